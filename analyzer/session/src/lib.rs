@@ -1,0 +1,1 @@
+//! Finds, reads and analyses the files of one run.

@@ -1,0 +1,1 @@
+//! What library types and methods do to threads and shared objects.

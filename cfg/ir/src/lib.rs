@@ -1,0 +1,36 @@
+//! Language-neutral declarations, blocks and instructions.
+//!
+//! A front end turns one file into a [`FileIr`], from that file's text alone. Names in it are still
+//! unresolved; moves and drops are candidates. Linking decides what they mean.
+
+mod body;
+mod builder;
+mod file;
+mod listing;
+mod span;
+mod types;
+mod workspace;
+
+pub use body::*;
+pub use builder::BodyBuilder;
+pub use file::*;
+pub use listing::listing;
+pub use span::{LineIndex, Position, Span};
+pub use types::*;
+pub use workspace::*;
+
+pub use index_vec::IndexVec;
+
+/// An interned identifier.
+pub type Name = ustr::Ustr;
+
+#[doc(hidden)]
+pub use index_vec;
+
+/// Declares typed 32-bit indices for [`IndexVec`].
+#[macro_export]
+macro_rules! ids {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident),* $(,)?) => {$(
+        $crate::index_vec::define_index_type! { $(#[$doc])* $visibility struct $name = u32; }
+    )*};
+}

@@ -1,0 +1,1 @@
+//! Lowers one Java file to threadchart's IR.

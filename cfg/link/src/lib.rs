@@ -1,0 +1,1 @@
+//! Finds objects, threads, their order and the locks they hold.

@@ -1,0 +1,1 @@
+//! Statecharts and their file formats.

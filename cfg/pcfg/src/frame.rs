@@ -1,0 +1,104 @@
+//! Functions in their calling contexts, and what happens in them.
+
+use crate::{ObjectId, ThreadId, ThreadSetId};
+use smallvec::SmallVec;
+use threadchart_ir::{FunctionRef, InstructionId, ids};
+
+ids!(pub FrameId);
+
+/// One function, as some of its callers see it. Frames call each other in a graph that may have
+/// cycles, and a frame may have many callers.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub function: FunctionRef,
+    /// Empty for code that no entry reaches.
+    pub threads: ThreadSetId,
+    /// Whether it or anything that it calls has an event other than a call or an access.
+    pub synchronises: bool,
+    /// Sorted by instruction. Those of one instruction happen in this order.
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub at: InstructionId,
+    pub kind: EventKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum EventKind {
+    /// Runs one of `targets` in this thread.
+    Call {
+        targets: SmallVec<[FrameId; 2]>,
+        runs: Runs,
+    },
+    /// Acts on one of `objects`.
+    Operation {
+        action: Action,
+        objects: SmallVec<[ObjectId; 2]>,
+    },
+    /// Starts one of `threads`.
+    Spawn { threads: SmallVec<[ThreadId; 2]> },
+    /// Waits for one of `threads` to end, or for all of them that were started.
+    Join {
+        threads: SmallVec<[ThreadId; 2]>,
+        all: bool,
+        waits: Waits,
+    },
+}
+
+/// How often one execution of an instruction runs its callee.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Runs {
+    Once,
+    AtMostOnce,
+    /// For each item, or until a condition holds.
+    Repeatedly,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Action {
+    /// Opens a critical section.
+    Acquire(LockMode, Waits),
+    /// Takes a lock that the thread is sure to hold, which opens no section.
+    Reenter,
+    /// Unlocks, or drops a guard. On some paths the thread may not hold the lock.
+    Release(LockMode),
+    /// Undoes a [`Self::Reenter`].
+    Leave,
+    /// The message is the call's first argument.
+    Send(Waits),
+    /// The message is the instruction's result.
+    Receive(Waits),
+    /// Gives an iterator that receives until the channel closes, such as `iter()`.
+    Drain(Waits),
+    /// Notifies, counts down, gives a permit, or arrives at a barrier.
+    Signal(Wakes),
+    /// A wait on a condition lies between a [`Self::Suspend`] and a [`Self::Resume`] of its lock,
+    /// where that is known.
+    Wait(Waits),
+    Suspend,
+    Resume,
+    Read,
+    Write,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum LockMode {
+    Exclusive,
+    Shared,
+}
+
+/// What an operation does when it cannot go on at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Waits {
+    Forever,
+    Timed,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Wakes {
+    One,
+    All,
+}

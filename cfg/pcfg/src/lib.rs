@@ -1,0 +1,17 @@
+//! The parallel control-flow graph and its queries.
+//!
+//! Linking leaves a graph of [`Frame`]s: functions in their calling contexts, each with the
+//! [`Event`]s at its instructions. Synchronisation edges and control-flow nodes are worked out from
+//! it when asked for.
+
+mod edges;
+mod frame;
+mod graph;
+mod object;
+mod thread;
+
+pub use edges::{EdgeKind, Point, Site, SyncEdge};
+pub use frame::*;
+pub use graph::*;
+pub use object::*;
+pub use thread::*;

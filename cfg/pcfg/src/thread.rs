@@ -1,0 +1,83 @@
+//! Programs and their threads.
+
+use crate::{FrameId, ObjectId};
+use fixedbitset::FixedBitSet;
+use threadchart_ir::{InstructionRef, ids};
+
+ids!(pub ProgramId, pub ThreadId, pub ThreadSetId);
+
+/// Threads that run together. No edge spans two programs.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// What `--entry` takes: `Main.main`, `tests::drains_the_queue`, `library`.
+    pub name: String,
+    pub kind: ProgramKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProgramKind {
+    Main,
+    Test,
+    /// The public functions of the types that no `main` reaches.
+    Library,
+}
+
+#[derive(Clone, Debug)]
+pub struct Thread {
+    /// The name that the program gives it, or else its entry's. Unique among the threads.
+    pub name: String,
+    pub kind: ThreadKind,
+    /// Sorted. More than one where programs share the frame that starts it.
+    pub programs: Vec<ProgramId>,
+    /// Where it begins. Callers and callbacks run any of their entries, any number of times; a test
+    /// runs its set-up and then itself; other threads have one.
+    pub entries: Vec<FrameId>,
+    /// What starts it, or hands it to unseen code.
+    pub start: Option<InstructionRef>,
+    pub instances: Instances,
+    /// The single-thread executor that runs it. The tasks of one such executor are one thread.
+    pub executor: Option<ObjectId>,
+    /// False if no path leads to its exit.
+    pub can_end: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ThreadKind {
+    /// Runs a `main` or a test.
+    Main,
+    Spawned,
+    /// A job for a pool, a timer or an async runtime.
+    Task,
+    /// Stands for a library's users.
+    Caller,
+    /// Code handed to unseen code, which may run it on any thread.
+    Callback,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instances {
+    One,
+    /// With their number, where a literal loop bound gives it.
+    Many(Option<u32>),
+}
+
+/// A set of threads, which many frames share.
+#[derive(Clone, Debug, Default)]
+pub struct ThreadSet {
+    /// The thread that bit 0 stands for.
+    pub first: usize,
+    pub members: FixedBitSet,
+}
+
+impl ThreadSet {
+    pub fn iter(&self) -> impl Iterator<Item = ThreadId> {
+        self.members
+            .ones()
+            .map(|bit| ThreadId::new(self.first + bit))
+    }
+
+    pub fn contains(&self, thread: ThreadId) -> bool {
+        let bit = thread.index().checked_sub(self.first);
+        bit.is_some_and(|bit| self.members.contains(bit))
+    }
+}

@@ -1,0 +1,1 @@
+//! Names, types and declared call targets.

@@ -1,0 +1,1 @@
+//! Lowers one Rust file to threadchart's IR.

@@ -1,0 +1,103 @@
+//! Text put together from pieces of a file, which maps its offsets back to that file.
+
+use threadchart_ir::Span;
+
+#[derive(Debug, Default)]
+pub struct Excerpt {
+    text: String,
+    pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Piece {
+    start: u32,
+    /// Offsets past the end of a short origin stay at its end.
+    origin: Span,
+}
+
+impl Excerpt {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self {
+            text: String::with_capacity(bytes),
+            pieces: Vec::new(),
+        }
+    }
+
+    /// Appends `text`, which stands at `offset` in the file.
+    pub fn copy(&mut self, text: &str, offset: u32) {
+        self.push(text, Span::new(offset, offset + text.len() as u32));
+    }
+
+    /// Appends text that is not in the file, and reports all of it at `offset`.
+    pub fn insert(&mut self, text: &str, offset: u32) {
+        self.push(text, Span::new(offset, offset));
+    }
+
+    /// Appends a space, at which no token starts or ends.
+    pub fn separate(&mut self) {
+        self.text.push(' ');
+    }
+
+    /// Appends a range of another excerpt, keeping its origins.
+    pub fn extend_from(&mut self, other: &Self, range: Span) {
+        let mut start = range.start;
+        let mut index = other.piece_at(start);
+        while start < range.end {
+            let next = other
+                .pieces
+                .get(index + 1)
+                .map_or(u32::MAX, |piece| piece.start);
+            let part = Span::new(start, next.min(range.end));
+            let origin = Span::new(other.map(index, part.start), other.map(index, part.end));
+            self.push(part.text(&other.text), origin);
+            (start, index) = (part.end, index + 1);
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where an offset of the excerpt lies in the file.
+    pub fn origin_of(&self, offset: u32) -> u32 {
+        self.map(self.piece_at(offset), offset)
+    }
+
+    /// Where a range of the excerpt lies in the file.
+    pub fn origin(&self, range: Span) -> Span {
+        let first = self.piece_at(range.start);
+        let in_first = self
+            .pieces
+            .get(first + 1)
+            .is_none_or(|next| range.end <= next.start);
+        let last = if in_first {
+            first
+        } else {
+            self.piece_at(range.end - 1)
+        };
+        let start = self.map(first, range.start);
+        Span::new(start, self.map(last, range.end).max(start))
+    }
+
+    fn push(&mut self, text: &str, origin: Span) {
+        if !text.is_empty() {
+            self.pieces.push(Piece {
+                start: self.text.len() as u32,
+                origin,
+            });
+            self.text.push_str(text);
+        }
+    }
+
+    fn piece_at(&self, offset: u32) -> usize {
+        self.pieces
+            .partition_point(|piece| piece.start <= offset)
+            .saturating_sub(1)
+    }
+
+    fn map(&self, piece: usize, offset: u32) -> u32 {
+        self.pieces.get(piece).map_or(0, |piece| {
+            (piece.origin.start + offset.saturating_sub(piece.start)).min(piece.origin.end)
+        })
+    }
+}

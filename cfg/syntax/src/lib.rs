@@ -1,0 +1,12 @@
+//! Compact syntax trees, copied from tree-sitter in one pass.
+//!
+//! The parser reads an [`Excerpt`], which leaves out comments and indentation (half of real code),
+//! and remembers where each piece came from. Its tree is copied to a flat array and freed at once;
+//! after that, children and fields cost no call into C.
+
+mod excerpt;
+mod tree;
+
+pub use excerpt::Excerpt;
+pub use tree::{MAX_DEPTH, Node, Parser, Refusal, Tree};
+pub use tree_sitter::Language as Grammar;

@@ -1,0 +1,1 @@
+//! Test requirements of each coverage criterion.

@@ -1,0 +1,1 @@
+//! The parallel control-flow graph as JSON, DOT and Mermaid.
