@@ -1,1 +1,26 @@
 //! Lowers one Java file to threadchart's IR.
+//!
+//! [`source`] turns the text into a syntax tree, whatever state it is in. One walk over that tree
+//! then writes the [`declarations`] and the [`code`] of each function.
+
+mod code;
+mod declarations;
+mod lowerer;
+mod node;
+mod source;
+
+use threadchart_ir::FileIr;
+use threadchart_syntax::{Grammar, Refusal};
+
+/// Lowers the text of one file. Syntax errors become [`FileIr::gaps`].
+pub fn lower(text: &str) -> Result<FileIr, Refusal> {
+    let (tree, gaps) = source::parse(text)?;
+    let root = node::Node::from(tree.root());
+    let mut lowerer = lowerer::Lowerer::new(text, root, gaps);
+    lowerer.file(root);
+    Ok(lowerer.finish())
+}
+
+pub fn grammar() -> Grammar {
+    tree_sitter_java::LANGUAGE.into()
+}

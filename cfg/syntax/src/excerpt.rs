@@ -33,6 +33,17 @@ impl Excerpt {
         self.push(text, Span::new(offset, offset));
     }
 
+    /// Appends text that starts where `origin` starts and, unless it is one character, ends where
+    /// `origin` ends.
+    pub fn stand_in(&mut self, text: &str, origin: Span) {
+        let last = text.char_indices().next_back().map_or(0, |(at, _)| at);
+        self.insert(&text[..last], origin.start);
+        self.insert(
+            &text[last..],
+            if last == 0 { origin.start } else { origin.end },
+        );
+    }
+
     /// Appends a space, at which no token starts or ends.
     pub fn separate(&mut self) {
         self.text.push(' ');

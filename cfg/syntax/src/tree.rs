@@ -3,8 +3,8 @@
 use crate::{Excerpt, Grammar};
 use threadchart_ir::Span;
 
-/// The deepest syntax tree that is lowered. One level of source takes up to four levels of tree.
-pub const MAX_DEPTH: usize = 50_000;
+/// The deepest syntax tree that is lowered. One level of source takes up to nine levels of tree.
+pub const MAX_DEPTH: usize = 100_000;
 
 /// Why a file was not lowered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,150 @@
+//! Leaves out what the parser need not read: comments, indentation and the inside of strings.
+
+use memchr::{memchr2, memchr3, memmem};
+use threadchart_ir::Span;
+use threadchart_syntax::Excerpt;
+
+/// What the parser sees of a string or a text block: one token, where a string would be three or
+/// more. The grammar takes it for a character, but no real character looks like this.
+pub const STRING: &str = "'\"\"'";
+
+/// The longest character literal, `'\u005c\u005c'`, without its first quote.
+const LONGEST_CHARACTER: usize = 13;
+
+/// The code of `text`, and the starts of the comments and literals that never end.
+pub fn strip(text: &str) -> (Excerpt, Vec<Span>) {
+    let mut scanner = Scanner {
+        text,
+        excerpt: Excerpt::with_capacity(text.len() / 2),
+        unclosed: Vec::new(),
+        copied: 0,
+    };
+    scanner.run();
+    (scanner.excerpt, scanner.unclosed)
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    excerpt: Excerpt,
+    unclosed: Vec<Span>,
+    /// Everything before this offset is dealt with.
+    copied: usize,
+}
+
+impl Scanner<'_> {
+    fn run(&mut self) {
+        let bytes = self.text.as_bytes();
+        let comment_end = memmem::Finder::new("*/");
+        let is_special = |byte: &u8| matches!(byte, b'\n' | b'\r' | b'/' | b'"' | b'\'' | b'\\');
+        let mut at = 0;
+        while let Some(distance) = bytes[at..].iter().position(is_special) {
+            at += distance;
+            at = match &bytes[at..] {
+                [b'\n' | b'\r', ..] => self.skip(at, at),
+                [b'/', b'/', rest @ ..] => {
+                    let length = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+                    self.skip(at, at + 2 + length)
+                }
+                [b'/', b'*', rest @ ..] => match comment_end.find(rest) {
+                    Some(length) => self.skip(at, at + length + 4),
+                    None => self.skip_unclosed(at, bytes.len()),
+                },
+                [b'"', b'"', b'"', ..] => self.text_block(at),
+                [b'"', ..] => self.string(at),
+                [b'\'', ..] => self.character(at),
+                [b'\\', b'u', ..] => self.unicode_escape(at),
+                _ => at + 1,
+            };
+        }
+        self.cut(bytes.len(), bytes.len());
+    }
+
+    /// Copies the code before `start`, and goes on at `end`.
+    fn cut(&mut self, start: usize, end: usize) {
+        self.excerpt
+            .copy(&self.text[self.copied..start], self.copied as u32);
+        self.copied = end;
+    }
+
+    /// Puts one space in place of a range and the white space after it.
+    fn skip(&mut self, start: usize, end: usize) -> usize {
+        let end = self.text.len() - self.text[end..].trim_ascii_start().len();
+        self.cut(start, end);
+        if !self.excerpt.text().ends_with(' ') {
+            self.excerpt.separate();
+        }
+        end
+    }
+
+    fn skip_unclosed(&mut self, start: usize, end: usize) -> usize {
+        self.unclosed
+            .push(Span::new(start as u32, start as u32 + 1));
+        self.skip(start, end)
+    }
+
+    fn string(&mut self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let mut at = start + 1;
+        loop {
+            at += memchr3(b'"', b'\n', b'\r', &bytes[at..]).unwrap_or(bytes.len() - at);
+            if bytes.get(at) != Some(&b'"') {
+                self.unclosed.push(Span::new(start as u32, at as u32));
+                return self.stand_in(start, at);
+            }
+            if !is_escaped(bytes, at) {
+                return self.stand_in(start, at + 1);
+            }
+            at += 1;
+        }
+    }
+
+    fn text_block(&mut self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let mut quotes = memchr::memchr_iter(b'"', &bytes[start + 3..]).map(|at| start + 3 + at);
+        match quotes.find(|&at| bytes[at..].starts_with(b"\"\"\"") && !is_escaped(bytes, at)) {
+            Some(at) => self.stand_in(start, at + 3),
+            None => self.skip_unclosed(start, start + 3),
+        }
+    }
+
+    fn stand_in(&mut self, start: usize, end: usize) -> usize {
+        self.cut(start, end);
+        self.excerpt
+            .stand_in(STRING, Span::new(start as u32, end as u32));
+        end
+    }
+
+    fn character(&mut self, start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let close = (start + 1..bytes.len())
+            .take(LONGEST_CHARACTER)
+            .take_while(|&at| !matches!(bytes[at], b'\n' | b'\r'))
+            .find(|&at| bytes[at] == b'\'' && !is_escaped(bytes, at));
+        match close {
+            Some(close) => close + 1,
+            None => self.skip_unclosed(start, start + 1),
+        }
+    }
+
+    /// `\u00e9` in a name, which the grammar does not read.
+    fn unicode_escape(&mut self, start: usize) -> usize {
+        let rest = self.text[start + 1..].trim_start_matches('u');
+        let code = rest
+            .get(..4)
+            .and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        let Some(letter) = code.and_then(char::from_u32) else {
+            return start + 1;
+        };
+        let end = self.text.len() - rest.len() + 4;
+        self.cut(start, end);
+        let origin = Span::new(start as u32, end as u32);
+        self.excerpt
+            .stand_in(letter.encode_utf8(&mut [0; 4]), origin);
+        end
+    }
+}
+
+fn is_escaped(bytes: &[u8], at: usize) -> bool {
+    let backslashes = bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\');
+    backslashes.count() % 2 == 1
+}
