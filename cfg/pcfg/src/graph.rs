@@ -18,6 +18,8 @@ pub struct Pcfg {
     /// Sorted by location.
     pub gaps: Vec<Gap>,
     pub resolution: Resolution,
+    /// Filled by [`Self::frames_of`].
+    pub frame_index: std::sync::OnceLock<crate::FrameIndex>,
 }
 
 /// Something that the analysis could not see, or had to assume.

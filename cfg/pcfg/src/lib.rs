@@ -5,13 +5,21 @@
 //! it when asked for.
 
 mod edges;
+mod flow;
 mod frame;
+mod functions;
 mod graph;
 mod object;
+mod overview;
+mod selection;
 mod thread;
 
 pub use edges::{EdgeKind, Point, Site, SyncEdge};
+pub use flow::*;
 pub use frame::*;
+pub use functions::FrameIndex;
 pub use graph::*;
 pub use object::*;
+pub use overview::*;
+pub use selection::{Selection, UnknownName};
 pub use thread::*;

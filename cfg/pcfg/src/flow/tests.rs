@@ -1,0 +1,1 @@
+//! Flow graphs of small functions.
