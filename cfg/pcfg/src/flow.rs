@@ -5,7 +5,7 @@ mod outline;
 #[cfg(test)]
 mod tests;
 
-use crate::Pcfg;
+use crate::{Pcfg, Point};
 use std::ops::Range;
 use threadchart_ir::{BlockId, FunctionRef, IndexVec, InstructionId, Span, ids};
 
@@ -98,6 +98,23 @@ impl FlowGraph {
         &self.edges[start..start + count]
     }
 
+    /// The node that holds one end of a synchronisation edge. Of several exits, the last that returns.
+    pub fn node_at(&self, point: Point) -> Option<NodeId> {
+        let mut nodes = self.nodes.indices();
+        match point {
+            Point::Entry => nodes.next(),
+            Point::Instruction(id) => nodes.find(|&node| self.instructions(node).contains(&id)),
+            Point::Exit => nodes
+                .filter(|&node| self.nodes[node].exit.is_some())
+                .max_by_key(|&node| {
+                    (
+                        self.nodes[node].exit == Some(Exit::Returns),
+                        self.nodes[node].span.end,
+                    )
+                }),
+        }
+    }
+
     /// The written node that control reaches from `node` with no choice on the way.
     pub fn next_written(&self, mut node: NodeId) -> Option<NodeId> {
         // The bound keeps a long chain of cleanup, entered at every link, from costing its square.
@@ -132,5 +149,20 @@ impl Pcfg {
             return FlowGraph::default();
         }
         nodes::build(&outline::Outline::new(self, function))
+    }
+
+    /// The source that an edge stands for: its condition, label or catch parameter; for an unwritten
+    /// default, the subject; otherwise the head of the node that it leaves.
+    pub fn edge_span(&self, function: FunctionRef, graph: &FlowGraph, edge: &FlowEdge) -> Span {
+        let node = &graph.nodes[edge.from];
+        match (edge.kind, node.ends_with) {
+            (FlowEdgeKind::Arm { label, .. }, Some(block)) if label.is_empty() => {
+                self.workspace.function(function).body.blocks[block].terminator_span
+            }
+            (FlowEdgeKind::Arm { label, .. }, _) => label,
+            (FlowEdgeKind::Branch { condition, .. }, _) => condition,
+            (FlowEdgeKind::Catch { parameter }, _) => parameter,
+            (FlowEdgeKind::Next | FlowEdgeKind::Exception, _) => node.head,
+        }
     }
 }

@@ -1,8 +1,8 @@
 //! The frames and threads of each function.
 
-use crate::{FrameId, Pcfg, ThreadId, ThreadSetId};
+use crate::{Event, Frame, FrameId, Pcfg, ThreadId, ThreadSetId};
 use fixedbitset::FixedBitSet;
-use threadchart_ir::{FileId, FunctionRef, IndexVec, Location, Span};
+use threadchart_ir::{FileId, FunctionRef, IndexVec, InstructionId, Location, Span};
 
 /// Frames, grouped by their function.
 #[derive(Debug, Default)]
@@ -41,6 +41,14 @@ impl FrameIndex {
 
     fn slot(&self, function: FunctionRef) -> usize {
         self.first_functions[function.file] as usize + function.function.index()
+    }
+}
+
+impl Frame {
+    pub fn events_at(&self, at: InstructionId) -> &[Event] {
+        let start = self.events.partition_point(|event| event.at < at);
+        let count = self.events[start..].partition_point(|event| event.at == at);
+        &self.events[start..start + count]
     }
 }
 

@@ -9,8 +9,10 @@ mod flow;
 mod frame;
 mod functions;
 mod graph;
+mod names;
 mod object;
 mod overview;
+mod quote;
 mod selection;
 mod thread;
 
@@ -21,5 +23,6 @@ pub use functions::FrameIndex;
 pub use graph::*;
 pub use object::*;
 pub use overview::*;
+pub use quote::*;
 pub use selection::{Selection, UnknownName};
 pub use thread::*;

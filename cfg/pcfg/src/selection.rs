@@ -69,6 +69,11 @@ impl Selection {
         self.0.is_none()
     }
 
+    /// Whether `--thread` was given.
+    pub fn names_threads(&self) -> bool {
+        self.0.as_ref().is_some_and(|it| it.names_threads)
+    }
+
     /// Whether `--object` was given.
     pub fn names_objects(&self) -> bool {
         self.0.as_ref().is_some_and(|it| it.names_objects)
@@ -109,7 +114,7 @@ impl Selection {
     /// they were named or there are no others.
     pub fn shown_threads(&self, pcfg: &Pcfg) -> Vec<ThreadId> {
         let selected = pcfg.threads.indices().filter(|&it| self.has_thread(it));
-        if self.0.as_ref().is_some_and(|it| it.names_threads) {
+        if self.names_threads() {
             return selected.collect();
         }
         let (tests, others): (Vec<_>, Vec<_>) = selected.partition(|&it| pcfg.is_test_thread(it));

@@ -1,0 +1,27 @@
+//! The words that output uses for kinds of threads and gaps.
+
+use crate::{GapKind, ThreadKind};
+
+impl ThreadKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Main => "main",
+            Self::Spawned => "spawned",
+            Self::Task => "task",
+            Self::Caller => "caller",
+            Self::Callback => "callback",
+        }
+    }
+}
+
+impl GapKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::Unresolved => "unresolved",
+            Self::Thread => "thread",
+            Self::Callback => "callback",
+            Self::Bound => "bound",
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Places and short pieces of source, as output shows them.
+
+use crate::Pcfg;
+use serde::Serialize;
+use std::fmt;
+use threadchart_ir::{FileId, InstructionRef, Location, Span};
+
+/// The most characters of source that a quotation holds.
+const QUOTED_CHARACTERS: usize = 64;
+
+/// The most threads that output lists for one place. Thousands can reach a function of a large library.
+pub const LISTED_THREADS: usize = 64;
+
+/// "a", "a or b", "a, b, c or 2 more".
+pub fn series(items: impl ExactSizeIterator<Item = String>, conjunction: &str) -> String {
+    const NAMED: usize = 3;
+    let more = items.len().saturating_sub(NAMED);
+    let mut parts: Vec<_> = items.take(NAMED).collect();
+    parts.extend((more > 0).then(|| format!("{more} more")));
+    match parts.split_last() {
+        Some((last, before @ [_, ..])) => format!("{} {conjunction} {last}", before.join(", ")),
+        _ => parts.concat(),
+    }
+}
+
+/// A location as JSON gives it. It displays as `file:line`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct ShownLocation<'a> {
+    pub file: &'a str,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl fmt::Display for ShownLocation<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
+}
+
+/// A word, a literal or one other character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token<'a> {
+    pub text: &'a str,
+    /// White space or a comment comes before it.
+    pub spaced: bool,
+}
+
+/// The tokens of a piece of source, without its comments.
+pub fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
+    std::iter::from_fn(move || {
+        let before = rest.len();
+        loop {
+            rest = rest.trim_start();
+            rest = match rest.as_bytes() {
+                [b'/', b'/', ..] => rest.split_once(['\n', '\r'])?.1,
+                [b'/', b'*', ..] => rest[2..].split_once("*/")?.1,
+                _ => break,
+            };
+        }
+        let spaced = rest.len() < before;
+        let (text, after) = rest.split_at(token_length(rest)?);
+        rest = after;
+        Some(Token { text, spaced })
+    })
+}
+
+fn token_length(text: &str) -> Option<usize> {
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let first = text.chars().next()?;
+    Some(match text.as_bytes() {
+        [b'"', inside @ ..] => {
+            let mut escaped = false;
+            let end = inside.iter().position(|&byte| {
+                let ends = byte == b'"' && !escaped;
+                escaped = byte == b'\\' && !escaped;
+                ends
+            });
+            end.map_or(text.len(), |end| end + 2)
+        }
+        [b'\'', b'\\', _, b'\'', ..] => 4,
+        [b'\'', _, b'\'', ..] => 3,
+        _ if is_word(first) => text.find(|it| !is_word(it)).unwrap_or(text.len()),
+        _ => first.len_utf8(),
+    })
+}
+
+/// The start of a piece of source on one line, with `…` for what is left out.
+pub fn quote(source: &str) -> String {
+    let mut quoted = String::new();
+    let mut room = QUOTED_CHARACTERS;
+    let mut previous = "(";
+    for token in tokens(source) {
+        let hugs = matches!(token.text, "." | ")" | "?") || previous == "(";
+        let space = (token.spaced && !hugs).then_some(' ');
+        for character in space.into_iter().chain(token.text.chars()) {
+            if room == 0 {
+                return quoted + "…";
+            }
+            room -= 1;
+            quoted.push(if character.is_control() {
+                ' '
+            } else {
+                character
+            });
+        }
+        if token.text == "{" && source.len() > QUOTED_CHARACTERS {
+            return quoted + "…";
+        }
+        previous = token.text;
+    }
+    quoted.truncate(quoted.trim_end_matches(';').len());
+    quoted
+}
+
+impl Pcfg {
+    pub fn show(&self, at: Location) -> ShownLocation<'_> {
+        let file = &self.workspace.files[at.file];
+        let position = file.position(at.offset);
+        ShownLocation {
+            file: &file.shown_path,
+            line: position.line,
+            column: position.column,
+        }
+    }
+
+    pub fn quote(&self, file: FileId, span: Span) -> String {
+        quote(span.text(&self.workspace.files[file].text))
+    }
+
+    /// Quotes an instruction, and leaves out a receiver so long that it would hide the method.
+    pub fn quote_instruction(&self, at: InstructionRef) -> String {
+        let instruction = self.workspace.instruction(at);
+        let (file, span) = (at.function.file, instruction.span);
+        let receiver = self.quote(file, Span::new(span.start, instruction.at));
+        if receiver.ends_with('…') || receiver.len() > QUOTED_CHARACTERS * 2 / 3 {
+            format!("…{}", self.quote(file, Span::new(instruction.at, span.end)))
+        } else {
+            self.quote(file, span)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::quote;
+
+    #[test]
+    fn a_quotation_is_one_line_without_comments() {
+        let source = "queue // the inbox\n    .put(\n  /* why */ \"a // b\\\"\", '\"'\n);";
+        assert_eq!(quote(source), r#"queue.put("a // b\"", '"')"#);
+    }
+
+    #[test]
+    fn long_source_is_cut_between_characters() {
+        assert_eq!(quote(&"é".repeat(100)), "é".repeat(64) + "…");
+        let block = format!("synchronized (lock) {{ {} }}", "work(); ".repeat(20));
+        assert_eq!(quote(&block), "synchronized (lock) {…");
+    }
+
+    #[test]
+    fn unfinished_literals_and_comments_are_harmless() {
+        assert_eq!(quote("f(\"a\u{1b}\\"), "f(\"a \\");
+        assert_eq!(quote("f /* g"), "f");
+        assert_eq!(quote("'é"), "'é");
+    }
+}

@@ -1,0 +1,27 @@
+//! `all-defs`: each definition of a variable reaches some use. One that has no use is not required.
+
+use crate::dataflow::DefUse;
+use crate::sink::Sink;
+use crate::survey::Subject;
+use crate::{Criterion, Kind};
+use rustc_hash::FxHashSet;
+
+pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
+    let mut seen = FxHashSet::default();
+    for (definition, _) in chains.of_variables() {
+        if seen.insert(definition) {
+            sink.add(
+                subject.heading(Criterion::AllDefs, Kind::Definition),
+                || {
+                    let task = format!("use {}", definition.describe(subject.survey.pcfg));
+                    subject.details(
+                        definition.span.start,
+                        None,
+                        &[definition.anchor(subject.survey)],
+                        &task,
+                    )
+                },
+            );
+        }
+    }
+}

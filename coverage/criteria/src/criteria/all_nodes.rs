@@ -1,0 +1,66 @@
+//! `all-nodes`: each node of each function's flow graph is run.
+
+use crate::sink::{Details, Heading, Sink};
+use crate::survey::{Subject, Survey};
+use crate::{Criterion, Kind, Status};
+use smallvec::smallvec;
+use std::cell::LazyCell;
+use std::sync::Arc;
+use threadchart_ir::{FileId, Flags, Location};
+use threadchart_pcfg::Role;
+
+pub fn require(subject: &Subject, sink: &mut Sink) {
+    let name = subject.survey.pcfg.workspace.function(subject.at).name_span;
+    let nodes = subject.graph.nodes.iter();
+    for node in nodes.filter(|node| node.role == Role::Written) {
+        sink.add(subject.heading(Criterion::AllNodes, Kind::Node), || {
+            let task = if node.head == name {
+                "enter the function".to_owned()
+            } else {
+                format!("run `{}`", subject.quote(node.head))
+            };
+            subject.details(node.head.start, None, &[subject.anchor(node.head)], &task)
+        });
+    }
+}
+
+/// Code whose `cfg` is switched off has no flow graph, so each piece of it is one node.
+pub fn list_switched_off(survey: &Survey, file: FileId, sink: &mut Sink) {
+    let pcfg = survey.pcfg;
+    let source = &pcfg.workspace.files[file];
+    if !source.in_scope || pcfg.file_flags[file].contains(Flags::TEST_CODE) {
+        return;
+    }
+    let anchors = LazyCell::new(|| survey.anchors().switched_off(file));
+    let selection = &survey.request.selection;
+    for (index, &span) in source.ir.switched_off.iter().enumerate() {
+        let from = Location {
+            file,
+            offset: span.start,
+        };
+        let is_listed = pcfg
+            .function_at(from)
+            .map_or(selection.is_all(), |function| {
+                !survey.is_test_code(function) && selection.has_function(function)
+            });
+        if !is_listed {
+            continue;
+        }
+        let heading = Heading {
+            criterion: Criterion::AllNodes,
+            kind: Kind::Node,
+            status: Status::NotBuilt,
+            unreached: true,
+        };
+        sink.add(heading, || Details {
+            from,
+            to: None,
+            via: None,
+            anchors: smallvec![anchors[index]],
+            conflict: false,
+            description: format!("In a build that has it, run `{}`.", pcfg.quote(file, span)),
+            objects: Vec::new(),
+            threads: Arc::default(),
+        });
+    }
+}

@@ -1,0 +1,70 @@
+//! Requirements as text for a terminal.
+
+use crate::{Counts, CriterionCount, Requirement};
+use std::io::{self, Write};
+use threadchart_pcfg::Pcfg;
+
+pub fn write_text(
+    pcfg: &Pcfg,
+    requirements: &[Requirement],
+    mut out: impl Write,
+) -> io::Result<()> {
+    if requirements.is_empty() {
+        return writeln!(out, "No requirements.");
+    }
+    let groups = requirements.chunk_by(|a, b| a.criterion == b.criterion);
+    for (index, group) in groups.enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        for count in &Counts::of(&[], group).criteria {
+            writeln!(out, "{}", heading(count))?;
+        }
+        for requirement in group {
+            writeln!(out, "  {}", printable(&label(pcfg, requirement)))?;
+            writeln!(out, "      {}", printable(&requirement.description))?;
+        }
+    }
+    Ok(())
+}
+
+fn heading(count: &CriterionCount) -> String {
+    let tally = count.tally;
+    let mut heading = format!(
+        "{}: {}, {} open",
+        count.criterion,
+        count.criterion.summary(),
+        tally.open
+    );
+    let others = [
+        (tally.unreached, "of them unreached"),
+        (tally.infeasible, "infeasible"),
+        (tally.not_built, "not built"),
+    ];
+    for (number, what) in others.into_iter().filter(|it| it.0 > 0) {
+        heading += &format!(", {number} {what}");
+    }
+    heading
+}
+
+fn label(pcfg: &Pcfg, requirement: &Requirement) -> String {
+    let from = pcfg.show(requirement.from);
+    let mut label = format!("{}  {}  {from}", requirement.id, requirement.kind.name());
+    if let Some(to) = requirement.to {
+        label += &format!(" -> {}", pcfg.show(to));
+    }
+    if requirement.conflict {
+        label += "  [conflict]";
+    }
+    match requirement.status.reason() {
+        Some(reason) => label += &format!("  [{}: {reason}]", requirement.status.name()),
+        None if requirement.unreached => label += "  [unreached]",
+        None => {}
+    }
+    label
+}
+
+/// Paths and thread names may hold characters that a terminal would obey.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

@@ -1,0 +1,116 @@
+//! Counts or lists what the criteria require.
+
+use crate::identity::{Anchor, requirement_id, successor};
+use crate::survey::Detail;
+use crate::{Counts, Criterion, Kind, Request, Requirement, Status, Tally};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::sync::Arc;
+use threadchart_ir::Location;
+use threadchart_pcfg::{EdgeKind, ObjectId, ThreadId};
+
+/// All that counting needs to know of a requirement.
+#[derive(Clone, Copy)]
+pub struct Heading {
+    pub criterion: Criterion,
+    pub kind: Kind,
+    pub status: Status,
+    pub unreached: bool,
+}
+
+/// The rest of a requirement, which is worked out only for a list.
+pub struct Details {
+    pub from: Location,
+    pub to: Option<Location>,
+    pub via: Option<[Location; 2]>,
+    /// What the id is made from.
+    pub anchors: SmallVec<[Anchor; 4]>,
+    pub conflict: bool,
+    pub description: String,
+    pub objects: Vec<ObjectId>,
+    pub threads: Arc<[ThreadId]>,
+}
+
+pub enum Sink {
+    Counts(Counts),
+    List(Vec<Requirement>),
+}
+
+impl Sink {
+    pub fn new(detail: Detail) -> Self {
+        match detail {
+            Detail::Counts => Self::Counts(Counts::default()),
+            Detail::Requirements => Self::List(Vec::new()),
+        }
+    }
+
+    pub fn add(&mut self, heading: Heading, details: impl FnOnce() -> Details) {
+        let Heading {
+            criterion,
+            kind,
+            status,
+            unreached,
+        } = heading;
+        match self {
+            Self::Counts(counts) => counts.add(criterion, kind, Tally::one(status, unreached)),
+            Self::List(list) => {
+                let details = details();
+                list.push(Requirement {
+                    id: requirement_id(criterion, kind, &details.anchors),
+                    criterion,
+                    kind,
+                    from: details.from,
+                    to: details.to,
+                    via: details.via,
+                    status,
+                    unreached,
+                    conflict: details.conflict,
+                    description: details.description,
+                    objects: details.objects,
+                    threads: details.threads,
+                });
+            }
+        }
+    }
+
+    /// Both sinks come from one survey, so they are of one kind.
+    pub fn merge(mut self, later: Self) -> Self {
+        match (&mut self, later) {
+            (Self::Counts(counts), Self::Counts(later)) => counts.absorb(later),
+            (Self::List(list), Self::List(later)) if list.is_empty() => *list = later,
+            (Self::List(list), Self::List(later)) => list.extend(later),
+            _ => {}
+        }
+        self
+    }
+
+    pub fn counts(self, request: &Request) -> Counts {
+        let mut all = Counts::of(&request.criteria, &[]);
+        if let Self::Counts(counts) = self {
+            all.absorb(counts);
+        }
+        all
+    }
+
+    pub fn requirements(self) -> Vec<Requirement> {
+        let Self::List(mut list) = self else {
+            return Vec::new();
+        };
+        list.par_sort_by_cached_key(|it| {
+            let lock_pair =
+                it.criterion == Criterion::AllEdgesS && it.kind == Kind::Sync(EdgeKind::Lock);
+            (it.criterion, !it.conflict, lock_pair, it.from)
+        });
+        // Equal anchors are rare: one macro, say, can put two functions in one place.
+        let mut taken = FxHashMap::default();
+        for requirement in &mut list {
+            let earlier: &mut u64 = taken.entry(requirement.id).or_default();
+            if *earlier > 0 {
+                requirement.id = successor(requirement.id, *earlier);
+            }
+            *earlier += 1;
+        }
+        list
+    }
+}
