@@ -2,8 +2,6 @@
 
 mod nodes;
 mod outline;
-#[cfg(test)]
-mod tests;
 
 use crate::{Pcfg, Point};
 use std::ops::Range;
