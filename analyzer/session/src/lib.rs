@@ -1,1 +1,96 @@
-//! Finds, reads and analyses the files of one run.
+//! From paths on disk to a linked graph: finds, decodes and lowers the files of one run.
+
+mod cargo;
+mod config;
+mod discover;
+mod error;
+mod java;
+mod lower;
+mod plan;
+mod problem;
+mod read;
+mod scope;
+
+pub use error::Error;
+pub use problem::{Problem, ProblemKind};
+pub use read::MAX_FILE_BYTES;
+pub use threadchart_link::Options as LinkOptions;
+
+use config::Config;
+use plan::Plan;
+use scope::Scope;
+use std::path::PathBuf;
+use std::sync::Arc;
+use threadchart_effects::Library;
+use threadchart_ir::Workspace;
+use threadchart_pcfg::Pcfg;
+
+/// What the user asks to have read.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    /// Files and folders; none means the working directory.
+    pub paths: Vec<PathBuf>,
+    /// In place of the nearest `threadchart.toml`.
+    pub config: Option<PathBuf>,
+    /// In place of the configuration's.
+    pub features: Option<Vec<String>>,
+    pub no_default_features: bool,
+    /// Added to the configuration's, over which they win.
+    pub cfgs: Vec<String>,
+}
+
+/// The files of one run, lowered but not yet linked.
+pub struct Sources {
+    pub workspace: Workspace,
+    pub library: Library,
+    /// Sorted by file.
+    pub problems: Vec<Problem>,
+}
+
+pub struct Analysis {
+    pub pcfg: Pcfg,
+    /// Gaps that have no place in the graph, because their file is not in it.
+    pub problems: Vec<Problem>,
+}
+
+impl Sources {
+    /// Works on the current rayon pool, whose threads need deep stacks.
+    pub fn load(input: &Input) -> Result<Self, Error> {
+        let scope = Scope::new(&input.paths)?;
+        let config = Config::load(&scope, input)?;
+        let mut plan = Plan::new(&scope, &config)?;
+        let languages = plan.languages();
+        let mut problems = std::mem::take(&mut plan.problems);
+        let (library, (workspace, unread)) = rayon::join(
+            || config.library(&languages),
+            || lower::workspace(plan, &scope),
+        );
+        problems.extend(unread);
+        problems.sort();
+        problems.dedup();
+        let has_source = workspace.files.iter().any(|file| file.in_scope);
+        if !has_source && !problems.iter().any(Problem::is_limit) {
+            return Err(Error::NoSource {
+                paths: scope.describe(),
+                problems,
+            });
+        }
+        Ok(Self {
+            workspace,
+            library: library?,
+            problems,
+        })
+    }
+
+    pub fn link(self, options: &LinkOptions) -> Result<Analysis, Error> {
+        let linked = threadchart_link::link(Arc::new(self.workspace), &self.library, options);
+        let pcfg = linked.map_err(|unknown| Error::UnknownEntry {
+            entry: options.entry.clone().unwrap_or_default(),
+            candidates: unknown.candidates,
+        })?;
+        Ok(Analysis {
+            pcfg,
+            problems: self.problems,
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! What stops a run: arguments, configuration or input that cannot be used.
+
+use crate::Problem;
+use std::fmt::Display;
+use threadchart_ir::Position;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{path}: {cause}")]
+    Path { path: String, cause: String },
+    #[error("{file}:{}:{}: {cause}", at.line, at.column)]
+    Config {
+        file: String,
+        at: Position,
+        cause: String,
+    },
+    #[error(
+        "no Java or Rust source in {paths} (hidden, ignored and excluded files are skipped){}",
+        indented(problems)
+    )]
+    NoSource {
+        paths: String,
+        problems: Vec<Problem>,
+    },
+    #[error("no package has a feature `{0}`")]
+    UnknownFeature(String),
+    #[error(
+        "--entry `{entry}` does not name one program{}{}",
+        if candidates.is_empty() { "" } else { "; choose from:" },
+        indented(candidates)
+    )]
+    UnknownEntry {
+        entry: String,
+        candidates: Vec<String>,
+    },
+}
+
+fn indented(items: &[impl Display]) -> String {
+    const SHOWN: usize = 20;
+    let lines = items.iter().take(SHOWN).map(|item| format!("\n  {item}"));
+    let more = (items.len() > SHOWN).then(|| format!("\n  and {} more", items.len() - SHOWN));
+    lines.chain(more).collect()
+}

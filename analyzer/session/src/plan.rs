@@ -1,0 +1,132 @@
+//! The files that a run will read, each with its package.
+
+use crate::config::Config;
+use crate::discover::{self, Found};
+use crate::problem::{Fault, Problem};
+use crate::scope::Scope;
+use crate::{Error, cargo, java};
+use rustc_hash::FxHashSet;
+use std::path::{Path, PathBuf};
+use threadchart_ir::{CrateKind, IndexVec, Language, Name, Package, PackageId};
+use threadchart_rust::{Configuration, Edition};
+
+pub struct Plan<'a> {
+    pub scope: &'a Scope,
+    pub config: &'a Config,
+    pub files: Vec<PlannedFile>,
+    pub packages: IndexVec<PackageId, PlannedPackage>,
+    pub problems: Vec<Problem>,
+    taken: FxHashSet<PathBuf>,
+}
+
+pub struct PlannedFile {
+    pub path: PathBuf,
+    pub language: Language,
+    pub package: PackageId,
+    pub in_scope: bool,
+    /// The crate that starts here.
+    pub root_of: Option<(Name, CrateKind)>,
+}
+
+pub struct PlannedPackage {
+    /// Without its crates, whose files have no ids yet.
+    pub package: Package,
+    /// `None` for the files that belong to no package.
+    pub folder: Option<PathBuf>,
+    pub edition: Edition,
+    pub configuration: Configuration,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(scope: &'a Scope, config: &'a Config) -> Result<Self, Error> {
+        let mut plan = Self {
+            scope,
+            config,
+            files: Vec::new(),
+            packages: IndexVec::new(),
+            problems: Vec::new(),
+            taken: FxHashSet::default(),
+        };
+        let (java, rust) = (plan.find(&scope.roots).into_iter())
+            .filter(|found| plan.take(found))
+            .partition(|found| found.language == Language::Java);
+        java::plan(&mut plan, java);
+        cargo::plan(&mut plan, rust)?;
+        plan.files
+            .sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        Ok(plan)
+    }
+
+    pub fn languages(&self) -> Vec<Language> {
+        let is_used =
+            |language: &Language| self.files.iter().any(|file| file.language == *language);
+        [Language::Java, Language::Rust]
+            .into_iter()
+            .filter(is_used)
+            .collect()
+    }
+
+    /// The files of one language in `areas`, which are read for linking only.
+    pub fn find_outside(&mut self, mut areas: Vec<PathBuf>, language: Language) -> Vec<Found> {
+        let excluded = |path: &Path| self.config.exclude.matched(path, path.is_dir()).is_ignore();
+        let below_config = |path: &&Path| {
+            let folder = self.config.exclude.path();
+            path.starts_with(folder) && *path != folder
+        };
+        areas.retain(|area| {
+            !self.scope.holds(area)
+                && area.exists()
+                && !area.ancestors().take_while(below_config).any(excluded)
+        });
+        let mut files = self.find(&areas);
+        files.retain(|found| found.language == language);
+        files
+    }
+
+    /// False if the file was taken before, by this path or another.
+    pub fn take(&mut self, found: &Found) -> bool {
+        self.taken.insert(found.real.clone())
+    }
+
+    pub fn add_package(&mut self, name: String, folder: Option<&Path>) -> PackageId {
+        self.packages.push(PlannedPackage {
+            package: Package {
+                name,
+                ..Package::default()
+            },
+            folder: folder.map(Path::to_owned),
+            edition: Edition::E2021,
+            configuration: Configuration {
+                features: self.config.features.clone(),
+                cfgs: self.config.cfgs.clone(),
+            },
+        })
+    }
+
+    pub fn add_file(
+        &mut self,
+        found: Found,
+        package: PackageId,
+        root_of: Option<(Name, CrateKind)>,
+    ) {
+        self.files.push(PlannedFile {
+            in_scope: self.scope.holds(&found.path),
+            path: found.path,
+            language: found.language,
+            package,
+            root_of,
+        });
+    }
+
+    pub fn report(&mut self, path: &Path, fault: Fault) {
+        self.problems.push(fault.in_file(self.scope.show(path)));
+    }
+
+    fn find(&mut self, roots: &[PathBuf]) -> Vec<Found> {
+        let findings = discover::find(roots, &self.config.exclude);
+        for (path, fault) in findings.faults {
+            self.report(&path, fault);
+        }
+        findings.files
+    }
+}
