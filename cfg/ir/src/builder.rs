@@ -67,6 +67,11 @@ impl BodyBuilder {
         self.current.is_some()
     }
 
+    /// The open block.
+    pub fn current(&self) -> Option<BlockId> {
+        self.current
+    }
+
     /// Code after a terminator goes into a block that nothing reaches.
     pub fn emit(&mut self, op: Op, span: Span, at: u32) {
         let block = self.current.unwrap_or_else(|| {

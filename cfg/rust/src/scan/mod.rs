@@ -1,0 +1,127 @@
+//! From a file's text to a tree of plain Rust, with notes on what the text no longer shows.
+
+mod attribute;
+mod builtin;
+mod delimiters;
+mod fragment;
+mod invocation;
+mod lexer;
+mod macros;
+mod rewrite;
+mod rules;
+mod select;
+mod token;
+mod writer;
+
+pub(crate) use attribute::{Attributes, Built};
+pub(crate) use builtin::Builtin;
+pub use macros::Macros;
+pub(crate) use token::Hygiene;
+
+use crate::Options;
+use rewrite::Rewriter;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use threadchart_ir::{Span, SyntaxGap};
+use threadchart_syntax::{Parser, Refusal, Tree};
+
+/// What the scanner took out of the text. Keys are offsets in the parsed excerpt.
+#[derive(Default)]
+pub(crate) struct Notes<'a> {
+    /// By the first token of what they stand on; inner attributes by the brace before them.
+    pub attributes: FxHashMap<u32, Attributes>,
+    /// The macros that were rewritten as calls, by their name.
+    pub builtins: FxHashMap<u32, Builtin>,
+    /// The words in the arguments of each macro that was not read, by its name.
+    pub mentions: FxHashMap<u32, Vec<(&'a str, Hygiene)>>,
+    /// The words and labels that come from the body of a macro.
+    pub hygiene: FxHashMap<u32, Hygiene>,
+    /// Blocks that stand for the statements of a macro, and so are no scope.
+    pub spliced: FxHashSet<u32>,
+    /// The names of the file's structs, whose patterns cannot fail.
+    pub structs: FxHashSet<&'a str>,
+    pub gaps: Vec<SyntaxGap>,
+}
+
+impl Notes<'_> {
+    /// The key of the file's inner attributes.
+    pub const FILE: u32 = u32::MAX;
+}
+
+/// A macro invocation: its offset in the file, and its name.
+type Site<'a> = (u32, &'a str);
+
+/// An invocation that was rewritten in the hope that the result would parse.
+struct Guess<'a> {
+    site: Site<'a>,
+    /// The result, in the excerpt.
+    range: Span,
+}
+
+/// How often a file is parsed again after wrong guesses.
+const MAX_RETRIES: usize = 2;
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new(&crate::grammar()));
+}
+
+pub(crate) fn parse<'a>(
+    text: &'a str,
+    options: &Options<'a>,
+) -> Result<(Tree, Notes<'a>), Refusal> {
+    let (tokens, unbalanced) = delimiters::token_trees(text)?;
+    let mut unreadable = FxHashSet::default();
+    let mut retries = 0;
+    loop {
+        let (excerpt, mut notes, guesses) = Rewriter::run(text, &tokens, *options, &unreadable);
+        let tree = PARSER.with_borrow_mut(|parser| parser.parse(excerpt))?;
+        let wrong = wrong_guesses(&tree, &guesses);
+        if wrong.is_empty() || retries == MAX_RETRIES {
+            notes.gaps.extend(syntax_errors(text, &tree, unbalanced));
+            notes.gaps.sort_by_key(|gap| gap.span);
+            notes.gaps.dedup_by_key(|gap| gap.span);
+            return Ok((tree, notes));
+        }
+        unreadable.extend(wrong);
+        retries += 1;
+    }
+}
+
+/// The innermost guesses that an error touches. An inner guess comes before the one around it.
+fn wrong_guesses<'a>(tree: &Tree, guesses: &[Guess<'a>]) -> Vec<Site<'a>> {
+    let mut edges: Vec<u32> = tree
+        .errors()
+        .flat_map(|error| [error.range().start, error.range().end.saturating_sub(1)])
+        .collect();
+    edges.sort_unstable();
+    let mut wrong: Vec<&Guess> = Vec::new();
+    for guess in guesses {
+        let first = edges.partition_point(|&edge| edge < guess.range.start);
+        let is_touched = edges.get(first).is_some_and(|&edge| edge < guess.range.end);
+        if is_touched
+            && wrong
+                .last()
+                .is_none_or(|inner| !guess.range.contains(inner.range))
+        {
+            wrong.push(guess);
+        }
+    }
+    wrong.iter().map(|guess| guess.site).collect()
+}
+
+/// One gap for each run of errors that no line break divides.
+fn syntax_errors(text: &str, tree: &Tree, mut spans: Vec<Span>) -> impl Iterator<Item = SyntaxGap> {
+    spans.extend(tree.errors().map(|error| error.span()));
+    spans.sort_unstable();
+    spans.dedup_by(|next, run| {
+        let joins = !Span::new(run.end, next.start).text(text).contains('\n');
+        if joins {
+            *run = run.to(*next);
+        }
+        joins
+    });
+    spans.into_iter().map(|span| SyntaxGap {
+        span,
+        reason: "syntax error".to_owned(),
+    })
+}
