@@ -1,1 +1,42 @@
-fn main() {}
+//! The `threadchart` command: arguments in, library calls, text out.
+
+mod allocator;
+mod arguments;
+mod commands;
+mod output;
+mod summary;
+
+use arguments::Arguments;
+use clap::Parser;
+use commands::Answer;
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Room for recursion over deeply nested source. Only the pages that are used cost memory.
+const STACK_BYTES: usize = 64 << 20;
+
+fn main() -> ExitCode {
+    // SAFETY: no thread has been started, and tree-sitter has not been used.
+    #[allow(unsafe_code)]
+    unsafe {
+        allocator::use_for_parsing();
+    }
+    match run(Arguments::parse()) {
+        Ok(Answer::Complete) => ExitCode::SUCCESS,
+        Ok(Answer::LimitReached) => ExitCode::from(3),
+        Err(error) => {
+            output::to_stderr("error", format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> anyhow::Result<Answer> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(arguments.jobs.map_or(0, usize::from))
+        .stack_size(STACK_BYTES)
+        .build()?;
+    pool.install(|| commands::run(arguments.command))
+}

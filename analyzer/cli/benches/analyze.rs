@@ -1,0 +1,211 @@
+//! Measures `threadchart analyze` against a bare tree-sitter parse of the same files.
+//!
+//! Every contender is a child process, and each round runs them all in turn, so that a busy machine
+//! slows them alike. Figures are medians.
+
+#[path = "../src/allocator.rs"]
+mod allocator;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, ValueEnum};
+use serde::Deserialize;
+use std::io::{BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use wait4::Wait4;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_threadchart");
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/examples");
+const ONE_FILE_PROGRAMS: [&str; 2] = [
+    "java_two_queues_by_constructor.java",
+    "rust_nested_struct_endpoints.rs",
+];
+
+#[derive(Parser)]
+struct Arguments {
+    /// Source trees, each measured alone
+    #[arg(default_value = EXAMPLES)]
+    paths: Vec<PathBuf>,
+    /// How often each contender runs
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+    rounds: u16,
+    /// Be the bare parse of the files that `paths[0]` lists
+    #[arg(long, hide = true)]
+    floor: Option<Allocator>,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Allocator {
+    System,
+    Mimalloc,
+}
+
+/// Seconds, and MiB.
+#[derive(Clone, Copy)]
+struct Cost {
+    cpu: f64,
+    wall: f64,
+    peak: f64,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    if let Some(allocator) = arguments.floor {
+        return parse_only(&arguments.paths[0], allocator);
+    }
+    for path in &arguments.paths {
+        compare(path, arguments.rounds)?;
+    }
+    for name in ONE_FILE_PROGRAMS {
+        let path = Path::new(EXAMPLES).join("../cases/edges").join(name);
+        let [cost] = measure([analyze(&path, &[])], 21)?;
+        println!("one file, {name}: {:.1} ms", cost.wall * 1e3);
+    }
+    Ok(())
+}
+
+fn compare(path: &Path, rounds: u16) -> Result<()> {
+    let files = files_read(path)?;
+    let mut list = tempfile::NamedTempFile::new()?;
+    let mut lines = 0;
+    for file in &files {
+        writeln!(list, "{file}")?;
+        lines += std::fs::read(file)?
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count();
+    }
+    let this = std::env::current_exe()?;
+    let floor = |allocator| {
+        let mut command = Command::new(&this);
+        command.args(["--floor", allocator]).arg(list.path());
+        command
+    };
+    let contenders = [
+        floor("system"),
+        floor("mimalloc"),
+        analyze(path, &["--jobs", "1"]),
+        analyze(path, &["--jobs", "2"]),
+    ];
+    let names = [
+        "bare parse",
+        "bare parse, mimalloc",
+        "analyze --jobs 1",
+        "analyze --jobs 2",
+    ];
+    let costs = measure(contenders, rounds)?;
+    let [system, mimalloc, one_job, two_jobs] = costs;
+
+    println!(
+        "{}: {} files, {lines} lines, {rounds} rounds",
+        path.display(),
+        files.len()
+    );
+    println!(
+        "{:22} {:>8} {:>8} {:>9} {:>12} {:>8} {:>11}",
+        "", "CPU s", "wall s", "peak MiB", "CPU µs/line", "× bare", "× mimalloc"
+    );
+    for (name, Cost { cpu, wall, peak }) in names.into_iter().zip(costs) {
+        let per_line = cpu * 1e6 / lines as f64;
+        let (to_system, to_mimalloc) = (cpu / system.cpu, cpu / mimalloc.cpu);
+        println!(
+            "  {name:20} {cpu:8.3} {wall:8.3} {peak:9.0} {per_line:12.2} {to_system:8.2} {to_mimalloc:11.2}"
+        );
+    }
+    println!(
+        "  two jobs are {:.2}× as fast as one\n",
+        one_job.wall / two_jobs.wall
+    );
+    Ok(())
+}
+
+fn analyze(path: &Path, options: &[&str]) -> Command {
+    let mut command = Command::new(BINARY);
+    command.arg("analyze").arg(path).args(options);
+    command
+}
+
+/// The files that `analyze` lowers, those outside its scope included.
+fn files_read(path: &Path) -> Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Document {
+        files: Vec<File>,
+    }
+    #[derive(Deserialize)]
+    struct File {
+        file: String,
+    }
+    // Streamed, because a child's peak memory starts from its parent's.
+    let mut child = analyze(path, &["--format", "json"])
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let output = BufReader::new(child.stdout.take().context("no output")?);
+    let document = serde_json::from_reader::<_, Document>(output);
+    ensure!(
+        child.wait()?.success(),
+        "{} could not be analysed",
+        path.display()
+    );
+    Ok(document?
+        .files
+        .into_iter()
+        .map(|entry| entry.file)
+        .collect())
+}
+
+fn measure<const N: usize>(mut contenders: [Command; N], rounds: u16) -> Result<[Cost; N]> {
+    let mut samples = [const { Vec::new() }; N];
+    for _ in 0..rounds {
+        for (command, samples) in contenders.iter_mut().zip(&mut samples) {
+            let start = Instant::now();
+            let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
+            ensure!(ended.status.success(), "{command:?} failed");
+            samples.push(Cost {
+                cpu: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
+                wall: start.elapsed().as_secs_f64(),
+                peak: ended.rusage.maxrss as f64 / f64::from(1 << 20),
+            });
+        }
+    }
+    Ok(samples.map(|samples| {
+        let median = |figure: fn(&Cost) -> f64| {
+            let mut figures: Vec<_> = samples.iter().map(figure).collect();
+            figures.sort_by(f64::total_cmp);
+            figures[figures.len() / 2]
+        };
+        Cost {
+            cpu: median(|cost| cost.cpu),
+            wall: median(|cost| cost.wall),
+            peak: median(|cost| cost.peak),
+        }
+    }))
+}
+
+/// Reads, parses and drops each file, on one thread.
+fn parse_only(list: &Path, allocator: Allocator) -> Result<()> {
+    if let Allocator::Mimalloc = allocator {
+        // SAFETY: there is one thread, and no parser yet.
+        #[allow(unsafe_code)]
+        unsafe {
+            allocator::use_for_parsing();
+        }
+    }
+    let (mut java, mut rust) = (tree_sitter::Parser::new(), tree_sitter::Parser::new());
+    java.set_language(&tree_sitter_java::LANGUAGE.into())?;
+    rust.set_language(&tree_sitter_rust::LANGUAGE.into())?;
+    for file in std::fs::read_to_string(list)?.lines() {
+        let parser = if file.to_lowercase().ends_with(".rs") {
+            &mut rust
+        } else {
+            &mut java
+        };
+        parser
+            .parse(std::fs::read(file)?, None)
+            .context("no tree")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,187 @@
+//! The command line.
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use std::path::PathBuf;
+use threadchart_criteria::Criterion;
+use threadchart_session::Input;
+
+#[derive(Parser)]
+#[command(version, about)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How many threads to work with [default: one for each core]
+    #[arg(short, long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the threads, what they share, and how much tests must exercise
+    Analyze(Analyze),
+    /// List what tests must exercise
+    Requirements(Requirements),
+    /// Write the parallel control-flow graph or the statechart
+    Export(Export),
+    /// Write a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Analyze {
+    /// Also write pcfg.json, statechart.pcml, statechart.scxml, requirements.json and index.html here
+    #[arg(short, long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// How to print the summary
+    #[arg(long, value_enum, default_value_t = SummaryFormat::Text)]
+    pub format: SummaryFormat,
+    /// Cut no list short
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub criteria: Criteria,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+pub struct Requirements {
+    /// How to print them
+    #[arg(long, value_enum, default_value_t = ListFormat::Text)]
+    pub format: ListFormat,
+    #[command(flatten)]
+    pub criteria: Criteria,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// The file format
+    #[arg(long, value_enum)]
+    pub format: ExportFormat,
+    /// What to write [default: statechart for pcml and scxml, otherwise pcfg]
+    #[arg(long, value_enum)]
+    pub view: Option<View>,
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Criteria")]
+pub struct Criteria {
+    /// Coverage criteria, separated by commas [default: the first five]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = criterion_parser())]
+    criteria: Vec<Criterion>,
+    /// Require an edge once for each of its objects
+    #[arg(long)]
+    pub per_object: bool,
+    /// Require only the lock pairs in which one section writes what the other touches
+    #[arg(long)]
+    pub conflicts_only: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scope")]
+pub struct Source {
+    /// Source files and folders
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Only this thread: its name, a part of it, or FILE:LINE of its start; may be repeated
+    #[arg(long = "thread", value_name = "NAME")]
+    pub threads: Vec<String>,
+    /// Only this object: its name, a part of it, or FILE:LINE of its creation; may be repeated
+    #[arg(long = "object", value_name = "NAME")]
+    pub objects: Vec<String>,
+    /// Only this program: a main or a test
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
+    /// Cargo features that are on, with the default ones; all others are off
+    #[arg(short = 'F', long, value_name = "LIST")]
+    features: Option<Vec<String>>,
+    /// Switch the default Cargo features off
+    #[arg(long)]
+    no_default_features: bool,
+    /// A Rust cfg option that is on (unix, target_os=linux) or off (!loom); may be repeated
+    #[arg(long = "cfg", value_name = "OPTION")]
+    cfgs: Vec<String>,
+    /// The configuration [default: the nearest threadchart.toml at or above the first PATH]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SummaryFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ExportFormat {
+    Json,
+    Dot,
+    Mermaid,
+    Pcml,
+    Scxml,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum View {
+    Pcfg,
+    Statechart,
+}
+
+impl Criteria {
+    /// Sorted, and each once.
+    pub fn chosen(&self) -> Vec<Criterion> {
+        if self.criteria.is_empty() {
+            return Criterion::DEFAULT.to_vec();
+        }
+        let all = Criterion::ALL.into_iter();
+        all.filter(|criterion| self.criteria.contains(criterion))
+            .collect()
+    }
+}
+
+impl Source {
+    /// The paths, as the user wrote them.
+    pub fn title(&self) -> String {
+        let paths = self.paths.iter().map(|path| path.to_string_lossy());
+        paths.collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn input(&self) -> Input {
+        // As for Cargo, commas or spaces separate features.
+        let split = |lists: &Vec<String>| {
+            let names = lists.iter().flat_map(|list| list.split([',', ' ']));
+            names
+                .filter(|name| !name.is_empty())
+                .map(str::to_owned)
+                .collect()
+        };
+        Input {
+            paths: self.paths.clone(),
+            config: self.config.clone(),
+            features: self.features.as_ref().map(split),
+            no_default_features: self.no_default_features,
+            cfgs: self.cfgs.clone(),
+        }
+    }
+}
+
+fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
+    let values = Criterion::ALL
+        .map(|criterion| PossibleValue::new(criterion.name()).help(criterion.summary()));
+    PossibleValuesParser::new(values).try_map(|name| name.parse())
+}

@@ -1,0 +1,222 @@
+//! What each command does.
+
+use crate::arguments::{
+    Analyze, Arguments, Command, Criteria, Export, ExportFormat, ListFormat, Requirements, Source,
+    SummaryFormat, View,
+};
+use crate::output::{Out, to_file, to_stderr, to_stdout};
+use crate::summary::{Length, Summary};
+use anyhow::{Result, bail};
+use clap::CommandFactory;
+use std::io::{self, Write};
+use std::path::Path;
+use threadchart_criteria::{self as criteria, Counts, Criterion, LockPairs, Request};
+use threadchart_draw as draw;
+use threadchart_machine::{self as machine, Statechart};
+use threadchart_pcfg::{Pcfg, Selection};
+use threadchart_report::{Report, write_html};
+use threadchart_session::{Analysis, LinkOptions, Problem, Sources};
+
+const REPORT_FILE: &str = "index.html";
+
+pub enum Answer {
+    Complete,
+    LimitReached,
+}
+
+/// Whether linking also records the reads and writes of plain fields, which takes time.
+#[derive(PartialEq, Eq)]
+enum Accesses {
+    Synchronising,
+    Plain,
+}
+
+/// What `export` writes, and its writer.
+#[derive(Clone, Copy)]
+enum Model {
+    Pcfg(fn(&Pcfg, &Selection, &mut dyn Write) -> io::Result<()>),
+    Statechart(fn(&Statechart, &mut dyn Write) -> io::Result<()>),
+}
+
+pub fn run(command: Command) -> Result<Answer> {
+    let analysis = match command {
+        Command::Analyze(options) => analyze(&options)?,
+        Command::Requirements(options) => requirements(&options)?,
+        Command::Export(options) => export(&options)?,
+        Command::Completions { shell } => {
+            // Into memory first, because the generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(
+                shell,
+                &mut Arguments::command(),
+                env!("CARGO_BIN_NAME"),
+                &mut script,
+            );
+            to_stdout(|out| out.write_all(&script))?;
+            return Ok(Answer::Complete);
+        }
+    };
+    Ok(if analysis.problems.iter().any(Problem::is_limit) {
+        Answer::LimitReached
+    } else {
+        Answer::Complete
+    })
+}
+
+fn analyze(options: &Analyze) -> Result<&'static Analysis> {
+    let needs_plain_accesses = options.out.is_some()
+        || !options.source.objects.is_empty()
+        || options.criteria.conflicts_only
+        || options.criteria.chosen().contains(&Criterion::AllCommUses);
+    let accesses = if needs_plain_accesses {
+        Accesses::Plain
+    } else {
+        Accesses::Synchronising
+    };
+    let (analysis, selection) = load(&options.source, accesses)?;
+    let request = request(&options.criteria, selection);
+    let pcfg = &analysis.pcfg;
+    let (counts, objects) = rayon::join(
+        || match &options.out {
+            Some(folder) => write_folder(folder, &options.source.title(), pcfg, &request),
+            None => Ok(criteria::counts(pcfg, &request)),
+        },
+        || pcfg.shared_objects(&request.selection),
+    );
+    let summary = Summary {
+        pcfg,
+        problems: &analysis.problems,
+        selection: &request.selection,
+        objects,
+        counts: counts?,
+    };
+    let length = if options.verbose {
+        Length::Whole
+    } else {
+        Length::Brief
+    };
+    to_stdout(|out| match options.format {
+        SummaryFormat::Text => summary.write_text(length, out),
+        SummaryFormat::Json => summary.write_json(out),
+    })?;
+    if let Some(folder) = &options.out {
+        to_stderr("report", folder.join(REPORT_FILE).display());
+    }
+    Ok(analysis)
+}
+
+fn write_folder(folder: &Path, title: &str, pcfg: &Pcfg, request: &Request) -> Result<Counts> {
+    let selection = &request.selection;
+    let write_requirements = || {
+        let listed = criteria::requirements(pcfg, request);
+        to_file(&folder.join("requirements.json"), |out| {
+            criteria::write_json(pcfg, &listed, out)
+        })?;
+        let report = Report {
+            title,
+            pcfg,
+            selection,
+            criteria: &request.criteria,
+            requirements: &listed,
+        };
+        to_file(&folder.join(REPORT_FILE), |out| write_html(&report, out))?;
+        Ok(Counts::of(&request.criteria, &listed))
+    };
+    let write_models = || {
+        to_file(&folder.join("pcfg.json"), |out| {
+            draw::write_json(pcfg, selection, out)
+        })?;
+        let chart = machine::statechart(pcfg, selection);
+        to_file(&folder.join("statechart.pcml"), |out| {
+            machine::write_pcml(&chart, out)
+        })?;
+        to_file(&folder.join("statechart.scxml"), |out| {
+            machine::write_scxml(&chart, out)
+        })
+    };
+    let (counts, models) = rayon::join(write_requirements, write_models);
+    models.and(counts)
+}
+
+fn requirements(options: &Requirements) -> Result<&'static Analysis> {
+    let (analysis, selection) = load(&options.source, Accesses::Plain)?;
+    let pcfg = &analysis.pcfg;
+    let listed = criteria::requirements(pcfg, &request(&options.criteria, selection)).leak();
+    to_stdout(|out| match options.format {
+        ListFormat::Text => criteria::write_text(pcfg, listed, out),
+        ListFormat::Json => criteria::write_json(pcfg, listed, out),
+        ListFormat::Csv => criteria::write_csv(pcfg, listed, out),
+    })?;
+    Ok(analysis)
+}
+
+fn export(options: &Export) -> Result<&'static Analysis> {
+    let model = Model::of(options.format, options.view)?;
+    // As for `analyze --out`, so that both write the same files.
+    let (analysis, selection) = load(&options.source, Accesses::Plain)?;
+    let write = |out: &mut Out| model.write(&analysis.pcfg, &selection, out);
+    match &options.out {
+        Some(path) => to_file(path, write)?,
+        None => to_stdout(write)?,
+    }
+    Ok(analysis)
+}
+
+/// The analysis is never freed: taking it apart would only delay the exit.
+fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
+    let sources = Sources::load(&source.input())?;
+    for problem in &sources.problems {
+        to_stderr("warning", problem);
+    }
+    let analysis = Box::leak(Box::new(sources.link(&LinkOptions {
+        entry: source.entry.clone(),
+        plain_accesses: accesses == Accesses::Plain,
+    })?));
+    let selection = Selection::new(&analysis.pcfg, &source.threads, &source.objects)?;
+    Ok((analysis, selection))
+}
+
+fn request(options: &Criteria, selection: Selection) -> Request {
+    Request {
+        criteria: options.chosen(),
+        selection,
+        per_object: options.per_object,
+        lock_pairs: if options.conflicts_only {
+            LockPairs::Conflicting
+        } else {
+            LockPairs::All
+        },
+    }
+}
+
+impl Model {
+    fn of(format: ExportFormat, view: Option<View>) -> Result<Self> {
+        use ExportFormat::{Dot, Json, Mermaid, Pcml, Scxml};
+        Ok(match (format, view) {
+            (Json, None | Some(View::Pcfg)) => {
+                Self::Pcfg(|pcfg, part, out| draw::write_json(pcfg, part, out))
+            }
+            (Dot, None | Some(View::Pcfg)) => {
+                Self::Pcfg(|pcfg, part, out| draw::write_dot(pcfg, part, out))
+            }
+            (Mermaid, None | Some(View::Pcfg)) => {
+                Self::Pcfg(|pcfg, part, out| draw::write_mermaid(pcfg, part, out))
+            }
+            (Pcml | Scxml, Some(View::Pcfg)) => {
+                bail!("pcml and scxml can hold only `--view statechart`")
+            }
+            (Json, _) => Self::Statechart(|chart, out| machine::write_json(chart, out)),
+            (Dot, _) => Self::Statechart(|chart, out| machine::write_dot(chart, out)),
+            (Mermaid, _) => Self::Statechart(|chart, out| machine::write_mermaid(chart, out)),
+            (Pcml, _) => Self::Statechart(|chart, out| machine::write_pcml(chart, out)),
+            (Scxml, _) => Self::Statechart(|chart, out| machine::write_scxml(chart, out)),
+        })
+    }
+
+    fn write(self, pcfg: &Pcfg, selection: &Selection, out: &mut Out) -> io::Result<()> {
+        match self {
+            Self::Pcfg(write) => write(pcfg, selection, out),
+            Self::Statechart(write) => write(&machine::statechart(pcfg, selection), out),
+        }
+    }
+}

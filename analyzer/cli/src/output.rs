@@ -1,0 +1,50 @@
+//! Where results go: standard output, or a file that appears whole or not at all.
+
+use anyhow::{Context, Result};
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+pub type Out<'a> = BufWriter<Box<dyn Write + 'a>>;
+
+/// A reader that has seen enough, such as `head`, is no error.
+pub fn to_stdout(write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
+    match buffered(io::stdout().lock(), write) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+pub fn to_file(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
+    replace(path, write).with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn to_stderr(label: &str, message: impl Display) {
+    // There is nowhere left to report a failure of this.
+    let _ = writeln!(io::stderr(), "{label}: {message}");
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> io::Result<()> {
+    // A device or a pipe is written to; only a file can be replaced.
+    if path.exists() && !path.is_file() {
+        return buffered(File::create(path)?, write);
+    }
+    // A link keeps leading to the file.
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    std::fs::create_dir_all(folder)?;
+    // Made with the usual permissions, where `tempfile` would make it private.
+    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    buffered(draft.as_file(), write)?;
+    draft.persist(&path)?;
+    Ok(())
+}
+
+fn buffered(sink: impl Write, write: impl FnOnce(&mut Out) -> io::Result<()>) -> io::Result<()> {
+    let mut out: Out = BufWriter::with_capacity(BUFFER_BYTES, Box::new(sink));
+    write(&mut out)?;
+    out.flush()
+}

@@ -1,0 +1,34 @@
+//! Aligned, indented rows for the terminal.
+
+use std::io::{self, Write};
+
+/// A longer cell pushes the rest of its own row aside, rather than that of every row.
+const WIDEST_COLUMN: usize = 72;
+
+pub fn write<const N: usize>(
+    out: &mut impl Write,
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> io::Result<()> {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        let lengths = rows.iter().map(|row| row[column].chars().count());
+        lengths
+            .filter(|&length| length <= WIDEST_COLUMN)
+            .max()
+            .unwrap_or(0)
+    });
+    for row in rows {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("  {cell:width$}"));
+        let line = printable(&cells.collect::<String>());
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+/// Names come from the user's files, and must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}

@@ -1,0 +1,45 @@
+//! However an editor saved a file, the result is the same.
+
+use crate::common::Tree;
+use crate::{JAVA, RUST};
+
+fn requirements(encode: impl Fn(&str) -> Vec<u8>) -> serde_json::Value {
+    let tree = Tree::new(&[]);
+    tree.write("Main.java", encode(JAVA));
+    tree.write("main.rs", encode(RUST));
+    assert_eq!(tree.json(&["analyze"])["gaps"], serde_json::json!([]));
+    tree.json(&["requirements"])
+}
+
+#[track_caller]
+fn assert_same_as_utf8(encode: impl Fn(&str) -> Vec<u8>) {
+    let clean = requirements(|text| text.into());
+    assert!(!clean["requirements"].as_array().unwrap().is_empty());
+    assert_eq!(requirements(encode), clean);
+}
+
+fn with_mark(text: &str) -> String {
+    format!("\u{feff}{text}")
+}
+
+#[test]
+fn a_byte_order_mark_changes_nothing() {
+    assert_same_as_utf8(|text| with_mark(text).into());
+}
+
+#[test]
+fn utf16_changes_nothing() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_same_as_utf8(|text| with_mark(text).encode_utf16().flat_map(unit).collect());
+    }
+}
+
+#[test]
+fn latin1_comments_change_nothing() {
+    assert_same_as_utf8(|text| text.chars().map(|letter| letter as u8).collect());
+}
+
+#[test]
+fn windows_line_ends_change_nothing() {
+    assert_same_as_utf8(|text| text.replace('\n', "\r\n").into());
+}
