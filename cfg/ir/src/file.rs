@@ -10,6 +10,14 @@ pub enum Language {
     Rust,
 }
 
+impl Language {
+    /// Whether values end with their owner: a guard then frees its lock, and a channel closes once
+    /// the last of one of its ends is dropped.
+    pub fn drops_values(self) -> bool {
+        self == Self::Rust
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct FileIr {
     /// The segments of Java's `package` line.

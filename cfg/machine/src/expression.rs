@@ -1,0 +1,150 @@
+//! Integer expressions, guards and assignments.
+
+use crate::{StateId, VariableId};
+use std::ops::Not;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Expression {
+    Constant(i64),
+    Variable(VariableId),
+    Add(Box<[Expression; 2]>),
+    Subtract(Box<[Expression; 2]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Guard {
+    Constant(bool),
+    Compare(Expression, Comparison, Expression),
+    /// The state is active.
+    In(StateId),
+    Not(Box<Guard>),
+    All(Vec<Guard>),
+    Any(Vec<Guard>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Assign(VariableId, Expression),
+    If {
+        guard: Guard,
+        then: Vec<Action>,
+        otherwise: Vec<Action>,
+    },
+}
+
+impl Guard {
+    pub const TRUE: Self = Self::Constant(true);
+
+    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::combine(parts, true)
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::combine(parts, false)
+    }
+
+    /// `neutral` is the constant that changes nothing: true for a conjunction.
+    fn combine(parts: impl IntoIterator<Item = Self>, neutral: bool) -> Self {
+        let mut kept = Vec::new();
+        for part in parts {
+            match (part, neutral) {
+                (Self::Constant(value), _) if value == neutral => {}
+                (decisive @ Self::Constant(_), _) => return decisive,
+                (Self::All(inner), true) | (Self::Any(inner), false) => kept.extend(inner),
+                (part, _) => kept.push(part),
+            }
+        }
+        match (kept.len(), neutral) {
+            (0 | 1, _) => kept.pop().unwrap_or(Self::Constant(neutral)),
+            (_, true) => Self::All(kept),
+            (_, false) => Self::Any(kept),
+        }
+    }
+}
+
+impl Not for Guard {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Constant(value) => Self::Constant(!value),
+            Self::Compare(left, comparison, right) => Self::Compare(left, !comparison, right),
+            Self::In(_) => Self::Not(Box::new(self)),
+            Self::Not(inner) => *inner,
+            Self::All(parts) => Self::any(parts.into_iter().map(Not::not)),
+            Self::Any(parts) => Self::all(parts.into_iter().map(Not::not)),
+        }
+    }
+}
+
+impl Not for Comparison {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::GreaterOrEqual,
+            Self::LessOrEqual => Self::Greater,
+            Self::Greater => Self::LessOrEqual,
+            Self::GreaterOrEqual => Self::Less,
+        }
+    }
+}
+
+impl Action {
+    pub fn when(guard: Guard, then: Vec<Self>) -> Self {
+        Self::If {
+            guard,
+            then,
+            otherwise: Vec::new(),
+        }
+    }
+}
+
+impl VariableId {
+    pub fn is(self, value: i64) -> Guard {
+        self.compare(Comparison::Equal, value)
+    }
+
+    pub fn below(self, value: i64) -> Guard {
+        self.compare(Comparison::Less, value)
+    }
+
+    pub fn above(self, value: i64) -> Guard {
+        self.compare(Comparison::Greater, value)
+    }
+
+    pub fn set(self, value: i64) -> Action {
+        Action::Assign(self, Expression::Constant(value))
+    }
+
+    pub fn increment(self) -> Action {
+        let operands = [Expression::Variable(self), Expression::Constant(1)];
+        Action::Assign(self, Expression::Add(Box::new(operands)))
+    }
+
+    pub fn decrement(self) -> Action {
+        self.reduce_by(Expression::Constant(1))
+    }
+
+    pub fn reduce_by(self, amount: Expression) -> Action {
+        let operands = [Expression::Variable(self), amount];
+        Action::Assign(self, Expression::Subtract(Box::new(operands)))
+    }
+
+    fn compare(self, comparison: Comparison, value: i64) -> Guard {
+        let left = Expression::Variable(self);
+        Guard::Compare(left, comparison, Expression::Constant(value))
+    }
+}

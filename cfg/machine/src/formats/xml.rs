@@ -1,0 +1,71 @@
+//! Indented XML, element by element.
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesStart, Event};
+use std::io::{self, BufWriter, Write};
+
+pub(super) struct Document<W: Write>(Writer<BufWriter<W>>);
+
+pub(super) struct Element(BytesStart<'static>);
+
+impl Element {
+    pub fn new(name: &'static str) -> Self {
+        Self(BytesStart::new(name))
+    }
+
+    /// An empty value gives no attribute.
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        if !value.is_empty() {
+            self.0.push_attribute((name, value));
+        }
+        self
+    }
+
+    pub fn with_some(self, name: &str, value: Option<impl ToString>) -> Self {
+        self.with(name, &value.map(|it| it.to_string()).unwrap_or_default())
+    }
+}
+
+impl<W: Write> Document<W> {
+    pub fn write(
+        out: W,
+        root: Element,
+        content: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut document = Self(Writer::new_with_indent(BufWriter::new(out), ' ', 2));
+        let declaration = BytesDecl::new("1.0", Some("UTF-8"), None);
+        document.0.write_event(Event::Decl(declaration))?;
+        document.nest(root, content)?;
+        let mut out = document.0.into_inner();
+        writeln!(out)?;
+        out.flush()
+    }
+
+    pub fn leaf(&mut self, element: Element) -> io::Result<()> {
+        self.0.write_event(Event::Empty(element.0))
+    }
+
+    pub fn nest(
+        &mut self,
+        element: Element,
+        content: impl FnOnce(&mut Self) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.0.write_event(Event::Start(element.0.borrow()))?;
+        content(self)?;
+        self.0.write_event(Event::End(element.0.to_end()))
+    }
+
+    /// An element with a child for each item.
+    pub fn list<T>(
+        &mut self,
+        element: Element,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut items = items.into_iter().peekable();
+        if items.peek().is_none() {
+            return self.leaf(element);
+        }
+        self.nest(element, |xml| items.try_for_each(|item| write(xml, item)))
+    }
+}

@@ -1,0 +1,250 @@
+//! Inlines the callees of a thread, by call string while its budget lasts.
+
+use super::runner::{Life, Order, Runner};
+use super::scope::Scope;
+use super::script::{Script, Target};
+use super::step::{Act, Step};
+use super::track::{Arc, Spot, SpotId, SpotKind, Track};
+use crate::Approximation;
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+use std::rc::Rc;
+use threadchart_ir::{FunctionRef, IndexVec, ids};
+use threadchart_pcfg::{Exit, FrameId};
+
+ids!(CopyId);
+
+pub(super) struct Inliner<'a> {
+    scope: &'a Scope<'a>,
+    scripts: FxHashMap<FrameId, Rc<Script>>,
+}
+
+pub(super) struct Inlined {
+    pub track: Track,
+    pub cost: usize,
+    /// One for each place.
+    pub approximations: Vec<Approximation>,
+}
+
+impl<'a> Inliner<'a> {
+    pub fn new(scope: &'a Scope<'a>) -> Self {
+        let scripts = FxHashMap::default();
+        Self { scope, scripts }
+    }
+
+    /// Each call gets a copy of its own until half of the budget is spent. Then calls share one copy
+    /// of each callee, and in the end they are stepped over.
+    pub fn inline(&mut self, runner: &Runner, budget: usize) -> Inlined {
+        let mut builder = Builder {
+            inliner: self,
+            budget,
+            spent: 0,
+            spots: IndexVec::new(),
+            arcs: Vec::new(),
+            copies: IndexVec::new(),
+            unwritten: VecDeque::new(),
+            shared: FxHashMap::default(),
+            approximations: Vec::new(),
+        };
+        let (first, end) = builder.thread(runner);
+        Inlined {
+            track: Track::new(&builder.spots, builder.arcs, first, end),
+            cost: builder.spent.max(1),
+            approximations: builder.approximations,
+        }
+    }
+
+    fn script(&mut self, frame: FrameId) -> Rc<Script> {
+        let entry = self.scripts.entry(frame);
+        Rc::clone(entry.or_insert_with(|| Rc::new(Script::new(self.scope, frame))))
+    }
+}
+
+struct Builder<'a, 'b> {
+    inliner: &'a mut Inliner<'b>,
+    budget: usize,
+    spent: usize,
+    spots: IndexVec<SpotId, Spot>,
+    arcs: Vec<Arc>,
+    copies: IndexVec<CopyId, Copy>,
+    /// Copies whose spots exist and whose arcs do not. Shallow calls come first.
+    unwritten: VecDeque<CopyId>,
+    /// With the number of calls of each.
+    shared: FxHashMap<FrameId, (CopyId, usize)>,
+    approximations: Vec<Approximation>,
+}
+
+#[derive(Clone, Copy)]
+struct Copy {
+    frame: FrameId,
+    caller: Option<CopyId>,
+    entry: SpotId,
+    exits: Exits,
+}
+
+#[derive(Clone, Copy)]
+struct Exits {
+    returns: SpotId,
+    throws: SpotId,
+}
+
+impl Builder<'_, '_> {
+    /// Returns the thread's first spot and its end.
+    fn thread(&mut self, runner: &Runner) -> (SpotId, SpotId) {
+        let [opening, closing] = [runner.entries.first(), runner.entries.last()]
+            .map(|entry| entry.map(|&frame| self.function(frame)));
+        let end = self.spot(SpotKind::End, closing);
+        let failed = self.spot(SpotKind::Failed, closing);
+        self.arc(failed, end, Step::Pass.into());
+        let exits = Exits {
+            returns: end,
+            throws: failed,
+        };
+        let entry = match runner.order {
+            Order::InTurn => self.in_turn(&runner.entries, exits),
+            Order::Any => self.any(&runner.entries, exits, opening),
+        };
+        if runner.life == Life::FromTheOutset {
+            return (entry, end);
+        }
+        let idle = self.spot(SpotKind::Idle, opening);
+        self.arc(idle, entry, Step::Start.into());
+        if runner.life == Life::StartedOften {
+            self.arc(end, entry, Step::Start.into());
+        }
+        (idle, end)
+    }
+
+    fn in_turn(&mut self, entries: &[FrameId], mut exits: Exits) -> SpotId {
+        for &frame in entries.iter().rev() {
+            if let Some(copy) = self.copy(frame, None, exits) {
+                exits.returns = self.copies[copy].entry;
+            }
+        }
+        self.write_copies();
+        exits.returns
+    }
+
+    fn any(&mut self, entries: &[FrameId], exits: Exits, function: Option<FunctionRef>) -> SpotId {
+        let scope = self.inliner.scope;
+        let choosing = self.spot(SpotKind::Choosing, function);
+        let back = Exits {
+            returns: choosing,
+            ..exits
+        };
+        let any_inlined = entries.iter().any(|&it| scope.inlines(it));
+        for &frame in entries {
+            if any_inlined && !scope.inlines(frame) {
+                continue;
+            }
+            if self.spent >= self.budget {
+                self.approximations.push(Approximation::CallLeftOut);
+            } else if let Some(entry) = self.enter(frame, None, back) {
+                self.arc(choosing, entry, Step::Call(frame).into());
+                self.write_copies();
+            }
+        }
+        self.arc(choosing, exits.returns, Step::Pass.into());
+        choosing
+    }
+
+    fn write_copies(&mut self) {
+        while let Some(id) = self.unwritten.pop_front() {
+            let copy = self.copies[id];
+            let spot = |target| match target {
+                Target::Point(point) => copy.entry + point.index(),
+                Target::Exit(Exit::Returns) => copy.exits.returns,
+                Target::Exit(Exit::Throws) => copy.exits.throws,
+            };
+            for (point, own) in self.inliner.script(copy.frame).points.iter_enumerated() {
+                for it in &own.moves {
+                    let (mut to, mut act) = (spot(it.to), it.act.clone());
+                    if let Step::Call(frame) = act.step {
+                        let exits = Exits {
+                            returns: to,
+                            throws: spot(it.on_throw),
+                        };
+                        match self.enter(frame, Some(id), exits) {
+                            Some(entry) => to = entry,
+                            None => act.step = Step::Skip(frame),
+                        }
+                    }
+                    self.arc(spot(Target::Point(point)), to, act);
+                }
+            }
+        }
+    }
+
+    /// The callee's first spot; `None` if the call is stepped over.
+    fn enter(&mut self, frame: FrameId, caller: Option<CopyId>, exits: Exits) -> Option<SpotId> {
+        let mut callers = std::iter::successors(caller, |&it| self.copies[it].caller);
+        if callers.any(|it| self.copies[it].frame == frame) {
+            self.approximations.push(Approximation::RecursionCut);
+            return None;
+        }
+        if self.spent < self.budget / 2 {
+            let copy = self.copy(frame, caller, exits)?;
+            return Some(self.copies[copy].entry);
+        }
+        let shared = self.shared_copy(frame)?;
+        let shared = self.copies[shared];
+        self.arc(shared.exits.returns, exits.returns, Step::Pass.into());
+        self.arc(shared.exits.throws, exits.throws, Step::Pass.into());
+        self.spent += 1;
+        Some(shared.entry)
+    }
+
+    fn shared_copy(&mut self, frame: FrameId) -> Option<CopyId> {
+        if let Some((copy, calls)) = self.shared.get_mut(&frame) {
+            *calls += 1;
+            let is_new = *calls == 2;
+            self.approximations
+                .extend(is_new.then_some(Approximation::SharedCallee));
+            return Some(*copy);
+        }
+        if self.spent >= self.budget {
+            self.approximations.push(Approximation::CallLeftOut);
+            return None;
+        }
+        let function = Some(self.function(frame));
+        let exits = Exits {
+            returns: self.spot(SpotKind::Leaving(Exit::Returns), function),
+            throws: self.spot(SpotKind::Leaving(Exit::Throws), function),
+        };
+        let copy = self.copy(frame, None, exits)?;
+        self.shared.insert(frame, (copy, 1));
+        Some(copy)
+    }
+
+    /// `None` for a function with no body.
+    fn copy(&mut self, frame: FrameId, caller: Option<CopyId>, exits: Exits) -> Option<CopyId> {
+        let script = self.inliner.script(frame);
+        script.points.first()?;
+        self.spent += script.cost.max(script.points.len());
+        let entry = self.spots.next_idx();
+        let function = Some(self.function(frame));
+        for point in &script.points {
+            self.spot(SpotKind::Code(point.place), function);
+        }
+        let copy = self.copies.push(Copy {
+            frame,
+            caller,
+            entry,
+            exits,
+        });
+        self.unwritten.push_back(copy);
+        Some(copy)
+    }
+
+    fn function(&self, frame: FrameId) -> FunctionRef {
+        self.inliner.scope.pcfg.frames[frame].function
+    }
+
+    fn spot(&mut self, kind: SpotKind, function: Option<FunctionRef>) -> SpotId {
+        self.spots.push(Spot { kind, function })
+    }
+
+    fn arc(&mut self, from: SpotId, to: SpotId, act: Act) {
+        self.arcs.push(Arc { from, to, act });
+    }
+}

@@ -1,0 +1,339 @@
+//! Breaks the events of each instruction into atomic stages.
+
+use super::drain::Drain;
+use super::scope::Scope;
+use super::step::{Objects, Operation, Outcome, Step, Verdict};
+use super::verdict::Signs;
+use std::collections::BTreeMap;
+use threadchart_ir::{Body, InstructionId, Op};
+use threadchart_pcfg::{Action, Event, EventKind, FrameId, ObjectKind, Runs, Waits};
+
+/// All that threads can see of one instruction.
+#[derive(Debug, Default)]
+pub(super) struct Stages {
+    /// The choices at each stage.
+    pub stages: Vec<Vec<Choice>>,
+    /// How the instruction's result tells success from failure.
+    pub signs: Signs,
+}
+
+#[derive(Debug)]
+pub(super) struct Choice {
+    pub step: Step,
+    pub verdict: Option<Verdict>,
+    /// The stage that follows; their number, once the instruction is done.
+    pub to: usize,
+}
+
+impl Stages {
+    pub fn only_releases(&self) -> bool {
+        let mut choices = self.stages.iter().flatten();
+        choices.all(|it| matches!(it.step, Step::Operation(Operation::Release(_), _)))
+    }
+
+    pub fn can_fail(&self) -> bool {
+        let mut choices = self.stages.iter().flatten();
+        choices.any(|it| it.verdict == Some(Verdict::Failure))
+    }
+}
+
+/// The instructions of a frame that have any stage.
+pub(super) fn stages_of(scope: &Scope, frame: FrameId) -> BTreeMap<InstructionId, Stages> {
+    let frame = &scope.pcfg.frames[frame];
+    let workspace = &scope.pcfg.workspace;
+    let body = &workspace.function(frame.function).body;
+    let channels_close = workspace.files[frame.function.file].language.drops_values();
+    let mut work: BTreeMap<InstructionId, (Option<Drain>, &[Event])> = BTreeMap::new();
+    for events in frame.events.chunk_by(|a, b| a.at == b.at) {
+        work.entry(events[0].at).or_default().1 = events;
+    }
+    for drain in Drain::all_in(scope, frame, body) {
+        let at = drain.at;
+        work.entry(at).or_default().0 = Some(drain);
+    }
+    let built = work.into_iter().map(|(at, (drain, events))| {
+        let mut builder = Builder {
+            scope,
+            body,
+            events,
+            channels_close,
+            built: Stages::default(),
+        };
+        builder.instruction(drain);
+        (at, builder.built)
+    });
+    built.filter(|(_, it)| !it.stages.is_empty()).collect()
+}
+
+struct Builder<'a> {
+    scope: &'a Scope<'a>,
+    body: &'a Body,
+    events: &'a [Event],
+    channels_close: bool,
+    built: Stages,
+}
+
+impl Builder<'_> {
+    fn instruction(&mut self, drain: Option<Drain>) {
+        let calls_are_done = drain.is_some_and(|drain| self.drain(drain));
+        let mut has_waited = false;
+        let mut first_join = None;
+        for event in self.events {
+            match &event.kind {
+                EventKind::Call { .. } if calls_are_done => {}
+                EventKind::Call { targets, runs } => self.call(targets, *runs),
+                EventKind::Operation {
+                    action: Action::Suspend | Action::Wait(_) | Action::Resume,
+                    ..
+                } => {
+                    if !std::mem::replace(&mut has_waited, true) {
+                        self.wait(first_join);
+                    }
+                }
+                EventKind::Operation { action, objects } => {
+                    self.operation(*action, self.scope.objects(objects));
+                }
+                EventKind::Spawn { threads } => {
+                    let threads = self.scope.threads(threads);
+                    if !threads.is_empty() {
+                        self.certain(Step::Spawn(threads));
+                    }
+                }
+                EventKind::Join {
+                    threads,
+                    all,
+                    waits,
+                } if !self.scope.threads(threads).is_empty() => {
+                    first_join.get_or_insert(self.next_stage());
+                    self.fallible(outcomes(*waits, false), Signs::BOOLEAN, |outcome| {
+                        Step::Join {
+                            threads: threads.clone(),
+                            all: *all,
+                            outcome,
+                        }
+                    });
+                }
+                EventKind::Join { .. } => {}
+            }
+        }
+    }
+
+    fn operation(&mut self, action: Action, objects: Objects) {
+        if objects.is_empty() {
+            return;
+        }
+        let step = |operation| Step::Operation(operation, objects.clone());
+        match action {
+            Action::Acquire(mode, waits) => {
+                self.fallible(outcomes(waits, false), Signs::EITHER, |outcome| {
+                    step(Operation::Acquire(mode, outcome))
+                });
+            }
+            Action::Release(mode) => self.certain(step(Operation::Release(mode))),
+            Action::Send(waits) => self.send(waits, &objects),
+            Action::Receive(waits) => {
+                // A receive that gives up on an empty channel gives up on a closed one too.
+                let closes = self.channels_close && waits == Waits::Forever;
+                self.fallible(outcomes(waits, closes), Signs::MESSAGE, |outcome| {
+                    step(Operation::Receive(outcome))
+                });
+            }
+            Action::Signal(wakes) => {
+                let stays = self.find(|it| matches!(it, Action::Wait(_))).is_some();
+                self.certain(step(Operation::Signal { wakes, stays }));
+            }
+            _ => {}
+        }
+    }
+
+    fn send(&mut self, waits: Waits, channels: &Objects) {
+        let hurried = waits == Waits::Never;
+        let first = self.next_stage();
+        let possible = outcomes(waits, self.channels_close);
+        self.fallible(possible.clone(), Signs::EITHER, |outcome| {
+            Step::Operation(Operation::Send { outcome, hurried }, channels.clone())
+        });
+        let mut rendezvous = channels.clone();
+        rendezvous.retain(|it| self.scope.pcfg.objects[*it].size == Some(0));
+        if rendezvous.is_empty() {
+            return;
+        }
+        for choice in &mut self.built.stages[first] {
+            match choice.verdict {
+                Some(Verdict::Success) => choice.verdict = None,
+                _ => choice.to += 1,
+            }
+        }
+        self.fallible(possible, Signs::EITHER, |outcome| {
+            Step::Operation(Operation::Handover(outcome), rendezvous.clone())
+        });
+    }
+
+    /// A wait, with the suspension of its lock around it.
+    fn wait(&mut self, first_join: Option<usize>) {
+        let pcfg = self.scope.pcfg;
+        let first = self.next_stage();
+        let locks = self.find(|it| it == Action::Suspend);
+        let locks = locks.map(|(_, locks)| locks).unwrap_or_default();
+        let wait = self.find(|it| matches!(it, Action::Wait(_)));
+        let mut conditions = wait.clone().map(|(_, it)| it).unwrap_or_default();
+        conditions.retain(|it| pcfg.objects[*it].kind == ObjectKind::Condition);
+        let enlists = !locks.is_empty() || !conditions.is_empty();
+        if enlists {
+            let locks = locks.clone();
+            self.certain(Step::Operation(Operation::Enlist { locks }, conditions));
+        }
+        if let Some((Action::Wait(waits), objects)) = wait {
+            // What a condition's wait gives back speaks of its lock, not of the wait.
+            let signs = if enlists {
+                Signs::BOOLEAN
+            } else {
+                Signs::EITHER
+            };
+            self.fallible(outcomes(waits, false), signs, |outcome| {
+                Step::Operation(Operation::Wait(outcome), objects.clone())
+            });
+        }
+        if !locks.is_empty() {
+            self.certain(Step::Operation(Operation::Resume, locks));
+        }
+        // A future is completed by its task or by hand, so one of the join and the wait is enough.
+        if let Some(join) = first_join.filter(|_| !enlists) {
+            let waits = self.built.stages.split_off(first).into_iter().flatten();
+            self.built.stages[join].extend(waits.map(|it| Choice { to: first, ..it }));
+        }
+        // With a predicate, as in `wait_while`, it waits any number of times.
+        if enlists && self.repeated_callees().next().is_some() {
+            let after = self.next_stage();
+            let choices = self.built.stages[first..].iter_mut().flatten();
+            choices
+                .filter(|it| it.to == after)
+                .for_each(|it| it.to = first);
+            self.built.stages[first].push(pass(after));
+        }
+    }
+
+    /// Returns whether the instruction's calls have become the body of the loop.
+    fn drain(&mut self, drain: Drain) -> bool {
+        let is_loop_head = matches!(self.body.instructions[drain.at].op, Op::Next { .. });
+        let end = match drain.waits {
+            Waits::Forever => Outcome::Closed,
+            Waits::Timed | Waits::Never => Outcome::Refused,
+        };
+        self.fallible([Outcome::Done, end], Signs::BOOLEAN, |outcome| {
+            Step::Operation(Operation::Receive(outcome), drain.channels.clone())
+        });
+        if drain.may_stop_early {
+            let verdict = Some(Verdict::Failure);
+            self.built.stages[0].push(Choice { verdict, ..pass(1) });
+        }
+        if is_loop_head {
+            return false;
+        }
+        let callees: Vec<_> = self.repeated_callees().collect();
+        let body = self.callees(&callees, 0);
+        let has_body = !body.is_empty();
+        let (again, after) = if has_body { (1, 2) } else { (0, 1) };
+        for choice in &mut self.built.stages[0] {
+            let received = choice.verdict.take() == Some(Verdict::Success);
+            choice.to = if received { again } else { after };
+        }
+        self.built.stages.extend(has_body.then_some(body));
+        has_body
+    }
+
+    fn call(&mut self, targets: &[FrameId], runs: Runs) {
+        let own = self.next_stage();
+        let to = if runs == Runs::Repeatedly {
+            own
+        } else {
+            own + 1
+        };
+        let mut choices = self.callees(targets, to);
+        if choices.is_empty() {
+            return;
+        }
+        if runs != Runs::Once {
+            choices.retain(|it| matches!(it.step, Step::Call(_)));
+            choices.push(pass(own + 1));
+        }
+        self.built.stages.push(choices);
+    }
+
+    /// A choice for each target that is inlined, and one for all the others; none if none is inlined.
+    fn callees(&self, targets: &[FrameId], to: usize) -> Vec<Choice> {
+        let inlined = targets.iter().filter(|&&it| self.scope.inlines(it));
+        let calls = inlined.map(|&target| Choice {
+            step: Step::Call(target),
+            ..pass(to)
+        });
+        let mut choices: Vec<_> = calls.collect();
+        if (1..targets.len()).contains(&choices.len()) {
+            choices.push(pass(to));
+        }
+        choices
+    }
+
+    fn repeated_callees(&self) -> impl Iterator<Item = FrameId> {
+        self.events.iter().flat_map(repeated_callees).copied()
+    }
+
+    fn find(&self, wanted: impl Fn(Action) -> bool) -> Option<(Action, Objects)> {
+        self.events.iter().find_map(|event| match &event.kind {
+            EventKind::Operation { action, objects } if wanted(*action) => {
+                Some((*action, self.scope.objects(objects))).filter(|it| !it.1.is_empty())
+            }
+            _ => None,
+        })
+    }
+
+    fn next_stage(&self) -> usize {
+        self.built.stages.len()
+    }
+
+    fn certain(&mut self, step: Step) {
+        let next = pass(self.next_stage() + 1);
+        self.built.stages.push(vec![Choice { step, ..next }]);
+    }
+
+    fn fallible(
+        &mut self,
+        outcomes: impl IntoIterator<Item = Outcome>,
+        signs: Signs,
+        step: impl Fn(Outcome) -> Step,
+    ) {
+        let to = self.next_stage() + 1;
+        let choices = outcomes.into_iter().map(|outcome| Choice {
+            step: step(outcome),
+            verdict: Some(outcome.verdict()),
+            to,
+        });
+        self.built.stages.push(choices.collect());
+        self.built.signs = signs;
+    }
+}
+
+/// The targets of a call that runs for each item, or until a condition holds.
+pub(super) fn repeated_callees(event: &Event) -> &[FrameId] {
+    match &event.kind {
+        EventKind::Call {
+            targets,
+            runs: Runs::Repeatedly,
+        } => targets,
+        _ => &[],
+    }
+}
+
+fn pass(to: usize) -> Choice {
+    Choice {
+        step: Step::Pass,
+        verdict: None,
+        to,
+    }
+}
+
+fn outcomes(waits: Waits, closes: bool) -> impl Iterator<Item = Outcome> + Clone {
+    let refused = (waits != Waits::Forever).then_some(Outcome::Refused);
+    let closed = closes.then_some(Outcome::Closed);
+    [Some(Outcome::Done), refused, closed].into_iter().flatten()
+}

@@ -1,0 +1,141 @@
+//! What a thread does between two of its states.
+
+use smallvec::SmallVec;
+use threadchart_pcfg::{FlowEdgeKind, FrameId, LockMode, ObjectId, ThreadId, Wakes};
+
+pub(super) type Objects = SmallVec<[ObjectId; 2]>;
+pub(super) type Threads = SmallVec<[ThreadId; 2]>;
+
+/// A step, with the edges of the flow graph that it follows.
+#[derive(Clone, Debug)]
+pub(super) struct Act {
+    pub step: Step,
+    pub memory: Memory,
+    pub edges: SmallVec<[FlowEdgeKind; 1]>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Step {
+    /// Nothing that other threads can see.
+    Pass,
+    Start,
+    Call(FrameId),
+    /// Steps over a call that synchronises.
+    Skip(FrameId),
+    /// Acts on one of the objects.
+    Operation(Operation, Objects),
+    Spawn(Threads),
+    Join {
+        threads: Threads,
+        all: bool,
+        outcome: Outcome,
+    },
+}
+
+/// An atomic part of a synchronisation operation.
+#[derive(Clone, Debug)]
+pub(super) enum Operation {
+    Acquire(LockMode, Outcome),
+    Release(LockMode),
+    /// On a rendezvous it only offers the message; if `hurried`, only to a receiver that waits.
+    Send {
+        outcome: Outcome,
+        hurried: bool,
+    },
+    /// Waits until a rendezvous's offer is taken.
+    Handover(Outcome),
+    Receive(Outcome),
+    /// A thread that `stays` at a barrier waits there for the others.
+    Signal {
+        wakes: Wakes,
+        stays: bool,
+    },
+    /// Joins a condition's waiters and frees the lock, in one step so that no notification is missed.
+    Enlist {
+        locks: Objects,
+    },
+    Wait(Outcome),
+    Resume,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Done,
+    /// It would have had to wait, or to wait longer.
+    Refused,
+    /// The channel's other side is gone.
+    Closed,
+}
+
+/// What the program learns of an outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Success,
+    Failure,
+}
+
+/// How a step uses the verdict that its thread carries from an operation to the branch on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Memory {
+    Keep,
+    Record(Verdict),
+    /// Forgets it, and is not taken if it is the opposite of this one.
+    Expect(Option<Verdict>),
+}
+
+impl From<Step> for Act {
+    fn from(step: Step) -> Self {
+        Self {
+            step,
+            memory: Memory::Keep,
+            edges: SmallVec::new(),
+        }
+    }
+}
+
+impl Step {
+    /// About how many transitions it becomes.
+    pub fn cost(&self) -> usize {
+        match self {
+            Self::Operation(_, objects) => objects.len().max(1),
+            Self::Spawn(threads) | Self::Join { threads, .. } => threads.len().max(1),
+            _ => 1,
+        }
+    }
+
+    /// `None` for a step that never waits.
+    pub fn outcome(&self) -> Option<Outcome> {
+        match *self {
+            Self::Operation(
+                Operation::Acquire(_, outcome)
+                | Operation::Send { outcome, .. }
+                | Operation::Handover(outcome)
+                | Operation::Receive(outcome)
+                | Operation::Wait(outcome),
+                _,
+            )
+            | Self::Join { outcome, .. } => Some(outcome),
+            _ => None,
+        }
+    }
+}
+
+impl Outcome {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Done => Verdict::Success,
+            Self::Refused | Self::Closed => Verdict::Failure,
+        }
+    }
+}
+
+impl std::ops::Not for Verdict {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Success => Self::Failure,
+            Self::Failure => Self::Success,
+        }
+    }
+}
