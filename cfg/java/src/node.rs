@@ -254,7 +254,7 @@ impl Node<'_> {
     }
 
     pub fn name(self) -> Name {
-        Name::from(self.0.text())
+        syntax::intern(self.0.text())
     }
 
     /// Its children, tokens included.

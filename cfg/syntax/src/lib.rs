@@ -5,8 +5,10 @@
 //! after that, children and fields cost no call into C.
 
 mod excerpt;
+mod names;
 mod tree;
 
 pub use excerpt::Excerpt;
+pub use names::intern;
 pub use tree::{MAX_DEPTH, Node, Parser, Refusal, Tree};
 pub use tree_sitter::Language as Grammar;

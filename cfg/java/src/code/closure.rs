@@ -28,14 +28,14 @@ impl<'t> Lowerer<'t> {
             node.first_part().unwrap_or(node),
             node.children().last().unwrap_or(node),
         );
-        let is_bound = member.kind() != Kind::NewKeyword && subject.kind() != Kind::Super;
+        let is_bound = member.kind() != Kind::NewKeyword && !is_super(subject);
         let bound = is_bound.then(|| (self.frames.len() - 1, self.bound_receiver(subject, node)));
         self.closure(node, FunctionKind::MethodReference, |this| {
             let (span, at, name) = (node.span(), member.start(), member.name());
             let result = if let Some((owner, local)) = bound {
                 let receiver = this.capture(owner, local);
                 this.emit_call(Callee::Method { receiver, name }, Box::default(), span, at)
-            } else if subject.kind() == Kind::Super {
+            } else if is_super(subject) {
                 this.emit_call(Callee::SuperMethod(name), Box::default(), span, at)
             } else {
                 let made = this.written(subject);
@@ -116,4 +116,10 @@ impl<'t> Lowerer<'t> {
             moves: false,
         })
     }
+}
+
+/// `super`, or `Type.super`, whose last word the grammar reads as a name.
+fn is_super(subject: Node) -> bool {
+    let last = subject.sound_parts().last().unwrap_or(subject);
+    last.text() == "super"
 }

@@ -176,7 +176,8 @@ impl<'t> Lowerer<'t> {
         self.function(heading, |this| {
             if !is_static {
                 let code = this.code();
-                code.body.receiver = Some(code.variable(Name::from("this"), None, span));
+                code.body.receiver =
+                    Some(code.variable(threadchart_syntax::intern("this"), None, span));
             }
             write(this);
         })

@@ -12,7 +12,7 @@ pub fn path_of(node: Node) -> Vec<Name> {
     while let Some(node) = rest {
         rest = match node.kind() {
             Kind::Identifier | Kind::TypeName => {
-                path.extend(node.text().rsplit(DOT).map(Name::from));
+                path.extend(node.text().rsplit(DOT).map(threadchart_syntax::intern));
                 None
             }
             Kind::ScopedName | Kind::FieldAccess => {

@@ -40,7 +40,10 @@ impl Scanner<'_> {
         while let Some(distance) = bytes[at..].iter().position(is_special) {
             at += distance;
             at = match &bytes[at..] {
-                [b'\n' | b'\r', ..] => self.skip(at, at),
+                [b'\n' | b'\r', ..] => {
+                    let line = self.skip(at, at);
+                    self.join_imported_name(line)
+                }
                 [b'/', b'/', rest @ ..] => {
                     let length = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
                     self.skip(at, at + 2 + length)
@@ -51,7 +54,9 @@ impl Scanner<'_> {
                 },
                 [b'"', b'"', b'"', ..] => self.text_block(at),
                 [b'"', ..] => self.string(at),
-                [b'\'', ..] => self.character(at),
+                [b'\'', ..] => {
+                    character_end(bytes, at).unwrap_or_else(|| self.skip_unclosed(at, at + 1))
+                }
                 [b'\\', b'u', ..] => self.unicode_escape(at),
                 _ => at + 1,
             };
@@ -76,6 +81,18 @@ impl Scanner<'_> {
         end
     }
 
+    /// Makes one word of the name, if an import starts at `line`: it is cheaper to parse.
+    fn join_imported_name(&mut self, line: usize) -> usize {
+        let Some(rest) = self.text[line..].strip_prefix("import ") else {
+            return line;
+        };
+        let rest = rest.strip_prefix("static ").unwrap_or(rest);
+        let length = rest.find(|letter: char| !letter.is_alphanumeric() && letter != '.');
+        let name = rest[..length.unwrap_or(0)].trim_end_matches('.');
+        let start = self.text.len() - rest.len();
+        self.stand_in(&name.replace('.', super::DOT), start, start + name.len())
+    }
+
     fn skip_unclosed(&mut self, start: usize, end: usize) -> usize {
         self.unclosed
             .push(Span::new(start as u32, start as u32 + 1));
@@ -88,11 +105,16 @@ impl Scanner<'_> {
         loop {
             at += memchr3(b'"', b'\n', b'\r', &bytes[at..]).unwrap_or(bytes.len() - at);
             if bytes.get(at) != Some(&b'"') {
-                self.unclosed.push(Span::new(start as u32, at as u32));
-                return self.stand_in(start, at);
+                // What ends the line most likely ends the statement too.
+                let end = start
+                    + self.text[start..at]
+                        .trim_end_matches([')', ';', ',', '{', ' '])
+                        .len();
+                self.unclosed.push(Span::new(start as u32, end as u32));
+                return self.stand_in(STRING, start, end);
             }
             if !is_escaped(bytes, at) {
-                return self.stand_in(start, at + 1);
+                return self.stand_in(STRING, start, at + 1);
             }
             at += 1;
         }
@@ -102,28 +124,16 @@ impl Scanner<'_> {
         let bytes = self.text.as_bytes();
         let mut quotes = memchr::memchr_iter(b'"', &bytes[start + 3..]).map(|at| start + 3 + at);
         match quotes.find(|&at| bytes[at..].starts_with(b"\"\"\"") && !is_escaped(bytes, at)) {
-            Some(at) => self.stand_in(start, at + 3),
+            Some(at) => self.stand_in(STRING, start, at + 3),
             None => self.skip_unclosed(start, start + 3),
         }
     }
 
-    fn stand_in(&mut self, start: usize, end: usize) -> usize {
+    fn stand_in(&mut self, text: &str, start: usize, end: usize) -> usize {
         self.cut(start, end);
         self.excerpt
-            .stand_in(STRING, Span::new(start as u32, end as u32));
+            .stand_in(text, Span::new(start as u32, end as u32));
         end
-    }
-
-    fn character(&mut self, start: usize) -> usize {
-        let bytes = self.text.as_bytes();
-        let close = (start + 1..bytes.len())
-            .take(LONGEST_CHARACTER)
-            .take_while(|&at| !matches!(bytes[at], b'\n' | b'\r'))
-            .find(|&at| bytes[at] == b'\'' && !is_escaped(bytes, at));
-        match close {
-            Some(close) => close + 1,
-            None => self.skip_unclosed(start, start + 1),
-        }
     }
 
     /// `\u00e9` in a name, which the grammar does not read.
@@ -136,12 +146,17 @@ impl Scanner<'_> {
             return start + 1;
         };
         let end = self.text.len() - rest.len() + 4;
-        self.cut(start, end);
-        let origin = Span::new(start as u32, end as u32);
-        self.excerpt
-            .stand_in(letter.encode_utf8(&mut [0; 4]), origin);
-        end
+        self.stand_in(letter.encode_utf8(&mut [0; 4]), start, end)
     }
+}
+
+/// The offset after the character literal that opens at `start`.
+pub fn character_end(bytes: &[u8], start: usize) -> Option<usize> {
+    (start + 1..bytes.len())
+        .take(LONGEST_CHARACTER)
+        .take_while(|&at| !matches!(bytes[at], b'\n' | b'\r'))
+        .find(|&at| bytes[at] == b'\'' && !is_escaped(bytes, at))
+        .map(|close| close + 1)
 }
 
 fn is_escaped(bytes: &[u8], at: usize) -> bool {
