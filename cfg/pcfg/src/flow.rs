@@ -4,6 +4,7 @@ mod nodes;
 mod outline;
 
 use crate::{Pcfg, Point};
+use smallvec::SmallVec;
 use std::ops::Range;
 use threadchart_ir::{BlockId, FunctionRef, IndexVec, InstructionId, Span, ids};
 
@@ -39,7 +40,7 @@ pub struct FlowNode {
 }
 
 /// Whether a node or an edge is something that a tester can aim at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Written,
     /// It repeats written code that comes earlier in the graph, as the copies of a `finally` do.
@@ -94,6 +95,16 @@ impl FlowGraph {
         let start = self.edges.partition_point(|edge| edge.from < node);
         let count = self.edges[start..].partition_point(|edge| edge.from == node);
         &self.edges[start..start + count]
+    }
+
+    /// The edges into each node.
+    pub fn incoming(&self) -> IndexVec<NodeId, SmallVec<[&FlowEdge; 2]>> {
+        let mut incoming: IndexVec<_, SmallVec<_>> =
+            self.nodes.iter().map(|_| SmallVec::new()).collect();
+        for edge in &self.edges {
+            incoming[edge.to].push(edge);
+        }
+        incoming
     }
 
     /// The node that holds one end of a synchronisation edge. Of several exits, the last that returns.

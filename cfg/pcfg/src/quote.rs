@@ -90,7 +90,7 @@ pub fn quote(source: &str) -> String {
     let mut room = QUOTED_CHARACTERS;
     let mut previous = "(";
     for token in tokens(source) {
-        let hugs = matches!(token.text, "." | ")" | "?") || previous == "(";
+        let hugs = matches!(token.text, "." | ")") || previous == "(";
         let space = (token.spaced && !hugs).then_some(' ');
         for character in space.into_iter().chain(token.text.chars()) {
             if room == 0 {

@@ -95,6 +95,8 @@ pub fn taking(pcfg: &Pcfg, function: FunctionRef, graph: &FlowGraph, edge: &Flow
             let to = &graph.nodes[graph.next_written(edge.to).unwrap_or(edge.to)];
             if node.head == pcfg.workspace.function(function).name_span {
                 format!("go from the start to `{}`", quote(to.head))
+            } else if node.head == to.head {
+                format!("run `{}` again", quote(to.head))
             } else {
                 format!("go on from `{}` to `{}`", quote(node.head), quote(to.head))
             }
@@ -125,8 +127,17 @@ pub fn taking(pcfg: &Pcfg, function: FunctionRef, graph: &FlowGraph, edge: &Flow
                     pattern: Pattern::Success,
                     ..
                 }) => format!("make `{text}` {}", either("succeed", "fail")),
-                Some(Op::Test { pattern, .. }) if !matches!(pattern, Pattern::Type(_)) => {
-                    format!("make `{text}` {}", either("match", "fail to match"))
+                Some(&Op::Test { pattern, value, .. }) if !matches!(pattern, Pattern::Type(_)) => {
+                    let (subject, matches) =
+                        (body.locals[value].span, either("match", "fail to match"));
+                    if subject.is_empty()
+                        || subject.contains(condition)
+                        || condition.contains(subject)
+                    {
+                        format!("make `{text}` {matches}")
+                    } else {
+                        format!("make `{}` {matches} `{text}`", quote(subject))
+                    }
                 }
                 _ if decision.is_empty() || decision == condition => {
                     format!("make `{text}` {outcome}")

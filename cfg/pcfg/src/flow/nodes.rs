@@ -5,7 +5,7 @@ use super::{Exit, FlowEdge, FlowEdgeKind, FlowGraph, FlowNode, NodeId, Role};
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use std::mem::{Discriminant, discriminant};
-use threadchart_ir::{BlockId, Body, InstructionId, Op, Span, Terminator};
+use threadchart_ir::{BlockId, Body, InstructionId, Op, Place, Span, Terminator};
 
 pub(super) fn build(outline: &Outline) -> FlowGraph {
     let body = outline.body();
@@ -220,28 +220,16 @@ impl Builder<'_> {
     fn close(&mut self, count: usize, ends_with: Option<BlockId>) {
         let id = self.graph.nodes.next_idx();
         let steps = &self.open.steps[..count];
-        let has = |role| steps.iter().any(|step| step.role == role);
-        let role = [Role::Written, Role::Repeated]
-            .into_iter()
-            .find(|&role| has(role));
+        let role = steps.iter().map(|step| step.role).min();
         let role = role.unwrap_or(Role::Implied);
-        let mut spans = steps
-            .iter()
-            .filter(|step| step.role == role)
-            .map(|step| step.span);
-        let (span, head) = match spans.next().filter(|_| role != Role::Implied) {
-            Some(first) => spans.fold((first, first), |(all, head), next| {
-                (all.to(next), if next.contains(head) { next } else { head })
-            }),
-            None if id == FlowGraph::ENTRY => {
-                let name = self.outline.function.name_span;
-                (name, name)
-            }
-            None => {
-                let place = self.implied_place(steps, ends_with);
-                (place, place)
-            }
-        };
+        let (span, head) = self.written_spans(steps, role).unwrap_or_else(|| {
+            let place = if id == FlowGraph::ENTRY {
+                self.outline.function.name_span
+            } else {
+                self.implied_place(steps, ends_with)
+            };
+            (place, place)
+        });
         let first = self.graph.instructions.len() as u32;
         let instructions = steps.iter().filter_map(|step| step.instruction);
         self.graph.instructions.extend(instructions);
@@ -267,6 +255,42 @@ impl Builder<'_> {
         self.open.steps.drain(..count);
         self.open.handler = self.open.steps.iter().find_map(|step| step.handler);
         self.connect(id, ends_with, handler);
+    }
+
+    /// All the steps of a role, and their first statement that does more than bind a pattern.
+    fn written_spans(&self, steps: &[Step], role: Role) -> Option<(Span, Span)> {
+        let mut steps = steps
+            .iter()
+            .filter(|step| step.role == role && role != Role::Implied);
+        let mut head = steps.next()?;
+        let mut all = head.span;
+        let mut settled = false;
+        for step in steps {
+            all = all.to(step.span);
+            if step.span.contains(head.span) {
+                head = step;
+            } else if !settled {
+                settled = !self.binds_pattern(head);
+                head = if settled { head } else { step };
+            }
+        }
+        Some((all, head.span))
+    }
+
+    fn binds_pattern(&self, step: &Step) -> bool {
+        let Some(id) = step.instruction else {
+            return false;
+        };
+        let op = &self.body.instructions[id].op;
+        let local = op.dest().map(|local| &self.body.locals[local]);
+        matches!(
+            op,
+            Op::Read {
+                place: Place::Variant { .. },
+                ..
+            }
+        ) || !op.can_throw()
+            && local.is_some_and(|it| it.name.is_some() && it.span.end == step.span.end)
     }
 
     /// Where to show a node that nobody wrote.

@@ -2,22 +2,35 @@
 
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::{Subject, Survey};
-use crate::{Criterion, Kind, Status};
+use crate::{Criterion, Kind, Status, wording};
 use smallvec::smallvec;
 use std::cell::LazyCell;
 use std::sync::Arc;
 use threadchart_ir::{FileId, Flags, Location};
-use threadchart_pcfg::Role;
+use threadchart_pcfg::{FlowEdgeKind, Role, tokens};
 
 pub fn require(subject: &Subject, sink: &mut Sink) {
-    let name = subject.survey.pcfg.workspace.function(subject.at).name_span;
-    let nodes = subject.graph.nodes.iter();
-    for node in nodes.filter(|node| node.role == Role::Written) {
+    let (pcfg, graph) = (subject.survey.pcfg, &subject.graph);
+    let name = pcfg.workspace.function(subject.at).name_span;
+    let ways_in = LazyCell::new(|| graph.incoming());
+    let nodes = graph.nodes.iter_enumerated();
+    for (id, node) in nodes.filter(|(_, node)| node.role == Role::Written) {
         sink.add(subject.heading(Criterion::AllNodes, Kind::Node), || {
-            let task = if node.head == name {
-                "enter the function".to_owned()
-            } else {
-                format!("run `{}`", subject.quote(node.head))
+            let code = subject.quote(node.head);
+            let task = match ways_in[id][..] {
+                _ if node.head == name => "enter the function".to_owned(),
+                // A lone word, such as `break`, does not say which one it is.
+                [edge]
+                    if edge.role == Role::Written
+                        && tokens(&code).count() == 1
+                        && edge.kind != FlowEdgeKind::Next =>
+                {
+                    format!(
+                        "{}, to get to `{code}`",
+                        wording::taking(pcfg, subject.at, graph, edge)
+                    )
+                }
+                _ => format!("run `{code}`"),
             };
             subject.details(node.head.start, None, &[subject.anchor(node.head)], &task)
         });

@@ -207,14 +207,10 @@ impl<'a> DefUse<'a> {
         for (id, def) in self.defs.iter_enumerated() {
             by_local[def.local.index()].push(id);
         }
-        let mut incoming: IndexVec<NodeId, SmallVec<[&FlowEdge; 2]>> =
-            graph.nodes.iter().map(|_| SmallVec::new()).collect();
-        for edge in &graph.edges {
-            incoming[edge.to].push(edge);
-        }
+
         let mut search = Search {
             defs: &self.defs,
-            incoming,
+            incoming: graph.incoming(),
             visitor: vec![None; graph.nodes.len()],
         };
         let reaching = self.uses.iter_enumerated().map(|(id, usage)| {
