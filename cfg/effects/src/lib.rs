@@ -1,23 +1,13 @@
 //! What library types and methods do to threads and shared objects.
+//!
+//! The built-in tables in `tables/` and the `[library]` section of `threadchart.toml` have one
+//! format, which `docs/library-table.md` describes.
 
-use threadchart_ir::Language;
+mod config;
+mod library;
+mod script;
+mod syntax;
 
-/// The `[library]` section of `threadchart.toml`.
-#[derive(Debug, Default, serde::Deserialize)]
-pub struct LibraryConfig {}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub struct TableError {
-    /// Bytes of `threadchart.toml`.
-    pub span: std::ops::Range<usize>,
-    pub message: String,
-}
-
-pub struct Library {}
-
-impl Library {
-    pub fn load(_languages: &[Language], _user: &LibraryConfig) -> Result<Self, TableError> {
-        Ok(Self {})
-    }
-}
+pub use config::{EntryPoint, Kind, LibraryConfig, TableError};
+pub use library::{Builtins, Library, LibraryType, LibraryTypeId, Method, ScriptId};
+pub use script::{Carries, Modifiers, Script, Step, Value, Verb};

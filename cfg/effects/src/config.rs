@@ -1,0 +1,91 @@
+//! The table as it is written.
+
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use toml::Spanned;
+
+/// The `[library]` section of `threadchart.toml`, or one built-in table.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LibraryConfig {
+    pub(crate) java: Vec<Entry>,
+    pub(crate) rust: Vec<Entry>,
+    pub(crate) entries: Vec<EntryPoint>,
+    /// Annotations that say a type is thread-safe.
+    pub(crate) thread_safe: Vec<String>,
+    /// Annotations on what runs before and after each test.
+    pub(crate) before_test: Vec<String>,
+    pub(crate) after_test: Vec<String>,
+    /// Method names that deserve a gap when their receiver's type is not known.
+    pub(crate) suspects: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Entry {
+    /// Qualified names of types, or of modules that have functions.
+    pub types: Vec<Spanned<String>>,
+    /// Makes each of `types` another name for this one.
+    pub same_as: Option<Spanned<String>>,
+    #[serde(default)]
+    pub extends: Vec<Spanned<String>>,
+    pub kind: Option<Kind>,
+    /// The slot that each type argument describes.
+    #[serde(default)]
+    pub slots: Vec<String>,
+    /// The method that calling such an object runs.
+    pub functional: Option<String>,
+    #[serde(default)]
+    pub methods: BTreeMap<String, Spanned<String>>,
+    #[serde(default)]
+    pub functions: BTreeMap<String, Spanned<String>>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Lock,
+    Channel,
+    Condition,
+    Semaphore,
+    Latch,
+    Barrier,
+    Flag,
+    Atomic,
+    Collection,
+    Executor,
+    /// Holds nothing that matters here: strings, numbers, times.
+    Plain,
+    /// Stands for its content, and always has one: `Arc`, `Box`, a guard.
+    Pointer,
+    /// Stands for its content, if it has one: `Option`, `Result`.
+    Optional,
+    /// A module whose unlisted functions call their closures at once and keep nothing.
+    Immediate,
+}
+
+/// A function that a framework calls, named or by its annotation.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EntryPoint {
+    /// `Type.method`, `Type::method` or `function`; qualifiers before that are ignored.
+    pub function: Option<String>,
+    pub annotation: Option<String>,
+    /// Whether several threads can run it at once.
+    #[serde(default)]
+    pub concurrent: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct TableError {
+    /// Bytes of `threadchart.toml`.
+    pub span: std::ops::Range<usize>,
+    pub message: String,
+}
+
+impl TableError {
+    pub(crate) fn at(text: &Spanned<String>, message: String) -> Self {
+        Self { span: text.span(), message }
+    }
+}

@@ -1,0 +1,308 @@
+//! The loaded table: a tree of modules and types, with their methods.
+
+use crate::config::Entry;
+use crate::{EntryPoint, Kind, LibraryConfig, Script, TableError};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
+use threadchart_ir::{IndexVec, Language, Name, ids};
+use toml::Spanned;
+
+ids!(pub LibraryTypeId, pub ScriptId);
+
+const JAVA: &[&str] =
+    &[include_str!("../tables/java-data.toml"), include_str!("../tables/java-threads.toml")];
+const RUST: &[&str] = &[
+    include_str!("../tables/rust-data.toml"),
+    include_str!("../tables/rust-threads.toml"),
+    include_str!("../tables/rust-crates.toml"),
+];
+
+#[derive(Debug, Default)]
+pub struct Library {
+    pub types: IndexVec<LibraryTypeId, LibraryType>,
+    pub scripts: IndexVec<ScriptId, Script>,
+    pub entries: Vec<EntryPoint>,
+    pub thread_safe: FxHashSet<Name>,
+    pub before_test: FxHashSet<Name>,
+    pub after_test: FxHashSet<Name>,
+    pub suspects: FxHashSet<Name>,
+    builtins: Vec<Builtins>,
+}
+
+/// The nodes that a language's own constructs rest on.
+#[derive(Clone, Copy, Debug)]
+pub struct Builtins {
+    pub root: LibraryTypeId,
+    /// Its children need no import.
+    pub prelude: LibraryTypeId,
+    /// Its methods are the last resort for any receiver.
+    pub any: LibraryTypeId,
+    pub array: LibraryTypeId,
+    pub tuple: LibraryTypeId,
+    pub range: LibraryTypeId,
+}
+
+/// A type, a module or a package.
+#[derive(Debug)]
+pub struct LibraryType {
+    pub name: Name,
+    pub language: Language,
+    pub parent: Option<LibraryTypeId>,
+    pub children: FxHashMap<Name, LibraryTypeId>,
+    /// Nearest first, without itself.
+    pub ancestors: Vec<LibraryTypeId>,
+    pub kind: Option<Kind>,
+    pub slots: Vec<Name>,
+    pub functional: Option<Name>,
+    /// Has an entry, and is not just on the way to one.
+    pub listed: bool,
+    pub from_user: bool,
+    /// One map for each entry that names it; the last wins.
+    methods: Vec<Arc<Overloads>>,
+    functions: Vec<Arc<Overloads>>,
+}
+
+/// By name, and by number of arguments where the table gives one.
+type Overloads = FxHashMap<(Name, Option<u8>), ScriptId>;
+
+/// A script, and the type near which its type names are looked up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Method {
+    pub script: ScriptId,
+    pub owner: LibraryTypeId,
+}
+
+impl Library {
+    /// The built-in tables of `languages`, then the user's entries.
+    pub fn load(languages: &[Language], user: &LibraryConfig) -> Result<Self, TableError> {
+        let mut library = Self::default();
+        for (language, tables) in [(Language::Java, JAVA), (Language::Rust, RUST)] {
+            library.add_builtins(language);
+            if languages.contains(&language) || !entries_of(user, language).is_empty() {
+                for table in tables {
+                    let table = toml::from_str(table).expect("the built-in table is valid");
+                    library.add_table(&table, false)?;
+                }
+            }
+        }
+        library.add_table(user, true)?;
+        Ok(library)
+    }
+
+    pub fn builtins(&self, language: Language) -> Builtins {
+        self.builtins[language as usize]
+    }
+
+    pub fn child(&self, parent: LibraryTypeId, name: Name) -> Option<LibraryTypeId> {
+        self.types[parent].children.get(&name).copied()
+    }
+
+    pub fn descend(&self, from: LibraryTypeId, path: &[Name]) -> Option<LibraryTypeId> {
+        path.iter().try_fold(from, |node, &name| self.child(node, name))
+    }
+
+    /// The type that a script of `owner` means by `name`: the nearest one, or else the prelude's.
+    pub fn type_near(&self, owner: LibraryTypeId, name: Name) -> Option<LibraryTypeId> {
+        let builtins = self.builtins(self.types[owner].language);
+        let around = std::iter::successors(Some(owner), |&node| self.types[node].parent);
+        let common = self.types[builtins.any].parent;
+        let mut starts = around.chain(common).chain([builtins.prelude]);
+        if name.contains(':') {
+            let path = segments(&name);
+            starts.find_map(|start| self.descend(start, &path))
+        } else {
+            starts.find_map(|start| self.child(start, name))
+        }
+    }
+
+    /// Looks in `of` and its ancestors.
+    pub fn method(&self, of: LibraryTypeId, name: Name, arguments: usize) -> Option<Method> {
+        self.find(of, name, arguments, |node| &node.methods)
+    }
+
+    /// A static method, an associated function or a function of a module. `new` is also a Java
+    /// constructor.
+    pub fn function(&self, of: LibraryTypeId, name: Name, arguments: usize) -> Option<Method> {
+        self.find(of, name, arguments, |node| &node.functions)
+    }
+
+    /// Whether a value of this type stands for its content.
+    pub fn is_transparent(&self, of: LibraryTypeId) -> bool {
+        matches!(self.types[of].kind, Some(Kind::Pointer | Kind::Optional))
+    }
+
+    fn find(
+        &self,
+        of: LibraryTypeId,
+        name: Name,
+        arguments: usize,
+        maps: impl Fn(&LibraryType) -> &[Arc<Overloads>],
+    ) -> Option<Method> {
+        let exact = (name, u8::try_from(arguments).ok());
+        std::iter::once(&of).chain(&self.types[of].ancestors).find_map(|&owner| {
+            let mut maps = maps(&self.types[owner]).iter().rev();
+            let script = maps.find_map(|map| map.get(&exact).or_else(|| map.get(&(name, None))))?;
+            Some(Method { script: *script, owner })
+        })
+    }
+
+    fn add_builtins(&mut self, language: Language) {
+        let root = self.add_node(language, None, Name::from(""));
+        let (prelude, any) = match language {
+            Language::Java => ("java.lang", "builtin.Any"),
+            Language::Rust => ("std::prelude", "builtin::Any"),
+        };
+        let [prelude, any, array, tuple, range] =
+            [prelude, any, "builtin.Array", "builtin.Tuple", "builtin.Range"]
+                .map(|path| self.node_at(root, &segments(path)));
+        self.builtins.push(Builtins { root, prelude, any, array, tuple, range });
+    }
+
+    fn add_table(&mut self, table: &LibraryConfig, from_user: bool) -> Result<(), TableError> {
+        let names = |texts: &[String]| texts.iter().map(|text| Name::from(text)).collect::<Vec<_>>();
+        self.thread_safe.extend(names(&table.thread_safe));
+        self.before_test.extend(names(&table.before_test));
+        self.after_test.extend(names(&table.after_test));
+        self.suspects.extend(names(&table.suspects));
+        self.entries.extend(table.entries.iter().cloned());
+        let mut uses = Vec::new();
+        for language in [Language::Java, Language::Rust] {
+            for entry in entries_of(table, language) {
+                self.add_entry(self.builtins(language).root, entry, from_user, &mut uses)?;
+            }
+        }
+        // Scripts may name types that come later in the table.
+        for (owner, script, text) in uses {
+            let mut names = self.scripts[script].type_names.iter();
+            if let Some(name) = names.find(|&&name| self.type_near(owner, name).is_none()) {
+                return Err(TableError::at(text, format!("the table has no type `{name}`")));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_entry<'table>(
+        &mut self,
+        root: LibraryTypeId,
+        entry: &'table Entry,
+        from_user: bool,
+        uses: &mut Vec<(LibraryTypeId, ScriptId, &'table Spanned<String>)>,
+    ) -> Result<(), TableError> {
+        let mut scripts = Vec::new();
+        let methods = self.compile(&entry.methods, &mut scripts)?;
+        let functions = self.compile(&entry.functions, &mut scripts)?;
+        let mut ancestors = Vec::new();
+        for text in &entry.extends {
+            let parent = self.existing(root, text)?;
+            ancestors.push(parent);
+            ancestors.extend(&self.types[parent].ancestors);
+        }
+        for text in &entry.types {
+            let path = segments(text.get_ref());
+            let Some((&name, module)) = path.split_last() else {
+                return Err(TableError::at(text, "a type needs a name".to_owned()));
+            };
+            if let Some(original) = &entry.same_as {
+                let (original, module) = (self.existing(root, original)?, self.node_at(root, module));
+                self.types[module].children.insert(name, original);
+                continue;
+            }
+            let id = self.node_at(root, &path);
+            uses.extend(scripts.iter().map(|&(script, text)| (id, script, text)));
+            let parents = || ancestors.iter().map(|&parent: &LibraryTypeId| &self.types[parent]);
+            let kind = entry.kind.or_else(|| parents().find_map(|parent| parent.kind));
+            let functional = entry.functional.as_deref().map(Name::from);
+            let functional = functional.or_else(|| parents().find_map(|parent| parent.functional));
+            let mut slots: Vec<_> = entry.slots.iter().map(|slot| Name::from(slot)).collect();
+            if slots.is_empty() {
+                slots.extend(parents().map(|parent| &parent.slots).find(|slots| !slots.is_empty()).into_iter().flatten());
+            }
+            let node = &mut self.types[id];
+            node.listed = true;
+            node.from_user |= from_user;
+            node.kind = kind.or(node.kind);
+            node.functional = functional.or(node.functional);
+            if !slots.is_empty() {
+                node.slots = slots;
+            }
+            for &ancestor in &ancestors {
+                if ancestor != id && !node.ancestors.contains(&ancestor) {
+                    node.ancestors.push(ancestor);
+                }
+            }
+            node.methods.extend(methods.clone());
+            node.functions.extend(functions.clone());
+        }
+        Ok(())
+    }
+
+    fn compile<'table>(
+        &mut self,
+        written: &'table std::collections::BTreeMap<String, Spanned<String>>,
+        compiled: &mut Vec<(ScriptId, &'table Spanned<String>)>,
+    ) -> Result<Option<Arc<Overloads>>, TableError> {
+        let mut overloads = Overloads::default();
+        for (names, text) in written {
+            let script = Script::compile(text.get_ref());
+            let script = self.scripts.push(script.map_err(|cause| TableError::at(text, cause))?);
+            compiled.push((script, text));
+            for name in names.split_whitespace() {
+                let key = match name.split_once('/') {
+                    None => (Name::from(name), None),
+                    Some((bare, count)) => {
+                        let cause = || format!("`{name}` needs a number of arguments after `/`");
+                        let count = count.parse().map_err(|_| TableError::at(text, cause()))?;
+                        (Name::from(bare), Some(count))
+                    }
+                };
+                overloads.insert(key, script);
+            }
+        }
+        Ok((!overloads.is_empty()).then(|| Arc::new(overloads)))
+    }
+
+    fn existing(&self, root: LibraryTypeId, text: &Spanned<String>) -> Result<LibraryTypeId, TableError> {
+        self.descend(root, &segments(text.get_ref())).ok_or_else(|| {
+            TableError::at(text, format!("the table has no `{}` before this entry", text.get_ref()))
+        })
+    }
+
+    fn node_at(&mut self, root: LibraryTypeId, path: &[Name]) -> LibraryTypeId {
+        let language = self.types[root].language;
+        path.iter().fold(root, |parent, &name| {
+            self.child(parent, name).unwrap_or_else(|| self.add_node(language, Some(parent), name))
+        })
+    }
+
+    fn add_node(&mut self, language: Language, parent: Option<LibraryTypeId>, name: Name) -> LibraryTypeId {
+        let id = self.types.push(LibraryType {
+            name,
+            language,
+            parent,
+            children: FxHashMap::default(),
+            ancestors: Vec::new(),
+            kind: None,
+            slots: Vec::new(),
+            functional: None,
+            listed: false,
+            from_user: false,
+            methods: Vec::new(),
+            functions: Vec::new(),
+        });
+        if let Some(parent) = parent {
+            self.types[parent].children.insert(name, id);
+        }
+        id
+    }
+}
+
+fn entries_of(table: &LibraryConfig, language: Language) -> &[Entry] {
+    match language {
+        Language::Java => &table.java,
+        Language::Rust => &table.rust,
+    }
+}
+
+fn segments(path: &str) -> Vec<Name> {
+    path.split(['.', ':']).filter(|segment| !segment.is_empty()).map(Name::from).collect()
+}
