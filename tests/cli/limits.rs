@@ -65,7 +65,7 @@ fn a_file_past_the_size_limit_is_named_and_gives_status_3() {
 
 #[test]
 fn a_file_past_the_depth_limit_is_named_and_gives_status_3() {
-    let deep = nested("(", "0", ")", 60_000);
+    let deep = nested("(", "0", ")", threadchart_session::MAX_DEPTH + 1);
     let tree = Tree::new(&[
         ("Main.java", JAVA),
         ("Deep.java", &format!("class Deep {{\n int x = {deep}; }}")),

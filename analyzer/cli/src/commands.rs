@@ -4,7 +4,7 @@ use crate::arguments::{
     Analyze, Arguments, Command, Criteria, Export, ExportFormat, ListFormat, Requirements, Source,
     SummaryFormat, View,
 };
-use crate::output::{Out, to_file, to_stderr, to_stdout};
+use crate::output::{Out, printable, to_file, to_stderr, to_stdout};
 use crate::summary::{Length, Summary};
 use anyhow::{Result, bail};
 use clap::CommandFactory;
@@ -166,7 +166,7 @@ fn export(options: &Export) -> Result<&'static Analysis> {
 fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
     let sources = Sources::load(&source.input())?;
     for problem in &sources.problems {
-        to_stderr("warning", problem);
+        to_stderr("warning", printable(&problem.to_string()));
     }
     let analysis = Box::leak(Box::new(sources.link(&LinkOptions {
         entry: source.entry.clone(),

@@ -27,6 +27,11 @@ pub fn to_stderr(label: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{label}: {message}");
 }
 
+/// Names come from the user's files, and must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 fn replace(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> io::Result<()> {
     // A device or a pipe is written to; only a file can be replaced.
     if path.exists() && !path.is_file() {

@@ -15,6 +15,7 @@ pub use error::Error;
 pub use problem::{Problem, ProblemKind};
 pub use read::MAX_FILE_BYTES;
 pub use threadchart_link::Options as LinkOptions;
+pub use threadchart_syntax::MAX_DEPTH;
 
 use config::Config;
 use plan::Plan;

@@ -1,6 +1,7 @@
 //! The paths that the user gave, and how paths are shown.
 
 use crate::Error;
+use rustc_hash::FxHashSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -8,6 +9,8 @@ pub struct Scope {
     working_directory: PathBuf,
     /// In the user's order. Absolute, without `.` or `..`.
     pub roots: Vec<PathBuf>,
+    /// A shell's glob can give thousands.
+    root_set: FxHashSet<PathBuf>,
 }
 
 impl Scope {
@@ -24,20 +27,22 @@ impl Scope {
             Ok(_) => Ok(resolve(&working_directory, path)),
             Err(error) => Err(unusable(path, error)),
         });
+        let roots: Vec<_> = roots.collect::<Result<_, _>>()?;
         Ok(Self {
-            roots: roots.collect::<Result<_, _>>()?,
             working_directory,
+            root_set: roots.iter().cloned().collect(),
+            roots,
         })
     }
 
     /// The outermost of the user's paths that `path` is at or under.
-    pub fn root_of(&self, path: &Path) -> Option<&Path> {
-        let roots = self.roots.iter().filter(|root| path.starts_with(root));
-        roots.min().map(PathBuf::as_path)
+    pub fn root_of<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let above = path.ancestors();
+        above.filter(|above| self.root_set.contains(*above)).last()
     }
 
     pub fn holds(&self, path: &Path) -> bool {
-        self.roots.iter().any(|root| path.starts_with(root))
+        self.root_of(path).is_some()
     }
 
     pub fn absolute(&self, path: &Path) -> PathBuf {

@@ -1,5 +1,6 @@
 //! Aligned, indented rows for the terminal.
 
+use crate::output::printable;
 use std::io::{self, Write};
 
 /// A longer cell pushes the rest of its own row aside, rather than that of every row.
@@ -26,9 +27,4 @@ pub fn write<const N: usize>(
         writeln!(out, "{}", line.trim_end())?;
     }
     Ok(())
-}
-
-/// Names come from the user's files, and must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

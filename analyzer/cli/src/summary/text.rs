@@ -1,6 +1,7 @@
 //! The summary for a person, to be taken in at a glance.
 
 use super::{Length, ShownGap, Summary, table};
+use crate::output::printable;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -92,11 +93,7 @@ impl<W: Write> Text<'_, W> {
             [names(ProgramKind::Main), names(ProgramKind::Library), tests],
             "; ",
         );
-        writeln!(
-            self.out,
-            "Programs: {}",
-            or_none(table::printable(&programs))
-        )
+        writeln!(self.out, "Programs: {}", or_none(printable(&programs)))
     }
 
     fn threads(&mut self) -> io::Result<()> {
