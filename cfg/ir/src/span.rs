@@ -43,6 +43,14 @@ pub struct Position {
 #[derive(Debug)]
 pub struct LineIndex {
     starts: Vec<u32>,
+    /// The characters before each [`STRIDE`] bytes, so that a column in a huge line is quick to find.
+    characters: Vec<u32>,
+}
+
+const STRIDE: usize = 256;
+
+fn characters_in(bytes: &[u8]) -> u32 {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
 }
 
 impl LineIndex {
@@ -53,15 +61,37 @@ impl LineIndex {
         let starts = std::iter::once(0)
             .chain(ends.map(|at| at as u32 + 1))
             .collect();
-        Self { starts }
+        let mut characters = vec![0];
+        for (index, stride) in bytes.chunks(STRIDE).enumerate() {
+            characters.push(characters[index] + characters_in(stride));
+        }
+        Self { starts, characters }
     }
 
     pub fn position(&self, text: &str, offset: u32) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset);
-        let before = Span::new(self.starts[line - 1], offset).text(text);
+        let before = |offset: u32| {
+            let end = text.len().min(offset as usize);
+            self.characters[end / STRIDE] + characters_in(&text.as_bytes()[end - end % STRIDE..end])
+        };
         Position {
             line: line as u32,
-            column: before.chars().count() as u32 + 1,
+            column: before(offset) - before(self.starts[line - 1]) + 1,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::LineIndex;
+
+    #[test]
+    fn columns_count_characters_in_a_long_line() {
+        let text = format!("é\n{}", "aé€".repeat(400));
+        let lines = LineIndex::new(&text);
+        for (column, (offset, _)) in (1..).zip(text.char_indices().skip(2)) {
+            let position = lines.position(&text, offset as u32);
+            assert_eq!((position.line, position.column), (2, column));
         }
     }
 }
