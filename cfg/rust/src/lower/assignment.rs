@@ -79,7 +79,7 @@ impl<'t> Lowering<'t> {
                 let component = |field: Node<'t>| {
                     let name = field.first()?;
                     Some((
-                        Step::Variant(path, name.word().into()),
+                        Step::Variant(path, name.name()),
                         field.child(Role::Value).unwrap_or(name),
                     ))
                 };

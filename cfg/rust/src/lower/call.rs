@@ -3,9 +3,9 @@
 use super::Lowering;
 use super::expression::Access;
 use super::kinds::{Kind, Role, Syntax};
-use super::types::last_name;
+use super::types::{last_part, last_segment};
 use super::variables::Holds;
-use threadchart_ir::{Callee, Op, Operand};
+use threadchart_ir::{Callee, Op, Operand, Place};
 use threadchart_syntax::Node;
 
 impl<'t> Lowering<'t> {
@@ -24,15 +24,15 @@ impl<'t> Lowering<'t> {
                 // `self.0(x)` calls a field.
                 let callee = match method.form() {
                     Kind::Integer => {
-                        let place = threadchart_ir::Place::Field {
+                        let place = Place::Field {
                             base: receiver,
-                            name: method.word().into(),
+                            name: method.name(),
                         };
                         Callee::Value(self.local_for(place, Access::Shared, function.span()))
                     }
                     _ => Callee::Method {
                         receiver,
-                        name: method.word().into(),
+                        name: method.name(),
                     },
                 };
                 (callee, method)
@@ -42,7 +42,7 @@ impl<'t> Lowering<'t> {
                 let bare = without_turbofish(function.unparenthesized());
                 let is_path = matches!(bare.form(), Kind::Identifier | Kind::Scoped);
                 match is_path && self.local_named_by(bare).is_none() {
-                    true => (Callee::Named(self.item_path(bare)), last_name(bare)),
+                    true => (Callee::Named(self.item_path(bare)), bare),
                     false => (
                         Callee::Value(self.place_in_local(bare, Access::Shared)),
                         bare,
@@ -51,7 +51,7 @@ impl<'t> Lowering<'t> {
             }
         };
         let arguments = self.values(node.list(Role::Arguments));
-        let dest = self.set_at(Holds::Anything, node.span(), name.start(), |dest| {
+        let dest = self.set_at(Holds::Anything, node.span(), name_offset(name), |dest| {
             Op::Call {
                 dest,
                 callee,
@@ -72,7 +72,7 @@ impl<'t> Lowering<'t> {
 pub fn constructs(call: Node) -> bool {
     let function = call.child(Role::Function).map(without_turbofish);
     let path = function.filter(|it| matches!(it.form(), Kind::Identifier | Kind::Scoped));
-    path.is_some_and(|path| last_name(path).word().starts_with(char::is_uppercase))
+    path.is_some_and(|path| last_segment(path).starts_with(char::is_uppercase))
 }
 
 fn without_turbofish(function: Node) -> Node {
@@ -80,4 +80,10 @@ fn without_turbofish(function: Node) -> Node {
         .first()
         .filter(|_| function.form() == Kind::Turbofish)
         .unwrap_or(function)
+}
+
+/// Where the last name of a path is in the file.
+fn name_offset(path: Node) -> u32 {
+    let start = last_part(path).range().end - last_segment(path).len() as u32;
+    path.tree().excerpt().origin_of(start)
 }

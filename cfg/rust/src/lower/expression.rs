@@ -8,6 +8,7 @@ use super::condition::lazy_operands;
 use super::kinds::{Kind, Role, Syntax};
 use super::variables::Holds;
 use crate::deeper;
+use crate::scan::STRING;
 use threadchart_ir::{LocalId, Op, Operand, Operator, Pattern, Place, SequenceKind, Span};
 use threadchart_syntax::Node;
 
@@ -150,7 +151,7 @@ impl<'t> Lowering<'t> {
     pub(super) fn literal(&mut self, node: Node<'t>) -> Operand {
         match node.form() {
             Kind::Boolean => Operand::Boolean(node.text() == "true"),
-            Kind::Text => {
+            _ if node.text() == STRING => {
                 let Span { start, end } = node.span();
                 let inside = if start + 2 <= end {
                     Span::new(start + 1, end - 1)
@@ -183,7 +184,7 @@ impl<'t> Lowering<'t> {
         let base = deeper(|| self.place_in_local(base, access));
         match node.form() {
             Kind::Field => {
-                let name = node.child(Role::Field).map_or("", Node::word).into();
+                let name = node.child(Role::Field).unwrap_or(node).name();
                 Place::Field { base, name }
             }
             Kind::Index => {
@@ -333,7 +334,7 @@ impl<'t> Lowering<'t> {
                 }
                 (Kind::FieldValue | Kind::ShorthandValue, Some(name)) => {
                     let value = self.value(field.child(Role::Value).unwrap_or(name));
-                    fields.push((name.word().into(), value));
+                    fields.push((name.name(), value));
                 }
                 _ => self.effect(field),
             }

@@ -1,17 +1,18 @@
 //! `use` trees and `extern crate`.
 
 use super::kinds::{Kind, Role, Syntax};
-use super::types::{declared_name, last_name};
+use super::types::{declared_name, segments_backwards};
 use super::{INHERITED, Lowering};
 use crate::deeper;
+use crate::scan::Visibility;
 use threadchart_ir::{Flags, Import, Name};
-use threadchart_syntax::Node;
+use threadchart_syntax::{Node, intern};
 
 impl<'t> Lowering<'t> {
     pub(super) fn import(&mut self, item: Node<'t>) {
-        let visibility = match item.child_of(Kind::Visibility) {
-            Some(_) => Flags::PUBLIC,
-            None => Flags::PRIVATE,
+        let visibility = match self.visibility(item) {
+            Visibility::Unwritten => Flags::PRIVATE,
+            _ => Flags::PUBLIC,
         };
         let flags = visibility | self.context.inherited & INHERITED;
         let imports = &mut self.ir.scopes[self.context.scope].imports;
@@ -40,8 +41,8 @@ fn leaves(tree: Node, prefix: &mut Vec<Name>, add: &mut impl FnMut(&[Name], Opti
     };
     // In `a::{self}` the path is the prefix.
     if length == 0 || path.is_none_or(|path| path.form() != Kind::SelfValue) {
-        let segments = std::iter::successors(path, |path| path.child(Role::Path));
-        prefix.extend(segments.map(|path| Name::from(last_name(path).word())));
+        let parts = std::iter::successors(path, |path| path.child(Role::Path));
+        prefix.extend(parts.flat_map(segments_backwards).map(intern));
         prefix[length..].reverse();
     }
     match kind {
@@ -58,5 +59,5 @@ fn leaves(tree: Node, prefix: &mut Vec<Name>, add: &mut impl FnMut(&[Name], Opti
 }
 
 fn alias(node: Node) -> Option<Name> {
-    node.child(Role::Alias).map(|alias| alias.word().into())
+    node.child(Role::Alias).map(Node::name)
 }

@@ -5,6 +5,7 @@ use super::kinds::{Kind, Role, Syntax};
 use super::types::{declared_name, type_parameters};
 use super::{Context, INHERITED, Lowering, empty_scope};
 use crate::deeper;
+use crate::scan::Visibility;
 use threadchart_ir::{
     Alias, Field, Flags, Impl, ModuleFile, Name, ScopeId, ScopeKind, Static, TypeDecl, TypeKind,
     Variant,
@@ -46,10 +47,19 @@ impl<'t> Lowering<'t> {
 
     /// The flags that a declaration has by its visibility, its attributes and its place.
     pub(super) fn declaration_flags(&self, declaration: Node<'t>) -> Flags {
-        let visibility = declaration
-            .first()
-            .filter(|it| it.form() == Kind::Visibility);
-        self.flags_with_visibility(visibility) | self.attribute_flags(declaration)
+        let flags =
+            self.context.inherited | self.context.of_members | self.attribute_flags(declaration);
+        match self.visibility(declaration) {
+            Visibility::Public => flags | Flags::PUBLIC,
+            Visibility::Unwritten if !flags.contains(Flags::PUBLIC) => flags | Flags::PRIVATE,
+            _ => flags,
+        }
+    }
+
+    pub(super) fn visibility(&self, declaration: Node<'t>) -> Visibility {
+        self.attributes(declaration)
+            .map(|it| it.visibility)
+            .unwrap_or_default()
     }
 
     pub(super) fn attribute_names(&self, declaration: Node<'t>) -> Vec<Name> {
@@ -68,15 +78,6 @@ impl<'t> Lowering<'t> {
             .push(empty_scope(Some(scope), kind, inherited));
         self.context.of_members = Flags::empty();
         self.context.scope
-    }
-
-    fn flags_with_visibility(&self, visibility: Option<Node>) -> Flags {
-        let flags = self.context.inherited | self.context.of_members;
-        match visibility.map(Node::text) {
-            Some("pub") => flags | Flags::PUBLIC,
-            None if !flags.contains(Flags::PUBLIC) => flags | Flags::PRIVATE,
-            _ => flags,
-        }
     }
 
     fn members(&mut self, item: Node<'t>) {
@@ -138,21 +139,16 @@ impl<'t> Lowering<'t> {
         if owner.child_of(Kind::NamedFields).is_some() {
             return parts.map(|field| self.named_field(field)).collect();
         }
-        let (mut fields, mut visibility) = (Vec::new(), None);
+        let mut fields = Vec::new();
         for part in parts {
-            if part.form() == Kind::Visibility {
-                visibility = Some(part);
-                continue;
-            }
-            let first = visibility.unwrap_or(part);
-            let flags = self.flags_with_visibility(visibility.take());
-            if !self.attribute_flags(first).contains(Flags::NOT_BUILT) {
+            // One that is switched off takes no position.
+            if !self.attribute_flags(part).contains(Flags::NOT_BUILT) {
                 fields.push(Field {
                     name: position_name(fields.len()),
                     declared: self.written_type(part),
-                    flags,
+                    flags: self.declaration_flags(part),
                     literal: None,
-                    attributes: self.attribute_names(first),
+                    attributes: self.attribute_names(part),
                     name_span: part.span(),
                 });
             }

@@ -1,7 +1,8 @@
 //! The grammar's node kinds and fields as enums, looked up by id.
 
 use std::sync::LazyLock;
-use threadchart_syntax::Node;
+use threadchart_ir::Name;
+use threadchart_syntax::{Node, intern};
 
 macro_rules! grammar_names {
     ($enum:ident { $($variant:ident = $($name:literal)|+,)* }) => {
@@ -39,7 +40,7 @@ grammar_names!(Kind {
     Alias = "type_item",
     // Their parts.
     Declarations = "declaration_list",
-    Visibility = "visibility_modifier",
+
     Modifiers = "function_modifiers",
     Mutable = "mutable_specifier",
     Parameter = "parameter",
@@ -117,7 +118,7 @@ grammar_names!(Kind {
     Integer = "integer_literal",
     Negative = "negative_literal",
     Boolean = "boolean_literal",
-    Text = "string_literal",
+
     OtherLiteral = "float_literal" | "char_literal",
     // Patterns.
     TuplePattern = "tuple_pattern",
@@ -204,8 +205,9 @@ pub trait Syntax<'t>: Sized {
     fn has_token(self, text: &str) -> bool;
     /// What stands inside any number of parentheses.
     fn unparenthesized(self) -> Self;
-    /// The text of a name, without `r#`.
+    /// The text of a name, without `r#`. It may be a whole path.
     fn word(self) -> &'t str;
+    fn name(self) -> Name;
 }
 
 impl<'t> Syntax<'t> for Node<'t> {
@@ -248,6 +250,10 @@ impl<'t> Syntax<'t> for Node<'t> {
             self = inner;
         }
         self
+    }
+
+    fn name(self) -> Name {
+        intern(self.word())
     }
 
     fn word(self) -> &'t str {

@@ -3,6 +3,7 @@
 use super::Lowering;
 use super::item::position_name;
 use super::kinds::{Kind, Role, Syntax};
+use super::types::is_joined;
 use crate::deeper;
 use threadchart_ir::{IndexVec, ItemPath, LocalId, Name, Operand, Pattern, Place, Span, ids};
 use threadchart_syntax::Node;
@@ -123,7 +124,9 @@ impl<'t> Lowering<'t> {
     fn part(&mut self, node: Node<'t>, mode: Mode) -> PartId {
         let (span, inner) = (node.span(), node.named_children().last());
         let (shape, components) = match node.form() {
-            Kind::Identifier if !node.word().starts_with(char::is_uppercase) => {
+            Kind::Identifier
+                if !node.word().starts_with(char::is_uppercase) && !is_joined(node) =>
+            {
                 return self.add_part(Form::Binding { name: node, mode }, None, Vec::new(), span);
             }
             Kind::CapturedPattern => {
@@ -243,7 +246,7 @@ impl<'t> Lowering<'t> {
                 Some(pattern) => self.pattern(Some(pattern)),
                 None => self.add_part(Form::Binding { name, mode }, None, Vec::new(), name.span()),
             };
-            components.push((Step::Variant(path, name.word().into()), part));
+            components.push((Step::Variant(path, name.name()), part));
         }
         components
     }

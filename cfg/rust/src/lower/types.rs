@@ -3,8 +3,9 @@
 use super::Lowering;
 use super::kinds::{Kind, Role, Syntax};
 use crate::deeper;
+use crate::scan::PATH_JOINT;
 use threadchart_ir::{Generic, ItemPath, Name, TypeRef, TypeRefId};
-use threadchart_syntax::Node;
+use threadchart_syntax::{Node, intern};
 
 /// Arguments and components that nest deeper than this are unknown.
 const MAX_NESTING: usize = 64;
@@ -28,9 +29,19 @@ impl<'t> Lowering<'t> {
         if matches!(node.form(), Kind::Turbofish | Kind::Generic) {
             node = node.first().unwrap_or(node);
         }
+        let qualifier = match is_joined(node) {
+            true => {
+                let mut whole = deeper(|| self.named_type(node, 0));
+                if let TypeRef::Named { path, .. } = &mut whole {
+                    *path = path[..path.len() - 1].into();
+                }
+                Some(self.ir.type_refs.intern(whole))
+            }
+            false => self.type_in(node, Role::Path),
+        };
         ItemPath {
-            qualifier: node.child(Role::Path).map(|path| self.written_type(path)),
-            name: last_name(node).word().into(),
+            qualifier,
+            name: intern(last_segment(node)),
         }
     }
 
@@ -92,7 +103,7 @@ impl<'t> Lowering<'t> {
             Kind::Identifier | Kind::SelfValue | Kind::Segment | Kind::Scoped | Kind::Generic => {
                 self.named_type(node, nesting)
             }
-            Kind::Primitive => TypeRef::Primitive(node.text().into()),
+            Kind::Primitive => TypeRef::Primitive(node.name()),
             Kind::UnitType => TypeRef::Primitive("()".into()),
             Kind::ReferenceType => {
                 TypeRef::Reference(self.nested_type(node.child(Role::Type), nesting))
@@ -137,11 +148,11 @@ impl<'t> Lowering<'t> {
                 }
                 Kind::Bracketed | Kind::Qualified => node.first(),
                 Kind::Scoped => {
-                    path.push(last_name(node).word().into());
+                    path.extend(segments_backwards(node).map(intern));
                     node.child(Role::Path)
                 }
                 Kind::Identifier | Kind::SelfValue | Kind::Segment | Kind::Primitive => {
-                    path.push(node.word().into());
+                    path.extend(segments_backwards(node).map(intern));
                     None
                 }
                 _ => return TypeRef::Unknown,
@@ -158,13 +169,35 @@ impl<'t> Lowering<'t> {
     }
 }
 
-/// The last name of a path.
-pub fn last_name(path: Node) -> Node {
+/// The word that a path ends with, which may have several segments.
+pub fn last_part(path: Node) -> Node {
     path.child(Role::Name).unwrap_or(path)
 }
 
+/// The segments of [`last_part`], last first.
+pub fn segments_backwards(path: Node<'_>) -> impl Iterator<Item = &str> {
+    let mut rest = Some(last_part(path).word());
+    std::iter::from_fn(move || {
+        let word = rest?;
+        let split = (!word.is_ascii())
+            .then(|| word.rsplit_once(PATH_JOINT))
+            .flatten();
+        rest = split.map(|(before, _)| before);
+        Some(split.map_or(word, |(_, last)| last))
+    })
+}
+
+/// Whether [`last_part`] has several segments.
+pub fn is_joined(path: Node) -> bool {
+    segments_backwards(path).nth(1).is_some()
+}
+
+pub fn last_segment(path: Node<'_>) -> &str {
+    segments_backwards(path).next().unwrap_or("")
+}
+
 pub fn declared_name(declaration: Node) -> Name {
-    declaration.child(Role::Name).map_or("", Node::word).into()
+    intern(declaration.child(Role::Name).map_or("", Node::word))
 }
 
 pub fn type_parameters(item: Node) -> impl Iterator<Item = Node> {

@@ -72,9 +72,7 @@ impl<'t> Lowering<'t> {
     /// A new variable, which is not visible yet.
     pub(super) fn variable(&mut self, name: Node<'t>, holds: Holds) -> LocalId {
         self.frame.holds.push(holds);
-        self.frame
-            .builder
-            .variable(name.word().into(), None, name.span())
+        self.frame.builder.variable(name.name(), None, name.span())
     }
 
     pub(super) fn make_visible(&mut self, spelling: Spelling<'t>, local: LocalId) {

@@ -6,7 +6,7 @@ use crate::Configuration;
 use crate::configuration::{Predicate, Setting};
 use threadchart_ir::{Flags, Name};
 
-/// All the attributes of one construct.
+/// All the attributes of one construct, and its visibility.
 #[derive(Clone, Debug, Default)]
 pub struct Attributes {
     /// The last segment of each attribute and derived trait.
@@ -16,6 +16,16 @@ pub struct Attributes {
     pub conditions: Vec<Predicate>,
     /// What `#[path]` says.
     pub paths: Vec<String>,
+    pub visibility: Visibility,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Unwritten,
+    /// `pub(crate)` and its kin.
+    Restricted,
+    Public,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -42,21 +42,12 @@ impl<'a> Invocation<'_, 'a> {
     fn is_from_another_crate(&self) -> bool {
         self.path.len() > 1 && !matches!(self.path.text_at(0), "crate" | "self" | "super")
     }
-
-    fn telling_word(&self) -> Option<&'a str> {
-        let tokens = self.arguments;
-        let mut words = tokens.iter().enumerate().filter(|&(at, token)| {
-            let declares = tokens.class_at(at + 1) == Some(Class::Word);
-            TELLING_WORDS.contains(&token.text) && (declares || token.is_name())
-        });
-        words.next().map(|(_, word)| word.text)
-    }
 }
 
 impl<'a> Rewriter<'_, 'a> {
     pub fn invocation(&mut self, invocation: &Invocation<'_, 'a>) {
         let site = (invocation.span.start, invocation.name());
-        if self.unreadable.contains(&site) {
+        if self.unreadable.contains(&site) || is_quotation(invocation.name()) {
             return self.opaque(invocation);
         }
         let start = self.writer.end();
@@ -64,14 +55,16 @@ impl<'a> Rewriter<'_, 'a> {
             self.expansion_depth += 1;
             self.wrap(invocation, &tokens);
             self.expansion_depth -= 1;
+            // An error in what is mostly the user's text is reported as it would be anywhere else.
             invocation.position == Position::Operand
+                || tokens.len() > 2 * invocation.arguments.len()
         } else if self.known_wrapper(invocation) || self.builtin(invocation) {
             false
         } else if invocation.position != Position::Operand
             && fragment::are_items(invocation.arguments)
         {
             self.wrap(invocation, invocation.arguments);
-            invocation.telling_word().is_none()
+            true
         } else if self.call(invocation, Builtin::Unknown) {
             true
         } else {
@@ -170,6 +163,7 @@ impl<'a> Rewriter<'_, 'a> {
                 self.enclosed(invocation.arguments, Contents::Items, opener);
                 self.writer.insert("; }", invocation.span.end);
             }
+            "paste" => self.wrap(invocation, invocation.arguments),
             "pin" if invocation.arguments.text_at(0) == "let" => {
                 self.wrap(invocation, invocation.arguments);
             }
@@ -203,10 +197,12 @@ impl<'a> Rewriter<'_, 'a> {
 
     fn opaque(&mut self, invocation: &Invocation<'_, 'a>) {
         let name = invocation.name();
-        if let Some(word) = invocation.telling_word() {
+        let word = telling_word(invocation.arguments)
+            .or_else(|| telling_word(&self.rules_of(invocation)?));
+        if let Some(word) = word.filter(|_| !is_quotation(name)) {
             self.writer.notes.gaps.push(SyntaxGap {
                 span: invocation.span,
-                reason: format!("`{name}!` was not expanded, and `{word}` stands in its arguments"),
+                reason: format!("`{name}!` was not expanded, though it names `{word}`"),
             });
         }
         if invocation.position == Position::Item {
@@ -230,4 +226,21 @@ impl<'a> Rewriter<'_, 'a> {
 
 fn is_thread_local(name: &str) -> bool {
     name.ends_with("thread_local") || name == "task_local"
+}
+
+fn telling_word<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
+    let mut words = tokens.iter().enumerate().filter(|&(at, token)| {
+        let declares =
+            tokens.class_at(at + 1) == Some(Class::Word) || tokens.text_at(at + 1) == "$";
+        TELLING_WORDS.contains(&token.text) && (declares || token.is_name())
+    });
+    words.next().map(|(_, word)| word.text)
+}
+
+/// Whether a macro turns its arguments into data for a procedural macro, and runs none of them.
+fn is_quotation(name: &str) -> bool {
+    matches!(
+        name,
+        "quote" | "quote_spanned" | "parse_quote" | "parse_quote_spanned"
+    )
 }

@@ -10,10 +10,11 @@ mod macros;
 mod rewrite;
 mod rules;
 mod select;
+mod simplify;
 mod token;
 mod writer;
 
-pub(crate) use attribute::{Attributes, Built};
+pub(crate) use attribute::{Attributes, Built, Visibility};
 pub(crate) use builtin::Builtin;
 pub use macros::Macros;
 pub(crate) use token::Hygiene;
@@ -24,6 +25,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use threadchart_ir::{Span, SyntaxGap};
 use threadchart_syntax::{Parser, Refusal, Tree};
+
+/// Stands for `::` in a path, which the parser then reads as one word. It is as long as `::`, and
+/// may be part of an identifier, but normalised text never has it.
+pub(crate) const PATH_JOINT: &str = "\u{387}";
+
+/// Stands for every string literal. The parser reads it as one token, a character.
+pub(crate) const STRING: &str = "''";
 
 /// What the scanner took out of the text. Keys are offsets in the parsed excerpt.
 #[derive(Default)]

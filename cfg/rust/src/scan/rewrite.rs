@@ -3,8 +3,8 @@
 use super::invocation::{Invocation, Position};
 use super::token::{Class, Hygiene, Token, Trees};
 use super::writer::Writer;
-use super::{Attributes, Built, Guess, Notes, Site, fragment, macros, rules};
-use crate::{Edition, Options, deeper};
+use super::{Attributes, Built, Guess, Notes, Site, Visibility, fragment, macros, rules, simplify};
+use crate::{Options, deeper};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use threadchart_syntax::Excerpt;
@@ -48,7 +48,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     ) -> (Excerpt, Notes<'a>, Vec<Guess<'a>>) {
         let mut rewriter = Self {
             options,
-            writer: Writer::new(text),
+            writer: Writer::with_capacity(text.len() / 2),
             unreadable,
             guesses: Vec::new(),
             own_macros: FxHashMap::default(),
@@ -98,6 +98,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
                 };
             }
             at = match token.class {
+                Class::Open if let Some(end) = self.pasted_name(tokens, at) => end,
                 Class::Open => {
                     let inside = if token.text == "{" {
                         braces
@@ -107,13 +108,10 @@ impl<'r, 'a> Rewriter<'r, 'a> {
                     self.group(tokens, at, inside)
                 }
                 Class::Word => self.path(tokens, at, is_first.then_some(contents)),
-                _ if token.text == "::" && !tokens.text_at(at.wrapping_sub(1)).ends_with('>') => {
+                _ if token.text == "::" && starts_path(tokens, at) => {
                     self.path(tokens, at, is_first.then_some(contents))
                 }
-                _ => {
-                    self.writer.token(token);
-                    at + 1
-                }
+                _ => self.symbol(tokens, at),
             };
             starts_statement = matches!(tokens.text_at(at - 1), ";" | "}");
         }
@@ -121,13 +119,13 @@ impl<'r, 'a> Rewriter<'r, 'a> {
 
     fn group(&mut self, tokens: &[Token<'a>], at: usize, contents: Contents) -> usize {
         let opener = self.writer.token(&tokens[at]);
-        self.enclosed(tokens.inside(at), contents, opener);
+        self.enclosed(simplify::without_last_comma(tokens, at), contents, opener);
         let end = tokens.after(at);
         self.writer.token(&tokens[end - 1]);
         end
     }
 
-    /// Takes an attribute or a macro's definition, and gives the index after it.
+    /// Takes an attribute, a visibility or a macro's definition, and gives the index after it.
     fn set_aside(&mut self, tokens: &[Token<'a>], at: usize) -> Option<usize> {
         if tokens[at].text == "#" {
             let is_inner = tokens.text_at(at + 1) == "!";
@@ -139,6 +137,14 @@ impl<'r, 'a> Rewriter<'r, 'a> {
                     .read(tokens.inside(brackets), configuration);
             }
             return Some(tokens.after(brackets));
+        }
+        if tokens[at].text == "pub" {
+            let end = fragment::visibility(tokens, at);
+            self.attributes().visibility = match end - at {
+                1 => Visibility::Public,
+                _ => Visibility::Restricted,
+            };
+            return Some(end);
         }
         let (name, rules) = macros::definition(tokens, at)?;
         let is_used = match self.writer.attributes.take().map(|it| it.built()) {
@@ -159,11 +165,14 @@ impl<'r, 'a> Rewriter<'r, 'a> {
             tokens.text_at(bang) == "!" && tokens.class_at(bang + 1) == Some(Class::Open)
         };
         let Some(bang) = end.filter(is_invoked) else {
-            let mut next = at;
-            while next < end.unwrap_or(at + 1) {
-                next = self.word(tokens, next);
-            }
-            return next;
+            let first = at + usize::from(tokens[at].text == "::");
+            return match end.filter(|&end| end > first + 1) {
+                Some(end) => {
+                    self.writer.joined_path(&tokens[first..end]);
+                    end
+                }
+                None => self.word(tokens, first),
+            };
         };
         let end = tokens.after(bang + 1);
         let (has_braces, next) = (tokens[bang + 1].text == "{", tokens.text_at(end));
@@ -190,28 +199,10 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         }
         end
     }
+}
 
-    /// Writes one token of a path, in a form that the grammar knows.
-    fn word(&mut self, tokens: &[Token<'a>], at: usize) -> usize {
-        let (word, next) = (&tokens[at], tokens.text_at(at + 1));
-        let is_2015 = self.options.edition == Edition::E2015;
-        match word.text {
-            "safe" if matches!(next, "fn" | "static") => {}
-            "unsafe" if matches!(next, "static" | "mod") => {}
-            "auto" if next == "trait" => {}
-            "default" if matches!(next, "type" | "impl" | "const") => {}
-            "raw" if !matches!(next, "const" | "mut") => self.writer.raw_word(word),
-            "try" if next != "{" => self.writer.raw_word(word),
-            "async" | "await" if is_2015 && !matches!(next, "fn" | "move" | "{") => {
-                self.writer.raw_word(word);
-            }
-            text => {
-                if text == "struct" {
-                    self.writer.notes.structs.insert(next);
-                }
-                self.writer.token(word);
-            }
-        }
-        at + 1
-    }
+/// Whether the `::` at `at` comes first in a path, and not after `<T>` or a macro's `[<name>]`.
+fn starts_path(tokens: &[Token], at: usize) -> bool {
+    let before = tokens.text_at(at.wrapping_sub(1));
+    !matches!(before, ">" | ">>" | "]" | ")") && tokens.get(at + 1).is_some_and(Token::is_name)
 }

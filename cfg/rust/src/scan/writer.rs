@@ -1,26 +1,27 @@
 //! Writes tokens to the excerpt that is parsed, and keeps the notes that go with them.
 
 use super::token::{Class, Hygiene, Token};
-use super::{Attributes, Notes};
+use super::{Attributes, Notes, PATH_JOINT, STRING};
 use threadchart_ir::Span;
 use threadchart_syntax::Excerpt;
 
 pub struct Writer<'a> {
-    source: &'a str,
     excerpt: Excerpt,
     /// Neighbouring tokens of the file, which are copied in one piece.
-    run: Span,
+    run: String,
+    /// Where the run starts in the file.
+    run_offset: u32,
     /// Those of the next token.
     pub attributes: Option<Attributes>,
     pub notes: Notes<'a>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(source: &'a str) -> Self {
+    pub fn with_capacity(bytes: usize) -> Self {
         Self {
-            source,
-            excerpt: Excerpt::with_capacity(source.len() / 2),
-            run: Span::default(),
+            excerpt: Excerpt::with_capacity(bytes),
+            run: String::new(),
+            run_offset: 0,
             attributes: None,
             notes: Notes::default(),
         }
@@ -28,24 +29,40 @@ impl<'a> Writer<'a> {
 
     /// The offset in the excerpt after all that is written.
     pub fn end(&self) -> u32 {
-        self.excerpt.text().len() as u32 + (self.run.end - self.run.start)
+        (self.excerpt.text().len() + self.run.len()) as u32
     }
 
     /// Writes a token, and gives its offset in the excerpt.
     pub fn token(&mut self, token: &Token<'a>) -> u32 {
-        let start = match (token.class, token.hygiene) {
-            (Class::Text, Hygiene::FILE) => self.quotes(token),
-            (Class::Text, _) => return self.insert("\"\"", token.offset),
-            (_, Hygiene::FILE) => self.copy(Span::new(token.offset, token.end())),
-            (class, hygiene) => {
-                let start = self.insert(token.text, token.offset);
-                if matches!(class, Class::Word | Class::Lifetime) {
-                    self.notes.hygiene.insert(start, hygiene);
-                }
-                start
+        if token.class == Class::Text {
+            return self.string(token);
+        }
+        let distance = token.offset.wrapping_sub(self.run_end());
+        let start = match distance {
+            _ if token.hygiene != Hygiene::FILE || self.run.is_empty() => self.separate(),
+            0 => self.end(),
+            1 => {
+                self.run.push(' ');
+                self.end()
             }
+            _ => self.separate(),
         };
+        self.append(token.text, token);
+        if token.hygiene != Hygiene::FILE && matches!(token.class, Class::Word | Class::Lifetime) {
+            self.notes.hygiene.insert(start, token.hygiene);
+        }
         self.attach_attributes(start)
+    }
+
+    /// Writes `a::b::c` as one word.
+    pub fn joined_path(&mut self, path: &[Token<'a>]) {
+        self.token(&path[0]);
+        for token in &path[1..] {
+            match token.class {
+                Class::Word => self.append(token.text.trim_start_matches("r#"), token),
+                _ => self.append(PATH_JOINT, token),
+            }
+        }
     }
 
     /// Writes text that is reported at `offset` of the file, and gives its offset in the excerpt.
@@ -58,12 +75,8 @@ impl<'a> Writer<'a> {
     /// Writes a word as a raw identifier, because the grammar would take it for a keyword.
     pub fn raw_word(&mut self, word: &Token<'a>) {
         let start = self.insert("r#", word.offset);
-        if word.hygiene == Hygiene::FILE {
-            self.excerpt.copy(word.text, word.offset);
-        } else {
-            self.excerpt.insert(word.text, word.offset);
-            self.notes.hygiene.insert(start, word.hygiene);
-        }
+        self.append(word.text, word);
+        self.notes.hygiene.insert(start, word.hygiene);
     }
 
     pub fn finish(mut self) -> (Excerpt, Notes<'a>) {
@@ -71,27 +84,35 @@ impl<'a> Writer<'a> {
         (self.excerpt, self.notes)
     }
 
-    fn copy(&mut self, span: Span) -> u32 {
-        let follows = span.start == self.run.end
-            || span.start == self.run.end + 1
-                && self.source.as_bytes()[self.run.end as usize] == b' ';
-        if !follows || self.run.is_empty() {
-            self.separate();
-            self.run.start = span.start;
-        }
-        self.run.end = span.end;
-        self.end() - (span.end - span.start)
+    fn run_end(&self) -> u32 {
+        self.run_offset + self.run.len() as u32
     }
 
-    /// The parser has no use for what a string holds.
-    fn quotes(&mut self, string: &Token) -> u32 {
+    /// Writes `text` in place of `token`, with no space before it.
+    fn append(&mut self, text: &str, token: &Token) {
+        if token.hygiene != Hygiene::FILE {
+            self.flush();
+            return self.excerpt.insert(text, token.offset);
+        }
+        if token.offset != self.run_end() {
+            self.flush();
+            self.run_offset = token.offset;
+        }
+        self.run.push_str(text);
+    }
+
+    fn string(&mut self, string: &Token) -> u32 {
         let quoted = string.quoted();
-        let first = string.offset + quoted.start as u32;
-        let start = self.copy(Span::new(first, first + 1));
-        self.flush();
-        let end = string.offset + quoted.end as u32;
-        self.run = Span::new(end - 1, end);
-        start
+        let origin = match string.hygiene {
+            Hygiene::FILE => Span::new(
+                string.offset + quoted.start as u32,
+                string.offset + quoted.end as u32,
+            ),
+            _ => Span::new(string.offset, string.offset),
+        };
+        let start = self.separate();
+        self.excerpt.stand_in(STRING, origin);
+        self.attach_attributes(start)
     }
 
     fn separate(&mut self) -> u32 {
@@ -101,15 +122,16 @@ impl<'a> Writer<'a> {
     }
 
     fn flush(&mut self) {
-        let run = std::mem::take(&mut self.run);
-        self.excerpt.copy(run.text(self.source), run.start);
+        self.excerpt.copy(&self.run, self.run_offset);
+        self.run.clear();
     }
 
     fn attach_attributes(&mut self, start: u32) -> u32 {
         if self.attributes.is_some() {
+            let attributes = self.attributes.take();
             self.notes
                 .attributes
-                .extend(self.attributes.take().map(|it| (start, it)));
+                .extend(attributes.map(|it| (start, it)));
         }
         start
     }
