@@ -87,7 +87,7 @@ impl<'t> Lowerer<'t> {
             attributes: Vec::new(),
             result: None,
             body: Body::default(),
-            span: heading.span,
+            span: heading.span.to(heading.name_span),
             name_span: heading.name_span,
         });
         self.frames.push(Frame {

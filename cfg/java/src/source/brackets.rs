@@ -81,12 +81,15 @@ impl Mender<'_, '_> {
         }
         let lines_up =
             |pair: &Pair, close: usize| pair.indents.contains(&self.tokens[close].indent);
+        // As in `{ A,` with `B }` on the next line.
+        let hangs = |pair: &Pair, close: usize| {
+            !self.tokens[pair.open + 1].starts_line && !self.tokens[close].starts_line
+        };
         let mut culprit = unclosed.filter(|_| stray.is_none());
         for (index, pair) in pairs.iter().enumerate() {
-            let Some(close) = pair
-                .close
-                .filter(|&close| pair.parent == culprit && !lines_up(pair, close))
-            else {
+            let Some(close) = pair.close.filter(|&close| {
+                pair.parent == culprit && !lines_up(pair, close) && !hangs(pair, close)
+            }) else {
                 continue;
             };
             let parent = culprit.map(|index| &pairs[index]);

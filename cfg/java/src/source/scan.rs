@@ -1,4 +1,5 @@
-//! Leaves out what the parser need not read: comments, indentation and the inside of strings.
+//! Leaves out what the parser need not read: comments, indentation, the inside of strings, and
+//! most of a table of literals.
 
 use memchr::{memchr2, memchr3, memmem};
 use threadchart_ir::Span;
@@ -35,15 +36,21 @@ impl Scanner<'_> {
     fn run(&mut self) {
         let bytes = self.text.as_bytes();
         let comment_end = memmem::Finder::new("*/");
-        let is_special = |byte: &u8| matches!(byte, b'\n' | b'\r' | b'/' | b'"' | b'\'' | b'\\');
+        let is_special =
+            |byte: &u8| matches!(byte, b'\n' | b'\r' | b'{' | b'/' | b'"' | b'\'' | b'\\');
         let mut at = 0;
         while let Some(distance) = bytes[at..].iter().position(is_special) {
             at += distance;
             at = match &bytes[at..] {
                 [b'\n' | b'\r', ..] => {
                     let line = self.skip(at, at);
-                    self.join_imported_name(line)
+                    if self.is_after_brace() {
+                        self.skip_numbers(line)
+                    } else {
+                        self.join_imported_name(line)
+                    }
                 }
+                [b'{', ..] => self.skip_numbers(at + 1),
                 [b'/', b'/', rest @ ..] => {
                     let length = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
                     self.skip(at, at + 2 + length)
@@ -58,6 +65,7 @@ impl Scanner<'_> {
                     character_end(bytes, at).unwrap_or_else(|| self.skip_unclosed(at, at + 1))
                 }
                 [b'\\', b'u', ..] => self.unicode_escape(at),
+                [b'\\', b'"', ..] => at + 2,
                 _ => at + 1,
             };
         }
@@ -114,10 +122,60 @@ impl Scanner<'_> {
                 return self.stand_in(STRING, start, end);
             }
             if !is_escaped(bytes, at) {
-                return self.stand_in(STRING, start, at + 1);
+                return self.closed_string(start, at + 1);
             }
             at += 1;
         }
+    }
+
+    /// The strings that open a table, and those in the middle of `"a" + "b" + …`, add nothing.
+    fn closed_string(&mut self, start: usize, end: usize) -> usize {
+        self.cut(start, start);
+        let rest = self.text[end..].trim_ascii_start();
+        let is_needless = match rest.as_bytes() {
+            [b',', ..] => self.is_after_brace(),
+            [b'+', ..] => {
+                let code = self.excerpt.text().trim_ascii_end();
+                code.strip_suffix('+')
+                    .is_some_and(|left| left.trim_ascii_end().ends_with(STRING))
+            }
+            _ => false,
+        };
+        if is_needless {
+            self.skip(start, self.text.len() - rest.len() + 1)
+        } else {
+            self.stand_in(STRING, start, end)
+        }
+    }
+
+    /// Leaves out the `1, -2, (byte) 0x3f,` that follows a `{`, where only an array can have it.
+    fn skip_numbers(&mut self, start: usize) -> usize {
+        let mut end = start;
+        loop {
+            let item = self.text[end..].trim_ascii_start();
+            let item = item
+                .strip_prefix("(byte)")
+                .unwrap_or(item)
+                .trim_start_matches([' ', '-']);
+            if !item.starts_with(|first: char| first.is_ascii_digit()) {
+                break;
+            }
+            let after =
+                item.trim_start_matches(|part: char| part.is_ascii_alphanumeric() || part == '.');
+            match after.strip_prefix(',') {
+                Some(rest) => end = self.text.len() - rest.len(),
+                None => break,
+            }
+        }
+        if end == start {
+            start
+        } else {
+            self.skip(start, end)
+        }
+    }
+
+    fn is_after_brace(&self) -> bool {
+        self.excerpt.text().trim_ascii_end().ends_with('{')
     }
 
     fn text_block(&mut self, start: usize) -> usize {

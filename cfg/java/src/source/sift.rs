@@ -20,6 +20,9 @@ const SURROUNDINGS: [(&str, &str); 7] = [
 /// How many of a statement's line ends are tried as the place of a forgotten `;`.
 const MAX_LINE_ENDS: usize = 4;
 
+/// A file with more is hardly Java; the rest of it is left to the parser's own recovery.
+const MAX_BROKEN_UNITS: usize = 200;
+
 /// What a pair of braces holds.
 #[derive(Clone, Copy, PartialEq)]
 enum Contents {
@@ -41,6 +44,7 @@ struct Sifter<'s, 'a> {
     edits: Edits,
     /// For each token, what it holds if it is a `{`.
     contents: Vec<Contents>,
+    broken_units: usize,
 }
 
 /// The brackets of `tokens` are balanced. Adds the place of each change to `errors`.
@@ -51,6 +55,7 @@ pub fn sift(tokens: &mut Tokens, errors: &mut Vec<Span>) {
         errors,
         edits: Edits::default(),
         contents,
+        broken_units: 0,
     };
     sifter.run();
     let edits = sifter.edits;
@@ -154,9 +159,11 @@ impl Sifter<'_, '_> {
 
     fn check(&mut self, level: &mut Level) {
         let unit = std::mem::take(&mut level.unit);
-        let Some(&first) = unit.first().filter(|_| !self.parses(&unit, None)) else {
+        if self.broken_units == MAX_BROKEN_UNITS || self.parses(&unit, None) {
             return;
-        };
+        }
+        self.broken_units += 1;
+        let first = unit[0];
         let tokens = self.tokens;
         let line_ends = unit.iter().copied().filter(|&at| {
             tokens

@@ -1,0 +1,9 @@
+class Nested {
+    void thirdLevelIsShared() {
+        try { } finally {
+            try { return; } finally {
+                try { first(); } finally { second(); }
+            }
+        }
+    }
+}

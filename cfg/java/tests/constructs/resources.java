@@ -1,0 +1,10 @@
+class Resources {
+    String read(Socket socket) {
+        try (socket;
+             var in = socket.open()) {
+            return in.line();
+        } catch (IOException e) {
+            return null;
+        }
+    }
+}
