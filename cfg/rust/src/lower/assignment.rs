@@ -1,6 +1,7 @@
 //! Plain, compound and destructuring assignment.
 
 use super::Lowering;
+use super::drops::Lifetime;
 use super::expression::{Access, is_place, named_at, operator};
 use super::kinds::{Kind, Role, Syntax};
 use super::pattern::Step;
@@ -18,8 +19,15 @@ impl<'t> Lowering<'t> {
             let value = self.value(right);
             self.store(left, value, node.span());
         } else {
-            let whole = self.place_in_local(right, Access::Shared);
-            self.destructure(left.unparenthesized(), whole, node.span());
+            // What no target takes is dropped before the first assignment.
+            let mut parts = Vec::new();
+            self.region(Lifetime::Temporaries, node.span(), |this| {
+                let whole = this.place_in_local(right, Access::Shared);
+                this.destructure(left.unparenthesized(), whole, &mut parts);
+            });
+            for (target, part) in parts {
+                self.store(target, Operand::Local(part), node.span());
+            }
         }
     }
 
@@ -62,7 +70,12 @@ impl<'t> Lowering<'t> {
         self.frame.builder.emit(op, span, named_at(left));
     }
 
-    fn destructure(&mut self, left: Node<'t>, whole: LocalId, span: Span) {
+    fn destructure(
+        &mut self,
+        left: Node<'t>,
+        whole: LocalId,
+        parts: &mut Vec<(Node<'t>, LocalId)>,
+    ) {
         let components = match left.form() {
             Kind::Tuple | Kind::Array => positional(left, None),
             Kind::Call => {
@@ -93,8 +106,8 @@ impl<'t> Lowering<'t> {
         {
             let component = self.read(step.from(whole), target.span());
             match is_place(target) {
-                true => self.store(target, Operand::Local(component), span),
-                false => deeper(|| self.destructure(target.unparenthesized(), component, span)),
+                true => parts.push((target, component)),
+                false => deeper(|| self.destructure(target.unparenthesized(), component, parts)),
             }
         }
     }

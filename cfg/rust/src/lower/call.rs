@@ -1,7 +1,7 @@
 //! Calls of functions, methods and values.
 
 use super::Lowering;
-use super::expression::Access;
+use super::expression::{Access, named_at};
 use super::kinds::{Kind, Role, Syntax};
 use super::types::{last_part, last_segment};
 use super::variables::Holds;
@@ -13,50 +13,20 @@ impl<'t> Lowering<'t> {
         if let Some(builtin) = self.builtin_of(node) {
             return self.builtin(node, builtin);
         }
-        let Some(written) = node.child(Role::Function) else {
-            return Operand::Other;
-        };
+        let written = node.child(Role::Function).unwrap_or(node);
         let function = without_turbofish(written);
-        let (callee, name) = match (function.form(), function.first()) {
-            (Kind::Field, Some(receiver)) => {
-                let method = function.child(Role::Field).unwrap_or(function);
-                let receiver = self.place_in_local(receiver, Access::Shared);
-                // `self.0(x)` calls a field.
-                let callee = match method.form() {
-                    Kind::Integer => {
-                        let place = Place::Field {
-                            base: receiver,
-                            name: method.name(),
-                        };
-                        Callee::Value(self.local_for(place, Access::Shared, function.span()))
-                    }
-                    _ => Callee::Method {
-                        receiver,
-                        name: method.name(),
-                    },
-                };
-                (callee, method)
-            }
-            _ => {
-                // A macro's argument has parentheses around it.
-                let bare = without_turbofish(function.unparenthesized());
-                let is_path = matches!(bare.form(), Kind::Identifier | Kind::Scoped);
-                match is_path && self.local_named_by(bare).is_none() {
-                    true => (Callee::Named(self.item_path(bare)), bare),
-                    false => (
-                        Callee::Value(self.place_in_local(bare, Access::Shared)),
-                        bare,
-                    ),
-                }
-            }
+        let is_method = function.form() == Kind::Field || node.form() == Kind::CallWithoutArguments;
+        let (callee, at) = match function.first() {
+            Some(receiver) if is_method => self.method(receiver, function),
+            _ if node.id() == written.id() => return Operand::Other,
+            // A macro's argument has parentheses around it.
+            _ => self.callee(without_turbofish(function.unparenthesized())),
         };
         let arguments = self.values(node.list(Role::Arguments));
-        let dest = self.set_at(Holds::Anything, node.span(), name_offset(name), |dest| {
-            Op::Call {
-                dest,
-                callee,
-                arguments,
-            }
+        let dest = self.set_at(Holds::Anything, node.span(), at, |dest| Op::Call {
+            dest,
+            callee,
+            arguments,
         });
         if let Callee::Method { name, .. } = callee
             && (matches!(name.as_str(), "collect" | "parse") || name.starts_with("downcast"))
@@ -65,6 +35,38 @@ impl<'t> Lowering<'t> {
             self.frame.builder.body.locals[dest].declared = Some(self.written_type(result));
         }
         Operand::Local(dest)
+    }
+
+    /// The callee of `receiver.name(…)`, and where it is reported.
+    fn method(&mut self, receiver: Node<'t>, access: Node<'t>) -> (Callee, u32) {
+        let member = access.child(Role::Field).unwrap_or(access);
+        let (receiver, name) = (self.place_in_local(receiver, Access::Shared), member.name());
+        let callee = match member.form() {
+            // `self.0(x)` calls a field.
+            Kind::Integer => {
+                let field = Place::Field {
+                    base: receiver,
+                    name,
+                };
+                Callee::Value(self.local_for(field, Access::Shared, access.span()))
+            }
+            _ => Callee::Method { receiver, name },
+        };
+        (callee, member.start())
+    }
+
+    fn callee(&mut self, function: Node<'t>) -> (Callee, u32) {
+        let is_path = matches!(function.form(), Kind::Identifier | Kind::Scoped);
+        if is_path && self.local_named_by(function).is_none() {
+            return (
+                Callee::Named(self.item_path(function)),
+                name_offset(function),
+            );
+        }
+        (
+            Callee::Value(self.place_in_local(function, Access::Shared)),
+            named_at(function),
+        )
     }
 }
 

@@ -63,7 +63,7 @@ impl<'t> Lowering<'t> {
                 place => self.read_at(place, node.span(), named_at(node)),
             },
             kind if kind.is_literal() => return self.literal(node),
-            Kind::Call => return self.call(node),
+            Kind::Call | Kind::CallWithoutArguments => return self.call(node),
             Kind::Macro => return self.opaque(node),
             Kind::Closure | Kind::AsyncBlock => return self.closure(node),
             Kind::Block

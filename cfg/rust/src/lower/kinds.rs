@@ -1,5 +1,6 @@
 //! The grammar's node kinds and fields as enums, looked up by id.
 
+use crate::scan::NO_ARGUMENTS;
 use std::sync::LazyLock;
 use threadchart_ir::Name;
 use threadchart_syntax::{Node, intern};
@@ -97,7 +98,9 @@ grammar_names!(Kind {
     Try = "try_expression",
     Await = "await_expression",
     Call = "call_expression",
-    Macro = "macro_invocation",
+    // No node of the grammar: a field that ends with `NO_ARGUMENTS`.
+CallWithoutArguments = "",
+Macro = "macro_invocation",
     Field = "field_expression",
     Index = "index_expression",
     Unary = "unary_expression",
@@ -212,10 +215,11 @@ pub trait Syntax<'t>: Sized {
 
 impl<'t> Syntax<'t> for Node<'t> {
     fn form(self) -> Kind {
-        KINDS
-            .get(usize::from(self.kind()))
-            .copied()
-            .unwrap_or(Kind::Error)
+        match KINDS.get(usize::from(self.kind())) {
+            Some(Kind::Field) if self.text().ends_with(NO_ARGUMENTS) => Kind::CallWithoutArguments,
+            Some(&kind) => kind,
+            None => Kind::Error,
+        }
     }
 
     fn role(self) -> Role {
@@ -258,6 +262,7 @@ impl<'t> Syntax<'t> for Node<'t> {
 
     fn word(self) -> &'t str {
         let text = self.text();
-        text.strip_prefix("r#").unwrap_or(text)
+        let text = text.strip_prefix("r#").unwrap_or(text);
+        text.strip_suffix(NO_ARGUMENTS).unwrap_or(text)
     }
 }

@@ -1,22 +1,41 @@
 //! Pairs the delimiters of a file, and mends those that have no partner.
 
-use super::lexer::Lexer;
+use super::lexer::{Lexer, Strings};
 use super::token::{Class, Token};
 use threadchart_ir::Span;
 use threadchart_syntax::{MAX_DEPTH, Refusal};
 
 /// Balanced tokens, and the delimiters that had no partner.
 pub fn token_trees(text: &str) -> Result<(Vec<Token<'_>>, Vec<Span>), Refusal> {
-    let (tokens, unbalanced) = Pairing::run(text, Guide::Delimiters)?;
-    if unbalanced.is_empty() {
-        return Ok((tokens, unbalanced));
+    let mut strings = Strings::MaySpanLines;
+    let (mut tokens, mut unbalanced) = Pairing::run(text, strings, Guide::Delimiters)?;
+    // One quote too many turns all later code into strings, and all later strings into code.
+    if tokens.iter().any(|token| token.text == "\"") {
+        strings = Strings::EndWithLine;
+        (tokens, unbalanced) = Pairing::run(text, strings, Guide::Delimiters)?;
     }
-    // Indentation tells where the fault is, unless the file is not indented in the usual way.
-    let (mended, faults) = Pairing::run(text, Guide::Indentation)?;
-    Ok(match faults.len() <= unbalanced.len() {
-        true => (mended, faults),
-        false => (tokens, unbalanced),
-    })
+    if !unbalanced.is_empty() {
+        // Indentation tells where the fault is, unless the file is not indented in the usual way.
+        let (mended, faults) = Pairing::run(text, strings, Guide::Indentation)?;
+        if faults.len() <= unbalanced.len() {
+            (tokens, unbalanced) = (mended, faults);
+        }
+    }
+    Ok((tokens, unbalanced))
+}
+
+/// Sets the width of each group, in tokens that are balanced already.
+pub fn measure_groups(tokens: &mut [Token]) {
+    let mut open = Vec::new();
+    for index in 0..tokens.len() {
+        match tokens[index].class {
+            Class::Open => open.push(index),
+            Class::Close if let Some(opener) = open.pop() => {
+                tokens[opener].width = (index + 1 - opener) as u32
+            }
+            _ => {}
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,11 +61,15 @@ struct Pairing<'a> {
 const MAX_UNCLOSED: usize = 8;
 
 impl<'a> Pairing<'a> {
-    fn run(text: &'a str, guide: Guide) -> Result<(Vec<Token<'a>>, Vec<Span>), Refusal> {
+    fn run(
+        text: &'a str,
+        strings: Strings,
+        guide: Guide,
+    ) -> Result<(Vec<Token<'a>>, Vec<Span>), Refusal> {
         let mut pairing = Self::default();
         pairing.tokens.reserve(text.len() / 8);
         let (mut indentation, mut previous_end) = (0, 0);
-        for token in Lexer::new(text) {
+        for token in Lexer::new(text, strings) {
             if guide == Guide::Indentation {
                 let before = Span::new(previous_end, token.offset).text(text);
                 previous_end = token.end();
@@ -73,6 +96,7 @@ impl<'a> Pairing<'a> {
         while !pairing.open.is_empty() {
             pairing.supply_closer();
         }
+        measure_groups(&mut pairing.tokens);
         Ok((pairing.tokens, pairing.unbalanced))
     }
 
@@ -122,20 +146,23 @@ impl<'a> Pairing<'a> {
         let Some(opener) = self.open.last().map(|opener| self.tokens[opener.index]) else {
             return;
         };
-        self.unbalanced.push(Span::new(opener.offset, opener.end()));
         let semicolon = self
             .tokens
             .pop_if(|last| last.text == ";" && opener.text != "{");
         let offset = self.tokens.last().map_or(0, Token::end);
+        let end = if opener.text == "{" {
+            opener.end()
+        } else {
+            offset
+        };
+        self.unbalanced.push(Span::new(opener.offset, end));
         self.end_group(Token::made_up(closer_of(opener.text), Class::Close, offset));
         self.tokens.extend(semicolon);
     }
 
     fn end_group(&mut self, closer: Token<'a>) {
         self.tokens.push(closer);
-        if let Some(opener) = self.open.pop() {
-            self.tokens[opener.index].width = (self.tokens.len() - opener.index) as u32;
-        }
+        self.open.pop();
     }
 }
 

@@ -138,7 +138,7 @@ impl<'a> Rewriter<'_, 'a> {
         } else {
             let (opener, contents) = self.open_wrapper(invocation.position, invocation.span.start);
             self.enclosed(tokens, contents, opener);
-            self.writer.insert("}", invocation.span.end);
+            self.close_wrapper(invocation.position, invocation.span.end);
         }
     }
 
@@ -152,6 +152,18 @@ impl<'a> Rewriter<'_, 'a> {
             self.writer.notes.spliced.insert(opener);
         }
         (opener, Contents::Statements)
+    }
+
+    /// The last expression of a statement's macro is a statement too, and drops its value.
+    fn close_wrapper(&mut self, position: Position, offset: u32) {
+        self.writer.insert(
+            if position == Position::Statement {
+                "; }"
+            } else {
+                "}"
+            },
+            offset,
+        );
     }
 
     fn known_wrapper(&mut self, invocation: &Invocation<'_, 'a>) -> bool {
@@ -190,7 +202,7 @@ impl<'a> Rewriter<'_, 'a> {
                 .require(Predicate::All(conditions), configuration);
             let (opener, contents) = self.open_wrapper(invocation.position, arm.span().start);
             self.enclosed(arm.inside(arm.until(0, &["{"])), contents, opener);
-            self.writer.insert("}", arm.span().end);
+            self.close_wrapper(invocation.position, arm.span().end);
         }
         self.writer.insert("}", invocation.span.end);
     }

@@ -2,18 +2,27 @@
 
 use super::token::{Class, Hygiene, Token};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strings {
+    MaySpanLines,
+    /// Unless a backslash continues them.
+    EndWithLine,
+}
+
 pub struct Lexer<'a> {
     text: &'a str,
+    strings: Strings,
     at: usize,
     /// After a dot, `0.1` is two fields.
     after_dot: bool,
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str, strings: Strings) -> Self {
         let code = text.trim_start_matches('\u{feff}');
         let mut lexer = Self {
             text,
+            strings,
             at: text.len() - code.len(),
             after_dot: false,
         };
@@ -85,11 +94,13 @@ impl<'a> Lexer<'a> {
     fn string(&mut self) -> Class {
         let start = self.at;
         self.at += 1;
-        while let Some(found) = memchr::memchr2(b'"', b'\\', self.rest()) {
-            let is_end = self.byte(found) == b'"';
-            self.at += found + if is_end { 1 } else { 2 };
-            if is_end {
-                return Class::Text;
+        while let Some(found) = memchr::memchr3(b'"', b'\\', b'\n', self.rest()) {
+            self.at += found + 1;
+            match self.text.as_bytes()[self.at - 1] {
+                b'"' => return Class::Text,
+                b'\\' => self.at += 1 + usize::from(self.byte(0) == b'\r' && self.byte(1) == b'\n'),
+                _ if self.strings == Strings::EndWithLine => break,
+                _ => {}
             }
         }
         // With no end, the quote alone is the error.

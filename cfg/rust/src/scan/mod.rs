@@ -7,6 +7,7 @@ mod fragment;
 mod invocation;
 mod lexer;
 mod macros;
+mod repair;
 mod rewrite;
 mod rules;
 mod select;
@@ -20,15 +21,20 @@ pub use macros::Macros;
 pub(crate) use token::Hygiene;
 
 use crate::Options;
+use repair::{Repair, Tolerance};
 use rewrite::Rewriter;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use threadchart_ir::{Span, SyntaxGap};
 use threadchart_syntax::{Parser, Refusal, Tree};
+use token::Token;
 
 /// Stands for `::` in a path, which the parser then reads as one word. It is as long as `::`, and
 /// may be part of an identifier, but normalised text never has it.
 pub(crate) const PATH_JOINT: &str = "\u{387}";
+
+/// Stands for the `()` of `receiver.name()`, which the parser then reads as a field.
+pub(crate) const NO_ARGUMENTS: &str = PATH_JOINT;
 
 /// Stands for every string literal. The parser reads it as one token, a character.
 pub(crate) const STRING: &str = "''";
@@ -77,17 +83,34 @@ pub(crate) fn parse<'a>(
     text: &'a str,
     options: &Options<'a>,
 ) -> Result<(Tree, Notes<'a>), Refusal> {
-    let (tokens, unbalanced) = delimiters::token_trees(text)?;
+    let (mut tokens, mut faults) = delimiters::token_trees(text)?;
+    let (mut tree, mut notes) = parse_tokens(&tokens, options)?;
+    for tolerance in [Tolerance::NarrowErrors, Tolerance::NoErrors] {
+        if repair::has_wide_error(&tree) {
+            let probe = |tokens: &[Token<'a>]| Some(parse_tokens(tokens, options).ok()?.0);
+            let (repaired, removed) = Repair::run(&tokens, tolerance, &probe);
+            (tree, notes) = parse_tokens(&repaired, options)?;
+            tokens = repaired;
+            faults.extend(removed);
+        }
+    }
+    notes.gaps.extend(syntax_errors(text, &tree, faults));
+    notes.gaps.sort_by_key(|gap| gap.span);
+    notes.gaps.dedup_by_key(|gap| gap.span);
+    Ok((tree, notes))
+}
+
+fn parse_tokens<'a>(
+    tokens: &[Token<'a>],
+    options: &Options<'a>,
+) -> Result<(Tree, Notes<'a>), Refusal> {
     let mut unreadable = FxHashSet::default();
     let mut retries = 0;
     loop {
-        let (excerpt, mut notes, guesses) = Rewriter::run(text, &tokens, *options, &unreadable);
+        let (excerpt, notes, guesses) = Rewriter::run(tokens, *options, &unreadable);
         let tree = PARSER.with_borrow_mut(|parser| parser.parse(excerpt))?;
         let wrong = wrong_guesses(&tree, &guesses);
         if wrong.is_empty() || retries == MAX_RETRIES {
-            notes.gaps.extend(syntax_errors(text, &tree, unbalanced));
-            notes.gaps.sort_by_key(|gap| gap.span);
-            notes.gaps.dedup_by_key(|gap| gap.span);
             return Ok((tree, notes));
         }
         unreadable.extend(wrong);

@@ -41,14 +41,13 @@ const EXPANSION_BUDGET_PER_TOKEN: usize = 16;
 
 impl<'r, 'a> Rewriter<'r, 'a> {
     pub fn run(
-        text: &'a str,
         tokens: &[Token<'a>],
         options: Options<'a>,
         unreadable: &'r FxHashSet<Site<'a>>,
     ) -> (Excerpt, Notes<'a>, Vec<Guess<'a>>) {
         let mut rewriter = Self {
             options,
-            writer: Writer::with_capacity(text.len() / 2),
+            writer: Writer::with_capacity(4 * tokens.len()),
             unreadable,
             guesses: Vec::new(),
             own_macros: FxHashMap::default(),

@@ -1,7 +1,7 @@
 //! Expands one invocation of a `macro_rules!` macro.
 
-use super::fragment;
 use super::token::{Class, Hygiene, Token, Trees};
+use super::{delimiters, fragment};
 
 /// Rules that nest deeper than this are not used.
 const MAX_NESTING: usize = 48;
@@ -32,6 +32,7 @@ pub fn expand<'a>(
                 output: Vec::new(),
             };
             transcriber.write(rule.inside(rule.after(0) + 1))?;
+            delimiters::measure_groups(&mut transcriber.output);
             Some(transcriber.output)
         })
     })?
@@ -72,11 +73,16 @@ impl<'r, 'a> Repetition<'r, 'a> {
             .get(next)
             .filter(|it| !matches!(it.text, "*" | "+" | "?"));
         let operator = next + usize::from(separator.is_some());
+        let is_delimiter =
+            separator.is_some_and(|it| matches!(it.class, Class::Open | Class::Close));
+        if is_delimiter || !matches!(tokens.text_at(operator), "*" | "+" | "?") {
+            return None;
+        }
         Some(Self {
             body: tokens.inside(at + 1),
-            separator: separator.copied().filter(|it| it.class != Class::Open),
+            separator: separator.copied(),
             operator: tokens.text_at(operator),
-            end: tokens.after(operator),
+            end: operator + 1,
         })
     }
 
@@ -184,14 +190,8 @@ impl<'c, 't, 'a> Transcriber<'c, 't, 'a> {
             } else if name == Some("crate") {
                 at += 1;
             } else {
-                let (first, end) = (self.output.len(), body.after(at));
                 self.copy(body[at]);
-                if body[at].class == Class::Open {
-                    self.write(body.inside(at))?;
-                    self.copy(body[end - 1]);
-                    self.output[first].width = (self.output.len() - first) as u32;
-                }
-                at = end;
+                at += 1;
             }
         }
         Some(())
@@ -240,10 +240,8 @@ impl<'c, 't, 'a> Transcriber<'c, 't, 'a> {
             // Parentheses keep an expression one operand, and one token tree for the next macro.
             Capture::Expression(tokens) if tokens.after(0) < tokens.len() => {
                 let span = tokens.span();
-                self.output.push(Token {
-                    width: tokens.len() as u32 + 2,
-                    ..Token::made_up("(", Class::Open, span.start)
-                });
+                self.output
+                    .push(Token::made_up("(", Class::Open, span.start));
                 self.output.extend_from_slice(tokens);
                 self.output
                     .push(Token::made_up(")", Class::Close, span.end));

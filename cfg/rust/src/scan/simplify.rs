@@ -45,6 +45,23 @@ impl<'a> Rewriter<'_, 'a> {
             ["<", ">"] => return at + 2,
             ["::", "<"] if tokens.text_at(at + 2) == ">" => return at + 3,
             ["+", "," | ">" | "where"] | [":", ">"] | ["~", "const"] => {}
+            ["&", _]
+                if tokens.class_at(at + 1) == Some(Class::Lifetime)
+                    && tokens.text_at(at + 2) != ":" =>
+            {
+                self.writer.token(&tokens[at]);
+                return at + 2;
+            }
+            [".", _]
+                if let [dot, name, open, close, ..] = tokens.starting_at(at)
+                    && name.is_name()
+                    && is_empty_list(open, close) =>
+            {
+                self.writer.token(dot);
+                self.writer.token(name);
+                self.writer.no_arguments(open);
+                return at + 4;
+            }
             _ => {
                 self.writer.token(&tokens[at]);
             }
@@ -82,6 +99,13 @@ pub fn without_last_comma<'t, 'a>(tokens: &'t [Token<'a>], at: usize) -> &'t [To
         [before @ .., last] if last.text == "," && !is_tuple => before,
         all => all,
     }
+}
+
+fn is_empty_list(open: &Token, close: &Token) -> bool {
+    open.text == "("
+        && close.text == ")"
+        && open.end() == close.offset
+        && open.hygiene == close.hygiene
 }
 
 fn in_case(word: &str, case: &str) -> String {

@@ -1,7 +1,7 @@
 //! Writes tokens to the excerpt that is parsed, and keeps the notes that go with them.
 
 use super::token::{Class, Hygiene, Token};
-use super::{Attributes, Notes, PATH_JOINT, STRING};
+use super::{Attributes, NO_ARGUMENTS, Notes, PATH_JOINT, STRING};
 use threadchart_ir::Span;
 use threadchart_syntax::Excerpt;
 
@@ -63,6 +63,11 @@ impl<'a> Writer<'a> {
                 _ => self.append(PATH_JOINT, token),
             }
         }
+    }
+
+    /// Writes the `()` that starts with `opener` as part of the word before it.
+    pub fn no_arguments(&mut self, opener: &Token) {
+        self.append(NO_ARGUMENTS, opener);
     }
 
     /// Writes text that is reported at `offset` of the file, and gives its offset in the excerpt.
