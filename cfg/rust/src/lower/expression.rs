@@ -51,9 +51,8 @@ impl<'t> Lowering<'t> {
     }
 
     pub(super) fn values(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Box<[Operand]> {
-        nodes
-            .filter_map(|node| self.keeps(node).then(|| self.value(node)))
-            .collect()
+        let built = self.built(nodes);
+        built.into_iter().map(|node| self.value(node)).collect()
     }
 
     fn evaluate(&mut self, node: Node<'t>) -> Operand {

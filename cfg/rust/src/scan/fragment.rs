@@ -13,6 +13,8 @@ pub fn specified(specifier: &str, tokens: &[Token], start: usize) -> Option<usiz
     let tree = |fits: bool| fits.then(|| tokens.after(start));
     match specifier {
         "tt" => tree(true),
+        // The `paste` crate would have made a name of `[<a b>]` by now.
+        "ident" if first.text == "[" => tree(tokens.inside(start).last()?.text == ">"),
         "ident" => tree(first.class == Class::Word && first.text != "_"),
         "lifetime" => tree(first.class == Class::Lifetime),
         "block" => tree(first.text == "{"),

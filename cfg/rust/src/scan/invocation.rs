@@ -4,7 +4,7 @@ use super::builtin::Builtin;
 use super::rewrite::{Contents, Rewriter};
 use super::rules::{self, Expansion};
 use super::token::{Class, Token, Trees};
-use super::{Guess, attribute, fragment};
+use super::{Guess, attribute, delegate, fragment};
 use crate::configuration::Predicate;
 use std::rc::Rc;
 use threadchart_ir::{Flags, Span, SyntaxGap};
@@ -174,6 +174,9 @@ impl<'a> Rewriter<'_, 'a> {
                 let opener = self.writer.insert("extern {", invocation.span.start);
                 self.enclosed(invocation.arguments, Contents::Items, opener);
                 self.writer.insert("; }", invocation.span.end);
+            }
+            "delegate" if let Some(methods) = delegate::expand(invocation.arguments) => {
+                self.wrap(invocation, &methods);
             }
             "paste" => self.wrap(invocation, invocation.arguments),
             "pin" if invocation.arguments.text_at(0) == "let" => {

@@ -2,6 +2,7 @@
 
 mod attribute;
 mod builtin;
+mod delegate;
 mod delimiters;
 mod fragment;
 mod invocation;

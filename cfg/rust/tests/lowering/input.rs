@@ -6,6 +6,21 @@ use threadchart_ir::{FileIr, Flags, Op};
 use threadchart_rust::{Configuration, Edition, Macros, Options};
 use threadchart_syntax::Refusal;
 
+/// How many damaged copies of each fixture are tried.
+const ROUNDS: usize = 40;
+
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, limit: usize) -> usize {
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
+        (self.0 >> 33) as usize % limit
+    }
+}
+
 /// Each function, with the names of what it calls.
 fn calls(ir: &FileIr, text: &str) -> String {
     let functions = ir.functions.iter().map(|function| {
@@ -72,14 +87,10 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
 
 #[test]
 fn any_part_of_a_file_is_well_formed() {
-    let mut seed = 1u64;
-    let mut below = |limit: usize| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (seed >> 33) as usize % limit
-    };
+    let mut random = Random(1);
     for text in FIXTURES {
-        for _ in 0..40 {
-            let [end, start] = [(); 2].map(|()| text.floor_char_boundary(below(text.len())));
+        for _ in 0..ROUNDS {
+            let [end, start] = [(); 2].map(|()| text.floor_char_boundary(random.below(text.len())));
             let start = text.floor_char_boundary(end + start % 24);
             lower(&text[..end], Edition::E2021);
             lower(&[&text[..end], &text[start..]].concat(), Edition::E2024);
@@ -174,4 +185,19 @@ fn a_file_can_be_test_code_and_lists_what_is_switched_off() {
     assert!(ir.functions[0].flags.contains(Flags::TEST_CODE));
     let off: Vec<_> = ir.switched_off.iter().map(|span| span.text(text)).collect();
     assert_eq!(off, ["one();", "1"]);
+}
+
+#[test]
+fn shuffled_words_are_well_formed() {
+    let mut random = Random(2);
+    for text in FIXTURES {
+        let mut words: Vec<_> = text
+            .split_inclusive(|it: char| !it.is_alphanumeric())
+            .collect();
+        for _ in 0..ROUNDS {
+            let (one, other) = (random.below(words.len()), random.below(words.len()));
+            words.swap(one, other);
+            lower(&words.concat(), Edition::E2021);
+        }
+    }
 }
