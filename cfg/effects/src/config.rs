@@ -16,6 +16,8 @@ pub struct LibraryConfig {
     /// Annotations on what runs before and after each test.
     pub(crate) before_test: Vec<String>,
     pub(crate) after_test: Vec<String>,
+    /// Exceptions that only a wait throws.
+    pub(crate) interruptions: Vec<String>,
     /// Method names that deserve a gap when their receiver's type is not known.
     pub(crate) suspects: Vec<String>,
 }
@@ -86,6 +88,9 @@ pub struct TableError {
 
 impl TableError {
     pub(crate) fn at(text: &Spanned<String>, message: String) -> Self {
-        Self { span: text.span(), message }
+        Self {
+            span: text.span(),
+            message,
+        }
     }
 }

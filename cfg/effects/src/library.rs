@@ -9,8 +9,10 @@ use toml::Spanned;
 
 ids!(pub LibraryTypeId, pub ScriptId);
 
-const JAVA: &[&str] =
-    &[include_str!("../tables/java-data.toml"), include_str!("../tables/java-threads.toml")];
+const JAVA: &[&str] = &[
+    include_str!("../tables/java-data.toml"),
+    include_str!("../tables/java-threads.toml"),
+];
 const RUST: &[&str] = &[
     include_str!("../tables/rust-data.toml"),
     include_str!("../tables/rust-threads.toml"),
@@ -25,6 +27,7 @@ pub struct Library {
     pub thread_safe: FxHashSet<Name>,
     pub before_test: FxHashSet<Name>,
     pub after_test: FxHashSet<Name>,
+    pub interruptions: FxHashSet<Name>,
     pub suspects: FxHashSet<Name>,
     builtins: Vec<Builtins>,
 }
@@ -98,7 +101,8 @@ impl Library {
     }
 
     pub fn descend(&self, from: LibraryTypeId, path: &[Name]) -> Option<LibraryTypeId> {
-        path.iter().try_fold(from, |node, &name| self.child(node, name))
+        path.iter()
+            .try_fold(from, |node, &name| self.child(node, name))
     }
 
     /// The type that a script of `owner` means by `name`: the nearest one, or else the prelude's.
@@ -139,11 +143,17 @@ impl Library {
         maps: impl Fn(&LibraryType) -> &[Arc<Overloads>],
     ) -> Option<Method> {
         let exact = (name, u8::try_from(arguments).ok());
-        std::iter::once(&of).chain(&self.types[of].ancestors).find_map(|&owner| {
-            let mut maps = maps(&self.types[owner]).iter().rev();
-            let script = maps.find_map(|map| map.get(&exact).or_else(|| map.get(&(name, None))))?;
-            Some(Method { script: *script, owner })
-        })
+        std::iter::once(&of)
+            .chain(&self.types[of].ancestors)
+            .find_map(|&owner| {
+                let mut maps = maps(&self.types[owner]).iter().rev();
+                let script =
+                    maps.find_map(|map| map.get(&exact).or_else(|| map.get(&(name, None))))?;
+                Some(Method {
+                    script: *script,
+                    owner,
+                })
+            })
     }
 
     fn add_builtins(&mut self, language: Language) {
@@ -152,17 +162,35 @@ impl Library {
             Language::Java => ("java.lang", "builtin.Any"),
             Language::Rust => ("std::prelude", "builtin::Any"),
         };
-        let [prelude, any, array, tuple, range] =
-            [prelude, any, "builtin.Array", "builtin.Tuple", "builtin.Range"]
-                .map(|path| self.node_at(root, &segments(path)));
-        self.builtins.push(Builtins { root, prelude, any, array, tuple, range });
+        let [prelude, any, array, tuple, range] = [
+            prelude,
+            any,
+            "builtin.Array",
+            "builtin.Tuple",
+            "builtin.Range",
+        ]
+        .map(|path| self.node_at(root, &segments(path)));
+        self.builtins.push(Builtins {
+            root,
+            prelude,
+            any,
+            array,
+            tuple,
+            range,
+        });
     }
 
     fn add_table(&mut self, table: &LibraryConfig, from_user: bool) -> Result<(), TableError> {
-        let names = |texts: &[String]| texts.iter().map(|text| Name::from(text)).collect::<Vec<_>>();
+        let names = |texts: &[String]| {
+            texts
+                .iter()
+                .map(|text| Name::from(text))
+                .collect::<Vec<_>>()
+        };
         self.thread_safe.extend(names(&table.thread_safe));
         self.before_test.extend(names(&table.before_test));
         self.after_test.extend(names(&table.after_test));
+        self.interruptions.extend(names(&table.interruptions));
         self.suspects.extend(names(&table.suspects));
         self.entries.extend(table.entries.iter().cloned());
         let mut uses = Vec::new();
@@ -175,7 +203,10 @@ impl Library {
         for (owner, script, text) in uses {
             let mut names = self.scripts[script].type_names.iter();
             if let Some(name) = names.find(|&&name| self.type_near(owner, name).is_none()) {
-                return Err(TableError::at(text, format!("the table has no type `{name}`")));
+                return Err(TableError::at(
+                    text,
+                    format!("the table has no type `{name}`"),
+                ));
             }
         }
         Ok(())
@@ -203,19 +234,32 @@ impl Library {
                 return Err(TableError::at(text, "a type needs a name".to_owned()));
             };
             if let Some(original) = &entry.same_as {
-                let (original, module) = (self.existing(root, original)?, self.node_at(root, module));
+                let (original, module) =
+                    (self.existing(root, original)?, self.node_at(root, module));
                 self.types[module].children.insert(name, original);
                 continue;
             }
             let id = self.node_at(root, &path);
             uses.extend(scripts.iter().map(|&(script, text)| (id, script, text)));
-            let parents = || ancestors.iter().map(|&parent: &LibraryTypeId| &self.types[parent]);
-            let kind = entry.kind.or_else(|| parents().find_map(|parent| parent.kind));
+            let parents = || {
+                ancestors
+                    .iter()
+                    .map(|&parent: &LibraryTypeId| &self.types[parent])
+            };
+            let kind = entry
+                .kind
+                .or_else(|| parents().find_map(|parent| parent.kind));
             let functional = entry.functional.as_deref().map(Name::from);
             let functional = functional.or_else(|| parents().find_map(|parent| parent.functional));
             let mut slots: Vec<_> = entry.slots.iter().map(|slot| Name::from(slot)).collect();
             if slots.is_empty() {
-                slots.extend(parents().map(|parent| &parent.slots).find(|slots| !slots.is_empty()).into_iter().flatten());
+                slots.extend(
+                    parents()
+                        .map(|parent| &parent.slots)
+                        .find(|slots| !slots.is_empty())
+                        .into_iter()
+                        .flatten(),
+                );
             }
             let node = &mut self.types[id];
             node.listed = true;
@@ -244,7 +288,9 @@ impl Library {
         let mut overloads = Overloads::default();
         for (names, text) in written {
             let script = Script::compile(text.get_ref());
-            let script = self.scripts.push(script.map_err(|cause| TableError::at(text, cause))?);
+            let script = self
+                .scripts
+                .push(script.map_err(|cause| TableError::at(text, cause))?);
             compiled.push((script, text));
             for name in names.split_whitespace() {
                 let key = match name.split_once('/') {
@@ -261,20 +307,34 @@ impl Library {
         Ok((!overloads.is_empty()).then(|| Arc::new(overloads)))
     }
 
-    fn existing(&self, root: LibraryTypeId, text: &Spanned<String>) -> Result<LibraryTypeId, TableError> {
-        self.descend(root, &segments(text.get_ref())).ok_or_else(|| {
-            TableError::at(text, format!("the table has no `{}` before this entry", text.get_ref()))
-        })
+    fn existing(
+        &self,
+        root: LibraryTypeId,
+        text: &Spanned<String>,
+    ) -> Result<LibraryTypeId, TableError> {
+        self.descend(root, &segments(text.get_ref()))
+            .ok_or_else(|| {
+                TableError::at(
+                    text,
+                    format!("the table has no `{}` before this entry", text.get_ref()),
+                )
+            })
     }
 
     fn node_at(&mut self, root: LibraryTypeId, path: &[Name]) -> LibraryTypeId {
         let language = self.types[root].language;
         path.iter().fold(root, |parent, &name| {
-            self.child(parent, name).unwrap_or_else(|| self.add_node(language, Some(parent), name))
+            self.child(parent, name)
+                .unwrap_or_else(|| self.add_node(language, Some(parent), name))
         })
     }
 
-    fn add_node(&mut self, language: Language, parent: Option<LibraryTypeId>, name: Name) -> LibraryTypeId {
+    fn add_node(
+        &mut self,
+        language: Language,
+        parent: Option<LibraryTypeId>,
+        name: Name,
+    ) -> LibraryTypeId {
         let id = self.types.push(LibraryType {
             name,
             language,
@@ -304,5 +364,8 @@ fn entries_of(table: &LibraryConfig, language: Language) -> &[Entry] {
 }
 
 fn segments(path: &str) -> Vec<Name> {
-    path.split(['.', ':']).filter(|segment| !segment.is_empty()).map(Name::from).collect()
+    path.split(['.', ':'])
+        .filter(|segment| !segment.is_empty())
+        .map(Name::from)
+        .collect()
 }

@@ -9,6 +9,8 @@ pub struct Script {
     pub variables: usize,
     /// Each receiver then needs its own run, so that their threads stay apart.
     pub spawns: bool,
+    /// It calls a closure.
+    pub calls: bool,
     /// What becomes of a guard inside the receiver.
     pub carries: Option<Carries>,
     pub(crate) type_names: Vec<Name>,
@@ -26,12 +28,29 @@ pub enum Carries {
 pub enum Step {
     Return(Value),
     Bind(usize, Value),
-    Store { base: Value, slot: Name, value: Value },
+    Store {
+        base: Value,
+        slot: Name,
+        value: Value,
+    },
     /// Writes to the place that the receiver or an argument refers to.
-    Replace { reference: Value, value: Value },
-    Act { verb: Verb, on: Value, modifiers: Modifiers },
-    Size { of: Value, size: Value },
-    Label { of: Value, name: Value },
+    Replace {
+        reference: Value,
+        value: Value,
+    },
+    Act {
+        verb: Verb,
+        on: Value,
+        modifiers: Modifiers,
+    },
+    Size {
+        of: Value,
+        size: Value,
+    },
+    Label {
+        of: Value,
+        name: Value,
+    },
     Evaluate(Value),
 }
 
@@ -54,11 +73,24 @@ pub enum Value {
     View(Box<Self>, Name),
     Tuple(Vec<Self>),
     Either(Vec<Self>),
-    Call { callee: Box<Self>, arguments: Vec<Self>, modifiers: Modifiers },
+    Call {
+        callee: Box<Self>,
+        arguments: Vec<Self>,
+        modifiers: Modifiers,
+    },
     /// Nothing happens for a receiver that lacks the method.
-    Method { receiver: Box<Self>, name: Name, arguments: Vec<Self> },
+    Method {
+        receiver: Box<Self>,
+        name: Name,
+        arguments: Vec<Self>,
+    },
     /// Evaluates `body` in a new thread.
-    Spawn { handle: Box<Self>, body: Box<Self>, group: Option<Box<Self>>, modifiers: Modifiers },
+    Spawn {
+        handle: Box<Self>,
+        body: Box<Self>,
+        group: Option<Box<Self>>,
+        modifiers: Modifiers,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -133,7 +165,9 @@ impl Script {
     /// The operations on locks, channels and signals among its steps.
     pub fn operations(&self) -> impl Iterator<Item = (Verb, Modifiers)> {
         self.steps.iter().filter_map(|step| match *step {
-            Step::Act { verb, modifiers, .. } if verb <= Verb::Wait => Some((verb, modifiers)),
+            Step::Act {
+                verb, modifiers, ..
+            } if verb <= Verb::Wait => Some((verb, modifiers)),
             _ => None,
         })
     }
@@ -170,25 +204,32 @@ impl<'text> Compiler<'text> {
             Clause::Assign(..) => return Err("only a name or a slot can be assigned".to_owned()),
             Clause::Evaluate(Term::Word(word @ ("unwraps" | "rewraps"))) => {
                 let unwraps = *word == "unwraps";
-                self.script.carries =
-                    Some(if unwraps { Carries::Unwrapped } else { Carries::Wrapped });
+                self.script.carries = Some(if unwraps {
+                    Carries::Unwrapped
+                } else {
+                    Carries::Wrapped
+                });
                 return Ok(());
             }
             Clause::Evaluate(term @ Term::Apply(name, terms)) => {
                 let verb = VERBS.iter().find(|(word, _)| word == name);
                 match (verb, *name, terms.as_slice()) {
                     (Some(&(_, verb)), ..) => match self.operands(terms)? {
-                        (mut on, modifiers) if on.len() == 1 => {
-                            Step::Act { verb, on: on.remove(0), modifiers }
-                        }
+                        (mut on, modifiers) if on.len() == 1 => Step::Act {
+                            verb,
+                            on: on.remove(0),
+                            modifiers,
+                        },
                         _ => return Err(format!("`{name}` takes one object")),
                     },
-                    (_, "size", [of, size]) => {
-                        Step::Size { of: self.value(of)?, size: self.value(size)? }
-                    }
-                    (_, "name", [of, name]) => {
-                        Step::Label { of: self.value(of)?, name: self.value(name)? }
-                    }
+                    (_, "size", [of, size]) => Step::Size {
+                        of: self.value(of)?,
+                        size: self.value(size)?,
+                    },
+                    (_, "name", [of, name]) => Step::Label {
+                        of: self.value(of)?,
+                        name: self.value(name)?,
+                    },
                     _ => Step::Evaluate(self.value(term)?),
                 }
             }
@@ -228,18 +269,30 @@ impl<'text> Compiler<'text> {
                 let mut operands = operands.into_iter();
                 let first = Box::new(operands.next().ok_or_else(misused)?);
                 if name == "call" {
-                    return Ok(Value::Call { callee: first, arguments: operands.collect(), modifiers });
+                    self.script.calls = true;
+                    return Ok(Value::Call {
+                        callee: first,
+                        arguments: operands.collect(),
+                        modifiers,
+                    });
                 }
                 self.script.spawns = true;
                 let body = Box::new(operands.next().ok_or_else(misused)?);
-                Value::Spawn { handle: first, body, group: operands.next().map(Box::new), modifiers }
+                Value::Spawn {
+                    handle: first,
+                    body,
+                    group: operands.next().map(Box::new),
+                    modifiers,
+                }
             }
             _ => return Err(misused()),
         })
     }
 
     fn word(&self, word: &str) -> Result<Value, String> {
-        let argument = word.strip_prefix("arg").and_then(|index| index.parse().ok());
+        let argument = word
+            .strip_prefix("arg")
+            .and_then(|index| index.parse().ok());
         let variable = || self.variables.iter().position(|&name| name == word);
         match word {
             "this" => Some(Value::This),
@@ -262,9 +315,9 @@ impl<'text> Compiler<'text> {
         let (mut values, mut modifiers) = (Vec::new(), Modifiers::empty());
         for term in terms {
             let modifier = match term {
-                Term::Word(word) => {
-                    Modifiers::all().iter_names().find(|(name, _)| name.eq_ignore_ascii_case(word))
-                }
+                Term::Word(word) => Modifiers::all()
+                    .iter_names()
+                    .find(|(name, _)| name.eq_ignore_ascii_case(word)),
                 _ => None,
             };
             match modifier {

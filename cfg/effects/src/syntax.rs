@@ -27,9 +27,14 @@ pub(crate) fn parse(text: &str) -> std::result::Result<Vec<Clause<'_>>, String> 
         return Err(format!("effects are limited to {MAX_LENGTH} characters"));
     }
     let clauses = separated(0.., clause, symbol(';'));
-    delimited(multispace0, clauses, opt(symbol(';'))).parse(text).map_err(|error| {
-        format!("cannot read these effects from `{}` on", &text[error.offset()..])
-    })
+    delimited(multispace0, clauses, opt(symbol(';')))
+        .parse(text)
+        .map_err(|error| {
+            format!(
+                "cannot read these effects from `{}` on",
+                &text[error.offset()..]
+            )
+        })
 }
 
 fn clause<'text>(input: &mut &'text str) -> Result<Clause<'text>> {
@@ -37,12 +42,20 @@ fn clause<'text>(input: &mut &'text str) -> Result<Clause<'text>> {
         Some(right) => Clause::Assign(left, right),
         None => Clause::Evaluate(left),
     });
-    alt((preceded(("return", multispace1), term).map(Clause::Return), assignment)).parse_next(input)
+    alt((
+        preceded(("return", multispace1), term).map(Clause::Return),
+        assignment,
+    ))
+    .parse_next(input)
 }
 
 fn term<'text>(input: &mut &'text str) -> Result<Term<'text>> {
     let mut terms: Vec<_> = separated(1.., chain, symbol('|')).parse_next(input)?;
-    Ok(if terms.len() == 1 { terms.remove(0) } else { Term::Either(terms) })
+    Ok(if terms.len() == 1 {
+        terms.remove(0)
+    } else {
+        Term::Either(terms)
+    })
 }
 
 fn chain<'text>(input: &mut &'text str) -> Result<Term<'text>> {
@@ -52,9 +65,9 @@ fn chain<'text>(input: &mut &'text str) -> Result<Term<'text>> {
     };
     let members: Vec<_> =
         repeat(0.., preceded(symbol('.'), (word, opt(arguments)))).parse_next(input)?;
-    Ok(members
-        .into_iter()
-        .fold(first, |base, (name, arguments)| Term::Member(Box::new(base), name, arguments)))
+    Ok(members.into_iter().fold(first, |base, (name, arguments)| {
+        Term::Member(Box::new(base), name, arguments)
+    }))
 }
 
 fn arguments<'text>(input: &mut &'text str) -> Result<Vec<Term<'text>>> {

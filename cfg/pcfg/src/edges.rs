@@ -1,7 +1,10 @@
 //! Synchronisation edges.
 
-use crate::{ObjectId, Pcfg, ThreadId};
-use threadchart_ir::{FunctionRef, InstructionId, Location};
+use crate::pairs::{Pairing, Relation};
+use crate::{EventKind, FrameId, ObjectId, Pcfg, ThreadId, ThreadKind};
+use rayon::prelude::*;
+use std::sync::Arc;
+use threadchart_ir::{FunctionRef, InstructionId, InstructionRef, Location};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EdgeKind {
@@ -37,8 +40,8 @@ pub struct SyncEdge {
     /// Sorted; none for a spawn or a join.
     pub objects: Vec<ObjectId>,
     /// The threads that can stand at each end, sorted.
-    pub from_threads: Vec<ThreadId>,
-    pub to_threads: Vec<ThreadId>,
+    pub from_threads: Arc<[ThreadId]>,
+    pub to_threads: Arc<[ThreadId]>,
     /// Why it cannot happen.
     pub infeasible: Option<&'static str>,
 }
@@ -58,6 +61,150 @@ impl EdgeKind {
 impl Pcfg {
     /// Each edge once, sorted by its ends, whatever their [`crate::Standing`].
     pub fn sync_edges(&self) -> &[SyncEdge] {
-        &[]
+        // Not `get_or_init`: a worker that waits inside it could be handed a job that calls it again.
+        if self.edges.get().is_none() {
+            let (mut edges, of_threads) = rayon::join(
+                || Pairing::new(self).edges(Relation::Synchronises),
+                || self.thread_edges(),
+            );
+            edges.extend(of_threads);
+            let _ = self.edges.set(merged(edges));
+        }
+        self.edges.get().map_or(&[], |edges| edges)
     }
+
+    /// Each write of shared data, paired with each read of it in another thread. Their kind is
+    /// [`EdgeKind::Channel`]. Plain fields are there only if linking recorded their accesses.
+    pub fn communications(&self) -> Vec<SyncEdge> {
+        merged(Pairing::new(self).edges(Relation::Communicates))
+    }
+
+    pub(crate) fn site(&self, frame: FrameId, instruction: InstructionId) -> Site {
+        let function = self.frames[frame].function;
+        let location = self.workspace.location(InstructionRef {
+            function,
+            instruction,
+        });
+        Site {
+            location,
+            function,
+            point: Point::Instruction(instruction),
+        }
+    }
+
+    fn thread_edges(&self) -> Vec<SyncEdge> {
+        let mut edges = Vec::new();
+        for (id, frame) in self
+            .frames
+            .iter_enumerated()
+            .filter(|(_, frame)| frame.synchronises)
+        {
+            let mut runners: Option<Arc<[ThreadId]>> = None;
+            for event in &frame.events {
+                let (kind, threads) = match &event.kind {
+                    EventKind::Spawn { threads } => (EdgeKind::Spawn, threads),
+                    EventKind::Join { threads, .. } => (EdgeKind::Join, threads),
+                    _ => continue,
+                };
+                let runners = runners.get_or_insert_with(|| self.threads_of(id).collect());
+                for &other in threads
+                    .iter()
+                    .filter(|&&it| self.threads[it].kind != ThreadKind::Callback)
+                {
+                    edges.extend(self.thread_edge(kind, (self.site(id, event.at), runners), other));
+                }
+            }
+        }
+        edges
+    }
+
+    fn thread_edge(
+        &self,
+        kind: EdgeKind,
+        (here, runners): (Site, &Arc<[ThreadId]>),
+        other: ThreadId,
+    ) -> Option<SyncEdge> {
+        let thread = &self.threads[other];
+        let function = self.frames[*thread.entries.first()?].function;
+        let meets = |&runner: &ThreadId| {
+            self.threads[runner]
+                .programs
+                .iter()
+                .any(|it| thread.programs.binary_search(it).is_ok())
+        };
+        if !runners.iter().any(meets) {
+            return None;
+        }
+        let (here, others) = ((here, Arc::clone(runners)), Arc::from([other]));
+        let ((from, from_threads), (to, to_threads)) = match kind {
+            EdgeKind::Spawn => (
+                here,
+                (
+                    Site {
+                        location: self.workspace.entry(function),
+                        function,
+                        point: Point::Entry,
+                    },
+                    others,
+                ),
+            ),
+            _ => (
+                (
+                    Site {
+                        location: self.workspace.exit(function),
+                        function,
+                        point: Point::Exit,
+                    },
+                    others,
+                ),
+                here,
+            ),
+        };
+        let infeasible =
+            (kind == EdgeKind::Join && !thread.can_end).then_some("the thread never ends");
+        Some(SyncEdge {
+            kind,
+            from,
+            to,
+            objects: Vec::new(),
+            from_threads,
+            to_threads,
+            infeasible,
+        })
+    }
+}
+
+/// Makes one of the edges that have the same ends. It is infeasible only if all of them are.
+fn merged(mut edges: Vec<SyncEdge>) -> Vec<SyncEdge> {
+    let ends = |edge: &SyncEdge| (edge.from.location, edge.to.location, edge.kind);
+    edges.par_sort_by_key(|edge| (ends(edge), edge.infeasible, edge.from, edge.to));
+    let merge = |same: &[SyncEdge]| {
+        let alike = || {
+            same.iter()
+                .filter(|edge| edge.infeasible.is_some() == same[0].infeasible.is_some())
+        };
+        let threads = |of: fn(&SyncEdge) -> &Arc<[ThreadId]>| match alike()
+            .all(|it| Arc::ptr_eq(of(it), of(&same[0])))
+        {
+            true => Arc::clone(of(&same[0])),
+            false => sorted(alike().flat_map(|edge| of(edge).iter().copied())).into(),
+        };
+        SyncEdge {
+            objects: sorted(alike().flat_map(|edge| edge.objects.iter().copied())),
+            from_threads: threads(|edge| &edge.from_threads),
+            to_threads: threads(|edge| &edge.to_threads),
+            ..same[0]
+        }
+    };
+    edges
+        .par_chunk_by(|a, b| ends(a) == ends(b))
+        .map(merge)
+        .collect()
+}
+
+pub(crate) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<_> = items.into_iter().collect();
+    items.sort_unstable();
+    items.dedup();
+    items
 }

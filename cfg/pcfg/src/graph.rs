@@ -18,6 +18,8 @@ pub struct Pcfg {
     /// Sorted by location.
     pub gaps: Vec<Gap>,
     pub resolution: Resolution,
+    /// Filled by [`Self::sync_edges`].
+    pub edges: std::sync::OnceLock<Vec<crate::SyncEdge>>,
     /// Filled by [`Self::frames_of`].
     pub frame_index: std::sync::OnceLock<crate::FrameIndex>,
 }

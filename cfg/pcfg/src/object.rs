@@ -22,6 +22,10 @@ pub struct Object {
     pub size: Option<u32>,
     /// Code that is not in the source can reach it.
     pub escapes: bool,
+    /// No static leads to it, and no code outside the source: it lives within one run of one entry.
+    pub confined: bool,
+    /// A lock that its holder can take again.
+    pub reentrant: bool,
     /// Threads with many instances, each of which has one of these to itself.
     pub private_to: Vec<ThreadId>,
 }

@@ -1,6 +1,6 @@
 //! Programs and their threads.
 
-use crate::{FrameId, ObjectId};
+use crate::{FrameId, Moment, ObjectId, Order};
 use fixedbitset::FixedBitSet;
 use threadchart_ir::{InstructionRef, ids};
 
@@ -34,6 +34,10 @@ pub struct Thread {
     pub entries: Vec<FrameId>,
     /// What starts it, or hands it to unseen code.
     pub start: Option<InstructionRef>,
+    /// The only thread that starts it, and where.
+    pub parent: Option<(ThreadId, Moment)>,
+    /// When the threads that it starts or joins run, as seen from its own places.
+    pub order: Option<Box<Order>>,
     pub instances: Instances,
     /// The single-thread executor that runs it. The tasks of one such executor are one thread.
     pub executor: Option<ObjectId>,

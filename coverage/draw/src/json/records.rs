@@ -124,7 +124,7 @@ impl<'a> Part<'a> {
 
         let (mut far_threads, mut far_objects) = (FxHashSet::default(), FxHashSet::default());
         for edge in edges.iter().filter(|_| !selection.is_all()) {
-            far_threads.extend(edge.from_threads.iter().chain(&edge.to_threads).copied());
+            far_threads.extend(edge.from_threads.iter().chain(&*edge.to_threads).copied());
             far_objects.extend(edge.objects.iter().copied());
         }
         let (threads, objects) = (pcfg.threads.indices(), pcfg.objects.indices());

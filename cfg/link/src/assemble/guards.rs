@@ -1,0 +1,455 @@
+//! Follows each guard through moves to where it is dropped, which is where its lock is released.
+
+use super::{Assembly, Item};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use std::collections::VecDeque;
+use threadchart_effects::{Carries, Modifiers};
+use threadchart_ir::{
+    BlockId, Body, Callee, InstructionId, Language, LocalId, Name, Op, Operand, Place, Terminator,
+};
+use threadchart_pcfg::{Action, EventKind, FrameId, ObjectId, Waits, Wakes};
+
+/// A value with a guard in it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Guard {
+    objects: SmallVec<[ObjectId; 2]>,
+    /// What dropping it does.
+    ending: Action,
+    /// How many `Result`s and `Option`s are around it.
+    wrappers: u8,
+    /// The field of a struct or tuple that has it.
+    field: Option<Name>,
+}
+
+/// The locals that may hold a guard.
+type Holders = Vec<(LocalId, Guard)>;
+
+const MAX_WRAPPERS: u8 = 3;
+const MAX_HOLDERS: usize = 64;
+
+struct Walk<'x, 'w, 'a> {
+    assembly: &'x Assembly<'w, 'a>,
+    frame: FrameId,
+    body: &'a Body,
+    returned: &'x FxHashMap<FrameId, Vec<Guard>>,
+    /// The local that each borrow is of.
+    borrows: FxHashMap<LocalId, LocalId>,
+    events: Vec<(InstructionId, u8, Action, SmallVec<[ObjectId; 2]>)>,
+    returns: Vec<Guard>,
+}
+
+impl Assembly<'_, '_> {
+    pub(super) fn release_guards(&mut self) {
+        let makes_guard = |items: &[Item]| {
+            items
+                .iter()
+                .any(|item| item.modifiers.contains(Modifiers::GUARD))
+        };
+        let mut pending: VecDeque<_> = self
+            .items
+            .iter_enumerated()
+            .filter(|(_, it)| makes_guard(it))
+            .map(|(id, _)| id)
+            .collect();
+        let mut queued: FxHashSet<_> = pending.iter().copied().collect();
+        let (mut returned, mut events) = (FxHashMap::default(), FxHashMap::default());
+        while let Some(frame) = pending.pop_front() {
+            queued.remove(&frame);
+            let body = self.body(frame);
+            let borrows = body.instructions.iter().filter_map(|it| match it.op {
+                Op::Borrow {
+                    dest,
+                    place: Place::Local(of),
+                    ..
+                } => Some((dest, of)),
+                _ => None,
+            });
+            let mut walk = Walk {
+                assembly: self,
+                frame,
+                body,
+                returned: &returned,
+                borrows: borrows.collect(),
+                events: Vec::new(),
+                returns: Vec::new(),
+            };
+            walk.run();
+            let Walk {
+                events: found,
+                returns,
+                ..
+            } = walk;
+            events.insert(frame, found);
+            if !returns.is_empty() && returned.insert(frame, returns).is_none() {
+                let callers = self.callers[frame]
+                    .iter()
+                    .filter_map(|&site| self.world.sites[site].from.place());
+                pending.extend(
+                    callers
+                        .map(|place| place.frame)
+                        .filter(|&caller| queued.insert(caller)),
+                );
+            }
+        }
+        for (frame, found) in events {
+            for (at, step, action, objects) in found {
+                let kind = EventKind::Operation { action, objects };
+                self.items[frame].push(Item {
+                    at,
+                    step,
+                    kind,
+                    modifiers: Modifiers::empty(),
+                    operand: None,
+                });
+            }
+            // A suspension comes before the wait that it belongs to.
+            self.items[frame].sort_by_key(|item| {
+                (
+                    item.at,
+                    item.step,
+                    !matches!(
+                        item.kind,
+                        EventKind::Operation {
+                            action: Action::Suspend,
+                            ..
+                        }
+                    ),
+                )
+            });
+        }
+    }
+}
+
+impl Walk<'_, '_, '_> {
+    fn run(&mut self) {
+        let mut at_entry: FxHashMap<BlockId, Holders> =
+            FxHashMap::from_iter([(Body::ENTRY, Holders::new())]);
+        let mut pending = VecDeque::from([Body::ENTRY]);
+        while let Some(block) = pending.pop_front() {
+            let holders = self.block(block, at_entry[&block].clone());
+            for next in self.body.blocks[block].successors() {
+                let is_new = !at_entry.contains_key(&next);
+                let known = at_entry.entry(next).or_default();
+                let before = known.len();
+                for holder in &holders {
+                    if !known.contains(holder) && known.len() < MAX_HOLDERS {
+                        known.push(holder.clone());
+                    }
+                }
+                if is_new || known.len() > before {
+                    pending.push_back(next);
+                }
+            }
+        }
+        self.events.sort();
+        self.events.dedup();
+    }
+
+    fn block(&mut self, block: BlockId, mut holders: Holders) -> Holders {
+        let assembly = self.assembly;
+        let mut items = &assembly.items[self.frame][assembly.items_in(self.frame, block)];
+        for (at, instruction) in self.body.instructions_of(block) {
+            let (own, rest) = items.split_at(items.partition_point(|item| item.at <= at));
+            items = rest;
+            if !holders.is_empty() {
+                self.follow(at, &instruction.op, own, &mut holders);
+            }
+            if let Some(dest) = instruction.op.dest() {
+                holders.extend(
+                    own.iter()
+                        .flat_map(|item| self.made_by(item))
+                        .map(|guard| (dest, guard)),
+                );
+            }
+        }
+        if let Terminator::Return(Operand::Local(value)) = self.body.blocks[block].terminator {
+            for guard in take(&mut holders, value, |_| true) {
+                if !self.returns.contains(&guard) {
+                    self.returns.push(guard);
+                }
+            }
+        }
+        holders
+    }
+
+    fn made_by(&self, item: &Item) -> Vec<Guard> {
+        match &item.kind {
+            EventKind::Operation { action, objects }
+                if item.modifiers.contains(Modifiers::GUARD) =>
+            {
+                let ending = match *action {
+                    Action::Acquire(mode, _) => Action::Release(mode),
+                    _ => Action::Signal(Wakes::One),
+                };
+                let wrappers = u8::from(item.modifiers.contains(Modifiers::WRAPPED));
+                vec![Guard {
+                    objects: objects.clone(),
+                    ending,
+                    wrappers,
+                    field: None,
+                }]
+            }
+            EventKind::Call { targets, .. } => targets
+                .iter()
+                .filter_map(|it| self.returned.get(it))
+                .flatten()
+                .cloned()
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn follow(&mut self, at: InstructionId, op: &Op, items: &[Item], holders: &mut Holders) {
+        let same = |guard| guard;
+        let unwrapped = |guard: Guard| Guard {
+            wrappers: guard.wrappers.saturating_sub(1),
+            ..guard
+        };
+        let inside = |name: Name| {
+            move |guard: Guard| Guard {
+                field: Some(name),
+                wrappers: 0,
+                ..guard
+            }
+        };
+        let position = |index: usize| Name::from(&index.to_string());
+        match *op {
+            Op::Drop { local } => self.release(at, take(holders, local, |_| true)),
+            Op::Assign {
+                dest,
+                value: Operand::Local(source),
+            }
+            | Op::Await {
+                dest,
+                future: Operand::Local(source),
+            }
+            | Op::Cast {
+                dest,
+                value: Operand::Local(source),
+                ..
+            } => transfer(holders, source, dest, |_| true, same),
+            Op::Unwrap { dest, value } => transfer(
+                holders,
+                self.owner(value),
+                dest,
+                |it| it.wrappers > 0,
+                unwrapped,
+            ),
+            Op::Read {
+                dest,
+                place:
+                    Place::Variant {
+                        base,
+                        variant,
+                        name,
+                    },
+            } => {
+                // A poisoned lock's error still has the guard inside.
+                let opens = |guard: Guard| {
+                    if variant.name == "Err" {
+                        guard
+                    } else {
+                        unwrapped(guard)
+                    }
+                };
+                transfer(holders, self.owner(base), dest, |it| it.wrappers > 0, opens);
+                transfer(
+                    holders,
+                    self.owner(base),
+                    dest,
+                    |it| it.field == Some(name) && it.wrappers == 0,
+                    |it| Guard { field: None, ..it },
+                );
+            }
+            Op::Read {
+                dest,
+                place: Place::Field { base, name },
+            } => {
+                transfer(
+                    holders,
+                    self.owner(base),
+                    dest,
+                    |it| it.field == Some(name),
+                    |it| Guard { field: None, ..it },
+                );
+            }
+            Op::Struct {
+                dest, ref fields, ..
+            } => {
+                for (name, source) in fields
+                    .iter()
+                    .filter_map(|(name, value)| Some((*name, value.local()?)))
+                {
+                    transfer(holders, source, dest, |_| true, inside(name));
+                }
+            }
+            Op::Sequence {
+                dest,
+                items: ref values,
+                ..
+            } => {
+                for (index, source) in values
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, it)| Some((index, it.local()?)))
+                {
+                    transfer(holders, source, dest, |_| true, inside(position(index)));
+                }
+            }
+            // Whatever now has it may keep it for any time.
+            Op::Write {
+                value: Operand::Local(source),
+                ..
+            } => drop(take(holders, source, |_| true)),
+            Op::Call {
+                dest,
+                callee,
+                ref arguments,
+            } => {
+                if let Callee::Method { receiver, name } = callee {
+                    match self.carries(name, arguments.len()) {
+                        Some(Carries::Unwrapped) => {
+                            transfer(holders, receiver, dest, |it| it.wrappers > 0, unwrapped)
+                        }
+                        Some(Carries::Wrapped) => {
+                            transfer(holders, receiver, dest, |it| it.wrappers > 0, same)
+                        }
+                        None => {}
+                    }
+                }
+                for (index, argument) in arguments
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, it)| Some((index, it.local()?)))
+                {
+                    self.pass(
+                        at,
+                        (dest, callee),
+                        (position(index), argument),
+                        items,
+                        holders,
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn pass(
+        &mut self,
+        at: InstructionId,
+        (dest, callee): (LocalId, Callee),
+        (position, argument): (Name, LocalId),
+        items: &[Item],
+        holders: &mut Holders,
+    ) {
+        let wait = items.iter().find_map(|item| match item.kind {
+            EventKind::Operation {
+                action: Action::Wait(waits),
+                ..
+            } => Some((item.step, waits)),
+            _ => None,
+        });
+        if let Some((step, waits)) = wait {
+            let owner = self.owner(argument);
+            for (_, guard) in holders.iter().filter(|(local, _)| *local == owner) {
+                self.events
+                    .push((at, step, Action::Suspend, guard.objects.clone()));
+                self.events
+                    .push((at, u8::MAX, Action::Resume, guard.objects.clone()));
+            }
+            let field = (waits == Waits::Timed).then(|| Name::from("0"));
+            return transfer(
+                holders,
+                argument,
+                dest,
+                |_| true,
+                |it| Guard {
+                    wrappers: 1,
+                    field,
+                    ..it
+                },
+            );
+        }
+        let catalog = &self.assembly.world.code.catalog;
+        let hands_back = items.iter().any(|item| match &item.kind {
+            EventKind::Call { targets, .. } => targets.iter().any(|&it| {
+                catalog.mentions_guard(
+                    &catalog.functions[self.assembly.world.frames[it].function].result,
+                )
+            }),
+            _ => false,
+        });
+        let name = match callee {
+            Callee::Named(path) => path.name.as_str(),
+            _ => "",
+        };
+        let wrapped = |guard: Guard| Guard {
+            wrappers: MAX_WRAPPERS.min(guard.wrappers + 1),
+            ..guard
+        };
+        match name {
+            "Some" | "Ok" => transfer(holders, argument, dest, |_| true, wrapped),
+            "forget" => drop(take(holders, argument, |_| true)),
+            _ if hands_back => transfer(
+                holders,
+                argument,
+                dest,
+                |_| true,
+                |it| Guard { wrappers: 1, ..it },
+            ),
+            _ if name.starts_with(char::is_uppercase) => transfer(
+                holders,
+                argument,
+                dest,
+                |_| true,
+                |it| Guard {
+                    field: Some(position),
+                    ..it
+                },
+            ),
+            _ => self.release(at, take(holders, argument, |_| true)),
+        }
+    }
+
+    fn release(&mut self, at: InstructionId, guards: Vec<Guard>) {
+        self.events.extend(
+            guards
+                .into_iter()
+                .map(|guard| (at, u8::MAX, guard.ending, guard.objects)),
+        );
+    }
+
+    fn owner(&self, local: LocalId) -> LocalId {
+        self.borrows.get(&local).copied().unwrap_or(local)
+    }
+
+    fn carries(&self, method: Name, arguments: usize) -> Option<Carries> {
+        let library = self.assembly.world.code.catalog.library;
+        // Only Rust's table has guards.
+        library.scripts[library
+            .method(library.builtins(Language::Rust).any, method, arguments)?
+            .script]
+            .carries
+    }
+}
+
+fn take(holders: &mut Holders, from: LocalId, wanted: impl Fn(&Guard) -> bool) -> Vec<Guard> {
+    holders
+        .extract_if(.., |(local, guard)| *local == from && wanted(guard))
+        .map(|(_, guard)| guard)
+        .collect()
+}
+
+fn transfer(
+    holders: &mut Holders,
+    from: LocalId,
+    to: LocalId,
+    wanted: impl Fn(&Guard) -> bool,
+    change: impl Fn(Guard) -> Guard,
+) {
+    for guard in take(holders, from, wanted) {
+        holders.push((to, change(guard)));
+    }
+}

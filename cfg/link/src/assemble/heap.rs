@@ -1,0 +1,119 @@
+//! Which objects lead to which, and which of them the world outside one call can reach.
+
+use crate::solve::{NodeId, ThingId, What, World};
+use fixedbitset::FixedBitSet;
+use threadchart_resolve::Member;
+
+pub(super) struct Heap {
+    /// Each object's cells, sorted by object and then by age.
+    cells: Vec<(ThingId, NodeId, Member)>,
+    /// Unseen code can reach these.
+    exposed: FixedBitSet,
+    /// These too, and what a static leads to.
+    global: FixedBitSet,
+}
+
+impl Heap {
+    pub fn new(world: &World) -> Self {
+        let filled = world
+            .cells
+            .iter()
+            .filter(|(_, node)| !world.nodes[**node].things.is_empty());
+        let mut cells: Vec<_> = filled
+            .map(|(&(thing, member), &node)| (thing, node, member))
+            .collect();
+        cells.sort_unstable_by_key(|&(thing, node, _)| (thing, node));
+        let mut heap = Self {
+            cells,
+            exposed: FixedBitSet::new(),
+            global: FixedBitSet::new(),
+        };
+        let mut marked = FixedBitSet::with_capacity(world.things.len());
+        let outside = world
+            .things
+            .iter_enumerated()
+            .filter(|(_, it)| it.escaped || matches!(it.what, What::StandIn { .. }));
+        heap.mark(world, outside.map(|(id, _)| id).collect(), &mut marked);
+        heap.exposed = marked.clone();
+        let statics = world
+            .statics
+            .values()
+            .flat_map(|&node| world.objects_in(node));
+        let single = world
+            .things
+            .iter_enumerated()
+            .filter(|(_, it)| matches!(it.what, What::Class(_) | What::Constant));
+        heap.mark(
+            world,
+            statics.chain(single.map(|(id, _)| id)).collect(),
+            &mut marked,
+        );
+        heap.global = marked;
+        heap
+    }
+
+    pub fn is_exposed(&self, thing: ThingId) -> bool {
+        self.exposed.contains(thing.index())
+    }
+
+    pub fn is_confined(&self, thing: ThingId) -> bool {
+        !self.global.contains(thing.index())
+    }
+
+    pub fn cells(&self) -> &[(ThingId, NodeId, Member)] {
+        &self.cells
+    }
+
+    /// What the object's fields and captures hold.
+    pub fn contents(&self, world: &World, thing: ThingId, mut visit: impl FnMut(ThingId)) {
+        let first = self.cells.partition_point(|cell| cell.0 < thing);
+        let mut visit_node = |node: NodeId| {
+            world
+                .objects_in(node)
+                .for_each(|it| visit(world.things[it].core))
+        };
+        self.cells[first..]
+            .iter()
+            .take_while(|cell| cell.0 == thing)
+            .for_each(|cell| visit_node(cell.1));
+        let (code, made) = (world.code, world.things[thing].made);
+        let functions = match (&world.things[thing].what, world.things[thing].ty) {
+            (What::Closure(function), _) => std::slice::from_ref(function),
+            (What::Future(frame), _) => {
+                let parameters = code.summaries[world.frames[*frame].function]
+                    .parameters
+                    .iter()
+                    .flatten();
+                return parameters.for_each(|&var| visit_node(world.node_of(*frame, var)));
+            }
+            (What::Instance, Some(ty)) if code.catalog.types[ty].outer.is_some() => {
+                &code.catalog.types[ty].members[..]
+            }
+            _ => &[],
+        };
+        for &function in functions
+            .iter()
+            .filter(|&&it| !code.summaries[it].captures.is_empty())
+        {
+            if let Some(frame) = world.environment_of(function, made) {
+                code.summaries[function]
+                    .captures
+                    .iter()
+                    .for_each(|it| visit_node(world.node_of(frame, it.outer)));
+            }
+        }
+    }
+
+    fn mark(&self, world: &World, mut pending: Vec<ThingId>, marked: &mut FixedBitSet) {
+        while let Some(thing) = pending.pop() {
+            let core = world.things[thing].core;
+            if !marked.put(core.index()) {
+                self.contents(world, core, |inner| {
+                    if !marked.contains(inner.index()) {
+                        pending.push(inner);
+                    }
+                });
+            }
+        }
+    }
+}

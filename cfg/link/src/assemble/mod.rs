@@ -1,0 +1,327 @@
+//! Turns a solved world into frames, threads, objects and events.
+
+mod accesses;
+mod guards;
+mod heap;
+mod naming;
+mod objects;
+mod operations;
+mod order;
+mod reach;
+mod reentry;
+mod repetition;
+mod threads;
+
+use crate::loops::Loops;
+use crate::solve::{Mode, Origin, Place, SiteId, World};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use std::cell::RefCell;
+use std::rc::Rc;
+use threadchart_effects::Modifiers;
+use threadchart_ir::{Body, IndexVec, InstructionId, InstructionRef};
+use threadchart_pcfg::{
+    Action, Event, EventKind, Frame, FrameId, Object, ObjectId, Program, ProgramId, Runs, Thread,
+    ThreadId, ThreadKind, ThreadSet, ThreadSetId,
+};
+use threadchart_resolve::{FunctionKey, Summary, Var};
+
+/// One world's share of the graph, with ids of its own.
+#[derive(Default)]
+pub(crate) struct Part {
+    pub programs: IndexVec<ProgramId, Program>,
+    pub threads: IndexVec<ThreadId, Thread>,
+    pub objects: IndexVec<ObjectId, Object>,
+    pub frames: IndexVec<FrameId, Frame>,
+    pub thread_sets: IndexVec<ThreadSetId, ThreadSet>,
+    pub outcomes: Outcomes,
+}
+
+/// What became of the places that deserve a gap if nothing did.
+#[derive(Default)]
+pub(crate) struct Outcomes {
+    pub operations: FxHashMap<InstructionRef, Outcome>,
+    /// Places that start a thread, with whether its code was found and an entry reaches it.
+    pub spawns: FxHashMap<InstructionRef, SpawnOutcome>,
+    /// Places that make a thread object which is then started.
+    pub started: FxHashSet<InstructionRef>,
+}
+
+/// The best comes last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    /// Its receiver's type is not known.
+    Suspect,
+    Declared,
+    /// It turned out to be something else, such as a call of an override.
+    NoOperation,
+    Resolved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum SpawnOutcome {
+    Unreached,
+    CodeUnknown,
+    Started,
+}
+
+/// An event, with what the later passes need to know of it.
+struct Item {
+    at: InstructionId,
+    step: u8,
+    kind: EventKind,
+    modifiers: Modifiers,
+    /// The variable that it acts on.
+    operand: Option<Var>,
+}
+
+struct Assembly<'w, 'a> {
+    world: &'w World<'a>,
+    items: IndexVec<FrameId, Vec<Item>>,
+    /// The sites that run or start each frame.
+    callers: IndexVec<FrameId, SmallVec<[SiteId; 2]>>,
+    synchronises: IndexVec<FrameId, bool>,
+    threads: IndexVec<ThreadId, Thread>,
+    reach: reach::Reach,
+    objects: objects::Objects,
+    heap: heap::Heap,
+    scopes: RefCell<FxHashMap<FrameId, Option<repetition::Scope>>>,
+    thread_scopes: IndexVec<ThreadId, Option<repetition::Scope>>,
+    loops: RefCell<FxHashMap<FunctionKey, Rc<Loops>>>,
+    /// The index of each object's size, and of its name, among the world's notes.
+    notes: FxHashMap<(crate::solve::ThingId, bool), usize>,
+    outcomes: Outcomes,
+}
+
+pub(crate) fn assemble(world: World) -> Part {
+    let mut assembly = Assembly {
+        world: &world,
+        items: world.frames.iter().map(|_| Vec::new()).collect(),
+        callers: world.frames.iter().map(|_| SmallVec::new()).collect(),
+        synchronises: IndexVec::new(),
+        threads: IndexVec::new(),
+        reach: reach::Reach::default(),
+        objects: objects::Objects::default(),
+        heap: heap::Heap::new(&world),
+        scopes: RefCell::default(),
+        thread_scopes: IndexVec::new(),
+        loops: RefCell::default(),
+        notes: world
+            .notes
+            .iter()
+            .enumerate()
+            .flat_map(|(index, note)| {
+                world
+                    .objects_in(note.of)
+                    .map(move |thing| ((thing, note.is_size), index))
+            })
+            .collect(),
+        outcomes: Outcomes::default(),
+    };
+    assembly.add_operations();
+    assembly.add_calls();
+    assembly.add_threads();
+    assembly.add_accesses();
+    assembly.sort_items();
+    assembly.find_endless_threads();
+    assembly.release_guards();
+    assembly.mark_reentry();
+    assembly.order_threads();
+    let objects = assembly.describe_objects();
+    assembly.finish(objects)
+}
+
+impl<'a> Assembly<'_, 'a> {
+    /// Also finds the frames that synchronise, since a callback that does not is only a call.
+    fn add_calls(&mut self) {
+        let world = self.world;
+        for (id, site) in world.sites.iter_enumerated() {
+            // An initialiser runs for whoever needs it first.
+            let is_run_here = |frame: &&FrameId| {
+                site.from.mode != Mode::Initializes || world.frames[**frame].creator == id
+            };
+            site.callees
+                .iter()
+                .filter(is_run_here)
+                .for_each(|&frame| self.callers[frame].push(id));
+        }
+        let spawners = world
+            .spawns
+            .iter()
+            .filter(|spawn| spawn.kind != ThreadKind::Callback)
+            .map(|spawn| spawn.from);
+        let joiners = world
+            .acts
+            .iter()
+            .filter(|act| act.verb == threadchart_effects::Verb::Join)
+            .map(|act| act.from);
+        let operating = self
+            .items
+            .iter_enumerated()
+            .filter(|(_, items)| !items.is_empty())
+            .map(|(frame, _)| frame);
+        let mut pending: Vec<_> = spawners
+            .chain(joiners)
+            .filter_map(|from| Some(from.place()?.frame))
+            .chain(operating)
+            .collect();
+        self.synchronises = world.frames.iter().map(|_| false).collect();
+        while let Some(frame) = pending.pop() {
+            if !std::mem::replace(&mut self.synchronises[frame], true) {
+                pending.extend(
+                    self.callers[frame]
+                        .iter()
+                        .filter_map(|&site| Some(world.sites[site].from.place()?.frame)),
+                );
+            }
+        }
+        for frame in world.frames.indices() {
+            for index in 0..self.callers[frame].len() {
+                let from = world.sites[self.callers[frame][index]].from;
+                let (Origin::At(place), Some(runs)) = (
+                    from.origin,
+                    self.runs_in_caller(self.callers[frame][index], frame),
+                ) else {
+                    continue;
+                };
+                let kind = EventKind::Call {
+                    targets: SmallVec::from_slice(&[frame]),
+                    runs,
+                };
+                self.add_item(place, from.step, kind);
+            }
+        }
+    }
+
+    /// How often the site runs `callee` in the caller's own thread; `None` if it starts a thread.
+    fn runs_in_caller(&self, site: SiteId, callee: FrameId) -> Option<Runs> {
+        let from = self.world.sites[site].from;
+        match from.mode {
+            Mode::Plain => Some(from.runs),
+            Mode::Initializes => Some(Runs::AtMostOnce),
+            Mode::Spawns(spawn) => {
+                let is_idle_callback = self.world.spawns[spawn].kind == ThreadKind::Callback
+                    && !self.synchronises[callee];
+                is_idle_callback.then_some(Runs::Repeatedly)
+            }
+        }
+    }
+
+    fn add_item(&mut self, place: Place, step: u8, kind: EventKind) {
+        self.items[place.frame].push(Item {
+            at: place.at,
+            step,
+            kind,
+            modifiers: Modifiers::empty(),
+            operand: None,
+        });
+    }
+
+    /// Puts each frame's events in order, and makes one of those that are alternatives.
+    fn sort_items(&mut self) {
+        for items in self.items.iter_mut().filter(|items| items.len() > 1) {
+            items.sort_by_key(Item::rank);
+            items.dedup_by(|next, kept| next.rank() == kept.rank() && kept.absorb(next));
+        }
+    }
+
+    fn finish(self, objects: IndexVec<ObjectId, Object>) -> Part {
+        let (world, functions) = (self.world, &self.world.code.catalog.functions);
+        let frames = self.items.into_iter_enumerated().map(|(id, items)| Frame {
+            function: functions[world.frames[id].function].at,
+            threads: self.reach.of_frame[id],
+            synchronises: self.synchronises[id],
+            events: items
+                .into_iter()
+                .map(|item| Event {
+                    at: item.at,
+                    kind: item.kind,
+                })
+                .collect(),
+        });
+        Part {
+            programs: world.programs.clone(),
+            frames: frames.collect(),
+            threads: self.threads,
+            objects,
+            thread_sets: self
+                .reach
+                .sets
+                .into_iter()
+                .map(|members| ThreadSet { first: 0, members })
+                .collect(),
+            outcomes: self.outcomes,
+        }
+    }
+
+    fn summary(&self, frame: FrameId) -> &'a Summary {
+        &self.world.code.summaries[self.world.frames[frame].function]
+    }
+
+    fn body(&self, frame: FrameId) -> &'a Body {
+        let catalog = &self.world.code.catalog;
+        &catalog
+            .workspace
+            .function(catalog.functions[self.world.frames[frame].function].at)
+            .body
+    }
+
+    fn instruction_at(&self, place: Place) -> InstructionRef {
+        let function =
+            self.world.code.catalog.functions[self.world.frames[place.frame].function].at;
+        InstructionRef {
+            function,
+            instruction: place.at,
+        }
+    }
+
+    fn loops(&self, frame: FrameId) -> Rc<Loops> {
+        let mut known = self.loops.borrow_mut();
+        Rc::clone(
+            known
+                .entry(self.world.frames[frame].function)
+                .or_insert_with(|| Rc::new(Loops::of(self.body(frame)))),
+        )
+    }
+
+    /// The events of one block, in order.
+    fn items_in(&self, frame: FrameId, block: threadchart_ir::BlockId) -> std::ops::Range<usize> {
+        let range = &self.body(frame).blocks[block].instructions;
+        let first_from = |at: u32| self.items[frame].partition_point(|item| item.at.raw() < at);
+        first_from(range.start)..first_from(range.end)
+    }
+}
+
+impl Item {
+    fn rank(&self) -> (InstructionId, u8, u8, Option<Action>, Option<Runs>) {
+        match self.kind {
+            EventKind::Call { runs, .. } => (self.at, self.step, 0, None, Some(runs)),
+            EventKind::Operation { action, .. } => (self.at, self.step, 1, Some(action), None),
+            EventKind::Spawn { .. } => (self.at, self.step, 2, None, None),
+            EventKind::Join { .. } => (self.at, self.step, 3, None, None),
+        }
+    }
+
+    fn absorb(&mut self, other: &Self) -> bool {
+        fn extend<T: Copy + PartialEq>(own: &mut SmallVec<[T; 2]>, more: &[T]) {
+            for &item in more {
+                if !own.contains(&item) {
+                    own.push(item);
+                }
+            }
+        }
+        match (&mut self.kind, &other.kind) {
+            (EventKind::Call { targets, .. }, EventKind::Call { targets: more, .. }) => {
+                extend(targets, more)
+            }
+            (EventKind::Operation { objects, .. }, EventKind::Operation { objects: more, .. }) => {
+                extend(objects, more)
+            }
+            (EventKind::Spawn { threads }, EventKind::Spawn { threads: more }) => {
+                extend(threads, more)
+            }
+            _ => return false,
+        }
+        true
+    }
+}

@@ -1,0 +1,667 @@
+//! For each thread, which of the threads that it starts or joins can be running at its places.
+
+use super::{Assembly, Item};
+use crate::loops::{LoopId, Loops, all_successors};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+use threadchart_effects::Modifiers;
+use threadchart_ir::{
+    Arm, BlockId, Body, InstructionId, LocalId, Op, Operand, Operator, Pattern, Place, Terminator,
+    TypeRef,
+};
+use threadchart_pcfg::{
+    EventKind, Family, FrameId, Instances, Order, Runs, ThreadId, ThreadKind, Timing, Waits,
+};
+
+/// A thread that runs more frames than this gets no order, so none of its edges is ruled out.
+const MAX_FRAMES: usize = 4000;
+/// The same, over all the threads of a world.
+const MAX_TOTAL_FRAMES: usize = 100_000;
+
+/// What has happened since the frame was entered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Progress {
+    started: Family,
+    /// Started here, and perhaps still running.
+    running: Family,
+    /// Not joined on every path, if they were running on entry.
+    kept: Family,
+    /// Not even named by a join on every path; such a join in a loop drains them all.
+    unnamed: Family,
+}
+
+/// The state of a thread's family at one of its places.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct State {
+    started: Family,
+    running: Family,
+    later: Family,
+}
+
+/// A frame that starts or joins members of the family.
+struct Course {
+    /// For each event: the progress before it, and the members that can be started from it on.
+    events: Vec<(Progress, Family)>,
+    /// For each event: the members that can be started once it is over.
+    after: Vec<Family>,
+    at_exit: Progress,
+    starts: Family,
+}
+
+struct Survey<'x, 'w, 'a> {
+    assembly: &'x Assembly<'w, 'a>,
+    family: &'x [ThreadId],
+    /// The frames that start or join a member, or lead to one that does.
+    involved: FxHashSet<FrameId>,
+    courses: FxHashMap<FrameId, Option<Rc<Course>>>,
+}
+
+const UNTOUCHED: Progress = Progress {
+    started: 0,
+    running: 0,
+    kept: Family::MAX,
+    unnamed: Family::MAX,
+};
+const ANYTHING: Progress = Progress {
+    started: Family::MAX,
+    running: Family::MAX,
+    ..UNTOUCHED
+};
+
+impl Assembly<'_, '_> {
+    pub(super) fn order_threads(&mut self) {
+        let mut families: FxHashMap<ThreadId, (Vec<ThreadId>, Vec<FrameId>)> = FxHashMap::default();
+        for (child, thread) in self
+            .threads
+            .iter_enumerated()
+            .filter(|(_, it)| it.kind != ThreadKind::Callback)
+        {
+            if let Some((parent, (frame, _))) = thread.parent {
+                let (members, frames) = families.entry(parent).or_default();
+                members.push(child);
+                frames.push(frame);
+            }
+        }
+        for (frame, items) in self.items.iter_enumerated() {
+            for item in items {
+                let EventKind::Join { threads, .. } = &item.kind else {
+                    continue;
+                };
+                for joiner in self.reach.threads(frame).take(8) {
+                    let (members, frames) = families.entry(joiner).or_default();
+                    let single = threads.iter().filter(|&&it| {
+                        it != joiner && self.threads[it].instances == Instances::One
+                    });
+                    members.extend(
+                        single
+                            .filter(|it| !members.contains(it))
+                            .copied()
+                            .collect::<Vec<_>>(),
+                    );
+                    frames.push(frame);
+                }
+            }
+        }
+        let mut budget = MAX_TOTAL_FRAMES;
+        for thread in self.threads.indices() {
+            if let Some((mut family, frames)) = families.remove(&thread) {
+                family.truncate(Family::BITS as usize);
+                self.threads[thread].order = self
+                    .order_of(thread, family, frames, &mut budget)
+                    .map(Box::new);
+            }
+        }
+    }
+
+    fn order_of(
+        &self,
+        id: ThreadId,
+        family: Vec<ThreadId>,
+        mut pending: Vec<FrameId>,
+        budget: &mut usize,
+    ) -> Option<Order> {
+        let (thread, mut involved) = (&self.threads[id], FxHashSet::default());
+        while let Some(frame) = pending.pop() {
+            if self.reach.sets[self.reach.of_frame[frame]].contains(id.index())
+                && involved.insert(frame)
+            {
+                *budget = budget
+                    .checked_sub(1)
+                    .filter(|_| involved.len() <= MAX_FRAMES)?;
+                pending.extend(
+                    self.callers[frame]
+                        .iter()
+                        .filter_map(|&site| Some(self.world.sites[site].from.place()?.frame)),
+                );
+            }
+        }
+        let mut survey = Survey {
+            assembly: self,
+            family: &family,
+            involved,
+            courses: FxHashMap::default(),
+        };
+        let is_child = |member: &ThreadId| {
+            self.threads[*member]
+                .parent
+                .is_some_and(|(parent, _)| parent == id)
+        };
+        let others = survey.mask(
+            &family
+                .iter()
+                .copied()
+                .filter(|it| !is_child(it))
+                .collect::<Vec<_>>(),
+        );
+        let in_sequence = !matches!(thread.kind, ThreadKind::Caller | ThreadKind::Callback);
+        let initial = State {
+            started: others,
+            running: others,
+            later: 0,
+        };
+        let (mut state, mut pending) = (initial, Vec::new());
+        for (index, &entry) in thread.entries.iter().enumerate() {
+            if in_sequence {
+                let later = thread.entries[index + 1..]
+                    .iter()
+                    .fold(0, |all, &it| all | survey.effect(it).1);
+                pending.push((entry, State { later, ..state }));
+                state = state.after(survey.effect(entry).0, 0);
+            } else if survey.involved.contains(&entry) {
+                pending.push((entry, initial));
+            }
+        }
+        let mut order = Order {
+            runs_once: in_sequence
+                && thread.instances == Instances::One
+                && self.runs_entry_once(id),
+            ended_at_exit: if in_sequence { !state.running } else { 0 },
+            ..Order::default()
+        };
+        survey.spread(pending, &mut order, budget)?;
+        Some(Order {
+            family: family.clone(),
+            ..order
+        })
+    }
+
+    /// A periodic task is one thread that enters its function again and again.
+    fn runs_entry_once(&self, thread: ThreadId) -> bool {
+        let callers = self.threads[thread]
+            .entries
+            .iter()
+            .flat_map(|&entry| &self.callers[entry]);
+        callers
+            .into_iter()
+            .all(|&site| self.world.sites[site].from.runs != Runs::Repeatedly)
+    }
+}
+
+impl Survey<'_, '_, '_> {
+    /// Hands each frame the states of its callers, and notes what holds at each event.
+    fn spread(
+        &mut self,
+        mut pending: Vec<(FrameId, State)>,
+        order: &mut Order,
+        budget: &mut usize,
+    ) -> Option<()> {
+        let assembly = self.assembly;
+        let mut on_entry: FxHashMap<FrameId, State> = FxHashMap::default();
+        while let Some((frame, state)) = pending.pop() {
+            let state = on_entry.get(&frame).map_or(state, |known| known.or(state));
+            if on_entry.insert(frame, state) == Some(state) {
+                continue;
+            }
+            *budget = budget
+                .checked_sub(1)
+                .filter(|_| on_entry.len() <= MAX_FRAMES)?;
+            let course = self.course(frame);
+            for (index, item) in assembly.items[frame].iter().enumerate() {
+                let mut here = course.as_ref().map_or(state, |it| {
+                    state.after(it.events[index].0, it.events[index].1)
+                });
+                let EventKind::Call { targets, runs } = &item.kind else {
+                    let timing = Timing {
+                        unstarted: !here.started,
+                        ended: !(here.running | here.later),
+                    };
+                    let known = order.timings.entry((frame, item.at)).or_insert(timing);
+                    (known.unstarted, known.ended) = (
+                        known.unstarted & timing.unstarted,
+                        known.ended & timing.ended,
+                    );
+                    continue;
+                };
+                let starts = self.starts(item);
+                if *runs == Runs::Repeatedly {
+                    here = here.or(State {
+                        started: starts,
+                        running: starts,
+                        later: starts,
+                    });
+                } else if let Some(course) = &course {
+                    here.later = state.later | course.after[index];
+                }
+                let is_wanted = |it: &&FrameId| {
+                    assembly.synchronises[**it] || assembly.world.code.options.plain_accesses
+                };
+                pending.extend(
+                    targets
+                        .iter()
+                        .filter(is_wanted)
+                        .map(|&target| (target, here)),
+                );
+            }
+        }
+        Some(())
+    }
+
+    /// What running the frame does, and all the members that it can start.
+    fn effect(&mut self, frame: FrameId) -> (Progress, Family) {
+        match self.course(frame) {
+            Some(course) => (course.at_exit, course.starts),
+            None if self.involved.contains(&frame) => (ANYTHING, Family::MAX),
+            None => (UNTOUCHED, 0),
+        }
+    }
+
+    /// `None` for a frame that is not involved, or that is being worked out further up.
+    fn course(&mut self, frame: FrameId) -> Option<Rc<Course>> {
+        if !self.involved.contains(&frame) {
+            return None;
+        }
+        if let Some(known) = self.courses.get(&frame) {
+            return known.clone();
+        }
+        self.courses.insert(frame, None);
+        let course = Rc::new(stacker::maybe_grow(64 << 10, 4 << 20, || {
+            self.follow(frame)
+        }));
+        self.courses.insert(frame, Some(Rc::clone(&course)));
+        Some(course)
+    }
+
+    fn follow(&mut self, frame: FrameId) -> Course {
+        let assembly = self.assembly;
+        let (body, items, loops) = (
+            assembly.body(frame),
+            &assembly.items[frame],
+            assembly.loops(frame),
+        );
+        let effects: Vec<_> = items.iter().map(|item| self.step(item)).collect();
+        let starts: Vec<_> = items.iter().map(|item| self.starts(item)).collect();
+        let mut on_edges: FxHashMap<(BlockId, BlockId), Progress> = FxHashMap::default();
+        for (item, effect) in items
+            .iter()
+            .zip(&effects)
+            .filter(|(_, effect)| effect.unnamed != Family::MAX)
+        {
+            for (edge, also) in implied_joins(body, &loops, item.at, *effect) {
+                let known = on_edges.entry(edge).or_insert(UNTOUCHED);
+                *known = known.then(also);
+            }
+        }
+        let mut course = Course {
+            events: vec![(UNTOUCHED, 0); items.len()],
+            after: vec![0; items.len()],
+            at_exit: UNTOUCHED,
+            starts: starts.iter().fold(0, |all, it| all | it),
+        };
+        let mut at_exit: Option<Progress> = None;
+        let mut at_entry: Vec<Option<Progress>> = vec![None; body.blocks.len()];
+        let mut pending = vec![(Body::ENTRY, UNTOUCHED)];
+        while let Some((block, arriving)) = pending.pop() {
+            let mut progress = at_entry[block.index()].map_or(arriving, |known| known.or(arriving));
+            if at_entry[block.index()].replace(progress) == Some(progress) {
+                continue;
+            }
+            let (mut indices, mut thrown) =
+                (assembly.items_in(frame, block).peekable(), None::<Progress>);
+            for (at, instruction) in body.instructions_of(block) {
+                let (mut may_throw, before) = (instruction.op.can_throw(), progress);
+                let mut inside = 0;
+                while let Some(index) = indices.next_if(|&index| items[index].at == at) {
+                    course.events[index].0 = progress;
+                    progress = progress.then(effects[index]);
+                    inside |= starts[index];
+                    // A join is taken to complete: nothing here says who could interrupt it.
+                    may_throw &= effects[index].unnamed == Family::MAX
+                        && !matches!(items[index].kind, EventKind::Spawn { .. });
+                }
+                if may_throw && !matches!(instruction.op, Op::Next { .. }) {
+                    let cut_short = before.or(Progress {
+                        started: inside,
+                        running: inside,
+                        ..before
+                    });
+                    thrown = Some(thrown.map_or(cut_short, |known| known.or(cut_short)));
+                }
+            }
+            let over = Progress {
+                running: 0,
+                kept: 0,
+                unnamed: 0,
+                ..progress
+            };
+            pending.extend(
+                body.blocks[block]
+                    .unwind
+                    .map(|handler| (handler, thrown.map_or(over, |it| it.or(over)))),
+            );
+            match &body.blocks[block].terminator {
+                Terminator::Return(_) => {
+                    at_exit = Some(at_exit.map_or(progress, |known| known.or(progress)))
+                }
+                Terminator::Switch { arms, .. } => {
+                    pending.extend(arms.iter().map(|arm| {
+                        let along = on_edges
+                            .get(&(block, arm.target))
+                            .map_or(progress, |&also| progress.then(also));
+                        (
+                            arm.target,
+                            if self.only_catches_interruption(frame, arm) {
+                                over
+                            } else {
+                                along
+                            },
+                        )
+                    }));
+                }
+                _ => pending.extend(body.blocks[block].successors().map(|next| {
+                    (
+                        next,
+                        on_edges
+                            .get(&(block, next))
+                            .map_or(progress, |&also| progress.then(also)),
+                    )
+                })),
+            }
+        }
+        course.at_exit = at_exit.unwrap_or(Progress {
+            started: course.starts,
+            running: course.starts,
+            ..UNTOUCHED
+        });
+        self.look_ahead(frame, &starts, &mut course);
+        course
+    }
+
+    fn look_ahead(&self, frame: FrameId, starts: &[Family], course: &mut Course) {
+        let (assembly, body) = (self.assembly, self.assembly.body(frame));
+        let mut ahead: Vec<Family> = vec![0; body.blocks.len()];
+        let mut changed = course.starts != 0;
+        while std::mem::take(&mut changed) {
+            for block in body.blocks.indices().rev() {
+                let mut later =
+                    all_successors(body, block).fold(0, |all, next| all | ahead[next.index()]);
+                for index in assembly.items_in(frame, block).rev() {
+                    course.after[index] = later;
+                    later |= starts[index];
+                    course.events[index].1 = later;
+                }
+                changed |= std::mem::replace(&mut ahead[block.index()], later) != later;
+            }
+        }
+    }
+
+    fn step(&mut self, item: &Item) -> Progress {
+        match &item.kind {
+            EventKind::Spawn { threads } => Progress {
+                started: self.mask(threads),
+                running: self.mask(threads),
+                ..UNTOUCHED
+            },
+            EventKind::Join {
+                threads,
+                waits: Waits::Forever,
+                ..
+            } => {
+                let unnamed = !self.mask(threads);
+                Progress {
+                    kept: if item.modifiers.contains(Modifiers::ALL) {
+                        unnamed
+                    } else {
+                        Family::MAX
+                    },
+                    unnamed,
+                    ..UNTOUCHED
+                }
+            }
+            EventKind::Call { targets, runs } => {
+                let effects: Vec<_> = targets
+                    .iter()
+                    .map(|&target| self.effect(target).0)
+                    .collect();
+                let unnamed = effects.iter().fold(Family::MAX, |all, it| all & it.unnamed);
+                let any = Progress {
+                    unnamed,
+                    ..effects
+                        .into_iter()
+                        .reduce(Progress::or)
+                        .unwrap_or(UNTOUCHED)
+                };
+                // A closure that joins each item of a collection drains it.
+                if *runs == Runs::Repeatedly {
+                    Progress {
+                        kept: any.kept & unnamed,
+                        ..any
+                    }
+                } else {
+                    any
+                }
+            }
+            _ => UNTOUCHED,
+        }
+    }
+
+    fn starts(&mut self, item: &Item) -> Family {
+        match &item.kind {
+            EventKind::Spawn { threads } => self.mask(threads),
+            EventKind::Call { targets, .. } => targets
+                .iter()
+                .fold(0, |all, &target| all | self.effect(target).1),
+            _ => 0,
+        }
+    }
+
+    fn mask(&self, threads: &[ThreadId]) -> Family {
+        self.family
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| threads.contains(it))
+            .fold(0, |all, (bit, _)| all | 1 << bit)
+    }
+
+    fn only_catches_interruption(&self, frame: FrameId, arm: &Arm) -> bool {
+        let catalog = &self.assembly.world.code.catalog;
+        let ir = &catalog.workspace.files[catalog.functions
+            [self.assembly.world.frames[frame].function]
+            .at
+            .file]
+            .ir;
+        let is_interruption = |pattern: &Pattern| match *pattern {
+            Pattern::Type(caught) => {
+                matches!(&ir.type_refs[caught], TypeRef::Named { path, .. } if path.last().is_some_and(|it| catalog.library.interruptions.contains(it)))
+            }
+            _ => false,
+        };
+        !arm.patterns.is_empty() && arm.patterns.iter().all(is_interruption)
+    }
+}
+
+/// Edges on which a join is as good as done: the one that skips it for want of a handle, and those
+/// that leave a loop which joins in every round.
+fn implied_joins(
+    body: &Body,
+    loops: &Loops,
+    at: InstructionId,
+    effect: Progress,
+) -> Vec<((BlockId, BlockId), Progress)> {
+    let (mut edges, mut block) = (Vec::new(), loops.block_of(at));
+    if let Some((test, skip)) = handle_test(body, block, at) {
+        edges.push((
+            (test, skip),
+            Progress {
+                started: 0,
+                running: 0,
+                ..effect
+            },
+        ));
+        block = test;
+    }
+    if let Some(id) = loops
+        .around(at)
+        .filter(|&id| is_in_every_round(body, loops, id, block))
+    {
+        let straight = |&block: &BlockId| match body.blocks[block].terminator {
+            Terminator::Jump(next) => Some(next),
+            _ => None,
+        };
+        let test = std::iter::successors(Some(loops.loops[id].header), straight)
+            .take(8)
+            .last()
+            .unwrap_or(block);
+        let exits = body.blocks[test]
+            .successors()
+            .filter(|&next| !loops.contains(id, next));
+        edges.extend(exits.map(|next| {
+            (
+                (test, next),
+                Progress {
+                    kept: effect.unnamed,
+                    unnamed: effect.unnamed,
+                    ..UNTOUCHED
+                },
+            )
+        }));
+    }
+    edges
+}
+
+fn is_in_every_round(body: &Body, loops: &Loops, id: LoopId, wanted: BlockId) -> bool {
+    let header = loops.loops[id].header;
+    let (mut seen, mut pending) = (FxHashSet::from_iter([wanted]), vec![header]);
+    while let Some(block) = pending.pop() {
+        if loops.contains(id, block) && seen.insert(block) {
+            if body.blocks[block].successors().any(|next| next == header) {
+                return false;
+            }
+            pending.extend(body.blocks[block].successors());
+        }
+    }
+    true
+}
+
+/// `if let Some(handle) = …` or `if (thread != null)` before a join: its block, and where it skips to.
+fn handle_test(body: &Body, mut block: BlockId, join: InstructionId) -> Option<(BlockId, BlockId)> {
+    let Op::Call {
+        callee: threadchart_ir::Callee::Method { receiver, .. },
+        ..
+    } = body.instructions[join].op
+    else {
+        return None;
+    };
+    let handle = source_of(body, receiver, join);
+    for _ in 0..4 {
+        let (before, entry) = body
+            .blocks
+            .iter_enumerated()
+            .find(|(_, it)| it.successors().any(|next| next == block))?;
+        let Terminator::Branch {
+            condition: Operand::Local(condition),
+            then,
+            otherwise,
+            ..
+        } = entry.terminator
+        else {
+            block = before;
+            continue;
+        };
+        let (at, test) = body
+            .instructions_of(before)
+            .rfind(|(_, it)| it.op.dest() == Some(condition))?;
+        let tested = match test.op {
+            Op::Test {
+                value,
+                pattern: Pattern::Named(_),
+                ..
+            }
+            | Op::Compute {
+                operator: Operator::NotEqual,
+                operands: [Operand::Local(value), Operand::Null],
+                ..
+            } => value,
+            _ => return None,
+        };
+        return (then == block && source_of(body, tested, at) == handle)
+            .then_some((before, otherwise));
+    }
+    None
+}
+
+/// The local or the named field that a value was copied or unwrapped from.
+fn source_of(body: &Body, mut local: LocalId, before: InstructionId) -> Result<LocalId, Place> {
+    for instruction in body.instructions[..before]
+        .iter()
+        .rev()
+        .take(16)
+        .filter(|it| it.op.dest().is_some())
+    {
+        match instruction.op {
+            _ if instruction.op.dest() != Some(local) => {}
+            Op::Assign {
+                value: Operand::Local(source),
+                ..
+            }
+            | Op::Read {
+                place: Place::Variant { base: source, .. },
+                ..
+            }
+            | Op::Borrow {
+                place: Place::Local(source),
+                ..
+            } => local = source,
+            Op::Read { place, .. } => return Err(place),
+            _ => break,
+        }
+    }
+    Ok(local)
+}
+
+impl Progress {
+    fn or(self, other: Self) -> Self {
+        Self {
+            started: self.started | other.started,
+            running: self.running | other.running,
+            kept: self.kept | other.kept,
+            unnamed: self.unnamed | other.unnamed,
+        }
+    }
+
+    fn then(self, next: Self) -> Self {
+        Self {
+            started: self.started | next.started,
+            running: self.running & next.kept | next.running,
+            kept: self.kept & next.kept,
+            unnamed: self.unnamed & next.unnamed,
+        }
+    }
+}
+
+impl State {
+    fn or(self, other: Self) -> Self {
+        Self {
+            started: self.started | other.started,
+            running: self.running | other.running,
+            later: self.later | other.later,
+        }
+    }
+
+    fn after(self, progress: Progress, later: Family) -> Self {
+        Self {
+            started: self.started | progress.started,
+            running: self.running & progress.kept | progress.running,
+            later: self.later | later,
+        }
+    }
+}

@@ -1,0 +1,409 @@
+//! The threads of a world: their starts, their joins, and the frames that they run.
+
+use super::objects::{Identity, Role};
+use super::operations::waits_of;
+use super::reach::Reach;
+use super::{Assembly, Item, SpawnOutcome};
+use crate::loops::all_successors;
+use crate::solve::{Mode, NodeId, Origin, Place, SpawnId, ThingId};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use threadchart_effects::{Modifiers, Verb};
+use threadchart_ir::{Body, FunctionKind, IndexVec, Terminator};
+use threadchart_pcfg::{
+    EventKind, FrameId, Instances, ObjectKind, ProgramId, Runs, Thread, ThreadId, ThreadKind,
+};
+
+/// The threads that joining an object waits for.
+type Handles = FxHashMap<ThingId, Vec<ThreadId>>;
+
+impl Assembly<'_, '_> {
+    pub(super) fn add_threads(&mut self) {
+        let world = self.world;
+        let mut entries = self.add_roots();
+        let programs = self.programs_of_frames();
+        let (mut handles, mut starts) = (Handles::default(), Vec::new());
+        let mut extra_handles: FxHashMap<SpawnId, Vec<NodeId>> = FxHashMap::default();
+        for act in world.acts.iter().filter(|act| act.verb == Verb::Signal) {
+            // A future that a thread completes by running it is that thread's handle.
+            if let Mode::Spawns(spawn) = act.from.mode {
+                extra_handles.entry(spawn).or_default().push(act.on);
+            }
+        }
+        let mut known = rustc_hash::FxHashSet::default();
+        for (id, site) in world.sites.iter_enumerated() {
+            let (Mode::Spawns(spawn), Origin::At(place)) = (site.from.mode, site.from.origin)
+            else {
+                continue;
+            };
+            for &entry in &site.callees {
+                if self.runs_in_caller(id, entry).is_some()
+                    || !programs.is_reached(place.frame)
+                    || !known.insert((spawn, entry))
+                {
+                    continue;
+                }
+                let thread = self.add_thread(
+                    spawn,
+                    place,
+                    entry,
+                    programs.members(place.frame).map(ProgramId::new).collect(),
+                );
+                let nodes = [world.spawns[spawn].handle, world.spawns[spawn].group]
+                    .into_iter()
+                    .flatten();
+                for node in nodes.chain(extra_handles.get(&spawn).into_iter().flatten().copied()) {
+                    world.objects_in(node).for_each(|it| {
+                        handles
+                            .entry(world.things[it].core)
+                            .or_default()
+                            .push(thread)
+                    });
+                }
+                entries.push((entry, thread.index()));
+                starts.push((thread, place));
+            }
+        }
+        self.record_spawns(&programs);
+        self.reach = Reach::new(
+            world.frames.len(),
+            self.threads.len(),
+            entries,
+            self.calls(),
+        );
+        for (thread, place) in starts {
+            if let [parent] = self
+                .reach
+                .threads(place.frame)
+                .take(2)
+                .collect::<SmallVec<[_; 2]>>()[..]
+            {
+                self.threads[thread].parent =
+                    Some((parent, (place.frame, place.at))).filter(|_| parent != thread);
+            }
+        }
+        self.add_joins(&handles);
+    }
+
+    /// Marks the threads that no path lets end. The events must be in order.
+    pub(super) fn find_endless_threads(&mut self) {
+        let mut known = FxHashMap::default();
+        for id in self.threads.indices() {
+            if let (&[entry], ThreadKind::Spawned | ThreadKind::Task) =
+                (&self.threads[id].entries[..], self.threads[id].kind)
+            {
+                self.threads[id].can_end = self.can_return(entry, 6, &mut known);
+            }
+        }
+    }
+
+    fn add_roots(&mut self) -> Vec<(FrameId, usize)> {
+        let world = self.world;
+        let mut of_root: IndexVec<crate::solve::RootId, Vec<FrameId>> =
+            world.roots.iter().map(|_| Vec::new()).collect();
+        for site in &world.sites {
+            if let Origin::Root(root) = site.from.origin {
+                of_root[root].extend(
+                    site.callees
+                        .iter()
+                        .filter(|_| !world.roots[root].programs.is_empty()),
+                );
+            }
+        }
+        let mut all = Vec::new();
+        for (root, entries) in world
+            .roots
+            .iter()
+            .zip(of_root)
+            .filter(|(_, entries)| !entries.is_empty())
+        {
+            all.extend(entries.iter().map(|&entry| (entry, self.threads.len())));
+            let instances = if root.concurrent {
+                Instances::Many(None)
+            } else {
+                Instances::One
+            };
+            let thread = Thread {
+                instances,
+                ..blank_thread(root.name.clone(), root.kind, root.programs.clone(), entries)
+            };
+            self.threads.push(thread);
+            self.thread_scopes.push(None);
+        }
+        all
+    }
+
+    fn add_thread(
+        &mut self,
+        id: SpawnId,
+        place: Place,
+        entry: FrameId,
+        programs: Vec<ProgramId>,
+    ) -> ThreadId {
+        let (world, spawn) = (self.world, &self.world.spawns[id]);
+        let scope = self.scope_of_thread(id, entry);
+        let instances = match scope.map(|scope| self.rounds(scope)) {
+            None | Some(Some(1)) => Instances::One,
+            Some(count) => Instances::Many(count),
+        };
+        let executors: Vec<_> = spawn
+            .group
+            .into_iter()
+            .flat_map(|node| world.objects_in(node))
+            .collect();
+        let executor = match executors[..] {
+            [only] if self.is_single_threaded(only) => Some(self.objects.id(
+                Identity::Thing(only),
+                Role::Data,
+                ObjectKind::Executor,
+            )),
+            _ => None,
+        };
+        // A method reference only passes the call on.
+        let is_reference = world.code.catalog.functions[world.frames[entry].function].kind
+            == FunctionKind::MethodReference;
+        let shown = self
+            .only_callee(entry)
+            .filter(|_| is_reference)
+            .unwrap_or(entry);
+        let name = self.thread_name(spawn.handle, shown);
+        let start = Some(self.instruction_at(place));
+        let thread = self.threads.push(Thread {
+            start,
+            instances,
+            executor,
+            ..blank_thread(name, spawn.kind, programs, vec![shown])
+        });
+        self.thread_scopes.push(scope);
+        self.add_item(
+            place,
+            spawn.from.step,
+            EventKind::Spawn {
+                threads: SmallVec::from_slice(&[thread]),
+            },
+        );
+        if spawn.kind != ThreadKind::Callback {
+            self.outcomes
+                .spawns
+                .insert(self.instruction_at(place), SpawnOutcome::Started);
+            let made = spawn
+                .handle
+                .into_iter()
+                .flat_map(|node| world.objects_in(node))
+                .filter_map(|it| world.things[it].made);
+            let made: Vec<_> = made.map(|place| self.instruction_at(place)).collect();
+            self.outcomes.started.extend(made);
+        }
+        thread
+    }
+
+    pub(super) fn only_callee(&self, frame: FrameId) -> Option<FrameId> {
+        let mut callees = self.items[frame].iter().flat_map(|item| match &item.kind {
+            EventKind::Call {
+                targets,
+                runs: Runs::Once,
+            } => &targets[..],
+            _ => &[],
+        });
+        callees.next().copied().filter(|_| callees.next().is_none())
+    }
+
+    fn is_single_threaded(&self, executor: ThingId) -> bool {
+        let is_executor = self.world.things[executor]
+            .ty
+            .and_then(|ty| self.world.code.catalog.kind(ty))
+            == Some(threadchart_effects::Kind::Executor);
+        is_executor && self.size_of(executor) == Some(1) && self.scope_of_thing(executor).is_none()
+    }
+
+    fn record_spawns(&mut self, programs: &Reach) {
+        for spawn in self
+            .world
+            .spawns
+            .iter()
+            .filter(|spawn| spawn.kind != ThreadKind::Callback)
+        {
+            let Some(place) = spawn.from.place() else {
+                continue;
+            };
+            let outcome = if programs.is_reached(place.frame) {
+                SpawnOutcome::CodeUnknown
+            } else {
+                SpawnOutcome::Unreached
+            };
+            let known = self
+                .outcomes
+                .spawns
+                .entry(self.instruction_at(place))
+                .or_insert(outcome);
+            *known = outcome.max(*known);
+        }
+    }
+
+    fn programs_of_frames(&self) -> Reach {
+        let world = self.world;
+        let entries = self.threads.iter().flat_map(|thread| {
+            thread.entries.iter().flat_map(|&entry| {
+                thread
+                    .programs
+                    .iter()
+                    .map(move |program| (entry, program.index()))
+            })
+        });
+        let edges = world.sites.iter().flat_map(|site| {
+            let caller = site.from.place().map(|place| place.frame);
+            site.callees
+                .iter()
+                .filter_map(move |&callee| Some((caller?, callee)))
+        });
+        // Only the frames that lead to a start matter here.
+        let leads_to_start = |&(_, callee): &(FrameId, FrameId)| self.synchronises[callee];
+        Reach::new(
+            world.frames.len(),
+            world.programs.len(),
+            entries,
+            edges.filter(leads_to_start),
+        )
+    }
+
+    fn calls(&self) -> impl Iterator<Item = (FrameId, FrameId)> {
+        self.items.iter_enumerated().flat_map(|(caller, items)| {
+            let callees = items.iter().flat_map(|item| match &item.kind {
+                EventKind::Call { targets, .. } => &targets[..],
+                _ => &[],
+            });
+            callees.map(move |&callee| (caller, callee))
+        })
+    }
+
+    fn add_joins(&mut self, handles: &Handles) {
+        let world = self.world;
+        for act in world
+            .acts
+            .iter()
+            .filter(|act| act.verb == Verb::Join && act.from.mode == Mode::Plain)
+        {
+            let Some(place) = act.from.place() else {
+                continue;
+            };
+            let things: SmallVec<[_; 2]> = world
+                .objects_in(act.on)
+                .map(|it| world.things[it].core)
+                .collect();
+            let mut threads: SmallVec<_> = things
+                .iter()
+                .filter_map(|it| handles.get(it))
+                .flatten()
+                .copied()
+                .collect();
+            threads.sort_unstable();
+            threads.dedup();
+            if threads.is_empty() {
+                continue;
+            }
+            let all = act.modifiers.contains(Modifiers::ALL);
+            // With one handle, made once for each run of this join, none of its threads is left.
+            let is_sure = |&only: &ThingId| {
+                let scope = self.scope_of_thing(only);
+                let is_handle = threads.iter().all(|&it| self.thread_scopes[it] == scope);
+                world.things[only].made.is_some()
+                    && (all || is_handle)
+                    && (scope.is_none() || scope == self.scope_at(place))
+            };
+            let is_sure = matches!(&things[..], [only] if is_sure(only))
+                || all
+                    && things.iter().all(|&it| {
+                        handles.get(&it).is_none_or(|own| {
+                            own.iter().all(|&thread| {
+                                self.thread_scopes[thread] == self.scope_of_thing(it)
+                            })
+                        })
+                    })
+                    && world.sites[act.call].call.is_some_and(|call| {
+                        call.receiver.is_some_and(|it| {
+                            world.nodes[world.node_of(place.frame, it)].things.len() == 1
+                        })
+                    });
+            let modifiers = if is_sure {
+                Modifiers::ALL
+            } else {
+                Modifiers::MAYBE
+            };
+            let kind = EventKind::Join {
+                threads,
+                all,
+                waits: waits_of(act.modifiers),
+            };
+            self.items[place.frame].push(Item {
+                at: place.at,
+                step: act.from.step,
+                kind,
+                modifiers,
+                operand: None,
+            });
+        }
+    }
+
+    fn can_return(
+        &self,
+        frame: FrameId,
+        depth: usize,
+        known: &mut FxHashMap<FrameId, bool>,
+    ) -> bool {
+        if depth == 0 {
+            return true;
+        }
+        if let Some(&answer) = known.get(&frame) {
+            return answer;
+        }
+        known.insert(frame, true);
+        let body = self.body(frame);
+        let (mut seen, mut pending) = (vec![false; body.blocks.len()], vec![Body::ENTRY]);
+        while let Some(block) = pending.pop() {
+            if seen
+                .get_mut(block.index())
+                .is_none_or(|seen| std::mem::replace(seen, true))
+            {
+                continue;
+            }
+            let is_stuck = self.items[frame][self.items_in(frame, block)]
+                .iter()
+                .any(|item| match &item.kind {
+                    EventKind::Call {
+                        targets,
+                        runs: Runs::Once,
+                    } => targets
+                        .iter()
+                        .all(|&it| !self.can_return(it, depth - 1, known)),
+                    _ => false,
+                });
+            match (&body.blocks[block].terminator, body.blocks[block].unwind) {
+                _ if is_stuck => pending.extend(body.blocks[block].unwind),
+                (Terminator::Return(_), _) | (Terminator::Throw(_), None) => return true,
+                _ => pending.extend(all_successors(body, block)),
+            }
+        }
+        known.insert(frame, false);
+        false
+    }
+}
+
+fn blank_thread(
+    name: String,
+    kind: ThreadKind,
+    programs: Vec<ProgramId>,
+    entries: Vec<FrameId>,
+) -> Thread {
+    Thread {
+        name,
+        kind,
+        programs,
+        entries,
+        start: None,
+        parent: None,
+        order: None,
+        instances: Instances::One,
+        executor: None,
+        can_end: true,
+    }
+}

@@ -1,0 +1,190 @@
+//! What linking could not see, and how many operations it resolved.
+
+use crate::Code;
+use crate::assemble::{Outcome, Outcomes, SpawnOutcome};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+use threadchart_ir::{InstructionRef, Location, Name};
+use threadchart_pcfg::{Gap, GapKind, Pcfg, Resolution, Standing, ThreadKind};
+use threadchart_resolve::{Expectation, Flow, FunctionKey, Making, TypeId};
+
+/// A place that should have become an operation or a thread.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Expected {
+    Operation(Option<Outcome>),
+    Spawn(Option<SpawnOutcome>),
+    UnstartedThread,
+}
+
+pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>, Resolution) {
+    let workspace = &pcfg.workspace;
+    let is_required = |at: InstructionRef| pcfg.standing(at.function) == Standing::Required;
+    let declared = (0..code.summaries.len())
+        .into_par_iter()
+        .flat_map_iter(|key| expected_in(code, FunctionKey::new(key), outcomes));
+    let mut found: Vec<_> = declared.collect();
+    for outcomes in outcomes {
+        found.extend(
+            outcomes
+                .operations
+                .iter()
+                .map(|(&at, &it)| (at, Expected::Operation(Some(it)))),
+        );
+        found.extend(
+            outcomes
+                .spawns
+                .iter()
+                .map(|(&at, &it)| (at, Expected::Spawn(Some(it)))),
+        );
+    }
+    // By place, so that the copies of a `finally` count once; the best outcome stands.
+    let mut best: BTreeMap<_, (Expected, InstructionRef)> = BTreeMap::new();
+    for (at, expected) in found.into_iter().filter(|&(at, _)| is_required(at)) {
+        let key = (
+            workspace.location(at),
+            matches!(expected, Expected::Operation(_)),
+            expected == Expected::UnstartedThread,
+        );
+        let known = best.entry(key).or_insert((expected, at));
+        *known = (expected, at).max(*known);
+    }
+
+    let (mut gaps, mut resolution) = (syntax_gaps(pcfg), Resolution::default());
+    for ((location, ..), (expected, at)) in best {
+        if let Expected::Operation(outcome) = expected {
+            resolution.operations += u32::from(outcome != Some(Outcome::NoOperation));
+            resolution.resolved += u32::from(outcome == Some(Outcome::Resolved));
+        }
+        let (kind, cause) = match expected {
+            Expected::Operation(None) => {
+                (GapKind::Unresolved, "acts on an object that was not found")
+            }
+            Expected::Operation(Some(Outcome::Suspect)) => (
+                GapKind::Unresolved,
+                "may synchronise, but what it is called on is not known",
+            ),
+            Expected::Operation(Some(Outcome::Declared)) => (
+                GapKind::Unresolved,
+                "acts on an object known only by its declaration",
+            ),
+            Expected::Spawn(None) => (GapKind::Thread, "starts a thread that was not found"),
+            Expected::Spawn(Some(SpawnOutcome::Unreached)) => {
+                (GapKind::Thread, "starts a thread, but no entry reaches it")
+            }
+            Expected::Spawn(Some(SpawnOutcome::CodeUnknown)) => (
+                GapKind::Thread,
+                "starts a thread whose code is not in the source, or was not found",
+            ),
+            Expected::UnstartedThread => (
+                GapKind::Thread,
+                "makes a thread whose start or code was not found",
+            ),
+            _ => continue,
+        };
+        gaps.push(Gap {
+            location,
+            kind,
+            reason: format!("`{}` {cause}", quoted(pcfg, at)),
+        });
+    }
+    for thread in pcfg
+        .threads
+        .iter()
+        .filter(|thread| thread.kind == ThreadKind::Callback)
+    {
+        let Some((at, &entry)) = thread
+            .start
+            .filter(|&at| is_required(at))
+            .zip(thread.entries.first())
+        else {
+            continue;
+        };
+        let function = workspace.function_name(pcfg.frames[entry].function);
+        let reason = format!(
+            "{function} goes to code that was not followed, and is taken to run on any thread"
+        );
+        gaps.push(Gap {
+            location: workspace.location(at),
+            kind: GapKind::Callback,
+            reason,
+        });
+    }
+    gaps.sort();
+    gaps.dedup();
+    (gaps, resolution)
+}
+
+fn expected_in(
+    code: &Code,
+    key: FunctionKey,
+    outcomes: &[Outcomes],
+) -> Vec<(InstructionRef, Expected)> {
+    let function = code.catalog.functions[key].at;
+    let expected = code.summaries[key]
+        .statements
+        .iter()
+        .filter_map(|statement| {
+            let at = InstructionRef {
+                function,
+                instruction: statement.at,
+            };
+            let expected = match &statement.flow {
+                Flow::Monitor { enters: true, .. } => Expected::Operation(None),
+                Flow::Call(call) if call.expectation == Expectation::Operation => {
+                    Expected::Operation(None)
+                }
+                Flow::Call(call) if call.expectation == Expectation::Spawn => Expected::Spawn(None),
+                &Flow::Make {
+                    what: Making::Instance(ty),
+                    ..
+                } if is_thread(code, ty) => Some(Expected::UnstartedThread)
+                    .filter(|_| !outcomes.iter().any(|it| it.started.contains(&at)))?,
+                _ => return None,
+            };
+            Some((at, expected))
+        });
+    expected.collect()
+}
+
+fn is_thread(code: &Code, ty: TypeId) -> bool {
+    let (catalog, library) = (&code.catalog, code.catalog.library);
+    let mut listed = catalog
+        .lineage(ty)
+        .filter_map(|id| catalog.library_id(id))
+        .filter(|&id| library.types[id].functional.is_some());
+    listed.any(|id| {
+        library
+            .method(id, Name::from("start"), 0)
+            .is_some_and(|it| library.scripts[it.script].spawns)
+    })
+}
+
+fn syntax_gaps(pcfg: &Pcfg) -> Vec<Gap> {
+    let files = pcfg
+        .workspace
+        .files
+        .iter_enumerated()
+        .filter(|(_, source)| source.in_scope);
+    let gaps = files.flat_map(|(file, source)| source.ir.gaps.iter().map(move |gap| (file, gap)));
+    let gap = |(file, gap): (_, &threadchart_ir::SyntaxGap)| Gap {
+        location: Location {
+            file,
+            offset: gap.span.start,
+        },
+        kind: GapKind::Syntax,
+        reason: gap.reason.clone(),
+    };
+    gaps.map(gap).collect()
+}
+
+fn quoted(pcfg: &Pcfg, at: InstructionRef) -> String {
+    let text = pcfg
+        .workspace
+        .instruction(at)
+        .span
+        .text(&pcfg.workspace.files[at.function.file].text);
+    let words = text
+        .split_whitespace()
+        .flat_map(|word| word.chars().chain([' ']));
+    words.take(70).collect::<String>().trim_end().to_owned()
+}

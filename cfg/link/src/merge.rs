@@ -1,0 +1,102 @@
+//! Puts the worlds' parts into one graph.
+
+use crate::Code;
+use crate::assemble::Part;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use threadchart_ir::Workspace;
+use threadchart_pcfg::{EventKind, FrameId, ObjectId, Pcfg, ThreadId};
+
+/// How many of each id the earlier parts took.
+#[derive(Clone, Copy)]
+struct Offsets {
+    programs: usize,
+    threads: usize,
+    objects: usize,
+    frames: usize,
+    sets: usize,
+}
+
+pub(crate) fn merge(
+    code: &Code,
+    workspace: Arc<Workspace>,
+    parts: impl IntoIterator<Item = Part>,
+) -> Pcfg {
+    let mut pcfg = Pcfg {
+        workspace,
+        file_flags: code.catalog.file_flags.clone(),
+        ..Pcfg::default()
+    };
+    let mut outcomes = Vec::new();
+    for mut part in parts {
+        let offsets = Offsets {
+            programs: pcfg.programs.len(),
+            threads: pcfg.threads.len(),
+            objects: pcfg.objects.len(),
+            frames: pcfg.frames.len(),
+            sets: pcfg.thread_sets.len(),
+        };
+        shift(&mut part, offsets);
+        pcfg.programs.append(&mut part.programs);
+        pcfg.threads.append(&mut part.threads);
+        pcfg.objects.append(&mut part.objects);
+        pcfg.frames.append(&mut part.frames);
+        pcfg.thread_sets.append(&mut part.thread_sets);
+        outcomes.push(part.outcomes);
+    }
+    make_unique(pcfg.threads.iter_mut().map(|thread| &mut thread.name));
+    (pcfg.gaps, pcfg.resolution) = crate::gaps::list(code, &pcfg, &outcomes);
+    pcfg
+}
+
+fn shift(part: &mut Part, by: Offsets) {
+    let threads = |ids: &mut [ThreadId]| ids.iter_mut().for_each(|id| *id += by.threads);
+    let frames = |ids: &mut [FrameId]| ids.iter_mut().for_each(|id| *id += by.frames);
+    let objects = |ids: &mut [ObjectId]| ids.iter_mut().for_each(|id| *id += by.objects);
+    for thread in &mut part.threads {
+        thread.programs.iter_mut().for_each(|id| *id += by.programs);
+        frames(&mut thread.entries);
+        objects(thread.executor.as_mut_slice());
+        thread.parent = thread
+            .parent
+            .map(|(parent, (frame, at))| (parent + by.threads, (frame + by.frames, at)));
+        if let Some(order) = &mut thread.order {
+            threads(&mut order.family);
+            order.timings = order
+                .timings
+                .drain()
+                .map(|((frame, at), it)| ((frame + by.frames, at), it))
+                .collect();
+        }
+    }
+    part.objects
+        .iter_mut()
+        .for_each(|object| threads(&mut object.private_to));
+    part.thread_sets
+        .iter_mut()
+        .for_each(|set| set.first = by.threads);
+    for frame in &mut part.frames {
+        frame.threads += by.sets;
+        for event in &mut frame.events {
+            match &mut event.kind {
+                EventKind::Call { targets, .. } => frames(targets),
+                EventKind::Operation { objects: ids, .. } => objects(ids),
+                EventKind::Spawn { threads: ids } | EventKind::Join { threads: ids, .. } => {
+                    threads(ids)
+                }
+            }
+        }
+    }
+}
+
+/// Numbers the second and later bearers of a name.
+fn make_unique<'n>(names: impl Iterator<Item = &'n mut String>) {
+    let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+    for name in names {
+        let count = counts.entry(name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            *name = format!("{name} #{count}");
+        }
+    }
+}

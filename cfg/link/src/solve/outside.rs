@@ -1,0 +1,609 @@
+//! The boundary with code that is not in the source: entries, what escapes, and what comes back.
+
+use super::calls::Arguments;
+use super::{
+    Caller, Declaration, FROM_CALLER, Fit, Mode, NodeId, Origin, Pool, RootId, Singleton, SiteId,
+    Spawn, ThingId, UNSEEN, Use, What, Whence, World,
+};
+use rustc_hash::FxHashSet;
+use threadchart_effects::Kind;
+use threadchart_ir::{Flags, FunctionKind, TypeKind};
+use threadchart_pcfg::{Runs, ThreadKind};
+use threadchart_resolve::{Expectation, FunctionKey, Member, Selector, Target, Ty, TypeId};
+
+impl<'a> World<'a> {
+    /// Runs a `main`.
+    pub fn enter(&mut self, root: RootId, main: FunctionKey) {
+        let function = &self.code.catalog.functions[main];
+        self.run_on_new_instance(
+            root,
+            function.owner.filter(|_| function.has_receiver),
+            [main],
+        );
+    }
+
+    /// Runs functions one after another, those with a receiver on one new instance of `class`.
+    pub fn run_on_new_instance(
+        &mut self,
+        root: RootId,
+        class: Option<TypeId>,
+        functions: impl IntoIterator<Item = FunctionKey>,
+    ) {
+        let catalog = &self.code.catalog;
+        let instance = class.map(|class| self.new_thing(What::Instance, Some(class), None));
+        let constructors = class
+            .map_or(&[][..], |class| catalog.constructors(class))
+            .iter()
+            .take(1);
+        for function in constructors.copied().chain(functions) {
+            let (info, from) = (
+                &catalog.functions[function],
+                self.root_caller(root, function),
+            );
+            if let Some(initializer) = info
+                .owner
+                .and_then(|owner| catalog.types[owner].static_initializer)
+            {
+                self.call(
+                    Caller {
+                        mode: Mode::Initializes,
+                        ..from
+                    },
+                    Target::Function(initializer),
+                    None,
+                    Arguments::new(),
+                    None,
+                );
+            }
+            let receiver = instance
+                .filter(|_| info.has_receiver)
+                .map(|instance| self.node_with(instance));
+            let arguments = self.arguments_from_caller(function);
+            self.call(from, Target::Function(function), receiver, arguments, None);
+        }
+    }
+
+    /// Lets a library's users call a function, on the instances of `class` that they have.
+    pub fn expose(&mut self, root: RootId, class: Option<TypeId>, function: FunctionKey) {
+        let catalog = &self.code.catalog;
+        let (info, from) = (
+            &catalog.functions[function],
+            self.root_caller(root, function),
+        );
+        let from = Caller {
+            runs: Runs::Repeatedly,
+            ..from
+        };
+        let class = class.filter(|&class| catalog.library_id(class).is_none());
+        if let (FunctionKind::Constructor, Some(class)) = (info.kind, class) {
+            if self.is_concrete(class) {
+                self.make_outsider(class, from);
+            }
+            return;
+        }
+        let receiver = info.has_receiver.then(|| match class {
+            Some(class) => self.wanted_pool(
+                class,
+                if self.is_concrete(class) {
+                    Fit::Exactly
+                } else {
+                    Fit::OrSubtype
+                },
+                from,
+            ),
+            None => self.node_with(FROM_CALLER),
+        });
+        let target = match info.owner == class || class.is_none() {
+            true => Target::Function(function),
+            false => Target::Dispatch(Selector {
+                declared: Some(function),
+                ..Selector::named(info.name)
+            }),
+        };
+        let arguments = self.arguments_from_caller(function);
+        let dest = self.code.summaries[function]
+            .result
+            .map(|_| self.untyped_node());
+        let site = self.new_site(from, target, receiver, arguments, dest);
+        match (receiver, class) {
+            (Some(_), None) => self.enter_function(site, function, Some(FROM_CALLER)),
+            _ => self.start(site),
+        }
+        dest.into_iter()
+            .for_each(|dest| self.watch(dest, Use::Escape(site)));
+    }
+
+    pub fn publish_instances(&mut self, types: impl IntoIterator<Item = TypeId>) {
+        self.published.extend(types);
+    }
+
+    /// Propagates, and makes up for what unseen code would have supplied, until nothing is lacking.
+    pub fn settle(&mut self) {
+        loop {
+            self.propagate();
+            if !self.wanted_pools.is_empty() {
+                for (ty, fit) in std::mem::take(&mut self.wanted_pools) {
+                    self.fill_pool(ty, fit);
+                    self.propagate();
+                }
+            } else if self.checked_sites < self.sites.len() {
+                self.answer_silent_calls();
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// What a node makes of an object: an unknown one takes the node's declared type, and one of
+    /// the wrong type is refused.
+    pub(super) fn admit(&mut self, node: NodeId, thing: ThingId) -> Option<ThingId> {
+        let catalog = &self.code.catalog;
+        let (entry, own) = (&self.nodes[node], &self.things[thing]);
+        let declared = || {
+            entry
+                .ty
+                .map(|ty| catalog.content(ty))
+                .and_then(|ty| Some((ty, ty.head()?)))
+        };
+        match own.what {
+            What::Unknown(whence) => match declared() {
+                Some((ty, id)) => Some(self.stand_in(ty, id, entry.declaration, whence)),
+                None => Some(thing),
+            },
+            What::Placeholder => match (own.ty, entry.bound) {
+                (Some(own), Some(bound)) if !catalog.is_subtype(own, bound) => {
+                    let open = |id| {
+                        catalog
+                            .declaration(id)
+                            .is_some_and(|it| it.kind == TypeKind::Interface)
+                    };
+                    (catalog.is_subtype(bound, own) || open(own) || open(bound))
+                        .then(|| self.placeholder(bound))
+                }
+                _ => Some(thing),
+            },
+            // An `Object` or a `Runnable` from outside may turn out to be anything.
+            What::StandIn { whence, .. } if own.ty.is_some_and(|ty| catalog.kind(ty).is_none()) => {
+                match declared() {
+                    Some((ty, id))
+                        if catalog.library_id(id).is_none() || catalog.kind(id).is_some() =>
+                    {
+                        Some(self.stand_in(ty, id, entry.declaration, whence))
+                    }
+                    _ => Some(thing),
+                }
+            }
+            What::Default { owner } => {
+                let mut wrappers = std::iter::successors(entry.ty, |ty| ty.arguments().first())
+                    .map_while(Ty::head)
+                    .take_while(|&id| catalog.is_transparent(id));
+                if wrappers.any(|id| catalog.kind(id) == Some(Kind::Optional)) {
+                    return None;
+                }
+                let Some((ty @ Ty::Named(..), id)) = declared() else {
+                    return Some(thing);
+                };
+                let made = own.made;
+                Some(self.singleton(
+                    Singleton::Typed(thing, id),
+                    What::Blank {
+                        ty: Some(ty),
+                        owner,
+                    },
+                    Some(id),
+                    made,
+                ))
+            }
+            What::Foreign(_) | What::Class(_) => entry.bound.is_none().then_some(thing),
+            _ => match (own.ty, entry.bound) {
+                (Some(own), Some(bound)) => catalog.is_subtype(own, bound).then_some(thing),
+                _ => Some(thing),
+            },
+        }
+    }
+
+    pub(super) fn fill_new_cell(&mut self, of: ThingId, member: Member, cell: NodeId) {
+        let catalog = &self.code.catalog;
+        let content = match (self.things[of].what, member) {
+            (
+                What::StandIn {
+                    whence: Whence::Caller,
+                    ..
+                }
+                | What::Outsider { constructed: false },
+                _,
+            ) => FROM_CALLER,
+            (What::StandIn { .. }, _) => UNSEEN,
+            (What::Outsider { .. }, Member::Outer) => {
+                let outer = self.things[of].ty.and_then(|ty| catalog.types[ty].outer);
+                outer.map_or(UNSEEN, |outer| self.placeholder(outer))
+            }
+            (What::Blank { .. }, _) => {
+                let kind = self.things[of]
+                    .ty
+                    .and_then(|ty| catalog.library_id(ty).map(|_| catalog.kind(ty)));
+                let nesting = std::iter::successors(Some(of), |&it| match self.things[it].what {
+                    What::Blank { owner, .. } => owner.map(|(owner, _)| owner),
+                    _ => None,
+                });
+                // A default collection is empty, but a default lock or tuple has default content.
+                if !matches!(kind, None | Some(None | Some(Kind::Lock))) || nesting.count() > 8 {
+                    return;
+                }
+                self.new_thing(
+                    What::Default {
+                        owner: Some((of, member)),
+                    },
+                    None,
+                    self.things[of].made,
+                )
+            }
+            _ => return,
+        };
+        self.add(cell, content);
+    }
+
+    pub(super) fn apply_to_pool(&mut self, usage: Use, placeholder: ThingId) {
+        let from = match usage {
+            Use::Load { by, .. } | Use::Store { by, .. } | Use::Want(by) => self.caller_at(by),
+            Use::Receive(site) => self.sites[site].from,
+            _ => return,
+        };
+        let Some(ty) = self.things[placeholder].ty else {
+            return;
+        };
+        let pool = self.wanted_pool(ty, Fit::OrSubtype, from);
+        if !matches!(usage, Use::Want(_)) {
+            self.watch(pool, usage);
+        }
+    }
+
+    /// A limit has lost track of the object.
+    pub(super) fn lose(&mut self, thing: ThingId) {
+        self.escape(thing, None);
+    }
+
+    /// Unseen code gets the object: it may hand it back, and may call it on any thread.
+    pub(super) fn escape(&mut self, thing: ThingId, through: Option<SiteId>) {
+        if std::mem::replace(&mut self.things[thing].escaped, true) {
+            return;
+        }
+        let (catalog, made) = (&self.code.catalog, self.things[thing].made);
+        let given_at = through.and_then(|site| self.sites[site].from.place());
+        let Some(from) = given_at.or(made).map(|place| self.caller_at(place)) else {
+            return;
+        };
+        match (self.things[thing].what, self.things[thing].ty) {
+            (What::Closure(function), _) => {
+                let is_async = catalog.functions[function].kind == FunctionKind::AsyncBlock;
+                let target = if is_async {
+                    Target::Dispatch(Selector::named(self.words.awaits))
+                } else {
+                    Target::Invoke
+                };
+                self.call_back(from, target, thing, catalog.parameter_count(function));
+            }
+            (What::Function(_), _) => self.call_back(from, Target::Invoke, thing, 1),
+            (What::Future(_), _) => self.call_back(
+                from,
+                Target::Dispatch(Selector::named(self.words.awaits)),
+                thing,
+                0,
+            ),
+            (What::Instance | What::Blank { .. }, Some(ty)) if catalog.library_id(ty).is_some() => {
+                let Some(site) = through else { return };
+                let slots = [self.words.item, self.words.key]
+                    .into_iter()
+                    .chain(self.words.positions);
+                let is_tuple =
+                    catalog.library_id(ty) == Some(catalog.library.builtins(from.language).tuple);
+                for slot in if is_tuple {
+                    slots.skip(2).take(6)
+                } else {
+                    slots.skip(0).take(2)
+                } {
+                    let cell = self.cell(thing, Member::Named(slot));
+                    cell.into_iter()
+                        .for_each(|cell| self.watch(cell, Use::Escape(site)));
+                }
+                if catalog.functional_method(ty).is_some() {
+                    // Whoever gets a thread that was never started may start it.
+                    self.call_back(from, Target::Invoke, thing, 0);
+                }
+            }
+            (What::Instance | What::Blank { .. } | What::Constant, Some(ty)) => {
+                self.pool_up(thing);
+                for callback in catalog.callbacks(ty) {
+                    self.call_back(
+                        from,
+                        Target::Function(callback),
+                        thing,
+                        catalog.parameter_count(callback),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn pool_up(&mut self, thing: ThingId) {
+        let catalog = &self.code.catalog;
+        let Some(ty) = self.things[thing].ty else {
+            return;
+        };
+        let is_outsider = matches!(self.things[thing].what, What::Outsider { .. });
+        let supertypes = catalog
+            .lineage(ty)
+            .filter(|&id| catalog.library_id(id).is_none());
+        for key in supertypes
+            .map(|id| (id, Fit::OrSubtype))
+            .chain([(ty, Fit::Exactly)])
+        {
+            let node = self.pool(key).node;
+            let things = &self.nodes[node].things;
+            if (things.len() < self.limits.outside_objects || is_outsider && key.0 == ty)
+                && !things.contains(&thing)
+            {
+                self.insert(node, thing);
+            }
+        }
+    }
+
+    fn call_back(&mut self, from: Caller, target: Target, thing: ThingId, parameters: usize) {
+        let spawn = self.spawns.push(Spawn {
+            from,
+            kind: ThreadKind::Callback,
+            many: true,
+            handle: None,
+            group: None,
+        });
+        let (receiver, unknown) = (self.node_with(thing), self.node_with(UNSEEN));
+        let arguments = Arguments::from_elem(Some(unknown), parameters);
+        self.call(
+            Caller {
+                mode: Mode::Spawns(spawn),
+                ..from
+            },
+            target,
+            Some(receiver),
+            arguments,
+            None,
+        );
+    }
+
+    fn stand_in(
+        &mut self,
+        ty: &'a Ty,
+        id: TypeId,
+        declaration: Declaration,
+        whence: Whence,
+    ) -> ThingId {
+        let catalog = &self.code.catalog;
+        if catalog.library_id(id).is_none() {
+            return self.placeholder(id);
+        }
+        let what = What::StandIn {
+            ty,
+            declaration,
+            whence,
+        };
+        // Users make a channel to pass both its ends, and a lock to share what it guards.
+        let carried = ty
+            .arguments()
+            .first()
+            .filter(|item| !item.is_generic() && **item != Ty::Unknown);
+        let is_channel = match (catalog.kind(id), carried) {
+            (Some(Kind::Channel), Some(_)) if whence == Whence::Caller => true,
+            (Some(Kind::Lock), Some(Ty::Named(..))) if whence == Whence::Caller => false,
+            _ => {
+                return self.singleton(
+                    Singleton::Declared(declaration, id, whence),
+                    what,
+                    Some(id),
+                    None,
+                );
+            }
+        };
+        let core = self.singleton(
+            Singleton::Carrying(ty.arguments(), is_channel),
+            what,
+            Some(id),
+            None,
+        );
+        self.view(core, id)
+    }
+
+    fn placeholder(&mut self, ty: TypeId) -> ThingId {
+        self.singleton(
+            Singleton::Placeholder(ty),
+            What::Placeholder,
+            Some(ty),
+            None,
+        )
+    }
+
+    fn pool(&mut self, key: (TypeId, Fit)) -> &mut Pool {
+        if !self.pools.contains_key(&key) {
+            let node = self.untyped_node();
+            self.pools.insert(
+                key,
+                Pool {
+                    node,
+                    wanted_by: None,
+                },
+            );
+        }
+        self.pools.get_mut(&key).expect("just inserted")
+    }
+
+    fn wanted_pool(&mut self, ty: TypeId, fit: Fit, by: Caller) -> NodeId {
+        let pool = self.pool((ty, fit));
+        let node = pool.node;
+        if pool.wanted_by.is_none() {
+            pool.wanted_by = Some(by);
+            self.wanted_pools.push_back((ty, fit));
+        }
+        node
+    }
+
+    /// Unseen code has an instance of the type, and got none from the source: so it made one.
+    fn fill_pool(&mut self, ty: TypeId, fit: Fit) {
+        let Pool {
+            node,
+            wanted_by: Some(from),
+        } = *self.pool((ty, fit))
+        else {
+            return;
+        };
+        let descendants = &self.code.catalog.types[ty].descendants;
+        let is_usable = |&id: &TypeId| self.is_concrete(id) && self.can_be_made_outside(id, from);
+        let concrete: Vec<_> = descendants
+            .iter()
+            .copied()
+            .filter(is_usable)
+            .take(self.limits.implementations + 1)
+            .collect();
+        let is_empty = self.nodes[node].things.is_empty();
+        if self.is_concrete(ty) || !(1..=self.limits.implementations).contains(&concrete.len()) {
+            if is_empty {
+                self.make_outsider(ty, from);
+            }
+            return;
+        }
+        for id in concrete {
+            let exact = self.pool((id, Fit::Exactly)).node;
+            if self.nodes[exact].things.is_empty() {
+                self.make_outsider(id, from);
+            }
+        }
+    }
+
+    fn can_be_made_outside(&self, id: TypeId, from: Caller) -> bool {
+        let catalog = &self.code.catalog;
+        let in_tests = from.place().is_some_and(|place| {
+            catalog.functions[self.frames[place.frame].function]
+                .flags
+                .contains(Flags::TEST_CODE)
+        });
+        !catalog.types[id].name.is_empty()
+            && (in_tests || !catalog.type_flags(id).contains(Flags::TEST_CODE))
+    }
+
+    fn make_outsider(&mut self, ty: TypeId, from: Caller) {
+        let catalog = &self.code.catalog;
+        let all = catalog.constructors(ty);
+        let open: Vec<_> = all
+            .iter()
+            .copied()
+            .filter(|&key| !catalog.functions[key].flags.contains(Flags::PRIVATE))
+            .collect();
+        let constructors = if open.is_empty() { all } else { &open };
+        let next = self.things.next_idx();
+        let what = What::Outsider {
+            constructed: !constructors.is_empty(),
+        };
+        if self.singleton(Singleton::Outsider(ty), what, Some(ty), None) != next {
+            return;
+        }
+        self.things[next].escaped = true;
+        self.pool_up(next);
+        let receiver = self.node_with(next);
+        let from = Caller {
+            mode: Mode::Initializes,
+            runs: Runs::Once,
+            depth: 0,
+            ..from
+        };
+        for &constructor in constructors {
+            let arguments = self.arguments_from_caller(constructor);
+            self.call(
+                from,
+                Target::Function(constructor),
+                Some(receiver),
+                arguments,
+                None,
+            );
+        }
+    }
+
+    /// A call that has a receiver in none of its frames gets it by reflection, by injection, or
+    /// along a path that was not followed.
+    fn answer_silent_calls(&mut self) {
+        let new_sites =
+            std::mem::replace(&mut self.checked_sites, self.sites.len())..self.sites.len();
+        let sites = || new_sites.clone().map(SiteId::new);
+        let answered =
+            sites().filter_map(|site| self.sites[site].call.filter(|_| self.sites[site].answered));
+        self.answered_calls.extend(
+            answered
+                .map(|call| std::ptr::from_ref(call).addr())
+                .collect::<Vec<_>>(),
+        );
+        let mut assumed = FxHashSet::default();
+        for site in sites() {
+            let entry = &self.sites[site];
+            let (Some(call), Some(receiver), false) = (entry.call, entry.receiver, entry.answered)
+            else {
+                continue;
+            };
+            let Target::Dispatch(selector) = entry.target else {
+                if !self
+                    .answered_calls
+                    .contains(&std::ptr::from_ref(call).addr())
+                {
+                    self.assume_receiver(receiver);
+                }
+                continue;
+            };
+            // An option of a number holds no object, yet its `map` calls the closure.
+            let catalog = &self.code.catalog;
+            let any = catalog.library.builtins(entry.from.language).any;
+            let universal = catalog
+                .library
+                .method(any, selector.name, entry.arguments.len())
+                .filter(|_| selector.declared.is_none());
+            if let Some(method) = universal.filter(|_| catalog.library.is_transparent(any)) {
+                self.sites[site].answered = true;
+                self.run_script(site, method, catalog.type_of_library(any), None);
+                self.propagate();
+            } else if !self
+                .answered_calls
+                .contains(&std::ptr::from_ref(call).addr())
+            {
+                let matters = selector.declared.is_some()
+                    || call.expectation != Expectation::Nothing
+                    || entry.arguments.iter().any(Option::is_some);
+                if matters && assumed.insert(receiver) {
+                    self.assume_receiver(receiver);
+                }
+            }
+        }
+    }
+
+    fn assume_receiver(&mut self, receiver: NodeId) {
+        if self.nodes[receiver].things.is_empty() {
+            self.add(receiver, UNSEEN);
+            self.propagate();
+        }
+    }
+
+    fn is_concrete(&self, ty: TypeId) -> bool {
+        let declared = self.code.catalog.declaration(ty);
+        declared
+            .is_some_and(|it| it.kind != TypeKind::Interface && !it.flags.contains(Flags::ABSTRACT))
+    }
+
+    fn root_caller(&self, root: RootId, function: FunctionKey) -> Caller {
+        let catalog = &self.code.catalog;
+        Caller::new(
+            Origin::Root(root),
+            catalog.workspace.files[catalog.functions[function].at.file].language,
+        )
+    }
+
+    fn arguments_from_caller(&mut self, function: FunctionKey) -> Arguments {
+        let count = self.code.catalog.parameter_count(function);
+        let given = (count > 0).then(|| self.node_with(FROM_CALLER));
+        Arguments::from_elem(given, count)
+    }
+}

@@ -1,0 +1,111 @@
+//! The order that starting and joining threads puts on their steps.
+
+use crate::{FrameId, Object, Pcfg, ThreadId, ThreadKind};
+use rustc_hash::FxHashMap;
+use threadchart_ir::InstructionId;
+
+/// An instruction in a frame.
+pub type Moment = (FrameId, InstructionId);
+
+/// A set of the threads in [`Order::family`], one bit for each.
+pub type Family = u128;
+
+#[derive(Clone, Debug, Default)]
+pub struct Order {
+    pub family: Vec<ThreadId>,
+    /// The thread runs once. If not, what is said here holds only within each of its runs.
+    pub runs_once: bool,
+    pub timings: FxHashMap<Moment, Timing>,
+    pub ended_at_exit: Family,
+}
+
+/// What holds each time that a thread is at one place.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timing {
+    /// These start later, if at all.
+    pub unstarted: Family,
+    /// These are not running, and will not start again.
+    pub ended: Family,
+}
+
+/// Bounds the walks up and down the tree of threads.
+const MAX_GENERATIONS: usize = 16;
+
+impl Pcfg {
+    /// Whether each time that one thread is at `earlier`, the other has yet to get to `later`.
+    pub fn precedes(
+        &self,
+        (first, earlier): (ThreadId, Moment),
+        later: (ThreadId, Moment),
+        object: &Object,
+    ) -> bool {
+        let mut lineage = std::iter::successors(Some((later, None)), |&((thread, _), _)| {
+            Some((self.threads[thread].parent?, Some(thread)))
+        });
+        lineage
+            .by_ref()
+            .take(MAX_GENERATIONS)
+            .any(|((thread, moment), child)| {
+                let Some(order) = self.order_on(thread, object) else {
+                    return false;
+                };
+                let timing = |moment| order.timings.get(&moment).copied().unwrap_or_default();
+                let starts_later = |child| {
+                    order
+                        .members(timing(earlier).unstarted)
+                        .any(|it| it == child)
+                };
+                thread == first && child.is_some_and(starts_later)
+                    || self.has_ended(order, timing(moment).ended, first, MAX_GENERATIONS)
+            })
+    }
+
+    fn order_on(&self, id: ThreadId, object: &Object) -> Option<&Order> {
+        let thread = &self.threads[id];
+        let within_one_run =
+            object.private_to.contains(&id) || object.confined && thread.kind == ThreadKind::Caller;
+        thread
+            .order
+            .as_deref()
+            .filter(|order| order.runs_once || within_one_run)
+    }
+
+    fn has_ended(
+        &self,
+        order: &Order,
+        ended: Family,
+        thread: ThreadId,
+        generations: usize,
+    ) -> bool {
+        order.members(ended).any(|member| {
+            let own = self.threads[member]
+                .order
+                .as_deref()
+                .filter(|_| generations > 0);
+            // Of what a member joined, only its own children are sure to have had no other start.
+            member == thread
+                || own.is_some_and(|own| {
+                    let children = own.family.iter().enumerate().filter(|(_, it)| {
+                        self.threads[**it]
+                            .parent
+                            .is_some_and(|(parent, _)| parent == member)
+                    });
+                    let children = children.fold(0, |all, (bit, _)| all | 1 << bit);
+                    self.has_ended(own, own.ended_at_exit & children, thread, generations - 1)
+                })
+        })
+    }
+}
+
+impl Order {
+    fn members(&self, set: Family) -> impl Iterator<Item = ThreadId> {
+        let members = self
+            .family
+            .iter()
+            .enumerate()
+            .take(if set == 0 { 0 } else { usize::MAX });
+        members
+            .filter(move |(bit, _)| set >> bit & 1 == 1)
+            .map(|(_, &thread)| thread)
+    }
+}

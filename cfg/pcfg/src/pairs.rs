@@ -1,0 +1,269 @@
+//! Pairs the operations on each object.
+
+use crate::edges::sorted;
+use crate::{
+    Action, EdgeKind, EventKind, Instances, LockMode, Moment, Object, ObjectId, ObjectKind, Pcfg,
+    Site, SyncEdge, ThreadId, ThreadKind,
+};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use threadchart_ir::{IndexVec, Location};
+
+/// With more pairs of threads than this, an edge names all the threads at each end, and one pair
+/// that can meet is enough.
+const MAX_EXACT_PAIRS: usize = 256;
+/// After this many pairs of threads, an edge that was not ruled out is taken as feasible.
+const MAX_ORDER_CHECKS: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Relation {
+    Synchronises,
+    Communicates,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Gives,
+    Takes,
+    Locks(LockMode),
+}
+
+pub(crate) struct Pairing<'p> {
+    pcfg: &'p Pcfg,
+}
+
+/// One place's operation on one object.
+struct End {
+    site: Site,
+    role: Role,
+    moments: Vec<Moment>,
+    threads: Vec<ThreadId>,
+    /// The threads at this place, on any object.
+    all_threads: Arc<[ThreadId]>,
+}
+
+enum Verdict {
+    Apart,
+    Infeasible(&'static str),
+    Feasible,
+}
+
+impl<'p> Pairing<'p> {
+    pub fn new(pcfg: &'p Pcfg) -> Self {
+        Self { pcfg }
+    }
+
+    pub fn edges(&self, relation: Relation) -> Vec<SyncEdge> {
+        let pcfg = self.pcfg;
+        let mut uses: IndexVec<ObjectId, Vec<_>> =
+            pcfg.objects.iter().map(|_| Vec::new()).collect();
+        let mut sets: FxHashMap<Location, Vec<_>> = FxHashMap::default();
+        for (id, frame) in pcfg.frames.iter_enumerated() {
+            for event in &frame.events {
+                let EventKind::Operation { action, objects } = &event.kind else {
+                    continue;
+                };
+                let Some(role) =
+                    role_of(*action, relation).filter(|_| pcfg.threads_of(id).next().is_some())
+                else {
+                    continue;
+                };
+                let site = pcfg.site(id, event.at);
+                sets.entry(site.location).or_default().push(frame.threads);
+                objects.iter().for_each(|&object| {
+                    uses[object].push((site.location, role, site, (id, event.at)))
+                });
+            }
+        }
+        let threads_in = |sets: Vec<crate::ThreadSetId>| {
+            sorted(
+                sorted(sets)
+                    .into_iter()
+                    .flat_map(|set| pcfg.thread_sets[set].iter()),
+            )
+        };
+        let at_place: FxHashMap<_, Arc<[_]>> = sets
+            .into_par_iter()
+            .map(|(place, sets)| (place, threads_in(sets).into()))
+            .collect();
+        let of_object = |(index, mut uses): (usize, Vec<(Location, Role, Site, Moment)>)| {
+            uses.sort_unstable();
+            let end = |same: &[(Location, Role, Site, Moment)]| End {
+                site: same[0].2,
+                role: same[0].1,
+                moments: same.iter().map(|it| it.3).collect(),
+                threads: threads_in(same.iter().map(|it| pcfg.frames[it.3.0].threads).collect()),
+                all_threads: Arc::clone(&at_place[&same[0].0]),
+            };
+            let ends: Vec<_> = uses
+                .chunk_by(|a, b| (a.0, a.1) == (b.0, b.1))
+                .map(end)
+                .collect();
+            let pairs = ends
+                .iter()
+                .flat_map(|from| ends.iter().map(move |to| (from, to)));
+            pairs
+                .filter_map(|(from, to)| self.edge(ObjectId::new(index), from, to))
+                .collect::<Vec<_>>()
+        };
+        uses.raw
+            .into_par_iter()
+            .enumerate()
+            .flat_map_iter(of_object)
+            .collect()
+    }
+
+    fn edge(&self, id: ObjectId, from: &End, to: &End) -> Option<SyncEdge> {
+        let object = &self.pcfg.objects[id];
+        let kind = match (from.role, to.role) {
+            (Role::Locks(LockMode::Shared), Role::Locks(LockMode::Shared)) => return None,
+            (Role::Locks(_), Role::Locks(_)) => EdgeKind::Lock,
+            (Role::Gives, Role::Takes)
+                if object.kind.synchronises() && object.kind != ObjectKind::Channel =>
+            {
+                EdgeKind::Signal
+            }
+            (Role::Gives, Role::Takes) => EdgeKind::Channel,
+            _ => return None,
+        };
+        let is_exact = from.threads.len() * to.threads.len() <= MAX_EXACT_PAIRS;
+        let (mut feasible, mut infeasible, mut reason) = (Vec::new(), Vec::new(), None);
+        for (first, second) in self.meetings(object, from, to) {
+            let verdict = match infeasible.len() < MAX_ORDER_CHECKS {
+                true => self.verdict(object, (first, from), (second, to)),
+                false => Verdict::Feasible,
+            };
+            match verdict {
+                Verdict::Apart => {}
+                Verdict::Infeasible(why) => {
+                    reason.get_or_insert(why);
+                    infeasible.push((first, second));
+                }
+                Verdict::Feasible => feasible.push((first, second)),
+            }
+            if !is_exact && !feasible.is_empty() {
+                break;
+            }
+        }
+        let (pairs, infeasible) = if feasible.is_empty() {
+            (infeasible, Some(reason?))
+        } else {
+            (feasible, None)
+        };
+        let threads = |end: &End, pick: fn(&(ThreadId, ThreadId)) -> ThreadId| match sorted(
+            pairs.iter().map(pick),
+        ) {
+            own if is_exact && own.len() < end.all_threads.len() && end.all_threads.len() <= 32 => {
+                own.into()
+            }
+            _ => Arc::clone(&end.all_threads),
+        };
+        let (from_threads, to_threads) = (threads(from, |pair| pair.0), threads(to, |pair| pair.1));
+        Some(SyncEdge {
+            kind,
+            from: from.site,
+            to: to.site,
+            objects: vec![id],
+            from_threads,
+            to_threads,
+            infeasible,
+        })
+    }
+
+    /// The pairs of threads at the two ends that belong to one program.
+    fn meetings<'e>(
+        &'e self,
+        object: &'e Object,
+        from: &'e End,
+        to: &'e End,
+    ) -> impl Iterator<Item = (ThreadId, ThreadId)> + 'e {
+        let threads = &self.pcfg.threads;
+        // Two entries never share what lives within one run of an entry.
+        let is_entry = move |thread: ThreadId| {
+            object.confined && matches!(threads[thread].kind, ThreadKind::Main | ThreadKind::Caller)
+        };
+        let started: Vec<_> = to
+            .threads
+            .iter()
+            .copied()
+            .filter(|&it| threads[it].kind != ThreadKind::Main && !is_entry(it))
+            .collect();
+        from.threads.iter().flat_map(move |&first| {
+            let skips_entries =
+                is_entry(first) || threads[first].kind == ThreadKind::Main && object.confined;
+            let partners = if skips_entries {
+                started.clone()
+            } else {
+                to.threads.clone()
+            };
+            let programs = &threads[first].programs;
+            let together = move |second: &ThreadId| {
+                threads[*second]
+                    .programs
+                    .iter()
+                    .any(|it| programs.binary_search(it).is_ok())
+            };
+            partners
+                .into_iter()
+                .filter(together)
+                .map(move |second| (first, second))
+        })
+    }
+
+    fn verdict(
+        &self,
+        object: &Object,
+        (first, from): (ThreadId, &End),
+        (second, to): (ThreadId, &End),
+    ) -> Verdict {
+        let pcfg = self.pcfg;
+        let (one, other) = (&pcfg.threads[first], &pcfg.threads[second]);
+        if one.executor.is_some() && one.executor == other.executor {
+            return Verdict::Apart;
+        }
+        if first == second {
+            let is_alone = one.instances == Instances::One || object.private_to.contains(&first);
+            return if is_alone {
+                Verdict::Apart
+            } else {
+                Verdict::Feasible
+            };
+        }
+        let moments = |thread: ThreadId, end: &'_ End| -> Vec<_> {
+            let runs =
+                |moment: &&Moment| pcfg.thread_sets[pcfg.frames[moment.0].threads].contains(thread);
+            end.moments
+                .iter()
+                .filter(runs)
+                .map(|&moment| (thread, moment))
+                .collect()
+        };
+        let (earlier, later) = (moments(first, from), moments(second, to));
+        let mut reason = "";
+        for (&from, &to) in earlier
+            .iter()
+            .flat_map(|from| later.iter().map(move |to| (from, to)))
+        {
+            reason = if pcfg.precedes(to, from, object) {
+                "start and join order puts the second before the first"
+            } else if object.kind == ObjectKind::Condition && pcfg.precedes(from, to, object) {
+                "start and join order puts the signal before the wait, and it does not persist"
+            } else {
+                return Verdict::Feasible;
+            };
+        }
+        Verdict::Infeasible(reason)
+    }
+}
+
+fn role_of(action: Action, relation: Relation) -> Option<Role> {
+    match (relation, action) {
+        (Relation::Synchronises, Action::Acquire(mode, _)) => Some(Role::Locks(mode)),
+        (Relation::Synchronises, Action::Send(_) | Action::Signal(_))
+        | (Relation::Communicates, Action::Write) => Some(Role::Gives),
+        (Relation::Synchronises, Action::Receive(_) | Action::Drain(_) | Action::Wait(_))
+        | (Relation::Communicates, Action::Read) => Some(Role::Takes),
+        _ => None,
+    }
+}

@@ -1,0 +1,675 @@
+//! One pass over a function's instructions, which infers local types and writes its summary.
+
+mod calls;
+mod java;
+mod places;
+mod rust;
+
+use crate::names::Names;
+use crate::{
+    Argument, Capture, Catalog, Flow, FunctionInfo, FunctionKey, Literal, Making, Member, Source,
+    Statement, Summary, Ty, TypeId, Var, Variable,
+};
+use threadchart_effects::Builtins;
+use threadchart_ir::{
+    FileId, Flags, Function, FunctionId, IndexVec, InstructionId, Language, LocalId, Name, Op,
+    Operand, Operator, SequenceKind, Terminator,
+};
+
+pub fn summarize(catalog: &Catalog) -> IndexVec<FunctionKey, Summary> {
+    let mut all = IndexVec::with_capacity(catalog.functions.len());
+    for summaries in catalog.per_file(|file| summarize_file(catalog, file)) {
+        all.extend(summaries);
+    }
+    all
+}
+
+fn summarize_file(catalog: &Catalog, file: FileId) -> Vec<Summary> {
+    let (source, mut names) = (&catalog.workspace.files[file], Names::new(catalog, file));
+    let words = Words::new();
+    let mut is_enclosing = vec![false; source.ir.functions.len()];
+    let mut assigned_inside = rustc_hash::FxHashSet::default();
+    for function in &source.ir.functions {
+        let Some(outer) = function.enclosing else {
+            continue;
+        };
+        is_enclosing[outer.index()] = true;
+        let assigned = function
+            .body
+            .instructions
+            .iter()
+            .filter_map(|it| it.op.dest());
+        assigned_inside.extend(
+            assigned.filter_map(|local| Some((outer, function.body.locals[local].captures?))),
+        );
+    }
+    let mut kept: IndexVec<FunctionId, IndexVec<LocalId, Value>> = IndexVec::new();
+    let mut summaries = Vec::with_capacity(source.ir.functions.len());
+    for (id, function) in source.ir.functions.iter_enumerated() {
+        let mut summarizer = Summarizer {
+            catalog,
+            names: &mut names,
+            words: &words,
+            file,
+            language: source.language,
+            builtins: catalog.library.builtins(source.language),
+            function,
+            info: &catalog.functions[catalog.function_in(file, id)],
+            summary: Summary::default(),
+            values: function
+                .body
+                .locals
+                .iter()
+                .map(|_| Value::default())
+                .collect(),
+            assignments: vec![0; function.body.locals.len()],
+            unknown: None,
+            outputs: Vec::new(),
+            counters: Vec::new(),
+            unlocks: false,
+            given_away: None,
+            at: InstructionId::new(0),
+        };
+        if !summarizer
+            .info
+            .flags
+            .intersects(Flags::NOT_BUILT | Flags::ABSTRACT)
+        {
+            if is_enclosing[id.index()] && !assigned_inside.is_empty() {
+                for local in function.body.locals.indices() {
+                    summarizer.assignments[local.index()] =
+                        2 * u8::from(assigned_inside.contains(&(id, local)));
+                }
+            }
+            summarizer.run(function.enclosing.and_then(|outer| kept.get(outer)));
+        }
+        kept.push(if is_enclosing[id.index()] {
+            summarizer.values
+        } else {
+            IndexVec::new()
+        });
+        summaries.push(summarizer.summary);
+    }
+    summaries
+}
+
+/// Names that the languages give a meaning.
+struct Words {
+    each: Name,
+    awaits: Name,
+    item: Name,
+    new: Name,
+    string: Name,
+    int: Name,
+    boolean: Name,
+}
+
+impl Words {
+    fn new() -> Self {
+        let [each, awaits, item, new, string, int, boolean] =
+            ["for", "await", "item", "new", "String", "int", "boolean"].map(Name::from);
+        Self {
+            each,
+            awaits,
+            item,
+            new,
+            string,
+            int,
+            boolean,
+        }
+    }
+}
+
+/// What is known of a local.
+#[derive(Clone, Debug, Default)]
+struct Value {
+    ty: Ty,
+    holds: Holds,
+}
+
+#[derive(Clone, Debug, Default)]
+enum Holds {
+    /// Nothing yet, null, or something plain.
+    #[default]
+    Nothing,
+    Literal(Literal),
+    Var(Var),
+    /// The result of unseen code. It gets a variable only if it is put somewhere.
+    Unknown,
+    /// In Java, a class's name or the start of a qualified one.
+    Class(TypeId),
+    Package(Vec<Name>),
+}
+
+impl Value {
+    fn plain() -> Self {
+        Self {
+            ty: Ty::plain(),
+            holds: Holds::Nothing,
+        }
+    }
+
+    fn unknown() -> Self {
+        Self {
+            ty: Ty::Unknown,
+            holds: Holds::Unknown,
+        }
+    }
+
+    fn var(&self) -> Option<Var> {
+        match self.holds {
+            Holds::Var(var) => Some(var),
+            _ => None,
+        }
+    }
+}
+
+struct Summarizer<'s, 'c> {
+    catalog: &'c Catalog<'c>,
+    names: &'s mut Names<'c>,
+    words: &'s Words,
+    file: FileId,
+    language: Language,
+    builtins: Builtins,
+    function: &'c Function,
+    info: &'c FunctionInfo,
+    summary: Summary,
+    values: IndexVec<LocalId, Value>,
+    /// How often each local is set, up to 255.
+    assignments: Vec<u8>,
+    unknown: Option<Var>,
+    /// The latest locals that are set to a number and once more, as a loop's counter is.
+    counters: Vec<(LocalId, i32)>,
+    unlocks: bool,
+    /// What awaiting each future gives.
+    outputs: Vec<(Var, Ty)>,
+    /// By local; worked out at the first drop that could run a destructor.
+    given_away: Option<Vec<bool>>,
+    at: InstructionId,
+}
+
+impl Summarizer<'_, '_> {
+    fn run(&mut self, enclosing: Option<&IndexVec<LocalId, Value>>) {
+        let body = &self.function.body;
+        let receiver = body.receiver.filter(|_| self.info.has_receiver);
+        let parameters = receiver.iter().chain(&body.parameters).copied();
+        for local in body
+            .instructions
+            .iter()
+            .filter_map(|it| it.op.dest())
+            .chain(parameters.clone())
+        {
+            self.assignments[local.index()] = self.assignments[local.index()].saturating_add(1);
+        }
+        for (index, local) in parameters.enumerate() {
+            let ty = match self.written_type(local) {
+                None if Some(local) == receiver => self.info.subject.clone(),
+                written => written.unwrap_or_default(),
+            };
+            let reassigned = self.assignments[local.index()] > 1;
+            let mut value = self.fresh(
+                ty,
+                if reassigned {
+                    Source::Several
+                } else {
+                    Source::Parameter(index)
+                },
+            );
+            match value.var() {
+                Some(var) => self.summary.variables[var].local = Some(local),
+                None if !reassigned => value.holds = Holds::Literal(Literal::Parameter(index)),
+                None => {}
+            }
+            self.summary.parameters.push(value.var());
+            self.values[local] = value;
+        }
+        if let Some(enclosing) = enclosing {
+            self.capture(enclosing);
+        }
+        for (id, instruction) in body.instructions.iter_enumerated() {
+            self.at = id;
+            if let Some(value) = self.instruction(&instruction.op)
+                && let Some(dest) = instruction.op.dest()
+            {
+                self.assign(dest, value);
+            }
+        }
+        self.summary.result = self.fresh(self.info.result.clone(), Source::Other).var();
+        for block in &body.blocks {
+            if let (Terminator::Return(value), Some(dest)) =
+                (&block.terminator, self.summary.result)
+                && let Some(source) = self.operand_var(*value)
+            {
+                self.emit(Flow::Copy { dest, source });
+            }
+        }
+        self.summary.keeps_lock &= match self.language {
+            Language::Java => !self.unlocks,
+            Language::Rust => self.catalog.mentions_guard(&self.info.result),
+        };
+        self.summary.statements.shrink_to_fit();
+        self.summary.variables.shrink_to_fit();
+    }
+
+    fn note_rounds(&mut self, first: Option<i32>, limit: &Value, inclusive: bool) {
+        if let (Some(first), Holds::Literal(Literal::Integer(limit))) = (first, &limit.holds) {
+            let rounds = u32::try_from(i64::from(*limit) - i64::from(first) + i64::from(inclusive));
+            self.summary
+                .rounds
+                .extend(rounds.ok().map(|rounds| (self.at, rounds)));
+        }
+    }
+
+    fn capture(&mut self, enclosing: &IndexVec<LocalId, Value>) {
+        for (local, declared) in self.function.body.locals.iter_enumerated() {
+            let Some(mut value) = declared
+                .captures
+                .and_then(|outer| enclosing.get(outer))
+                .cloned()
+            else {
+                continue;
+            };
+            match value.holds {
+                Holds::Var(outer) => {
+                    let inner = self.variable(value.ty.clone(), Source::Captured);
+                    self.summary.variables[inner].local = Some(local);
+                    let written = self.assignments[local.index()] > 0;
+                    self.summary.captures.push(Capture {
+                        outer,
+                        inner,
+                        written,
+                    });
+                    value.holds = Holds::Var(inner);
+                }
+                Holds::Literal(Literal::Parameter(_)) => value.holds = Holds::Nothing,
+                _ => {}
+            }
+            self.assignments[local.index()] = u8::MAX;
+            self.values[local] = value;
+        }
+    }
+
+    /// The value of the instruction's `dest`.
+    fn instruction(&mut self, op: &Op) -> Option<Value> {
+        Some(match op {
+            Op::Assign { value, .. } => self.operand(*value),
+            Op::Read { place, .. } | Op::Borrow { place, .. } => self.read(*place),
+            Op::Write { place, value } => {
+                let value = self.operand_var(*value);
+                self.write(*place, value);
+                return None;
+            }
+            Op::Compute {
+                operator, operands, ..
+            } => self.compute(*operator, operands),
+            Op::Cast { value, to, .. } => {
+                let (ty, caught) = (
+                    self.names.ty(self.function.inner, *to),
+                    *value == Operand::Other,
+                );
+                let value = if caught {
+                    Value::unknown()
+                } else {
+                    self.operand(*value)
+                };
+                self.retype(value, ty)
+            }
+            Op::Test { .. } => Value::plain(),
+            Op::Call {
+                callee, arguments, ..
+            } => self.call(*callee, arguments),
+            Op::New {
+                class,
+                outer,
+                arguments,
+                ..
+            } => self.new_instance(*class, *outer, arguments),
+            Op::Struct {
+                path, fields, rest, ..
+            } => self.struct_literal(*path, fields, *rest),
+            Op::Sequence { kind, items, .. } => self.sequence(*kind, items),
+            Op::Closure { function, .. } => self.make(
+                Ty::Closure,
+                Making::Closure(self.catalog.function_in(self.file, *function)),
+            ),
+            Op::Next { source, .. } => {
+                let source = self.values[*source].clone();
+                let (over, item) = (source.var(), self.method_call(source, self.words.each, &[]));
+                if let (Some(over), Some(var)) = (over, item.var())
+                    && over != var
+                {
+                    self.summary.variables[var].source = Source::Each(over);
+                }
+                item
+            }
+            Op::Await { future, .. } => {
+                let future = self.operand(*future);
+                self.await_value(future)
+            }
+            Op::Unwrap { value, .. } => self.unwrapped(self.values[*value].clone()),
+            Op::ClassLiteral { class, .. } => self.class_literal(*class),
+            Op::OuterThis { class, .. } => {
+                let class = self.names.ty(self.function.inner, *class).head();
+                class
+                    .and_then(|class| self.enclosing_instance(class))
+                    .unwrap_or_else(Value::unknown)
+            }
+            Op::MonitorEnter { monitor } | Op::MonitorExit { monitor } => {
+                let object = self.monitor_var(*monitor);
+                (self.summary.locks, self.summary.synchronises) = (true, true);
+                self.emit(Flow::Monitor {
+                    object,
+                    enters: matches!(op, Op::MonitorEnter { .. }),
+                });
+                return None;
+            }
+            Op::Drop { local } => {
+                self.drop_value(*local);
+                return None;
+            }
+            Op::Opaque { .. } => Value::unknown(),
+        })
+    }
+
+    fn assign(&mut self, dest: LocalId, value: Value) {
+        let written = self.written_type(dest);
+        if self.assignments[dest.index()] <= 1 {
+            let value = match written {
+                Some(ty) => self.retype(value, ty),
+                None => value,
+            };
+            if let Some(var) = value.var() {
+                let (locals, variable) =
+                    (&self.function.body.locals, &mut self.summary.variables[var]);
+                if variable
+                    .local
+                    .is_none_or(|local| locals[local].name.is_none())
+                {
+                    variable.local = Some(dest);
+                }
+            }
+            self.values[dest] = value;
+            return;
+        }
+        if let (Holds::Literal(Literal::Integer(first)), 2) =
+            (&value.holds, self.assignments[dest.index()])
+        {
+            self.counters.truncate(7);
+            self.counters.insert(0, (dest, *first));
+        }
+        if self.values[dest].var().is_none() {
+            // `null` and `None` say nothing of what comes later.
+            let telling = !matches!(value.holds, Holds::Nothing) || value.ty != Ty::plain();
+            let ty = written
+                .or(telling.then(|| value.ty.clone()))
+                .unwrap_or_default();
+            self.values[dest] = self.fresh(ty, Source::Several);
+        } else if self.values[dest].ty == Ty::Unknown && value.var().is_some() {
+            self.values[dest].ty = value.ty.clone();
+        } else if self.function.body.locals[dest].declared.is_none()
+            && self.language == Language::Java
+            && value.var().is_some()
+            && self.values[dest].ty.head() != value.ty.head()
+        {
+            // The arms of a conditional can have different classes.
+            self.values[dest].ty = Ty::Bounds(Default::default());
+            self.forget_type(dest);
+        }
+        if let Some(var) = self.values[dest].var() {
+            self.summary.variables[var].local = Some(dest);
+            if let Some(source) = self.var_of(&value) {
+                self.emit(Flow::Copy { dest: var, source });
+            }
+        }
+    }
+
+    fn forget_type(&mut self, local: LocalId) {
+        if let Some(var) = self.values[local].var() {
+            self.summary.variables[var].declared = Default::default();
+        }
+    }
+
+    /// The same value under a written type.
+    fn retype(&mut self, value: Value, ty: Ty) -> Value {
+        if matches!(ty, Ty::Unknown) {
+            return value;
+        }
+        if self.catalog.is_plain(&ty) {
+            let is_literal = matches!(value.holds, Holds::Literal(_));
+            return Value {
+                ty,
+                holds: if is_literal {
+                    value.holds
+                } else {
+                    Holds::Nothing
+                },
+            };
+        }
+        let Some(source) = self.var_of(&value) else {
+            return Value {
+                ty,
+                holds: Holds::Nothing,
+            };
+        };
+        let known = self
+            .catalog
+            .content(&self.summary.variables[source].declared.ty)
+            .head();
+        let implied = match (known, self.catalog.content(&ty).head()) {
+            (Some(known), Some(wanted)) => self.catalog.is_subtype(known, wanted),
+            (_, wanted) => wanted.is_none(),
+        };
+        if implied {
+            return Value {
+                ty,
+                holds: Holds::Var(source),
+            };
+        }
+        let typed = self.fresh(ty, Source::Same(source));
+        if let Some(dest) = typed.var() {
+            self.emit(Flow::Copy { dest, source });
+        }
+        typed
+    }
+
+    fn compute(&mut self, operator: Operator, operands: &[Operand; 2]) -> Value {
+        let [left, right] = operands.map(|operand| self.operand(operand));
+        if let (Operator::Less | Operator::LessOrEqual, Some(counter)) =
+            (operator, operands[0].local())
+        {
+            let first = self
+                .counters
+                .iter()
+                .find(|(own, _)| *own == counter)
+                .map(|&(_, first)| first);
+            self.note_rounds(first, &right, operator == Operator::LessOrEqual);
+        }
+        let text = Ty::Plain(self.words.string);
+        let ty = match operator {
+            Operator::Add if left.ty == text || right.ty == text => text,
+            Operator::Add | Operator::Subtract if matches!(left.ty, Ty::Plain(_)) => left.ty,
+            _ => Ty::plain(),
+        };
+        let holds = match (operator, left.holds, right.holds) {
+            (
+                Operator::Add,
+                Holds::Literal(Literal::Integer(a)),
+                Holds::Literal(Literal::Integer(b)),
+            ) => Holds::Literal(Literal::Integer(a.saturating_add(b))),
+            // A thread's name often ends in its number.
+            (Operator::Add, start @ Holds::Literal(Literal::Text(_)), _) => start,
+            _ => Holds::Nothing,
+        };
+        Value { ty, holds }
+    }
+
+    fn sequence(&mut self, kind: SequenceKind, items: &[Operand]) -> Value {
+        let values: Vec<_> = items.iter().map(|&item| self.operand(item)).collect();
+        if let (SequenceKind::Range { inclusive }, [first, limit]) = (kind, values.as_slice())
+            && let Holds::Literal(Literal::Integer(first)) = first.holds
+        {
+            self.note_rounds(Some(first), limit, inclusive);
+        }
+        let (listed, arguments) = match kind {
+            SequenceKind::Tuple => (
+                self.builtins.tuple,
+                values.iter().map(|it| it.ty.clone()).collect(),
+            ),
+            SequenceKind::Range { .. } => (self.builtins.range, vec![Ty::plain()]),
+            SequenceKind::Array(Some(item)) => (
+                self.builtins.array,
+                vec![self.names.ty(self.function.inner, item)],
+            ),
+            SequenceKind::Array(None) => (self.builtins.array, Vec::new()),
+        };
+        let id = self.catalog.type_of_library(listed);
+        let sequence = self.make(Ty::applied(id, arguments), Making::Instance(id));
+        for (index, value) in values.iter().enumerate() {
+            if let (Some(base), value @ Some(_)) = (sequence.var(), self.var_of(value)) {
+                let slot = match kind {
+                    SequenceKind::Tuple => Name::from(&index.to_string()),
+                    _ => self.words.item,
+                };
+                self.emit(Flow::Store {
+                    base,
+                    member: Member::Named(slot),
+                    value,
+                });
+            }
+        }
+        sequence
+    }
+
+    /// A string or a boxed number can be locked too, so here a plain value gets a variable.
+    fn monitor_var(&mut self, local: LocalId) -> Var {
+        self.values[local].var().unwrap_or_else(|| {
+            let source = self.summary.statements.iter().rev().find_map(|statement| {
+                let set = self.function.body.instructions[statement.at].op.dest();
+                match statement.flow {
+                    Flow::Load { base, member, .. } if set == Some(local) => {
+                        Some(Source::Member(base, member))
+                    }
+                    Flow::LoadStatic { field, .. } if set == Some(local) => {
+                        Some(Source::Static(field))
+                    }
+                    _ => None,
+                }
+            });
+            let var = self.variable(Ty::Unknown, source.unwrap_or(Source::Other));
+            self.summary.variables[var].local = Some(local);
+            self.emit(Flow::Make {
+                dest: var,
+                what: Making::Unknown,
+            });
+            self.values[local].holds = Holds::Var(var);
+            var
+        })
+    }
+
+    fn written_type(&mut self, local: LocalId) -> Option<Ty> {
+        let written = self.function.body.locals[local].declared?;
+        Some(self.names.ty(self.function.inner, written))
+    }
+
+    fn operand(&self, operand: Operand) -> Value {
+        let literal = |name, literal| Value {
+            ty: Ty::Plain(name),
+            holds: Holds::Literal(literal),
+        };
+        match operand {
+            Operand::Local(local) => self.values[local].clone(),
+            Operand::Integer(value) => literal(self.words.int, Literal::Integer(value)),
+            Operand::Text(text) => literal(self.words.string, Literal::Text(text)),
+            Operand::Boolean(_) => Value {
+                ty: Ty::Plain(self.words.boolean),
+                holds: Holds::Nothing,
+            },
+            Operand::Null => Value::default(),
+            Operand::Other => Value::plain(),
+        }
+    }
+
+    fn operand_var(&mut self, operand: Operand) -> Option<Var> {
+        let value = self.values[operand.local()?].clone();
+        self.var_of(&value)
+    }
+
+    fn var_of(&mut self, value: &Value) -> Option<Var> {
+        match value.holds {
+            Holds::Var(var) => Some(var),
+            Holds::Unknown | Holds::Package(_) => Some(self.unknown.unwrap_or_else(|| {
+                let dest = self.variable(Ty::Unknown, Source::Other);
+                self.emit(Flow::Make {
+                    dest,
+                    what: Making::Unknown,
+                });
+                *self.unknown.insert(dest)
+            })),
+            _ => None,
+        }
+    }
+
+    fn argument(&mut self, value: &Value) -> Argument {
+        match value.holds {
+            Holds::Literal(literal) => Argument {
+                var: None,
+                literal: Some(literal),
+            },
+            _ => Argument {
+                var: self.var_of(value),
+                literal: None,
+            },
+        }
+    }
+
+    fn variable(&mut self, ty: Ty, source: Source) -> Var {
+        let declared = self.catalog.declared(ty, self.language);
+        self.summary.variables.push(Variable {
+            declared,
+            local: None,
+            source,
+        })
+    }
+
+    /// A new variable, unless the type is plain.
+    fn fresh(&mut self, ty: Ty, source: Source) -> Value {
+        if self.catalog.is_plain(&ty) {
+            return Value {
+                ty,
+                holds: Holds::Nothing,
+            };
+        }
+        Value {
+            holds: Holds::Var(self.variable(ty.clone(), source)),
+            ty,
+        }
+    }
+
+    fn make(&mut self, ty: Ty, what: Making) -> Value {
+        let value = self.fresh(ty, Source::Other);
+        if let Some(dest) = value.var() {
+            self.emit(Flow::Make { dest, what });
+        }
+        value
+    }
+
+    fn emit(&mut self, flow: Flow) {
+        if let Flow::Load {
+            member: Member::Field(field),
+            ..
+        }
+        | Flow::Store {
+            member: Member::Field(field),
+            ..
+        }
+        | Flow::LoadStatic { field, .. }
+        | Flow::StoreStatic { field, .. } = flow
+        {
+            self.summary.touches_volatile |=
+                self.catalog.fields[field].flags.contains(Flags::VOLATILE);
+        }
+        self.summary
+            .statements
+            .push(Statement { at: self.at, flow });
+    }
+}

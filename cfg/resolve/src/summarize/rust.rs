@@ -1,0 +1,528 @@
+//! Rust's paths in expressions and patterns, its literals and its drops.
+
+use super::{Holds, Summarizer, Value};
+use crate::names::{Found, Item, Namespace};
+use crate::overloads::Candidates;
+use crate::{Expectation, FieldId, Flow, Making, Member, Selector, Target, Ty, TypeId, Var};
+use threadchart_ir::{Flags, ItemPath, LocalId, Name, Operand, TypeKind, TypeRef};
+
+/// With more impls than this, a call through a type parameter is not followed.
+const MAX_IMPLS: usize = 8;
+
+/// What a path in an expression names.
+enum Meaning {
+    Functions(Candidates),
+    Static(FieldId),
+    /// A struct or a variant: its type, its first field and how many it has.
+    Shape(TypeId, FieldId, usize),
+    Listed(Ty, Name),
+    /// A name under a type, which that type does not declare.
+    Under(Ty),
+    Foreign {
+        standard: bool,
+    },
+}
+
+impl Summarizer<'_, '_> {
+    pub(super) fn read_path(&mut self, path: ItemPath) -> Value {
+        let catalog = self.catalog;
+        let target = match self.meaning(path) {
+            Meaning::Static(field) => return self.read_known_field(None, field),
+            Meaning::Shape(id, _, 0) => return self.make(Ty::named(id), Making::Constant(id)),
+            Meaning::Shape(id, first, _) => Target::Construct(id, first),
+            Meaning::Functions(keys) => {
+                match catalog.functions[keys[0]].flags.contains(Flags::ABSTRACT) {
+                    true => Target::Dispatch(Selector {
+                        declared: Some(keys[0]),
+                        ..Selector::named(path.name)
+                    }),
+                    false => Target::Function(keys[0]),
+                }
+            }
+            Meaning::Listed(_, name) if name == "None" => return Value::default(),
+            Meaning::Listed(ty, name) => {
+                let listed = ty.head().and_then(|id| Some((id, catalog.library_id(id)?)));
+                match listed.and_then(|(id, it)| {
+                    Some((catalog.library.function(it, name, usize::MAX)?, id))
+                }) {
+                    Some((method, id)) => Target::Script(method, id),
+                    None => return Value::unknown(),
+                }
+            }
+            Meaning::Under(Ty::Plain(_)) => return Value::plain(),
+            Meaning::Under(_) if path.name.starts_with(char::is_lowercase) => {
+                Target::Dispatch(Selector::named(path.name))
+            }
+            Meaning::Under(_) | Meaning::Foreign { .. } => return Value::unknown(),
+        };
+        self.make(Ty::Closure, Making::Function(Box::new(target)))
+    }
+
+    pub(super) fn static_at(&mut self, path: ItemPath) -> Option<FieldId> {
+        match self.meaning(path) {
+            Meaning::Static(field) => Some(field),
+            _ => None,
+        }
+    }
+
+    pub(super) fn path_call(&mut self, path: ItemPath, arguments: &[Value]) -> Value {
+        let catalog = self.catalog;
+        match (self.meaning(path), arguments) {
+            (Meaning::Functions(keys), [receiver, rest @ ..])
+                if catalog.functions[keys[0]].has_receiver =>
+            {
+                let is_trait = catalog.functions[keys[0]].of_trait.is_none()
+                    && catalog.trait_of(keys[0]).is_some();
+                if is_trait || receiver.var().is_none() {
+                    return self.method_call(receiver.clone(), path.name, rest);
+                }
+                self.function_call(&keys, Some(receiver), rest)
+            }
+            (Meaning::Functions(keys), _) => {
+                let keys = self.overloads(self.implementations(keys), arguments);
+                self.function_call(&keys, None, arguments)
+            }
+            (Meaning::Shape(id, first, count), _) => {
+                let instance = self.make(Ty::named(id), Making::Instance(id));
+                for (index, argument) in arguments.iter().enumerate().take(count) {
+                    self.initialize(&instance, first + index, argument);
+                }
+                instance
+            }
+            (Meaning::Static(field), _) => {
+                let callee = self.read_known_field(None, field).var();
+                self.emit_call(&[Target::Invoke], callee, arguments, Ty::Unknown)
+            }
+            (Meaning::Listed(ty, name), _) => {
+                if name == "drop"
+                    && let [dropped] = arguments
+                {
+                    self.run_destructor(dropped);
+                }
+                self.listed_function(&ty, name, arguments)
+                    .unwrap_or_else(Value::unknown)
+            }
+            (Meaning::Under(ty), _) => self.undeclared_call(ty, path.name, arguments),
+            (Meaning::Foreign { standard }, _) => {
+                let target = if standard {
+                    Target::Immediate
+                } else {
+                    Target::Unseen
+                };
+                if !standard && catalog.library.suspects.contains(&path.name) {
+                    self.emit_one(target, None, arguments, None, Expectation::Suspect);
+                    return Value::unknown();
+                }
+                self.unseen_call(target, arguments)
+            }
+        }
+    }
+
+    pub(super) fn struct_literal(
+        &mut self,
+        path: ItemPath,
+        fields: &[(Name, Operand)],
+        rest: Option<LocalId>,
+    ) -> Value {
+        let Meaning::Shape(id, first, count) = self.meaning(path) else {
+            let values: Vec<_> = fields
+                .iter()
+                .map(|&(_, value)| self.operand(value))
+                .collect();
+            return self.unseen_call(Target::Unseen, &values);
+        };
+        let instance = self.make(Ty::named(id), Making::Instance(id));
+        let rest = rest.map(|rest| self.retype(self.values[rest].clone(), Ty::named(id)));
+        for field in (0..count).map(|index| first + index) {
+            let given = fields
+                .iter()
+                .find(|(name, _)| *name == self.catalog.fields[field].name);
+            let value = match (given, &rest) {
+                (Some(&(_, value)), _) => self.operand(value),
+                (None, Some(rest)) => self.read_known_field(Some(rest), field),
+                (None, None) => continue,
+            };
+            self.initialize(&instance, field, &value);
+        }
+        instance
+    }
+
+    pub(super) fn read_variant(&mut self, base: Value, variant: ItemPath, name: Name) -> Value {
+        match self.meaning(variant) {
+            Meaning::Shape(_, first, count) => {
+                match (0..count)
+                    .map(|index| first + index)
+                    .find(|&it| self.catalog.fields[it].name == name)
+                {
+                    Some(field) => self.read_known_field(Some(&base), field),
+                    None => Value::unknown(),
+                }
+            }
+            // An error is not followed, except that a poisoned lock's has the guard inside.
+            Meaning::Listed(_, name) if name == "Err" => Value {
+                ty: Ty::Unknown,
+                holds: base.holds,
+            },
+            Meaning::Listed(..) => self.unwrapped(base),
+            // `Poll::Ready(x)`, `Entry::Occupied(x)`: the table treats such wrappers as their content.
+            Meaning::Foreign { standard: true }
+            | Meaning::Under(Ty::Foreign { standard: true, .. }) => Value {
+                ty: Ty::Unknown,
+                holds: base.holds,
+            },
+            _ => Value::unknown(),
+        }
+    }
+
+    /// What `?`, `Some(_)` or `Ok(_)` takes out.
+    pub(super) fn unwrapped(&self, value: Value) -> Value {
+        let mut ty = &value.ty;
+        while let Some(id) = ty.head().filter(|&id| self.catalog.is_transparent(id)) {
+            ty = ty.arguments().first().unwrap_or(&Ty::Unknown);
+            if self.catalog.kind(id) == Some(threadchart_effects::Kind::Optional) {
+                break;
+            }
+        }
+        Value {
+            ty: ty.clone(),
+            holds: value.holds,
+        }
+    }
+
+    pub(super) fn drop_value(&mut self, local: LocalId) {
+        if self.owns(local) {
+            self.run_destructor(&self.values[local].clone());
+        }
+    }
+
+    /// `#[derive(new)]` and Lombok write constructors that take the fields in order.
+    pub(super) fn fill_fields_in_order(
+        &mut self,
+        of: TypeId,
+        instance: Option<Var>,
+        arguments: &[Value],
+    ) {
+        let catalog = self.catalog;
+        let Some((declared, base)) = catalog.declaration(of).zip(instance) else {
+            return;
+        };
+        let fields = catalog.own_fields(of).zip(&declared.fields);
+        let mut fields: Vec<_> = fields
+            .filter(|(_, it)| !it.flags.contains(Flags::STATIC))
+            .collect();
+        if fields.len() > arguments.len() {
+            let is_set_apart =
+                |field: &threadchart_ir::Field| field.attributes.iter().any(|it| *it == "new");
+            let any_final = fields.iter().any(|(_, it)| it.flags.contains(Flags::FINAL));
+            fields.retain(|(_, it)| {
+                !is_set_apart(it) && (!any_final || it.flags.contains(Flags::FINAL))
+            });
+        }
+        for ((field, _), argument) in fields.into_iter().zip(arguments) {
+            if let value @ Some(_) = self.var_of(argument) {
+                self.emit(Flow::Store {
+                    base,
+                    member: Member::Field(field),
+                    value,
+                });
+            }
+        }
+    }
+
+    fn initialize(&mut self, instance: &Value, field: FieldId, value: &Value) {
+        if let value @ Some(_) = self.var_of(value) {
+            self.store(instance, Member::Field(field), value);
+        }
+    }
+
+    /// Whether the local still has its value when it goes out of scope: it is no reference, and no
+    /// instruction moves it.
+    fn owns(&mut self, local: LocalId) -> bool {
+        if self.values[local].var().is_none() || !self.has_destructor(&self.values[local].ty) {
+            return false;
+        }
+        let (body, refs) = (
+            &self.function.body,
+            &self.catalog.workspace.files[self.file].ir.type_refs,
+        );
+        let is_reference = body.locals[local]
+            .declared
+            .is_some_and(|it| matches!(refs[it], TypeRef::Reference(_)));
+        let is_borrowed_self =
+            body.receiver == Some(local) && !self.info.flags.contains(Flags::CONSUMES_RECEIVER);
+        !is_reference
+            && !is_borrowed_self
+            && !self
+                .given_away
+                .get_or_insert_with(|| given_away(self.function, self.catalog, self.file))
+                [local.index()]
+    }
+
+    fn has_destructor(&self, ty: &Ty) -> bool {
+        let owner = self.catalog.content(ty).head();
+        owner.is_some_and(|owner| {
+            !self
+                .catalog
+                .own_methods(owner, Name::from("drop"))
+                .is_empty()
+        })
+    }
+
+    fn run_destructor(&mut self, value: &Value) {
+        let catalog = self.catalog;
+        let Some((owner, var)) = catalog.content(&value.ty).head().zip(value.var()) else {
+            return;
+        };
+        let destructors = catalog.own_methods(owner, Name::from("drop")).iter();
+        for &key in destructors.filter(|&&key| catalog.functions[key].of_trait.is_some()) {
+            self.emit_one(
+                Target::Function(key),
+                Some(var),
+                &[],
+                None,
+                Expectation::Nothing,
+            );
+        }
+    }
+
+    /// A trait's function with no receiver, called through a type parameter, may be any impl's.
+    fn implementations(&self, keys: Candidates) -> Candidates {
+        let catalog = self.catalog;
+        let function = &catalog.functions[keys[0]];
+        let Some(declaring) = function
+            .owner
+            .filter(|_| function.flags.contains(Flags::ABSTRACT))
+        else {
+            return keys;
+        };
+        let implementors = catalog.types[declaring].descendants.iter();
+        let all = implementors
+            .flat_map(|&id| catalog.own_methods(id, function.name))
+            .copied();
+        let all: Candidates = all
+            .filter(|&key| catalog.trait_of(key) == Some(declaring))
+            .collect();
+        if all.len() <= MAX_IMPLS {
+            all
+        } else {
+            Candidates::new()
+        }
+    }
+
+    /// Derived and provided functions, and methods called by path.
+    fn undeclared_call(&mut self, ty: Ty, name: Name, arguments: &[Value]) -> Value {
+        let catalog = self.catalog;
+        let source = match ty {
+            Ty::Named(id, _) => catalog
+                .declaration(id)
+                .filter(|it| it.kind != TypeKind::Interface)
+                .map(|_| id),
+            _ => None,
+        };
+        match (source, name.as_str(), arguments) {
+            (Some(id), "default", []) => self.make(ty, Making::Blank(id)),
+            (Some(id), "new", _) => {
+                let instance = self.make(ty, Making::Blank(id));
+                self.fill_fields_in_order(id, instance.var(), arguments);
+                instance
+            }
+            (Some(_), "clone", [value]) => value.clone(),
+            (Some(_), ..) => {
+                let unknown = self.unseen_call(Target::Unseen, arguments);
+                if name.starts_with("from") {
+                    self.retype(unknown, ty)
+                } else {
+                    unknown
+                }
+            }
+            (None, _, _) if matches!(ty, Ty::Plain(_)) => Value {
+                ty,
+                holds: Holds::Nothing,
+            },
+            (None, _, [receiver, rest @ ..]) if ty.head().is_some() => {
+                self.method_call(receiver.clone(), name, rest)
+            }
+            (None, _, [value])
+                if matches!(ty, Ty::Foreign { standard: true, .. })
+                    && name.starts_with(char::is_uppercase) =>
+            {
+                Value {
+                    ty: Ty::Unknown,
+                    holds: value.holds.clone(),
+                }
+            }
+            (None, ..) => {
+                let standard = matches!(ty, Ty::Foreign { standard: true, .. } | Ty::Named(..));
+                let unknown = self.unseen_call(
+                    if standard {
+                        Target::Immediate
+                    } else {
+                        Target::Unseen
+                    },
+                    arguments,
+                );
+                if name == self.words.new {
+                    Value { ty, ..unknown }
+                } else {
+                    unknown
+                }
+            }
+        }
+    }
+
+    fn meaning(&mut self, ItemPath { qualifier, name }: ItemPath) -> Meaning {
+        let (catalog, scope) = (self.catalog, self.function.inner);
+        let Some(qualifier) = qualifier else {
+            if name == "Self" {
+                let own = self.names.self_type(scope).head();
+                return own.map_or(Meaning::Foreign { standard: true }, |id| {
+                    self.shape(id, None)
+                });
+            }
+            let found = self.names.path(scope, &[name], Namespace::Values);
+            return self.meaning_of(found);
+        };
+        let written = &catalog.workspace.files[self.file].ir.type_refs[qualifier];
+        let ty = self.names.ty(scope, qualifier);
+        if let TypeRef::Named { path, .. } = written
+            && !matches!(ty, Ty::Parameter(..))
+            && path.first().is_some_and(|first| *first != "Self")
+        {
+            let module = self.names.path(scope, path, Namespace::Types);
+            let is_lowercase = path
+                .last()
+                .is_some_and(|last| last.starts_with(char::is_lowercase));
+            if matches!(module.item, Some(Item::Module(..)))
+                || is_lowercase && !matches!(ty, Ty::Plain(_))
+            {
+                let found = self.names.member(&module, name, Namespace::Values);
+                return self.meaning_of(found);
+            }
+        }
+        let owners = match &ty {
+            Ty::Named(id, _) => vec![*id],
+            Ty::Parameter(_, bounds) | Ty::Bounds(bounds) => {
+                bounds.iter().filter_map(Ty::head).collect()
+            }
+            _ => Vec::new(),
+        };
+        for owner in owners {
+            if let Some(Item::Variant(id, index)) = self.names.variant(owner, name) {
+                return self.shape(id, Some(index));
+            }
+            let listed = catalog
+                .library_id(owner)
+                .and_then(|id| catalog.library.function(id, name, usize::MAX));
+            if listed.is_some() {
+                return Meaning::Listed(
+                    if ty.head() == Some(owner) {
+                        ty
+                    } else {
+                        Ty::named(owner)
+                    },
+                    name,
+                );
+            }
+            let mut declared = catalog.visible_methods(owner, name);
+            if declared
+                .iter()
+                .any(|&key| catalog.functions[key].owner == Some(owner))
+            {
+                declared.retain(|key| catalog.functions[*key].owner == Some(owner));
+            }
+            if !declared.is_empty() {
+                return Meaning::Functions(declared);
+            }
+            if let Some(field) = catalog
+                .field(owner, name)
+                .filter(|&it| catalog.fields[it].flags.contains(Flags::STATIC))
+            {
+                return Meaning::Static(field);
+            }
+        }
+        Meaning::Under(ty)
+    }
+
+    fn meaning_of(&mut self, found: Found) -> Meaning {
+        if let Some((owner, name)) = found.listed_function {
+            return Meaning::Listed(Ty::named(self.catalog.type_of_library(owner)), name);
+        }
+        match found.item {
+            Some(Item::Functions(keys)) => Meaning::Functions(keys),
+            Some(Item::Static(field)) => Meaning::Static(field),
+            Some(Item::Type(id)) => self.shape(id, None),
+            Some(Item::Variant(id, index)) => self.shape(id, Some(index)),
+            Some(Item::Foreign { standard }) => Meaning::Foreign { standard },
+            _ => Meaning::Foreign { standard: false },
+        }
+    }
+
+    fn shape(&self, id: TypeId, variant: Option<usize>) -> Meaning {
+        let Some(declared) = self.catalog.declaration(id) else {
+            return Meaning::Foreign { standard: true };
+        };
+        let first = self.catalog.types[id].first_field;
+        let Some(variant) = variant else {
+            return Meaning::Shape(id, first, declared.fields.len());
+        };
+        let before: usize = declared.variants[..variant]
+            .iter()
+            .map(|it| it.fields.len())
+            .sum();
+        Meaning::Shape(
+            id,
+            first + declared.fields.len() + before,
+            declared.variants[variant].fields.len(),
+        )
+    }
+}
+
+/// The locals that only borrow, or that something moves out of.
+fn given_away(
+    function: &threadchart_ir::Function,
+    catalog: &crate::Catalog,
+    file: threadchart_ir::FileId,
+) -> Vec<bool> {
+    use threadchart_ir::{Op, Terminator};
+    let mut gone = vec![false; function.body.locals.len()];
+    let mut mark = |local: Option<LocalId>| {
+        if let Some(local) = local {
+            gone[local.index()] = true;
+        }
+    };
+    for instruction in &function.body.instructions {
+        match &instruction.op {
+            Op::Borrow { dest, .. } | Op::Read { dest, .. } | Op::Next { dest, .. } => {
+                mark(Some(*dest))
+            }
+            Op::Call {
+                arguments: items, ..
+            }
+            | Op::Sequence { items, .. } => {
+                items.iter().for_each(|item| mark(item.local()));
+            }
+            Op::Struct { fields, .. } => fields.iter().for_each(|(_, value)| mark(value.local())),
+            Op::Assign { value, .. } | Op::Write { value, .. } => mark(value.local()),
+            Op::Unwrap { value, .. } => mark(Some(*value)),
+            Op::Closure {
+                function,
+                moves: true,
+                ..
+            } => {
+                let inner = &catalog.workspace.files[file].ir.functions[*function];
+                inner
+                    .body
+                    .locals
+                    .iter()
+                    .for_each(|local| mark(local.captures));
+            }
+            _ => {}
+        }
+    }
+    for block in &function.body.blocks {
+        if let Terminator::Return(value) = block.terminator {
+            mark(value.local());
+        }
+    }
+    gone
+}

@@ -1,0 +1,217 @@
+//! How one function moves objects about, in no particular order.
+
+use crate::{Declared, FieldId, FunctionKey, TypeId};
+use threadchart_effects::Method;
+use threadchart_ir::{IndexVec, InstructionId, LocalId, Name, TextId, ids};
+
+ids!(pub Var);
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    /// Only what can hold an object. Copies and borrows share one variable.
+    pub variables: IndexVec<Var, Variable>,
+    /// The receiver first, if there is one.
+    pub parameters: Vec<Option<Var>>,
+    pub result: Option<Var>,
+    pub captures: Vec<Capture>,
+    /// Sorted by instruction.
+    pub statements: Vec<Statement>,
+    /// It takes a lock, as far as declared types tell.
+    pub locks: bool,
+    pub touches_volatile: bool,
+    /// It is a wrapper that returns with that lock held.
+    pub keeps_lock: bool,
+    /// How many rounds the loops with these tests or ranges make.
+    pub rounds: Vec<(InstructionId, u32)>,
+    /// It has some operation on a lock, a channel, a signal or a thread.
+    pub synchronises: bool,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub declared: Declared,
+    /// A local that it stands for: a named one, if there is any.
+    pub local: Option<LocalId>,
+    pub source: Source,
+}
+
+/// Where a variable's value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Parameter(usize),
+    Captured,
+    Member(Var, Member),
+    Static(FieldId),
+    /// What a class's static `synchronized` methods lock.
+    Class(TypeId),
+    /// Whatever the other variable refers to: `clone()`, `unwrap()`, a cast.
+    Same(Var),
+    /// What a library method of the other variable gave: an item, a guard, a view.
+    Content(Var),
+    /// Each item of the other variable in turn.
+    Each(Var),
+    /// It is assigned more than once.
+    Several,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    /// A variable of the enclosing function.
+    pub outer: Var,
+    pub inner: Var,
+    pub written: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Member {
+    Field(FieldId),
+    /// A library type's slot, a tuple's position, or a field of whatever type the object has.
+    Named(Name),
+    /// The enclosing instance of an inner class.
+    Outer,
+}
+
+#[derive(Debug)]
+pub struct Statement {
+    pub at: InstructionId,
+    pub flow: Flow,
+}
+
+#[derive(Debug)]
+pub enum Flow {
+    Copy {
+        dest: Var,
+        source: Var,
+    },
+    Make {
+        dest: Var,
+        what: Making,
+    },
+    /// With no `dest` or `value`, the field is plain and only the access matters.
+    Load {
+        dest: Option<Var>,
+        base: Var,
+        member: Member,
+    },
+    Store {
+        base: Var,
+        member: Member,
+        value: Option<Var>,
+    },
+    LoadStatic {
+        dest: Option<Var>,
+        field: FieldId,
+    },
+    StoreStatic {
+        field: FieldId,
+        value: Option<Var>,
+    },
+    /// `*reference = value`.
+    Replace {
+        reference: Var,
+        value: Var,
+    },
+    Call(Box<Call>),
+    Monitor {
+        object: Var,
+        enters: bool,
+    },
+}
+
+#[derive(Debug)]
+pub enum Making {
+    Instance(TypeId),
+    /// An instance whose fields have their default values.
+    Blank(TypeId),
+    /// The one object that stands for all data-less values of a type.
+    Constant(TypeId),
+    /// Java's `Class` object.
+    Class(TypeId),
+    /// An instance of a class that is neither in the source nor in the table.
+    Foreign(Name),
+    Closure(FunctionKey),
+    /// A function used as a value.
+    Function(Box<Target>),
+    /// A value that nothing here can follow.
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub dest: Option<Var>,
+    pub target: Target,
+    pub receiver: Option<Var>,
+    pub arguments: Box<[Argument]>,
+    /// A method reference's call: the arguments are those that its frame was given.
+    pub forwards: Option<Forwarding>,
+    pub expectation: Expectation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Forwarding {
+    Arguments,
+    ReceiverAndArguments,
+}
+
+/// What declared types say of a call, before any object is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expectation {
+    Nothing,
+    /// An operation on a lock, a channel or a signal.
+    Operation,
+    /// It starts a thread.
+    Spawn,
+    /// It has the name of an operation, and its receiver's type is not known.
+    Suspect,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Argument {
+    pub var: Option<Var>,
+    pub literal: Option<Literal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Literal {
+    Integer(i32),
+    Text(TextId),
+    /// The function's own plain parameter, counted like [`Summary::parameters`].
+    Parameter(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Target {
+    Function(FunctionKey),
+    /// A function of the table, with the type that it was called on.
+    Script(Method, TypeId),
+    /// Depends on the receiver's type.
+    Dispatch(Selector),
+    /// Calls the receiver itself.
+    Invoke,
+    /// Makes a tuple struct or a variant: argument `n` goes to the `n`th field from this one.
+    Construct(TypeId, FieldId),
+    /// Code that is neither in the source nor in the table.
+    Unseen,
+    /// Unlisted, but known to call its closures at once and to keep nothing.
+    Immediate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Selector {
+    pub name: Name,
+    /// The method that declared types pick; the one that runs overrides or implements it.
+    pub declared: Option<FunctionKey>,
+    /// On a closure, it calls the closure.
+    pub functional: bool,
+}
+
+impl Selector {
+    pub fn named(name: Name) -> Self {
+        Self {
+            name,
+            declared: None,
+            functional: false,
+        }
+    }
+}
