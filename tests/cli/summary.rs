@@ -33,7 +33,7 @@ fn the_summary_has_a_line_for_each_thread_and_object() {
             "Programs: Main.main",
             "Threads: 2",
             "radio spawned 1 closure in Main.main Main.java:8",
-            "packets channel(4) Main.java:4 sent by radio; received by main",
+            "Main.packets channel(4) Main.java:4 sent by radio; received by main",
             "Resolved: 2 of 2 lock, channel and signal operations (100%)",
             "all-edges-s 3 each synchronisation edge between two threads",
             "channel 1",
@@ -109,9 +109,23 @@ fn the_threads_of_many_tests_are_only_counted() {
 fn thread_and_object_narrow_the_summary() {
     let tree = Tree::new(&[("Main.java", JAVA), ("main.rs", RUST)]);
     let document = tree.json(&["analyze", "--object", "packets"]);
-    assert_eq!(column(&document["objects"], "name"), ["packets"]);
+    assert_eq!(column(&document["objects"], "name"), ["Main.packets"]);
     assert_eq!(column(&document["threads"], "kind"), ["main", "spawned"]);
     let document = tree.json(&["analyze", "--thread", "main.rs:5"]);
     assert_eq!(column(&document["objects"], "name"), ["tx/rx"]);
     assert_eq!(column(&document["threads"], "kind"), ["spawned"]);
+}
+
+#[test]
+fn a_long_folder_that_all_places_share_is_said_once() {
+    let tree = Tree::new(&[("src/main/java/obc/Main.java", JAVA)]);
+    let row = |place| format!("radio spawned 1 closure in Main.main {place}Main.java:8");
+    assert_has_lines(
+        &words(&tree, &[]),
+        &["Threads: 2 (places in src/main/java/obc/)", &row("")],
+    );
+    assert_has_lines(
+        &words(&tree, &["--verbose"]),
+        &["Threads: 2", &row("src/main/java/obc/")],
+    );
 }

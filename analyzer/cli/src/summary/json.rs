@@ -92,7 +92,7 @@ struct Count {
 impl Summary<'_> {
     pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
         let pcfg = self.pcfg;
-        let programs = pcfg.programs.iter().map(|program| Program {
+        let programs = self.programs().into_iter().map(|program| Program {
             name: &program.name,
             kind: match program.kind {
                 ProgramKind::Main => "main",

@@ -5,8 +5,9 @@ mod table;
 mod text;
 
 use serde::Serialize;
+use std::collections::BTreeSet;
 use threadchart_criteria::Counts;
-use threadchart_pcfg::{Gap, Pcfg, Selection, SharedObject, ShownLocation, ThreadId};
+use threadchart_pcfg::{Gap, Pcfg, Program, Selection, SharedObject, ShownLocation, ThreadId};
 use threadchart_session::Problem;
 
 pub struct Summary<'a> {
@@ -37,6 +38,17 @@ impl<'a> Summary<'a> {
     fn threads(&self) -> impl Iterator<Item = ThreadId> {
         let all = self.pcfg.threads.indices();
         all.filter(|&thread| self.selection.has_thread(thread))
+    }
+
+    /// Those that have a thread. The library of an application may have none.
+    fn programs(&self) -> Vec<&'a Program> {
+        let ids: BTreeSet<_> = self
+            .pcfg
+            .threads
+            .iter()
+            .flat_map(|thread| &thread.programs)
+            .collect();
+        ids.into_iter().map(|&id| &self.pcfg.programs[id]).collect()
     }
 
     fn show_gap(&self, gap: &'a Gap) -> ShownGap<'a> {

@@ -17,6 +17,12 @@ const NAMES_IN_A_ROW: usize = 4;
 /// More threads of tests than this, or of a library's callers, are only counted.
 const FEW: usize = 3;
 
+/// The column of a row that holds its `file:line`.
+const THREAD_PLACE: usize = 4;
+const OBJECT_PLACE: usize = 2;
+/// A folder that all the places of a table share is said once, if it is longer than this.
+const SHORT_FOLDER: usize = 16;
+
 impl Summary<'_> {
     pub fn write_text(&self, length: Length, out: &mut impl Write) -> io::Result<()> {
         let mut text = Text {
@@ -72,11 +78,8 @@ impl<W: Write> Text<'_, W> {
             or_none(joined([languages + &among, besides], "; "))
         )?;
 
-        let of_kind = |kind| {
-            pcfg.programs
-                .iter()
-                .filter(move |program| program.kind == kind)
-        };
+        let programs = self.summary.programs();
+        let of_kind = |kind| programs.iter().filter(move |program| program.kind == kind);
         let names = |kind| {
             self.names(
                 of_kind(kind).map(|program| program.name.clone()),
@@ -105,7 +108,7 @@ impl<W: Write> Text<'_, W> {
         let (callers, mut listed): (Vec<_>, Vec<_>) = others
             .into_iter()
             .partition(|&thread| pcfg.threads[thread].kind == ThreadKind::Caller);
-        self.heading("Threads", listed.len() + callers.len() + tests.len())?;
+        let total = listed.len() + callers.len() + tests.len();
         // Callbacks rest on an assumption, so they are the first to be cut.
         listed.sort_by_key(|&thread| pcfg.threads[thread].kind == ThreadKind::Callback);
         let others = listed.len().saturating_sub(self.room(THREADS));
@@ -121,7 +124,7 @@ impl<W: Write> Text<'_, W> {
             .into_iter()
             .map(|thread| self.thread(thread))
             .collect();
-        table::write(self.out, rows)?;
+        self.table("Threads", total, rows, THREAD_PLACE)?;
         self.left_out(tallied([
             (others, "more"),
             (callers, "for the library's callers"),
@@ -162,7 +165,6 @@ impl<W: Write> Text<'_, W> {
 
     fn objects(&mut self) -> io::Result<()> {
         let Summary { pcfg, objects, .. } = self.summary;
-        self.heading("Shared objects", objects.len())?;
         // What the most threads synchronise on is the last to be cut.
         let mut listed: Vec<_> = objects.iter().enumerate().collect();
         listed.sort_by_key(|(_, shared)| {
@@ -177,7 +179,7 @@ impl<W: Write> Text<'_, W> {
             .iter()
             .map(|(_, shared)| self.object(shared, self.uses(shared)))
             .collect();
-        table::write(self.out, rows)?;
+        self.table("Shared objects", objects.len(), rows, OBJECT_PLACE)?;
         self.left_out(tallied([(objects.len() - listed.len(), "more")]))
     }
 
@@ -227,9 +229,8 @@ impl<W: Write> Text<'_, W> {
         if rows.is_empty() {
             return Ok(());
         }
-        self.heading("Channels that lack an end", total)?;
         let more = total - rows.len();
-        table::write(self.out, rows)?;
+        self.table("Channels that lack an end", total, rows, OBJECT_PLACE)?;
         self.left_out(tallied([(more, "more")]))
     }
 
@@ -316,6 +317,28 @@ impl<W: Write> Text<'_, W> {
         self.left_out(tallied([(total.saturating_sub(self.room(GAPS)), "more")]))
     }
 
+    fn table<const N: usize>(
+        &mut self,
+        title: &str,
+        total: usize,
+        mut rows: Vec<[String; N]>,
+        place: usize,
+    ) -> io::Result<()> {
+        let folder = common_folder(rows.iter().map(|row| row[place].as_str())).to_owned();
+        if folder.len() > self.room(SHORT_FOLDER) {
+            writeln!(
+                self.out,
+                "\n{title}: {total} (places in {})",
+                printable(&folder)
+            )?;
+            rows.iter_mut()
+                .for_each(|row| row[place].replace_range(..folder.len(), ""));
+        } else {
+            self.heading(title, total)?;
+        }
+        table::write(self.out, rows)
+    }
+
     fn heading(&mut self, title: &str, count: usize) -> io::Result<()> {
         match count {
             0 => writeln!(self.out, "\n{title}: none"),
@@ -345,6 +368,19 @@ impl<W: Write> Text<'_, W> {
         let shown: Vec<_> = names.take(NAMES_IN_A_ROW - 1).collect();
         format!("{} and {} more", shown.join(", "), count - shown.len())
     }
+}
+
+/// With its last `/`; empty if the paths share none.
+fn common_folder<'a>(paths: impl Iterator<Item = &'a str>) -> &'a str {
+    let folders = paths.map(|path| path.trim_end_matches(|letter| letter != '/'));
+    let common = folders.reduce(|common, folder| {
+        let pairs = common.split_inclusive('/').zip(folder.split_inclusive('/'));
+        &common[..pairs
+            .take_while(|(a, b)| a == b)
+            .map(|(a, _)| a.len())
+            .sum()]
+    });
+    common.unwrap_or("")
 }
 
 /// `2 Java, 3 Rust`, without what there is none of.
