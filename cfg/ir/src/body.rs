@@ -347,6 +347,18 @@ impl Block {
     }
 }
 
+impl Terminator {
+    /// The local that it tests, returns or throws.
+    pub fn reads(&self) -> Option<LocalId> {
+        match *self {
+            Self::Branch { condition, .. } => condition.local(),
+            Self::Switch { subject, .. } => subject.local(),
+            Self::Return(value) | Self::Throw(value) => value.local(),
+            Self::Jump(_) | Self::Unreachable => None,
+        }
+    }
+}
+
 impl Operand {
     pub fn local(self) -> Option<LocalId> {
         match self {

@@ -13,9 +13,9 @@ pub const LISTED_THREADS: usize = 64;
 
 /// "a", "a or b", "a, b, c or 2 more".
 pub fn series(items: impl ExactSizeIterator<Item = String>, conjunction: &str) -> String {
-    const NAMED: usize = 3;
-    let more = items.len().saturating_sub(NAMED);
-    let mut parts: Vec<_> = items.take(NAMED).collect();
+    let named = if items.len() <= 4 { items.len() } else { 3 };
+    let more = items.len() - named;
+    let mut parts: Vec<_> = items.take(named).collect();
     parts.extend((more > 0).then(|| format!("{more} more")));
     match parts.split_last() {
         Some((last, before @ [_, ..])) => format!("{} {conjunction} {last}", before.join(", ")),

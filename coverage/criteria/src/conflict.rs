@@ -206,9 +206,11 @@ impl Walk<'_> {
         opening: InstructionId,
         inside: &[InstructionId],
     ) -> bool {
-        let mut guarded: FxHashSet<LocalId> =
-            body.instructions[opening].op.dest().into_iter().collect();
+        let acquired = body.instructions[opening].op.dest();
+        let mut guarded: FxHashSet<LocalId> = acquired.into_iter().collect();
         let mut writes = false;
+        // A library method whose result nothing reads was called for its effect.
+        let mut unread = FxHashSet::default();
         for &at in inside {
             let op = &body.instructions[at].op;
             let (source, changes) = match op {
@@ -234,9 +236,24 @@ impl Walk<'_> {
             if source.is_some_and(|local| guarded.contains(&local)) {
                 writes |= changes;
                 guarded.extend(op.dest());
+                let is_library_call =
+                    matches!(op, Op::Call { .. }) && frame.events_at(at).is_empty();
+                if is_library_call && source != acquired {
+                    unread.extend(op.dest().filter(|&it| body.locals[it].name.is_none()));
+                }
             }
         }
-        writes
+        if !writes && !unread.is_empty() {
+            for instruction in &body.instructions {
+                instruction
+                    .op
+                    .for_each_use(|local| _ = unread.remove(&local));
+            }
+            for local in body.blocks.iter().filter_map(|it| it.terminator.reads()) {
+                unread.remove(&local);
+            }
+        }
+        writes || !unread.is_empty()
     }
 
     fn changes_receiver(&self, event: &Event) -> bool {

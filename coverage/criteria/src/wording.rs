@@ -64,7 +64,7 @@ pub fn site(pcfg: &Pcfg, site: Site) -> String {
 }
 
 /// What a thread does at the start of an edge, and what another does at its end, up to the place.
-pub fn actions(pcfg: &Pcfg, kind: EdgeKind, on: &[ObjectId]) -> [String; 2] {
+pub fn actions(pcfg: &Pcfg, kind: EdgeKind, on: &[ObjectId], partner: &str) -> [String; 2] {
     let object = objects(pcfg, on);
     match kind {
         EdgeKind::Channel => [
@@ -76,11 +76,8 @@ pub fn actions(pcfg: &Pcfg, kind: EdgeKind, on: &[ObjectId]) -> [String; 2] {
             format!("signal {object}"),
             format!("finish waiting on {object}"),
         ],
-        EdgeKind::Spawn => ["start a thread".to_owned(), "begin".to_owned()],
-        EdgeKind::Join => [
-            "finish".to_owned(),
-            "wait for a thread to finish".to_owned(),
-        ],
+        EdgeKind::Spawn => [format!("start {partner}"), "run".to_owned()],
+        EdgeKind::Join => ["finish".to_owned(), format!("see {partner} finish")],
     }
 }
 
@@ -110,10 +107,7 @@ pub fn taking(pcfg: &Pcfg, function: FunctionRef, graph: &FlowGraph, edge: &Flow
             decision,
         } => {
             let either = |yes, no| if outcome { yes } else { no };
-            let tested = block.and_then(|block| match block.terminator {
-                Terminator::Branch { condition, .. } => condition.local(),
-                _ => None,
-            });
+            let tested = block.and_then(|block| block.terminator.reads());
             let ops = graph.instructions(edge.from).iter().rev();
             let mut ops = ops.map(|&id| &body.instructions[id].op);
             let test = ops.find(|op| matches!(op, Op::Next { .. }) || op.dest() == tested);

@@ -103,7 +103,13 @@ fn attributes(arrow: &Arrow) -> String {
     if arrow.label.is_empty() {
         style
     } else {
-        format!("label={}, {style}", quoted(&arrow.label))
+        // A plain label on an arrow that does not rank can make Graphviz fail with "trouble in init_rank".
+        let key = if matches!(arrow.line, Line::Sync(..)) {
+            "xlabel"
+        } else {
+            "label"
+        };
+        format!("{key}={}, {style}", quoted(&arrow.label))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The rows for requirements.
 
 use crate::page::Table;
+use crate::sharing::all_names;
 use std::cmp::Reverse;
 use threadchart_criteria::{Kind, Requirement};
 use threadchart_pcfg::{Pcfg, ShownLocation};
@@ -10,6 +11,8 @@ const ROWS: usize = 1_000;
 
 pub struct RequirementRow<'a> {
     pub requirement: &'a Requirement,
+    /// Empty where the sentence names them all.
+    pub threads: String,
     pub from: ShownLocation<'a>,
     pub to: Option<ShownLocation<'a>>,
 }
@@ -37,6 +40,7 @@ pub fn table<'a>(pcfg: &'a Pcfg, requirements: &'a [Requirement]) -> Table<Requi
     let listed = groups.into_iter().flat_map(|group| group.iter().take(ROWS));
     let rows = listed.map(|requirement| RequirementRow {
         requirement,
+        threads: all_names(pcfg, &requirement.threads),
         from: pcfg.show(requirement.from),
         to: requirement.to.map(|at| pcfg.show(at)),
     });

@@ -7,6 +7,8 @@ use threadchart_pcfg::{
 
 /// The most places listed for one way of using one object.
 const SITES: usize = 12;
+/// The most threads listed in one row.
+const THREADS: usize = 12;
 
 pub struct ThreadRow<'a> {
     pub name: &'a str,
@@ -30,7 +32,24 @@ pub struct ObjectRow<'a> {
 pub struct UsageRow<'a> {
     /// "sent by a and b".
     pub summary: String,
+    /// Empty where the summary names them all.
+    pub threads: String,
     pub sites: Table<(ShownLocation<'a>, String)>,
+}
+
+/// The threads of a list that is too long for a sentence to name.
+pub fn all_names(pcfg: &Pcfg, threads: &[ThreadId]) -> String {
+    if threads.len() <= 4 {
+        return String::new();
+    }
+    let names = threads
+        .iter()
+        .take(THREADS)
+        .map(|&it| pcfg.threads[it].name.as_str());
+    let names: Vec<_> = names
+        .chain((threads.len() > THREADS).then_some("…"))
+        .collect();
+    names.join(", ")
 }
 
 pub fn thread_row(pcfg: &Pcfg, id: ThreadId) -> ThreadRow<'_> {
@@ -71,6 +90,7 @@ pub fn object_row<'a>(pcfg: &'a Pcfg, shared: &SharedObject) -> ObjectRow<'a> {
                 operations.usage.participle(),
                 series(threads, "and")
             ),
+            threads: all_names(pcfg, &operations.threads),
             sites: Table::first(SITES, sites),
         }
     });

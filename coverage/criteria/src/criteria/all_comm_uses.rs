@@ -25,12 +25,3 @@ pub fn require(survey: &Survey) -> Sink {
         });
     })
 }
-
-// Until the graph has its own `communications`, which will take precedence.
-#[allow(dead_code)]
-trait Pending {
-    fn communications(&self) -> Vec<threadchart_pcfg::SyncEdge> {
-        Vec::new()
-    }
-}
-impl Pending for threadchart_pcfg::Pcfg {}

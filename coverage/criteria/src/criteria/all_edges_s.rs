@@ -37,12 +37,12 @@ pub fn require(survey: &Survey) -> Sink {
 
 fn sentence(pcfg: &Pcfg, kind: EdgeKind, words: Words) -> String {
     let ([first, second], [from, to]) = (words.threads, words.places);
-    let [action, _] = wording::actions(pcfg, kind, words.objects);
+    let [action, _] = wording::actions(pcfg, kind, words.objects, &second);
     let opening = format!("Have {first} {action} at {from}");
     match kind {
         EdgeKind::Channel => format!("{opening}, and {second} receive that message at {to}."),
         EdgeKind::Lock => format!("{opening}, and {second} be the next to take it, at {to}."),
         EdgeKind::Signal | EdgeKind::Join => format!("{opening}, so that {second} gets past {to}."),
-        EdgeKind::Spawn => format!("{opening}, so that {second} runs from {to}."),
+        EdgeKind::Spawn => format!("{opening}, and let it run from {to}."),
     }
 }

@@ -14,6 +14,13 @@ pub enum End {
 }
 
 impl End {
+    fn opposite(self) -> Self {
+        match self {
+            Self::From => Self::To,
+            Self::To => Self::From,
+        }
+    }
+
     fn of(self, edge: &SyncEdge) -> (Site, &[ThreadId]) {
         match self {
             Self::From => (edge.from, &edge.from_threads),
@@ -61,7 +68,10 @@ pub fn require(survey: &Survey, criterion: Criterion, end: End) -> Sink {
                 survey.listed_threads(edges.iter().flat_map(|edge| end.of(edge).1).copied());
             let objects =
                 survey.listed_objects(edges.iter().flat_map(|edge| &edge.objects).copied());
-            let action = &wording::actions(pcfg, kind, &objects)[end as usize];
+            let partners = edges.iter().filter(|edge| edge.objects.is_empty());
+            let partners = partners.flat_map(|edge| end.opposite().of(edge).1).copied();
+            let partner = wording::threads(pcfg, &survey.listed_threads(partners));
+            let action = &wording::actions(pcfg, kind, &objects, &partner)[end as usize];
             let (who, place) = (wording::threads(pcfg, &threads), wording::site(pcfg, site));
             Details {
                 from: site.location,

@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
 use threadchart_ir::{
-    Body, FileIr, FunctionId, FunctionRef, IndexVec, InstructionId, LocalId, Op, Span, Terminator,
-    ids,
+    Body, FileIr, FunctionId, FunctionRef, IndexVec, InstructionId, LocalId, Op, Span, ids,
 };
 use threadchart_pcfg::{FlowEdge, FlowEdgeKind, FlowGraph, NodeId, Pcfg};
 
@@ -165,21 +164,10 @@ impl<'a> DefUse<'a> {
                 };
                 self.steps.insert(id, step);
             }
-            if let Some(block) = contents.ends_with.map(|it| &body.blocks[it]) {
-                let operand = match block.terminator {
-                    Terminator::Branch {
-                        condition: operand, ..
-                    }
-                    | Terminator::Switch {
-                        subject: operand, ..
-                    }
-                    | Terminator::Return(operand)
-                    | Terminator::Throw(operand) => operand.local(),
-                    Terminator::Jump(_) | Terminator::Unreachable => None,
-                };
-                if let Some(local) = operand {
-                    self.add_use(local, None, node, block.terminator_span);
-                }
+            if let Some(block) = contents.ends_with.map(|it| &body.blocks[it])
+                && let Some(local) = block.terminator.reads()
+            {
+                self.add_use(local, None, node, block.terminator_span);
             }
         }
     }

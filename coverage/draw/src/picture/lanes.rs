@@ -3,10 +3,10 @@
 use super::{Arrow, Form, Group, Label, Lane, Line, Picture, Shape, ShapeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use threadchart_ir::{Flags, FunctionRef};
+use threadchart_ir::{Flags, FunctionRef, InstructionId, Span};
 use threadchart_pcfg::{
-    EventKind, Exit, FlowEdgeKind, FlowGraph, FrameId, Instances, NodeId, Pcfg, Point, Role,
-    Selection, Standing, ThreadId, series,
+    Action, EventKind, Exit, FlowEdgeKind, FlowGraph, FrameId, Instances, NodeId, Pcfg, Point,
+    Role, Selection, Standing, ThreadId, series,
 };
 
 /// A program with no more functions than this has them all drawn.
@@ -271,6 +271,20 @@ fn draw_function(
     }
 }
 
+fn is_release(pcfg: &Pcfg, function: FunctionRef, at: InstructionId) -> bool {
+    let frames = pcfg.frames_of(function).iter();
+    let mut events = frames.flat_map(|&it| pcfg.frames[it].events_at(at));
+    events.any(|event| {
+        matches!(
+            event.kind,
+            EventKind::Operation {
+                action: Action::Release(_) | Action::Leave,
+                ..
+            }
+        )
+    })
+}
+
 fn node_shape(pcfg: &Pcfg, function: FunctionRef, graph: &FlowGraph, id: NodeId) -> Shape {
     let node = &graph.nodes[id];
     let plain = |text, form| Shape {
@@ -289,7 +303,7 @@ fn node_shape(pcfg: &Pcfg, function: FunctionRef, graph: &FlowGraph, id: NodeId)
         return plain("entry", Form::Terminal);
     }
     let file = &pcfg.workspace.files[function.file];
-    let numbered = |span: threadchart_ir::Span| {
+    let numbered = |span: Span| {
         format!(
             "{}: {}",
             file.position(span.start).line,
@@ -307,13 +321,17 @@ fn node_shape(pcfg: &Pcfg, function: FunctionRef, graph: &FlowGraph, id: NodeId)
         .and(node.ends_with)
         .map(|block| body.blocks[block].terminator_span);
     let condition = condition.filter(|span| !span.is_empty() && !node.head.contains(*span));
-    let form = match (node.operation, tests) {
+    let releases = node
+        .operation
+        .is_some_and(|at| is_release(pcfg, function, at));
+    let form = match (node.operation.filter(|_| !releases), tests) {
         (Some(_), _) => Form::Operation,
         (None, Some(_)) => Form::Test,
         (None, None) => Form::Code,
     };
+    let lines = [node.head].into_iter().chain(condition).map(numbered);
     Shape {
-        label: Label::new([node.head].into_iter().chain(condition).map(numbered)),
+        label: Label::new(lines.chain(releases.then(|| "(releases a lock)".to_owned()))),
         form,
     }
 }
