@@ -129,3 +129,15 @@ fn a_long_folder_that_all_places_share_is_said_once() {
         &["Threads: 2", &row("src/main/java/obc/")],
     );
 }
+
+#[test]
+fn threads_of_one_site_do_not_crowd_out_the_others() {
+    let launches = "launch();\n".repeat(30);
+    let source = format!(
+        "fn launch() {{ std::thread::spawn(|| ()); }}\n\
+         fn watchdog() {{}}\n\
+         fn main() {{ {launches} std::thread::spawn(watchdog); }}"
+    );
+    let summary = words(&Tree::new(&[("main.rs", &source)]), &[]);
+    assert!(summary.contains("\nwatchdog spawned 1"), "{summary}");
+}

@@ -3,7 +3,7 @@
 use super::{Length, ShownGap, Summary, table};
 use crate::output::printable;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use threadchart_criteria::{Criterion, Tally};
 use threadchart_ir::{Flags, Language};
@@ -109,10 +109,21 @@ impl<W: Write> Text<'_, W> {
             .into_iter()
             .partition(|&thread| pcfg.threads[thread].kind == ThreadKind::Caller);
         let total = listed.len() + callers.len() + tests.len();
-        // Callbacks rest on an assumption, so they are the first to be cut.
-        listed.sort_by_key(|&thread| pcfg.threads[thread].kind == ThreadKind::Callback);
         let others = listed.len().saturating_sub(self.room(THREADS));
-        listed.truncate(self.room(THREADS));
+        // Callbacks rest on an assumption, so they are the first to be cut.
+        listed = best(listed, self.room(THREADS), |&id| {
+            let thread = &pcfg.threads[id];
+            (
+                (
+                    thread.start,
+                    thread
+                        .entries
+                        .last()
+                        .map(|&frame| pcfg.frames[frame].function),
+                ),
+                thread.kind == ThreadKind::Callback,
+            )
+        });
         let [callers, tests] = [callers, tests].map(|group| {
             if group.len() <= self.room(FEW) || self.summary.selection.names_threads() {
                 listed.extend(group);
@@ -166,18 +177,16 @@ impl<W: Write> Text<'_, W> {
     fn objects(&mut self) -> io::Result<()> {
         let Summary { pcfg, objects, .. } = self.summary;
         // What the most threads synchronise on is the last to be cut.
-        let mut listed: Vec<_> = objects.iter().enumerate().collect();
-        listed.sort_by_key(|(_, shared)| {
-            Reverse((
-                shared.object(pcfg).kind.synchronises(),
-                shared.threads.len(),
-            ))
+        let listed = best(objects.iter().collect(), self.room(OBJECTS), |shared| {
+            let object = shared.object(pcfg);
+            (
+                (object.created, object.kind),
+                Reverse((object.kind.synchronises(), shared.threads.len())),
+            )
         });
-        listed.truncate(self.room(OBJECTS));
-        listed.sort_by_key(|&(index, _)| index);
         let rows: Vec<_> = listed
             .iter()
-            .map(|(_, shared)| self.object(shared, self.uses(shared)))
+            .map(|shared| self.object(shared, self.uses(shared)))
             .collect();
         self.table("Shared objects", objects.len(), rows, OBJECT_PLACE)?;
         self.left_out(tallied([(objects.len() - listed.len(), "more")]))
@@ -368,6 +377,26 @@ impl<W: Write> Text<'_, W> {
         let shown: Vec<_> = names.take(NAMES_IN_A_ROW - 1).collect();
         format!("{} and {} more", shown.join(", "), count - shown.len())
     }
+}
+
+/// The `room` items of lowest rank, in their own order. No site has a second before each has one.
+fn best<T: Copy, Site: Ord, Rank: Ord>(
+    items: Vec<T>,
+    room: usize,
+    site_and_rank: impl Fn(&T) -> (Site, Rank),
+) -> Vec<T> {
+    let mut seen = BTreeSet::new();
+    let ranked = items.iter().map(site_and_rank).enumerate();
+    let mut ranked: Vec<_> = ranked
+        .map(|(index, (site, rank))| (!seen.insert(site), rank, index))
+        .collect();
+    ranked.sort_unstable();
+    let kept: BTreeSet<_> = ranked
+        .into_iter()
+        .take(room)
+        .map(|(.., index)| index)
+        .collect();
+    kept.into_iter().map(|index| items[index]).collect()
 }
 
 /// With its last `/`; empty if the paths share none.
