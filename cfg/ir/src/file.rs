@@ -11,8 +11,8 @@ pub enum Language {
 }
 
 impl Language {
-    /// Whether values end with their owner: a guard then frees its lock, and a channel closes once
-    /// the last of one of its ends is dropped.
+    /// Whether values end with their owner, so that a channel closes when its last sender or
+    /// receiver does.
     pub fn drops_values(self) -> bool {
         self == Self::Rust
     }

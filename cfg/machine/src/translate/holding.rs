@@ -37,22 +37,27 @@ pub(super) fn holdings(track: &Track) -> BTreeMap<ObjectId, Holding> {
 }
 
 fn holding(track: &Track, lock: ObjectId, acquisitions: &[(&Arc, LockMode, &Objects)]) -> Holding {
-    let frees = |arc: &Arc| match &arc.act.step {
-        Step::Operation(Operation::Release(_), locks) => {
-            locks.as_slice() == [lock] || acquisitions.iter().all(|it| it.2 == locks)
-        }
-        _ => false,
-    };
-    let goes_on = |arc: &Arc| arc.from != track.end();
-    let seeds: Vec<_> = acquisitions.iter().map(|it| it.0.to).collect();
-    let mut spots = track.after(&seeds, |arc| goes_on(arc) && !frees(arc));
-    let nests = acquisitions.iter().any(|it| spots[it.0.from.index()]);
-    if nests {
-        spots = track.after(&seeds, goes_on);
-    }
     let mut modes: Vec<_> = acquisitions.iter().map(|it| it.1).collect();
     modes.sort_unstable();
     modes.dedup();
+    let goes_on = |arc: &Arc| arc.from != track.end();
+    let mut spots = FixedBitSet::with_capacity(track.spots.len());
+    for &mode in &modes {
+        let own = || acquisitions.iter().filter(|it| it.1 == mode);
+        let frees = |arc: &Arc| match &arc.act.step {
+            Step::Operation(Operation::Release(released), locks) if *released == mode => {
+                locks.as_slice() == [lock] || own().all(|it| it.2 == locks)
+            }
+            _ => false,
+        };
+        let seeds: Vec<_> = own().map(|it| it.0.to).collect();
+        spots |= track.after(&seeds, |arc| goes_on(arc) && !frees(arc));
+    }
+    let nests = acquisitions.iter().any(|it| spots[it.0.from.index()]);
+    if nests {
+        let seeds: Vec<_> = acquisitions.iter().map(|it| it.0.to).collect();
+        spots = track.after(&seeds, goes_on);
+    }
     Holding {
         spots,
         nests,

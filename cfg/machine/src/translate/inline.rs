@@ -3,20 +3,22 @@
 use super::runner::{Life, Order, Runner};
 use super::scope::Scope;
 use super::script::{Script, Target};
-use super::step::{Act, Step};
+use super::step::{Act, Routine, Step};
 use super::track::{Arc, Spot, SpotId, SpotKind, Track};
+use super::twins::Twins;
 use crate::Approximation;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use threadchart_ir::{FunctionRef, IndexVec, ids};
-use threadchart_pcfg::{Exit, FrameId};
+use threadchart_pcfg::Exit;
 
 ids!(CopyId);
 
 pub(super) struct Inliner<'a> {
     scope: &'a Scope<'a>,
-    scripts: FxHashMap<FrameId, Rc<Script>>,
+    scripts: FxHashMap<Routine, Rc<Script>>,
+    twins: Twins,
 }
 
 pub(super) struct Inlined {
@@ -28,8 +30,11 @@ pub(super) struct Inlined {
 
 impl<'a> Inliner<'a> {
     pub fn new(scope: &'a Scope<'a>) -> Self {
-        let scripts = FxHashMap::default();
-        Self { scope, scripts }
+        Self {
+            scope,
+            scripts: FxHashMap::default(),
+            twins: Twins::default(),
+        }
     }
 
     /// Each call gets a copy of its own until half of the budget is spent. Then calls share one copy
@@ -54,9 +59,9 @@ impl<'a> Inliner<'a> {
         }
     }
 
-    fn script(&mut self, frame: FrameId) -> Rc<Script> {
-        let entry = self.scripts.entry(frame);
-        Rc::clone(entry.or_insert_with(|| Rc::new(Script::new(self.scope, frame))))
+    fn script(&mut self, routine: Routine) -> Rc<Script> {
+        let entry = self.scripts.entry(routine);
+        Rc::clone(entry.or_insert_with(|| Rc::new(Script::new(self.scope, routine))))
     }
 }
 
@@ -70,13 +75,13 @@ struct Builder<'a, 'b> {
     /// Copies whose spots exist and whose arcs do not. Shallow calls come first.
     unwritten: VecDeque<CopyId>,
     /// With the number of calls of each.
-    shared: FxHashMap<FrameId, (CopyId, usize)>,
+    shared: FxHashMap<Routine, (CopyId, usize)>,
     approximations: Vec<Approximation>,
 }
 
 #[derive(Clone, Copy)]
 struct Copy {
-    frame: FrameId,
+    routine: Routine,
     caller: Option<CopyId>,
     entry: SpotId,
     exits: Exits,
@@ -92,7 +97,7 @@ impl Builder<'_, '_> {
     /// Returns the thread's first spot and its end.
     fn thread(&mut self, runner: &Runner) -> (SpotId, SpotId) {
         let [opening, closing] = [runner.entries.first(), runner.entries.last()]
-            .map(|entry| entry.map(|&frame| self.function(frame)));
+            .map(|entry| entry.map(|&routine| routine.function));
         let end = self.spot(SpotKind::End, closing);
         let failed = self.spot(SpotKind::Failed, closing);
         self.arc(failed, end, Step::Pass.into());
@@ -115,9 +120,9 @@ impl Builder<'_, '_> {
         (idle, end)
     }
 
-    fn in_turn(&mut self, entries: &[FrameId], mut exits: Exits) -> SpotId {
-        for &frame in entries.iter().rev() {
-            if let Some(copy) = self.copy(frame, None, exits) {
+    fn in_turn(&mut self, entries: &[Routine], mut exits: Exits) -> SpotId {
+        for &routine in entries.iter().rev() {
+            if let Some(copy) = self.copy(routine, None, exits) {
                 exits.returns = self.copies[copy].entry;
             }
         }
@@ -125,22 +130,23 @@ impl Builder<'_, '_> {
         exits.returns
     }
 
-    fn any(&mut self, entries: &[FrameId], exits: Exits, function: Option<FunctionRef>) -> SpotId {
+    fn any(&mut self, entries: &[Routine], exits: Exits, function: Option<FunctionRef>) -> SpotId {
         let scope = self.inliner.scope;
         let choosing = self.spot(SpotKind::Choosing, function);
         let back = Exits {
             returns: choosing,
             ..exits
         };
-        let any_inlined = entries.iter().any(|&it| scope.inlines(it));
-        for &frame in entries {
-            if any_inlined && !scope.inlines(frame) {
+        let inlines = |routine: &Routine| routine.frame.is_some_and(|it| scope.inlines(it));
+        let any_inlined = entries.iter().any(inlines);
+        for &routine in entries {
+            if any_inlined && !inlines(&routine) {
                 continue;
             }
             if self.spent >= self.budget {
                 self.approximations.push(Approximation::CallLeftOut);
-            } else if let Some(entry) = self.enter(frame, None, back) {
-                self.arc(choosing, entry, Step::Call(frame).into());
+            } else if let Some(entry) = self.enter(routine, None, back) {
+                self.arc(choosing, entry, Step::Call(routine).into());
                 self.write_copies();
             }
         }
@@ -156,17 +162,17 @@ impl Builder<'_, '_> {
                 Target::Exit(Exit::Returns) => copy.exits.returns,
                 Target::Exit(Exit::Throws) => copy.exits.throws,
             };
-            for (point, own) in self.inliner.script(copy.frame).points.iter_enumerated() {
+            for (point, own) in self.inliner.script(copy.routine).points.iter_enumerated() {
                 for it in &own.moves {
                     let (mut to, mut act) = (spot(it.to), it.act.clone());
-                    if let Step::Call(frame) = act.step {
+                    if let Step::Call(routine) = act.step {
                         let exits = Exits {
                             returns: to,
                             throws: spot(it.on_throw),
                         };
-                        match self.enter(frame, Some(id), exits) {
+                        match self.enter(routine, Some(id), exits) {
                             Some(entry) => to = entry,
-                            None => act.step = Step::Skip(frame),
+                            None => act.step = Step::Skip(routine),
                         }
                     }
                     self.arc(spot(Target::Point(point)), to, act);
@@ -176,26 +182,27 @@ impl Builder<'_, '_> {
     }
 
     /// The callee's first spot; `None` if the call is stepped over.
-    fn enter(&mut self, frame: FrameId, caller: Option<CopyId>, exits: Exits) -> Option<SpotId> {
+    fn enter(&mut self, routine: Routine, caller: Option<CopyId>, exits: Exits) -> Option<SpotId> {
         let mut callers = std::iter::successors(caller, |&it| self.copies[it].caller);
-        if callers.any(|it| self.copies[it].frame == frame) {
+        if callers.any(|it| self.copies[it].routine == routine) {
             self.approximations.push(Approximation::RecursionCut);
             return None;
         }
         if self.spent < self.budget / 2 {
-            let copy = self.copy(frame, caller, exits)?;
+            let copy = self.copy(routine, caller, exits)?;
             return Some(self.copies[copy].entry);
         }
-        let shared = self.shared_copy(frame)?;
+        let shared = self.shared_copy(routine)?;
         let shared = self.copies[shared];
         self.arc(shared.exits.returns, exits.returns, Step::Pass.into());
         self.arc(shared.exits.throws, exits.throws, Step::Pass.into());
-        self.spent += 1;
         Some(shared.entry)
     }
 
-    fn shared_copy(&mut self, frame: FrameId) -> Option<CopyId> {
-        if let Some((copy, calls)) = self.shared.get_mut(&frame) {
+    fn shared_copy(&mut self, mut routine: Routine) -> Option<CopyId> {
+        let Inliner { scope, twins, .. } = self.inliner;
+        routine.frame = routine.frame.map(|it| twins.first(scope, it));
+        if let Some((copy, calls)) = self.shared.get_mut(&routine) {
             *calls += 1;
             let is_new = *calls == 2;
             self.approximations
@@ -206,38 +213,34 @@ impl Builder<'_, '_> {
             self.approximations.push(Approximation::CallLeftOut);
             return None;
         }
-        let function = Some(self.function(frame));
+        let function = Some(routine.function);
         let exits = Exits {
             returns: self.spot(SpotKind::Leaving(Exit::Returns), function),
             throws: self.spot(SpotKind::Leaving(Exit::Throws), function),
         };
-        let copy = self.copy(frame, None, exits)?;
-        self.shared.insert(frame, (copy, 1));
+        let copy = self.copy(routine, None, exits)?;
+        self.shared.insert(routine, (copy, 1));
         Some(copy)
     }
 
     /// `None` for a function with no body.
-    fn copy(&mut self, frame: FrameId, caller: Option<CopyId>, exits: Exits) -> Option<CopyId> {
-        let script = self.inliner.script(frame);
+    fn copy(&mut self, routine: Routine, caller: Option<CopyId>, exits: Exits) -> Option<CopyId> {
+        let script = self.inliner.script(routine);
         script.points.first()?;
         self.spent += script.cost.max(script.points.len());
         let entry = self.spots.next_idx();
-        let function = Some(self.function(frame));
+        let function = Some(routine.function);
         for point in &script.points {
             self.spot(SpotKind::Code(point.place), function);
         }
         let copy = self.copies.push(Copy {
-            frame,
+            routine,
             caller,
             entry,
             exits,
         });
         self.unwritten.push_back(copy);
         Some(copy)
-    }
-
-    fn function(&self, frame: FrameId) -> FunctionRef {
-        self.inliner.scope.pcfg.frames[frame].function
     }
 
     fn spot(&mut self, kind: SpotKind, function: Option<FunctionRef>) -> SpotId {

@@ -16,6 +16,7 @@ mod script;
 mod stages;
 mod step;
 mod track;
+mod twins;
 mod verdict;
 mod wording;
 mod writer;
@@ -27,7 +28,7 @@ use inline::Inliner;
 use runner::Runner;
 use scope::Scope;
 use std::collections::BTreeMap;
-use threadchart_pcfg::{Pcfg, ProgramId, ProgramKind, Selection, ThreadId};
+use threadchart_pcfg::{Pcfg, ProgramId, ProgramKind, Selection, ThreadId, ThreadKind};
 use writer::Writer;
 
 /// About how many transitions a chart may have.
@@ -71,8 +72,17 @@ struct Program<'a> {
 
 /// Mains first, then the library, then tests.
 fn programs<'a>(pcfg: &'a Pcfg, selection: &Selection) -> Vec<Program<'a>> {
-    if pcfg.threads.is_empty() {
-        let runner = Some(Runner::of_unreached_code(pcfg)).filter(|it| !it.entries.is_empty());
+    let mut shown = selection.shown_threads(pcfg);
+    if selection.is_all() {
+        // A library's users are of interest only where they synchronise.
+        shown.retain(|&id| {
+            let thread = &pcfg.threads[id];
+            let mut entries = thread.entries.iter();
+            thread.kind != ThreadKind::Caller || entries.any(|&it| pcfg.frames[it].synchronises)
+        });
+    }
+    if shown.is_empty() && selection.is_all() {
+        let runner = Some(Runner::of_all_functions(pcfg)).filter(|it| !it.entries.is_empty());
         let program = runner.map(|runner| Program {
             name: "",
             runners: vec![runner],
@@ -85,7 +95,6 @@ fn programs<'a>(pcfg: &'a Pcfg, selection: &Selection) -> Vec<Program<'a>> {
         ProgramKind::Library => (1, program),
         ProgramKind::Test => (2, program),
     };
-    let shown = selection.shown_threads(pcfg);
     let mut programs = BTreeMap::new();
     for &thread in &shown {
         let is_test_thread = pcfg.is_test_thread(thread);

@@ -1,6 +1,8 @@
 //! How a thread begins, and how many regions it gets.
 
-use threadchart_pcfg::{FrameId, Instances, ObjectId, Pcfg, Standing, ThreadId, ThreadKind};
+use super::step::Routine;
+use threadchart_ir::Flags;
+use threadchart_pcfg::{Instances, ObjectId, Pcfg, Standing, ThreadId, ThreadKind};
 
 const MOST_INSTANCES: usize = 8;
 /// Enough to show that instances contend.
@@ -10,7 +12,7 @@ const USUAL_INSTANCES: usize = 2;
 pub(super) struct Runner {
     pub thread: Option<ThreadId>,
     pub name: String,
-    pub entries: Vec<FrameId>,
+    pub entries: Vec<Routine>,
     pub order: Order,
     pub life: Life,
     pub instances: usize,
@@ -42,11 +44,12 @@ impl Runner {
             Instances::Many(count) => count.map(|it| it.max(1) as usize),
         };
         let instances = wanted.map_or(USUAL_INSTANCES, |it| it.min(MOST_INSTANCES));
+        let entries = thread.entries.iter();
         let starts_often = thread.instances != Instances::One || thread.executor.is_some();
         Self {
             thread: Some(id),
             name: thread.name.clone(),
-            entries: thread.entries.clone(),
+            entries: entries.map(|&it| Routine::of_frame(pcfg, it)).collect(),
             order: match thread.kind {
                 ThreadKind::Caller | ThreadKind::Callback => Order::Any,
                 ThreadKind::Main | ThreadKind::Spawned | ThreadKind::Task => Order::InTurn,
@@ -62,18 +65,27 @@ impl Runner {
         }
     }
 
-    /// Stands for whoever calls source that has no thread at all.
-    pub fn of_unreached_code(pcfg: &Pcfg) -> Self {
-        let frames = pcfg.frames.iter_enumerated();
-        let required = frames.filter(|(_, it)| pcfg.standing(it.function) == Standing::Required);
-        Self::unlinked("caller", required.map(|(id, _)| id).collect())
+    /// Stands for whoever calls source that has neither a `main` nor a thread.
+    pub fn of_all_functions(pcfg: &Pcfg) -> Self {
+        let files = pcfg.workspace.files.indices();
+        let functions = files
+            .flat_map(|file| pcfg.functions_in(file))
+            .filter(|&it| {
+                let is_written = !pcfg.workspace.function(it).flags.contains(Flags::SYNTHETIC);
+                is_written && pcfg.standing(it) == Standing::Required
+            });
+        let routines = functions.map(|function| Routine {
+            function,
+            frame: pcfg.frames_of(function).first().copied(),
+        });
+        Self::unlinked("caller", routines.collect())
     }
 
     pub fn of_environment() -> Self {
         Self::unlinked("environment", Vec::new())
     }
 
-    fn unlinked(name: &str, entries: Vec<FrameId>) -> Self {
+    fn unlinked(name: &str, entries: Vec<Routine>) -> Self {
         Self {
             thread: None,
             name: name.to_owned(),

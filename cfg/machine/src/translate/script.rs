@@ -2,13 +2,13 @@
 
 use super::scope::Scope;
 use super::stages::{Choice, Stages, stages_of};
-use super::step::{Act, Memory, Operation, Outcome, Step, Verdict};
+use super::step::{Act, Memory, Operation, Outcome, Routine, Step, Verdict};
 use super::verdict::{Fate, fate};
 use std::collections::BTreeMap;
 use threadchart_ir::{
     Arm, BlockId, Body, IndexVec, InstructionId, Span, SwitchKind, Terminator, ids,
 };
-use threadchart_pcfg::{Exit, FlowEdgeKind, FlowGraph, FrameId, NodeId};
+use threadchart_pcfg::{Exit, FlowEdgeKind, FlowGraph, NodeId};
 
 ids!(pub(super) PointId);
 
@@ -34,8 +34,8 @@ pub(super) struct Point {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
     pub node: NodeId,
-    /// False for a later stage of the node.
-    pub starts_node: bool,
+    /// The instruction under `text` has begun.
+    pub is_under_way: bool,
     pub text: Span,
     pub offset: u32,
 }
@@ -58,13 +58,12 @@ const THROWS: Target = Target::Exit(Exit::Throws);
 
 impl Script {
     /// Empty for a function with no body.
-    pub fn new(scope: &Scope, frame: FrameId) -> Self {
-        let function = scope.pcfg.frames[frame].function;
+    pub fn new(scope: &Scope, Routine { function, frame }: Routine) -> Self {
         let graph = scope.pcfg.flow_graph(function);
         let mut writer = Writer {
             body: &scope.pcfg.workspace.function(function).body,
             graph: &graph,
-            stages: &stages_of(scope, frame),
+            stages: &frame.map(|it| stages_of(scope, it)).unwrap_or_default(),
             fates: BTreeMap::new(),
             tested: BTreeMap::new(),
             cleanups: BTreeMap::new(),
@@ -101,16 +100,12 @@ struct Line<'a> {
     end: Option<PointId>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     fn open(&mut self, id: NodeId) {
         let node = &self.graph.nodes[id];
         let operation = node.operation.map(|it| self.body.instructions[it].at);
-        self.add_point(Place {
-            node: id,
-            starts_node: true,
-            text: node.head,
-            offset: operation.filter(|&at| at > 0).unwrap_or(node.head.start),
-        });
+        let in_head = operation.filter(|&at| node.head.contains(Span::new(at, at)));
+        self.add_point(id, node.head, in_head.unwrap_or(node.head.start));
         for &at in self.graph.instructions(id) {
             if !self.stages.get(&at).is_some_and(Stages::can_fail) {
                 continue;
@@ -172,11 +167,13 @@ impl Writer<'_> {
         let mut starts = Vec::new();
         for at in line.instructions {
             let instruction = &self.body.instructions[*at];
-            for _ in &self.stages[at].stages {
-                starts.push(match starts.is_empty() {
+            for stage in 0..self.stages[at].stages.len() {
+                let point = match starts.is_empty() {
                     true => first,
-                    false => self.later_point(line.node, instruction.span, instruction.at),
-                });
+                    false => self.add_point(line.node, instruction.span, instruction.at),
+                };
+                self.points[point].place.is_under_way = stage > 0;
+                starts.push(point);
             }
         }
         if starts.is_empty() {
@@ -220,6 +217,7 @@ impl Writer<'_> {
         }
         let most_ways = match choice.step {
             Step::Call(_) => 1,
+            _ if self.select_arms(line.node).is_some() => 0,
             _ => MOST_FUSED_WAYS,
         };
         if next.is_some() || !(1..=most_ways).contains(&line.ways.len()) {
@@ -247,7 +245,7 @@ impl Writer<'_> {
                 .ends_with
                 .map(|it| self.body.blocks[it].terminator_span);
             let text = test.filter(|it| !it.is_empty()).unwrap_or(node.head);
-            let end = self.later_point(line.node, text, text.start);
+            let end = self.add_point(line.node, text, text.start);
             self.points[end].moves = line.ways.to_vec();
             end
         })
@@ -278,7 +276,7 @@ impl Writer<'_> {
         let Some(first) = instructions.first().map(|&it| &self.body.instructions[it]) else {
             return THROWS;
         };
-        let first = self.later_point(node, first.span, first.at);
+        let first = self.add_point(node, first.span, first.at);
         let line = Line {
             node,
             instructions: &instructions,
@@ -292,15 +290,20 @@ impl Writer<'_> {
 
     /// Makes the choice of each arm of a `select!` and the arm's operation one move.
     fn select(&mut self, point: PointId) {
-        let block = self.graph.nodes[self.points[point].place.node].ends_with;
-        if let Some(Terminator::Switch {
-            kind: SwitchKind::Select,
-            arms,
-            ..
-        }) = block.map(|it| &self.body.blocks[it].terminator)
-        {
+        if let Some(arms) = self.select_arms(self.points[point].place.node) {
             let ways = self.points[point].moves.iter();
             self.points[point].moves = ways.flat_map(|way| self.arm(way, arms)).collect();
+        }
+    }
+
+    fn select_arms(&self, node: NodeId) -> Option<&'a [Arm]> {
+        match &self.body.blocks[self.graph.nodes[node].ends_with?].terminator {
+            Terminator::Switch {
+                kind: SwitchKind::Select,
+                arms,
+                ..
+            } => Some(arms),
+            _ => None,
         }
     }
 
@@ -328,16 +331,13 @@ impl Writer<'_> {
         ready
     }
 
-    fn later_point(&mut self, node: NodeId, text: Span, offset: u32) -> PointId {
-        self.add_point(Place {
+    fn add_point(&mut self, node: NodeId, text: Span, offset: u32) -> PointId {
+        let place = Place {
             node,
-            starts_node: false,
+            is_under_way: false,
             text,
             offset,
-        })
-    }
-
-    fn add_point(&mut self, place: Place) -> PointId {
+        };
         let moves = Vec::new();
         self.points.push(Point { place, moves })
     }

@@ -2,7 +2,7 @@
 
 use super::drain::Drain;
 use super::scope::Scope;
-use super::step::{Objects, Operation, Outcome, Step, Verdict};
+use super::step::{Objects, Operation, Outcome, Routine, Step, Verdict};
 use super::verdict::Signs;
 use std::collections::BTreeMap;
 use threadchart_ir::{Body, InstructionId, Op};
@@ -264,7 +264,7 @@ impl Builder<'_> {
     fn callees(&self, targets: &[FrameId], to: usize) -> Vec<Choice> {
         let inlined = targets.iter().filter(|&&it| self.scope.inlines(it));
         let calls = inlined.map(|&target| Choice {
-            step: Step::Call(target),
+            step: Step::Call(Routine::of_frame(self.scope.pcfg, target)),
             ..pass(to)
         });
         let mut choices: Vec<_> = calls.collect();

@@ -1,10 +1,19 @@
 //! What a thread does between two of its states.
 
 use smallvec::SmallVec;
-use threadchart_pcfg::{FlowEdgeKind, FrameId, LockMode, ObjectId, ThreadId, Wakes};
+use threadchart_ir::FunctionRef;
+use threadchart_pcfg::{FlowEdgeKind, FrameId, LockMode, ObjectId, Pcfg, ThreadId, Wakes};
 
 pub(super) type Objects = SmallVec<[ObjectId; 2]>;
 pub(super) type Threads = SmallVec<[ThreadId; 2]>;
+
+/// A function in its context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Routine {
+    pub function: FunctionRef,
+    /// `None` for a function that linking had no reason to visit.
+    pub frame: Option<FrameId>,
+}
 
 /// A step, with the edges of the flow graph that it follows.
 #[derive(Clone, Debug)]
@@ -19,9 +28,9 @@ pub(super) enum Step {
     /// Nothing that other threads can see.
     Pass,
     Start,
-    Call(FrameId),
+    Call(Routine),
     /// Steps over a call that synchronises.
-    Skip(FrameId),
+    Skip(Routine),
     /// Acts on one of the objects.
     Operation(Operation, Objects),
     Spawn(Threads),
@@ -81,6 +90,15 @@ pub(super) enum Memory {
     Record(Verdict),
     /// Forgets it, and is not taken if it is the opposite of this one.
     Expect(Option<Verdict>),
+}
+
+impl Routine {
+    pub fn of_frame(pcfg: &Pcfg, frame: FrameId) -> Self {
+        Self {
+            function: pcfg.frames[frame].function,
+            frame: Some(frame),
+        }
+    }
 }
 
 impl From<Step> for Act {

@@ -87,9 +87,9 @@ pub(super) fn describe_spot(workspace: &Workspace, spot: Spot) -> String {
     };
     match spot.kind {
         SpotKind::Code(place) => match quote(workspace, spot, place.text) {
-            text if text.is_empty() => format!("in {}", function()),
-            text if place.starts_node => text,
-            text => format!("within {text}"),
+            text if !text.contains(char::is_alphanumeric) => format!("in {}", function()),
+            text if place.is_under_way => format!("within {text}"),
+            text => text,
         },
         SpotKind::Leaving(Exit::Returns) => format!("{} returns to any of its callers", function()),
         SpotKind::Leaving(Exit::Throws) => format!("{} throws to any of its callers", function()),

@@ -161,12 +161,11 @@ impl Encoder<'_> {
             && self.holding(me, lock).is_some_and(|it| it.nests)
     }
 
-    /// Whether it then gets the lock. One that is held through a guard cannot be re-entered, but a
-    /// site that runs many times may have made another lock for each request.
+    /// Whether it then gets the lock. A site that runs many times may have made another lock for
+    /// each request.
     fn reenters(&self, me: RegionId, lock: Resource) -> bool {
         let object = &self.pcfg.objects[lock.object];
-        let language = self.pcfg.workspace.files[object.created.file].language;
-        self.nests(me, lock) && (!language.drops_values() || object.origin != Origin::Once)
+        self.nests(me, lock) && (object.reentrant || object.origin != Origin::Once)
     }
 
     pub(super) fn readers_of(&self, lock: Resource) -> &[RegionId] {

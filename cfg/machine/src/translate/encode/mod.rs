@@ -8,14 +8,14 @@ mod variables;
 
 use super::cast::{Member, Use};
 use super::environment::Missing;
-use super::step::{Memory, Operation, Step, Verdict};
+use super::step::{Memory, Operation, Routine, Step, Verdict};
 use super::track::{Arc, SpotId};
 use super::wording::{self, Identifiers};
 use crate::{Action, Effect, EffectKind, Guard, StateId, Variable, VariableId};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use threadchart_ir::{IndexVec, ids};
-use threadchart_pcfg::{FlowEdgeKind, FrameId, ObjectId, Pcfg, ThreadId};
+use threadchart_pcfg::{FlowEdgeKind, ObjectId, Pcfg, ThreadId};
 use variables::{Key, Variables};
 
 ids!(pub(super) RegionId);
@@ -148,8 +148,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn step(&self, me: RegionId, arc: &Arc) -> Vec<Alternative> {
-        let callee = |verb, frame: FrameId| {
-            let function = self.pcfg.frames[frame].function;
+        let callee = |verb, Routine { function, .. }| {
             let name = wording::function_name(&self.pcfg.workspace, function);
             vec![Alternative::new(format!("{verb} {name}"))]
         };
@@ -159,8 +158,8 @@ impl<'a> Encoder<'a> {
                 vec![Alternative::with_effect(kind, Vec::new(), String::new())]
             }
             Step::Pass => vec![Alternative::new(String::new())],
-            Step::Call(frame) => callee("calls", *frame),
-            Step::Skip(frame) => callee("steps over", *frame),
+            Step::Call(routine) => callee("calls", *routine),
+            Step::Skip(routine) => callee("steps over", *routine),
             Step::Start => self.start(me, arc.from).into_iter().collect(),
             Step::Spawn(threads) => self.spawn(threads),
             Step::Join {
