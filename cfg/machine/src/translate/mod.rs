@@ -25,7 +25,7 @@ use crate::{Approximation, Statechart};
 use cast::Member;
 use environment::{Environment, Missing};
 use inline::Inliner;
-use runner::Runner;
+use runner::{Runner, synchronises};
 use scope::Scope;
 use std::collections::BTreeMap;
 use threadchart_pcfg::{Pcfg, ProgramId, ProgramKind, Selection, ThreadId, ThreadKind};
@@ -39,6 +39,8 @@ const PROGRAM_SHARES: usize = 4;
 const THREAD_SHARES: usize = 32;
 /// The least that a region is given.
 const LEAST_BUDGET: usize = 100;
+/// A program is left out unless this many of its threads fit, or all of them.
+const LEAST_THREADS: usize = 4;
 
 /// An AND root with an XOR state for each thread, whose guards carry the synchronisation. Several
 /// programs are alternatives. The size is bounded, and [`Statechart::approximations`] says what that cost.
@@ -51,7 +53,7 @@ pub fn statechart(pcfg: &Pcfg, selection: &Selection) -> Statechart {
     let mut left = BUDGET;
     for (index, program) in programs.iter().enumerate() {
         let budget = left / (programs.len() - index).min(PROGRAM_SHARES);
-        if budget < LEAST_BUDGET * program.runners.len().min(THREAD_SHARES) {
+        if budget < LEAST_BUDGET * program.runners.len().min(LEAST_THREADS) {
             writer.note(Approximation::ProgramLeftOut);
             continue;
         }
@@ -75,11 +77,7 @@ fn programs<'a>(pcfg: &'a Pcfg, selection: &Selection) -> Vec<Program<'a>> {
     let mut shown = selection.shown_threads(pcfg);
     if selection.is_all() {
         // A library's users are of interest only where they synchronise.
-        shown.retain(|&id| {
-            let thread = &pcfg.threads[id];
-            let mut entries = thread.entries.iter();
-            thread.kind != ThreadKind::Caller || entries.any(|&it| pcfg.frames[it].synchronises)
-        });
+        shown.retain(|&it| pcfg.threads[it].kind != ThreadKind::Caller || synchronises(pcfg, it));
     }
     if shown.is_empty() && selection.is_all() {
         let runner = Some(Runner::of_all_functions(pcfg)).filter(|it| !it.entries.is_empty());
@@ -119,6 +117,9 @@ fn programs<'a>(pcfg: &'a Pcfg, selection: &Selection) -> Vec<Program<'a>> {
             }
         }
     }
+    for program in programs.values_mut() {
+        program.runners.sort_by_key(|it| it.precedence);
+    }
     programs.into_values().collect()
 }
 
@@ -141,7 +142,10 @@ fn cast_of(
             missing.threads.extend(runner.thread);
             continue;
         }
-        let share = (budget - spent) / (program.runners.len() - index).min(THREAD_SHARES);
+        // The threads of lower precedence get one share between them.
+        let rest = &program.runners[index..];
+        let peers = rest.partition_point(|it| it.precedence == runner.precedence);
+        let share = (budget - spent) / (peers + 1).min(rest.len()).min(THREAD_SHARES);
         let inlined = inliner.inline(runner, (share / runner.instances).max(LEAST_BUDGET));
         spent += inlined.cost * runner.instances;
         missing.calls |= inlined.approximations.contains(&Approximation::CallLeftOut);

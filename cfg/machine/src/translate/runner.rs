@@ -19,6 +19,16 @@ pub(super) struct Runner {
     /// The program may run more instances than that.
     pub is_capped: bool,
     pub executor: Option<ObjectId>,
+    pub precedence: Precedence,
+}
+
+/// The order in which threads get their share of the budget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Precedence {
+    Thread,
+    Callback,
+    /// A callback that does not synchronise. Large programs have thousands.
+    QuietCallback,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +72,11 @@ impl Runner {
             instances,
             is_capped: wanted != Some(instances),
             executor: thread.executor,
+            precedence: match thread.kind {
+                ThreadKind::Callback if synchronises(pcfg, id) => Precedence::Callback,
+                ThreadKind::Callback => Precedence::QuietCallback,
+                _ => Precedence::Thread,
+            },
         }
     }
 
@@ -95,6 +110,12 @@ impl Runner {
             instances: 1,
             is_capped: false,
             executor: None,
+            precedence: Precedence::Thread,
         }
     }
+}
+
+pub(super) fn synchronises(pcfg: &Pcfg, thread: ThreadId) -> bool {
+    let mut entries = pcfg.threads[thread].entries.iter();
+    entries.any(|&it| pcfg.frames[it].synchronises)
 }

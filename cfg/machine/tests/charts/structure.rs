@@ -143,3 +143,20 @@ fn calls_that_double_at_each_level_come_to_share_their_callees() {
             .any(|it| it.description.starts_with("locks"))
     );
 }
+
+#[test]
+fn past_the_budget_threads_are_left_out_and_the_environment_stands_in() {
+    let branches = "if (a.length > 0) { queue.add(a[0]); }".repeat(200);
+    let starts = "new Thread(() -> produce(a)).start();".repeat(300);
+    let chart = java(&format!(
+        "static final BlockingQueue<String> queue = new LinkedBlockingQueue<>();
+        static void produce(String[] a) {{ {branches} }}
+        public static void main(String[] a) throws Exception {{ {starts} queue.take(); }}"
+    ))
+    .chart();
+    let left_out = chart.approximations[&Approximation::ThreadLeftOut];
+    let regions = regions(&chart);
+    assert_eq!(regions.len() + left_out, 302);
+    assert_eq!(regions.last(), Some(&"environment"));
+    assert!(chart.transitions.len() < 70_000);
+}
