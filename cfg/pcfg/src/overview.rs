@@ -4,6 +4,7 @@ use crate::{
     Action, EventKind, Instances, Object, ObjectId, ObjectKind, Origin, Pcfg, Selection, Standing,
     ThreadId, ThreadSetId,
 };
+use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -139,15 +140,8 @@ impl Pcfg {
     /// them in scope, and channels also if none does. Data is listed if two threads touch it and one
     /// writes. What only tests do is left out, as in [`Selection::shown_threads`].
     pub fn shared_objects(&self, selection: &Selection) -> Vec<SharedObject> {
-        let mut shown: IndexVec<ThreadId, bool> = self
-            .threads
-            .indices()
-            .map(|it| !self.is_test_thread(it))
-            .collect();
-        for thread in selection.shown_threads(self) {
-            shown[thread] = true;
-        }
-        let uses = self.uses_by_object(selection, &self.sets_with(|thread| shown[thread]));
+        let shown = selection.listed_threads(self);
+        let uses = self.uses_by_object(selection, &self.sets_with(|thread| shown[thread.index()]));
         let rows = self.counterparts(selection, &uses, &shown);
         rows.into_par_iter()
             .map(|objects| self.shared_object(objects, &uses, &shown))
@@ -196,7 +190,7 @@ impl Pcfg {
         &self,
         selection: &Selection,
         uses: &IndexVec<ObjectId, Uses>,
-        shown: &IndexVec<ThreadId, bool>,
+        shown: &FixedBitSet,
     ) -> Vec<Vec<ObjectId>> {
         let ids = (0..self.objects.len()).into_par_iter().map(ObjectId::new);
         let listed: Vec<_> = ids
@@ -210,7 +204,7 @@ impl Pcfg {
                 .shown
                 .first()
                 .map(|it| &self.thread_sets[it.threads]);
-            let thread = threads.and_then(|set| set.iter().find(|&it| shown[it]));
+            let thread = threads.and_then(|set| set.iter().find(|&it| shown[it.index()]));
             let program = thread.and_then(|it| self.threads[it].programs.first());
             let ordinal = made.entry((site, program)).or_insert(0);
             *ordinal += 1;
@@ -223,7 +217,7 @@ impl Pcfg {
             .collect()
     }
 
-    fn is_listed(&self, id: ObjectId, uses: &Uses, shown: &IndexVec<ThreadId, bool>) -> bool {
+    fn is_listed(&self, id: ObjectId, uses: &Uses, shown: &FixedBitSet) -> bool {
         let object = &self.objects[id];
         let in_scope = |at: Location| self.workspace.files[at.file].in_scope;
         if uses.shown.is_empty() {
@@ -241,7 +235,9 @@ impl Pcfg {
             return true;
         }
         let sets = uses.shown.iter().map(|it| &self.thread_sets[it.threads]);
-        let mut threads = sets.flat_map(|set| set.iter()).filter(|&it| shown[it]);
+        let mut threads = sets
+            .flat_map(|set| set.iter())
+            .filter(|&it| shown[it.index()]);
         uses.shown.iter().any(|it| it.usage == Usage::Write)
             && threads.next().is_some_and(|first| {
                 self.threads[first].instances != Instances::One
@@ -254,7 +250,7 @@ impl Pcfg {
         &self,
         objects: Vec<ObjectId>,
         uses: &IndexVec<ObjectId, Uses>,
-        shown: &IndexVec<ThreadId, bool>,
+        shown: &FixedBitSet,
     ) -> SharedObject {
         let mut all: Vec<Use> = objects
             .iter()
@@ -272,7 +268,7 @@ impl Pcfg {
                     thread_sets: site.iter().map(|it| it.threads).collect(),
                 });
             let mut threads = self.threads_in(uses.iter().map(|it| it.threads));
-            threads.retain(|&it| shown[it]);
+            threads.retain(|&it| shown[it.index()]);
             Operations {
                 usage: uses[0].usage,
                 sites: sites.collect(),

@@ -9,7 +9,7 @@ use threadchart_ir::{FileId, InstructionRef, Location, Span};
 const QUOTED_CHARACTERS: usize = 64;
 
 /// The most threads that output lists for one place. Thousands can reach a function of a large library.
-pub const LISTED_THREADS: usize = 64;
+pub const LISTED_THREADS: usize = 24;
 
 /// "a", "a or b", "a, b, c or 2 more".
 pub fn series(items: impl ExactSizeIterator<Item = String>, conjunction: &str) -> String {

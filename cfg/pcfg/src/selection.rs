@@ -120,6 +120,17 @@ impl Selection {
         let (tests, others): (Vec<_>, Vec<_>) = selected.partition(|&it| pcfg.is_test_thread(it));
         if others.is_empty() { tests } else { others }
     }
+
+    /// The threads worth naming at any place: those that are shown, and all that are not tests'.
+    pub fn listed_threads(&self, pcfg: &Pcfg) -> FixedBitSet {
+        let mut listed = FixedBitSet::with_capacity(pcfg.threads.len());
+        let others = pcfg
+            .threads
+            .indices()
+            .filter(|&it| !pcfg.is_test_thread(it));
+        listed.extend(others.chain(self.shown_threads(pcfg)).map(ThreadId::index));
+        listed
+    }
 }
 
 impl Pcfg {

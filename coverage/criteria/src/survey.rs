@@ -5,6 +5,7 @@ use crate::criteria;
 use crate::identity::{Anchor, Anchors, Ordinals};
 use crate::sink::{Details, Heading, Sink};
 use crate::{Criterion, Kind, Request, Status};
+use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -27,6 +28,8 @@ pub struct Survey<'a> {
     pub detail: Detail,
     /// Whether each thread set has a member.
     reached: IndexVec<ThreadSetId, bool>,
+    /// The threads that a requirement names if it has any.
+    listed: FixedBitSet,
     anchors: OnceLock<Anchors>,
     callers: OnceLock<Callers>,
     rows: OnceLock<FxHashMap<ObjectId, (ObjectId, Anchor)>>,
@@ -50,6 +53,7 @@ impl<'a> Survey<'a> {
             request,
             detail,
             reached: pcfg.sets_with(|_| true),
+            listed: request.selection.listed_threads(pcfg),
             anchors: OnceLock::new(),
             callers: OnceLock::new(),
             rows: OnceLock::new(),
@@ -135,18 +139,14 @@ impl<'a> Survey<'a> {
 
     /// Sorted, and without the threads of tests unless they were asked for or there are no others.
     pub fn listed_threads(&self, threads: impl IntoIterator<Item = ThreadId>) -> Vec<ThreadId> {
-        let mut threads: Vec<_> = threads.into_iter().collect();
-        threads.sort();
-        threads.dedup();
-        let selection = &self.request.selection;
-        let is_listed = |&thread: &ThreadId| {
-            !self.pcfg.is_test_thread(thread)
-                || selection.names_threads() && selection.has_thread(thread)
-        };
-        if threads.iter().any(is_listed) {
-            threads.retain(is_listed);
-        }
+        let mut members = FixedBitSet::with_capacity(self.pcfg.threads.len());
         threads
+            .into_iter()
+            .for_each(|it| members.insert(it.index()));
+        if !members.is_disjoint(&self.listed) {
+            members.intersect_with(&self.listed);
+        }
+        members.ones().map(ThreadId::new).collect()
     }
 
     /// The selected ones, with one for all its counterparts in other programs. Objects that only

@@ -69,12 +69,8 @@ pub fn add_synchronisation(
         elsewhere: FxHashMap::default(),
     };
     let mut bundles: BTreeMap<(EdgeKind, String, Option<ObjectId>), Bundle> = BTreeMap::new();
-    let shown = selection.shown_threads(pcfg);
-    let in_tests = |threads: &[ThreadId]| {
-        threads
-            .iter()
-            .all(|it| pcfg.is_test_thread(*it) && shown.binary_search(it).is_err())
-    };
+    let shown = selection.listed_threads(pcfg);
+    let in_tests = |threads: &[ThreadId]| threads.iter().all(|it| !shown[it.index()]);
     for edge in pcfg
         .sync_edges()
         .iter()
