@@ -42,10 +42,7 @@ fn a_wait_frees_the_lock_and_retakes_it() {
     .check();
 }
 
-#[test]
-fn a_signal_wakes_one_waiter() {
-    java(
-        "
+const TWO_WAITERS: &str = "
         static final Lock LOCK = new ReentrantLock();
         static final Condition GO = LOCK.newCondition();
         static final CountDownLatch WAITING = new CountDownLatch(2);
@@ -63,35 +60,17 @@ fn a_signal_wakes_one_waiter() {
             GO.signal();
             LOCK.unlock();
         }
-        ",
-    )
-    .check();
+        ";
+
+#[test]
+fn a_signal_wakes_one_waiter() {
+    java(TWO_WAITERS).check();
 }
 
 #[test]
 fn a_signal_to_all_wakes_each_waiter() {
-    java(
-        "
-        static final Lock LOCK = new ReentrantLock();
-        static final Condition GO = LOCK.newCondition();
-        static final CountDownLatch WAITING = new CountDownLatch(2);
-        static void sleep() {
-            LOCK.lock();
-            WAITING.countDown();
-            GO.awaitUninterruptibly();
-            LOCK.unlock();
-        }
-        public static void main(String[] a) throws Exception {
-            new Thread(Main::sleep).start();
-            new Thread(Main::sleep).start();
-            WAITING.await();
-            LOCK.lock();
-            GO.signalAll();
-            LOCK.unlock();
-        }
-        ",
-    )
-    .check();
+    let members = TWO_WAITERS.replace("signal()", "signalAll()");
+    java(&members.replace("// stuck", "")).check();
 }
 
 #[test]
