@@ -244,10 +244,8 @@ impl<'a> Accounts<'a> {
                     seen.contended.insert(subject.to_owned());
                 }
             }
-            "receive" if !fired => {
-                if self.messages.get(subject).is_none_or(|&count| count == 0) {
-                    seen.starved.insert(subject.to_owned());
-                }
+            "receive" if !fired && self.messages.get(subject).is_none_or(|&it| it == 0) => {
+                seen.starved.insert(subject.to_owned());
             }
             _ if fired => self.record(thread, transition, seen),
             _ => {}
