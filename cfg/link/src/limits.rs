@@ -1,6 +1,14 @@
-//! How much context linking can afford. Every limit is a count, so answers never vary.
+//! How much context linking can afford, and where it is best spent. Every limit is a count, so
+//! answers never vary.
 
-use threadchart_resolve::Summary;
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+use threadchart_effects::Kind;
+use threadchart_ir::IndexVec;
+use threadchart_resolve::{Catalog, FunctionKey, Summary, Ty, TypeId};
+
+/// How many fields away from synchronisation a type still counts as carrying it.
+const CARRYING_DISTANCE: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -8,6 +16,9 @@ pub(crate) struct Limits {
     pub call_contexts: u32,
     /// After those, frames that belong to one receiver. Then all callers share a frame.
     pub receiver_contexts: u32,
+    /// Once there are this many variables in second and later frames, calls get no more of their
+    /// own; at twice as many, nor do receivers.
+    pub copied_variables: usize,
     /// Objects in one variable or field. Past this it may hold anything of its type.
     pub objects: usize,
     /// Objects of one type that unseen code is taken to hand back.
@@ -16,27 +27,123 @@ pub(crate) struct Limits {
     pub implementations: usize,
 }
 
+/// How much is lost when a function's callers share a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stake {
+    /// No type that it names has to do with synchronisation.
+    Low,
+    Ordinary,
+    /// It synchronises; or it is a wrapper, getter or factory, which is cheap to copy.
+    High,
+}
+
 impl Limits {
     /// The limits shrink as the code grows, so that the work stays in proportion to it.
     pub fn for_statements(statements: usize) -> Self {
+        if let Ok(v) = std::env::var("TC_L") {
+            let v: Vec<usize> = v.split(',').map(|x| x.parse().unwrap()).collect();
+            return Self {
+                call_contexts: v[0] as u32,
+                receiver_contexts: v[1] as u32,
+                objects: v[2],
+                outside_objects: v[3],
+                implementations: v[4],
+                copied_variables: v[5],
+            };
+        } // TEMP
         let share = |budget: usize, least: usize, most: usize| {
             (budget / statements.max(1)).clamp(least, most)
         };
         Self {
             call_contexts: share(200_000, 0, 200) as u32,
-            receiver_contexts: share(600_000, 2, 200) as u32,
-            objects: share(2_000_000, 8, 256),
+            receiver_contexts: share(500_000, 1, 200) as u32,
+            copied_variables: share(3_000_000_000, 0, 100_000) + statements / 64,
+            objects: share(2_000_000, 8, 96),
             outside_objects: share(400_000, 2, 32),
             implementations: share(800_000, 2, 16),
         }
     }
+}
 
-    /// Small functions are wrappers, getters and factories: cheap to copy, and costly to confuse.
-    pub fn allowance(limit: u32, summary: &Summary) -> u32 {
-        match summary.statements.len() {
-            _ if summary.synchronises => 4 * limit + 4,
-            0..=4 => 4 * limit,
-            _ => limit,
+impl Stake {
+    pub fn allowance(self, limit: u32) -> u32 {
+        match self {
+            Self::Low => limit / 8,
+            Self::Ordinary => limit,
+            Self::High => 4 * limit + 2,
         }
     }
+
+    pub fn of_all(
+        catalog: &Catalog,
+        summaries: &IndexVec<FunctionKey, Summary>,
+    ) -> IndexVec<FunctionKey, Self> {
+        let carriers = carriers(catalog, summaries);
+        let stake = |summary: &Summary| {
+            let mut passed = summary.parameters.iter().flatten().chain(&summary.result);
+            let is_open = |ty: &Ty| {
+                matches!(
+                    catalog.content(ty),
+                    Ty::Unknown | Ty::Parameter(..) | Ty::Closure
+                )
+            };
+            let matters = |ty: &Ty| is_open(ty) || mentions(ty, &carriers);
+            match passed.any(|&var| matters(&summary.variables[var].declared.ty))
+                || !summary.captures.is_empty()
+            {
+                _ if summary.synchronises => Self::High,
+                true if summary.statements.len() <= 4 => Self::High,
+                true => Self::Ordinary,
+                false => Self::Low,
+            }
+        };
+        IndexVec::from_vec(summaries.raw.par_iter().map(stake).collect())
+    }
+}
+
+/// The types that synchronise or run, those that have such a type in a field, and their relatives.
+fn carriers(catalog: &Catalog, summaries: &IndexVec<FunctionKey, Summary>) -> FixedBitSet {
+    let mut carriers = FixedBitSet::with_capacity(catalog.types.len());
+    let add = |id: TypeId, carriers: &mut FixedBitSet| {
+        if !carriers.put(id.index()) && catalog.library_id(id).is_none() {
+            let relatives = catalog.types[id]
+                .ancestors
+                .iter()
+                .chain(&catalog.types[id].descendants);
+            carriers.extend(
+                relatives
+                    .filter(|&&it| catalog.library_id(it).is_none())
+                    .map(|it| it.index()),
+            );
+        }
+    };
+    for (id, info) in catalog.types.iter_enumerated() {
+        let is_listed = !matches!(
+            catalog.kind(id),
+            None | Some(
+                Kind::Collection | Kind::Plain | Kind::Pointer | Kind::Optional | Kind::Atomic
+            )
+        );
+        if is_listed
+            || catalog.functional_method(id).is_some()
+            || info.members.iter().any(|&key| summaries[key].synchronises)
+        {
+            add(id, &mut carriers);
+        }
+    }
+    for _ in 0..CARRYING_DISTANCE {
+        let holders = catalog.fields.raw.par_iter().filter(|field| {
+            !field.flags.contains(threadchart_ir::Flags::STATIC)
+                && mentions(&field.declared.ty, &carriers)
+        });
+        for owner in holders.filter_map(|field| field.owner).collect::<Vec<_>>() {
+            add(owner, &mut carriers);
+        }
+    }
+    carriers
+}
+
+fn mentions(ty: &Ty, types: &FixedBitSet) -> bool {
+    ty.head().is_some_and(|id| types.contains(id.index()))
+        || ty.arguments().iter().any(|it| mentions(it, types))
 }

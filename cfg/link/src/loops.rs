@@ -63,6 +63,10 @@ impl Loops {
         self.innermost.get(self.block_of(at)).copied().flatten()
     }
 
+    pub fn is_back_edge(&self, from: BlockId, to: BlockId) -> bool {
+        self.innermost[to].is_some_and(|id| self.loops[id].header == to && self.contains(id, from))
+    }
+
     pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
         std::iter::successors(self.innermost[block], |&inner| self.loops[inner].outer)
             .any(|it| it == id)

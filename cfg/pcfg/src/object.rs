@@ -24,6 +24,8 @@ pub struct Object {
     pub escapes: bool,
     /// No static leads to it, and no code outside the source: it lives within one run of one entry.
     pub confined: bool,
+    /// No other thread than the one that makes it can get it.
+    pub stays_in_thread: bool,
     /// A lock that its holder can take again.
     pub reentrant: bool,
     /// Threads with many instances, each of which has one of these to itself.

@@ -15,6 +15,9 @@ pub struct Order {
     pub family: Vec<ThreadId>,
     /// The thread runs once. If not, what is said here holds only within each of its runs.
     pub runs_once: bool,
+    /// These members stand only for the instance that the current round of a loop starts. They
+    /// count for the objects that it has to itself.
+    pub per_round: Family,
     pub timings: FxHashMap<Moment, Timing>,
     pub ended_at_exit: Family,
 }
@@ -52,11 +55,16 @@ impl Pcfg {
                 let timing = |moment| order.timings.get(&moment).copied().unwrap_or_default();
                 let starts_later = |child| {
                     order
-                        .members(timing(earlier).unstarted)
+                        .members(timing(earlier).unstarted, object)
                         .any(|it| it == child)
                 };
                 thread == first && child.is_some_and(starts_later)
-                    || self.has_ended(order, timing(moment).ended, first, MAX_GENERATIONS)
+                    || self.has_ended(
+                        order,
+                        timing(moment).ended,
+                        (first, object),
+                        MAX_GENERATIONS,
+                    )
             })
     }
 
@@ -74,10 +82,10 @@ impl Pcfg {
         &self,
         order: &Order,
         ended: Family,
-        thread: ThreadId,
+        (thread, object): (ThreadId, &Object),
         generations: usize,
     ) -> bool {
-        order.members(ended).any(|member| {
+        order.members(ended, object).any(|member| {
             let own = self.threads[member]
                 .order
                 .as_deref()
@@ -91,21 +99,27 @@ impl Pcfg {
                             .is_some_and(|(parent, _)| parent == member)
                     });
                     let children = children.fold(0, |all, (bit, _)| all | 1 << bit);
-                    self.has_ended(own, own.ended_at_exit & children, thread, generations - 1)
+                    self.has_ended(
+                        own,
+                        own.ended_at_exit & children,
+                        (thread, object),
+                        generations - 1,
+                    )
                 })
         })
     }
 }
 
 impl Order {
-    fn members(&self, set: Family) -> impl Iterator<Item = ThreadId> {
-        let members = self
-            .family
-            .iter()
-            .enumerate()
-            .take(if set == 0 { 0 } else { usize::MAX });
-        members
-            .filter(move |(bit, _)| set >> bit & 1 == 1)
-            .map(|(_, &thread)| thread)
+    fn members(&self, mut set: Family, object: &Object) -> impl Iterator<Item = ThreadId> {
+        let bits = std::iter::from_fn(move || {
+            let bit = (set != 0).then(|| set.trailing_zeros() as usize)?;
+            set &= set - 1;
+            Some((bit, *self.family.get(bit)?))
+        });
+        bits.filter(|(bit, thread)| {
+            self.per_round >> bit & 1 == 0 || object.private_to.contains(thread)
+        })
+        .map(|(_, thread)| thread)
     }
 }

@@ -71,9 +71,12 @@ impl<'p> Pairing<'p> {
                 };
                 let site = pcfg.site(id, event.at);
                 sets.entry(site.location).or_default().push(frame.threads);
-                objects.iter().for_each(|&object| {
-                    uses[object].push((site.location, role, site, (id, event.at)))
-                });
+                objects
+                    .iter()
+                    .filter(|&&it| !pcfg.objects[it].stays_in_thread)
+                    .for_each(|&object| {
+                        uses[object].push((site.location, role, site, (id, event.at)))
+                    });
             }
         }
         let threads_in = |sets: Vec<crate::ThreadSetId>| {

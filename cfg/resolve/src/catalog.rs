@@ -23,6 +23,8 @@ pub struct Catalog<'a> {
     pub file_flags: IndexVec<FileId, Flags>,
     pub(crate) firsts: IndexVec<FileId, FirstIds>,
     pub(crate) index: Index,
+    /// Some type implements `Drop`.
+    pub(crate) has_destructors: bool,
     /// Trait methods implemented for every type, or for one that has no id.
     pub(crate) loose_methods: Methods,
 }
@@ -45,6 +47,8 @@ pub struct TypeInfo {
     pub home: Home,
     /// The table's entry for a source type, or the source of a table type.
     pub twin: Option<TypeId>,
+    /// The other declarations of its name that `cfg` chooses between.
+    pub alternatives: Vec<TypeId>,
     /// The type that it is declared in.
     pub outer: Option<TypeId>,
     /// As written, with their arguments.

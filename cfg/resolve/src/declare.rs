@@ -24,6 +24,7 @@ impl<'a> Catalog<'a> {
             file_flags: IndexVec::new(),
             firsts: IndexVec::new(),
             index: Index::default(),
+            has_destructors: false,
             loose_methods: Methods::default(),
         };
         catalog.number_declarations();
@@ -312,7 +313,11 @@ impl<'a> Catalog<'a> {
             return;
         }
         self.close_ancestors();
-        let from = Name::from("from");
+        let [from, drop] = ["from", "drop"].map(Name::from);
+        self.has_destructors = self
+            .functions
+            .iter()
+            .any(|it| it.name == drop && it.of_trait.is_some());
         for (key, function) in self.functions.iter_enumerated() {
             if function.name == from
                 && function.of_trait.is_some()
@@ -333,6 +338,7 @@ impl TypeInfo {
             language,
             home,
             twin: None,
+            alternatives: Vec::new(),
             outer: None,
             supertypes: Vec::new(),
             ancestors: Vec::new(),

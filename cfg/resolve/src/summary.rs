@@ -124,6 +124,8 @@ pub enum Making {
     Instance(TypeId),
     /// An instance whose fields have their default values.
     Blank(TypeId),
+    /// The default value of whatever type it is put in.
+    Default,
     /// The one object that stands for all data-less values of a type.
     Constant(TypeId),
     /// Java's `Class` object.

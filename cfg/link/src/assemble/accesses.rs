@@ -32,6 +32,7 @@ impl Assembly<'_, '_> {
         let mut accesses = Vec::new();
         self.collect_table_accesses(&mut accesses);
         self.collect_field_accesses(&mut accesses);
+        accesses.retain(|access| self.can_be_shared(access));
         let mut users: FxHashMap<Identity, Users> = FxHashMap::default();
         for access in &accesses {
             let users = users.entry(access.datum).or_default();
@@ -74,6 +75,26 @@ impl Assembly<'_, '_> {
                 EventKind::Operation { action, objects },
             );
         }
+    }
+
+    /// Where values have one owner, threads change one together only atomically or under a lock.
+    fn can_be_shared(&self, access: &Access) -> bool {
+        if access
+            .datum
+            .thing()
+            .is_some_and(|thing| self.heap.stays_in_thread(thing))
+        {
+            return false;
+        }
+        let file = self.instruction_at(access.place).function.file;
+        !self.world.code.catalog.workspace.files[file]
+            .language
+            .drops_values()
+            || access.kind == ObjectKind::Atomic
+            || access
+                .datum
+                .thing()
+                .is_none_or(|thing| self.heap.is_guarded(thing))
     }
 
     fn collect_table_accesses(&self, accesses: &mut Vec<Access>) {

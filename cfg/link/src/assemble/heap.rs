@@ -1,7 +1,9 @@
 //! Which objects lead to which, and which of them the world outside one call can reach.
 
-use crate::solve::{NodeId, ThingId, What, World};
+use crate::solve::{Mode, NodeId, ThingId, What, World};
 use fixedbitset::FixedBitSet;
+use threadchart_effects::Kind;
+use threadchart_ir::Flags;
 use threadchart_resolve::Member;
 
 pub(super) struct Heap {
@@ -11,6 +13,10 @@ pub(super) struct Heap {
     exposed: FixedBitSet,
     /// These too, and what a static leads to.
     global: FixedBitSet,
+    /// What a lock or a `static mut` leads to.
+    guarded: FixedBitSet,
+    /// The global ones, and what a thread is started with or returns.
+    crossing: FixedBitSet,
 }
 
 impl Heap {
@@ -27,6 +33,8 @@ impl Heap {
             cells,
             exposed: FixedBitSet::new(),
             global: FixedBitSet::new(),
+            crossing: FixedBitSet::new(),
+            guarded: FixedBitSet::with_capacity(world.things.len()),
         };
         let mut marked = FixedBitSet::with_capacity(world.things.len());
         let outside = world
@@ -48,7 +56,44 @@ impl Heap {
             statics.chain(single.map(|(id, _)| id)).collect(),
             &mut marked,
         );
-        heap.global = marked;
+        heap.global = marked.clone();
+        let starts = world
+            .sites
+            .iter()
+            .filter(|site| matches!(site.from.mode, Mode::Spawns(_)));
+        let given = starts.flat_map(|site| {
+            site.arguments
+                .iter()
+                .chain([&site.receiver, &site.dest])
+                .flatten()
+        });
+        let given: Vec<_> = given.flat_map(|&node| world.objects_in(node)).collect();
+        heap.mark(world, given, &mut marked);
+        heap.crossing = marked;
+        if world
+            .code
+            .catalog
+            .workspace
+            .files
+            .iter()
+            .any(|file| file.language.drops_values())
+        {
+            let catalog = &world.code.catalog;
+            let locks = world
+                .things
+                .iter_enumerated()
+                .filter(|(_, it)| it.ty.is_some_and(|ty| catalog.kind(ty) == Some(Kind::Lock)));
+            let statics = world
+                .statics
+                .iter()
+                .filter(|(field, _)| catalog.fields[**field].flags.contains(Flags::MUTABLE));
+            let roots = statics
+                .flat_map(|(_, &node)| world.objects_in(node))
+                .chain(locks.map(|(id, _)| id));
+            let mut guarded = std::mem::take(&mut heap.guarded);
+            heap.mark(world, roots.collect(), &mut guarded);
+            heap.guarded = guarded;
+        }
         heap
     }
 
@@ -58,6 +103,14 @@ impl Heap {
 
     pub fn is_confined(&self, thing: ThingId) -> bool {
         !self.global.contains(thing.index())
+    }
+
+    pub fn stays_in_thread(&self, thing: ThingId) -> bool {
+        !self.crossing.contains(thing.index())
+    }
+
+    pub fn is_guarded(&self, thing: ThingId) -> bool {
+        self.guarded.contains(thing.index())
     }
 
     pub fn cells(&self) -> &[(ThingId, NodeId, Member)] {

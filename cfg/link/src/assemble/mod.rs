@@ -82,6 +82,8 @@ struct Assembly<'w, 'a> {
     callers: IndexVec<FrameId, SmallVec<[SiteId; 2]>>,
     synchronises: IndexVec<FrameId, bool>,
     threads: IndexVec<ThreadId, Thread>,
+    /// Threads that stand for many contexts, of which their entry shows one.
+    crowds: FxHashSet<ThreadId>,
     reach: reach::Reach,
     objects: objects::Objects,
     heap: heap::Heap,
@@ -94,12 +96,24 @@ struct Assembly<'w, 'a> {
 }
 
 pub(crate) fn assemble(world: World) -> Part {
+    crate::tick(&format!(
+        "SOLVED roots {} frames {} nodes {} things {} sites {} cells {} acts {} spawns {}",
+        world.roots.len(),
+        world.frames.len(),
+        world.nodes.len(),
+        world.things.len(),
+        world.sites.len(),
+        world.cells.len(),
+        world.acts.len(),
+        world.spawns.len()
+    )); // TEMP
     let mut assembly = Assembly {
         world: &world,
         items: world.frames.iter().map(|_| Vec::new()).collect(),
         callers: world.frames.iter().map(|_| SmallVec::new()).collect(),
         synchronises: IndexVec::new(),
         threads: IndexVec::new(),
+        crowds: FxHashSet::default(),
         reach: reach::Reach::default(),
         objects: objects::Objects::default(),
         heap: heap::Heap::new(&world),
@@ -119,15 +133,34 @@ pub(crate) fn assemble(world: World) -> Part {
         outcomes: Outcomes::default(),
     };
     assembly.add_operations();
+    crate::tick("add_operations"); // TEMP
+
     assembly.add_calls();
+    crate::tick("add_calls"); // TEMP
+
     assembly.add_threads();
+    crate::tick("add_threads"); // TEMP
+
     assembly.add_accesses();
+    crate::tick("add_accesses"); // TEMP
+
     assembly.sort_items();
     assembly.find_endless_threads();
+    crate::tick("find_endless_threads"); // TEMP
+
     assembly.release_guards();
     assembly.mark_reentry();
+    crate::tick("mark_reentry"); // TEMP
+
     assembly.order_threads();
+    crate::tick("order_threads"); // TEMP
+
     let objects = assembly.describe_objects();
+    crate::tick(&format!(
+        "describe {} objects {} threads",
+        objects.len(),
+        assembly.threads.len()
+    )); // TEMP
     assembly.finish(objects)
 }
 

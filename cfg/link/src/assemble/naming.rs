@@ -271,6 +271,8 @@ impl Names<'_, '_, '_> {
             .and_then(|ty| catalog.kind(ty))
             == Some(threadchart_effects::Kind::Lock);
         match member {
+            // A newtype or a variant adds nothing to the name.
+            Member::Field(field) if catalog.fields[field].name.parse::<u8>().is_ok() => owner,
             Member::Field(field) => format!("{owner}.{}", catalog.fields[field].name),
             Member::Named(position) if position.parse::<u8>().is_ok() => {
                 format!("{owner}.{position}")

@@ -129,6 +129,7 @@ impl Assembly<'_, '_> {
                     self.heap.is_exposed(it)
                 }),
                 confined: thing.is_some_and(|it| self.heap.is_confined(it)),
+                stays_in_thread: thing.is_some_and(|it| self.heap.stays_in_thread(it)),
                 reentrant: key.reentrant,
                 private_to: private_to.remove(&id).unwrap_or_default(),
             }
@@ -148,7 +149,7 @@ impl Assembly<'_, '_> {
                 let Some(thing) = self.objects.keys[object]
                     .identity
                     .thing()
-                    .filter(|&it| self.heap.is_confined(it))
+                    .filter(|&it| self.heap.is_confined(it) && !self.heap.stays_in_thread(it))
                 else {
                     continue;
                 };

@@ -1,5 +1,6 @@
 //! For each thread, which of the threads that it starts or joins can be running at its places.
 
+use super::repetition::Scope;
 use super::{Assembly, Item};
 use crate::loops::{LoopId, Loops, all_successors};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,6 +52,8 @@ struct Course {
 struct Survey<'x, 'w, 'a> {
     assembly: &'x Assembly<'w, 'a>,
     family: &'x [ThreadId],
+    /// The members that each round of a loop has anew.
+    rounds: &'x [(FrameId, LoopId, Family)],
     /// The frames that start or join a member, or lead to one that does.
     involved: FxHashSet<FrameId>,
     courses: FxHashMap<FrameId, Option<Rc<Course>>>,
@@ -104,7 +107,10 @@ impl Assembly<'_, '_> {
         }
         let mut budget = MAX_TOTAL_FRAMES;
         for thread in self.threads.indices() {
-            if let Some((mut family, frames)) = families.remove(&thread) {
+            if let Some((mut family, frames)) = families
+                .remove(&thread)
+                .filter(|_| !self.crowds.contains(&thread))
+            {
                 family.truncate(Family::BITS as usize);
                 self.threads[thread].order = self
                     .order_of(thread, family, frames, &mut budget)
@@ -116,10 +122,19 @@ impl Assembly<'_, '_> {
     fn order_of(
         &self,
         id: ThreadId,
-        family: Vec<ThreadId>,
+        mut family: Vec<ThreadId>,
         mut pending: Vec<FrameId>,
         budget: &mut usize,
     ) -> Option<Order> {
+        let mut rounds = Vec::new();
+        for member in family.clone() {
+            if let Some(Scope::Loop(frame, id)) =
+                self.thread_scopes[member].filter(|_| family.len() < Family::BITS as usize)
+            {
+                rounds.push((frame, id, 1 << family.len()));
+                family.push(member);
+            }
+        }
         let (thread, mut involved) = (&self.threads[id], FxHashSet::default());
         while let Some(frame) = pending.pop() {
             if self.reach.sets[self.reach.of_frame[frame]].contains(id.index())
@@ -138,6 +153,7 @@ impl Assembly<'_, '_> {
         let mut survey = Survey {
             assembly: self,
             family: &family,
+            rounds: &rounds,
             involved,
             courses: FxHashMap::default(),
         };
@@ -176,6 +192,7 @@ impl Assembly<'_, '_> {
                 && thread.instances == Instances::One
                 && self.runs_entry_once(id),
             ended_at_exit: if in_sequence { !state.running } else { 0 },
+            per_round: rounds.iter().fold(0, |all, round| all | round.2),
             ..Order::default()
         };
         survey.spread(pending, &mut order, budget)?;
@@ -311,6 +328,12 @@ impl Survey<'_, '_, '_> {
         let mut at_entry: Vec<Option<Progress>> = vec![None; body.blocks.len()];
         let mut pending = vec![(Body::ENTRY, UNTOUCHED)];
         while let Some((block, arriving)) = pending.pop() {
+            let anew = self.renewed_at(frame, &loops, block);
+            let arriving = Progress {
+                started: arriving.started & !anew,
+                running: arriving.running & !anew,
+                ..arriving
+            };
             let mut progress = at_entry[block.index()].map_or(arriving, |known| known.or(arriving));
             if at_entry[block.index()].replace(progress) == Some(progress) {
                 continue;
@@ -388,12 +411,19 @@ impl Survey<'_, '_, '_> {
 
     fn look_ahead(&self, frame: FrameId, starts: &[Family], course: &mut Course) {
         let (assembly, body) = (self.assembly, self.assembly.body(frame));
+        let loops = assembly.loops(frame);
         let mut ahead: Vec<Family> = vec![0; body.blocks.len()];
         let mut changed = course.starts != 0;
         while std::mem::take(&mut changed) {
             for block in body.blocks.indices().rev() {
-                let mut later =
-                    all_successors(body, block).fold(0, |all, next| all | ahead[next.index()]);
+                let mut later = all_successors(body, block).fold(0, |all, next| {
+                    all | ahead[next.index()]
+                        & !(if loops.is_back_edge(block, next) {
+                            self.renewed_at(frame, &loops, next)
+                        } else {
+                            0
+                        })
+                });
                 for index in assembly.items_in(frame, block).rev() {
                     course.after[index] = later;
                     later |= starts[index];
@@ -402,6 +432,14 @@ impl Survey<'_, '_, '_> {
                 changed |= std::mem::replace(&mut ahead[block.index()], later) != later;
             }
         }
+    }
+
+    fn renewed_at(&self, frame: FrameId, loops: &Loops, block: BlockId) -> Family {
+        let here = self
+            .rounds
+            .iter()
+            .filter(|(own, id, _)| *own == frame && loops.loops[*id].header == block);
+        here.fold(0, |all, round| all | round.2)
     }
 
     fn step(&mut self, item: &Item) -> Progress {

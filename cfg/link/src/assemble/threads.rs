@@ -3,19 +3,36 @@
 use super::objects::{Identity, Role};
 use super::operations::waits_of;
 use super::reach::Reach;
+use super::repetition::Scope;
 use super::{Assembly, Item, SpawnOutcome};
 use crate::loops::all_successors;
 use crate::solve::{Mode, NodeId, Origin, Place, SpawnId, ThingId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use threadchart_effects::{Modifiers, Verb};
+use threadchart_ir::InstructionRef;
 use threadchart_ir::{Body, FunctionKind, IndexVec, Terminator};
+use threadchart_pcfg::ThreadSetId;
 use threadchart_pcfg::{
     EventKind, FrameId, Instances, ObjectKind, ProgramId, Runs, Thread, ThreadId, ThreadKind,
 };
+use threadchart_resolve::FunctionKey;
 
 /// The threads that joining an object waits for.
 type Handles = FxHashMap<ThingId, Vec<ThreadId>>;
+
+/// More contexts than this of one start that repeats anyway make one thread.
+const MAX_COPIES: usize = 4;
+
+/// A start in its context, with one function that it can run.
+struct Launch {
+    spawn: SpawnId,
+    place: Place,
+    entry: FrameId,
+    scope: Option<Scope>,
+    /// For one that repeats: its place, its function and its programs.
+    likeness: Option<(InstructionRef, FunctionKey, ThreadSetId)>,
+}
 
 impl Assembly<'_, '_> {
     pub(super) fn add_threads(&mut self) {
@@ -30,39 +47,50 @@ impl Assembly<'_, '_> {
                 extra_handles.entry(spawn).or_default().push(act.on);
             }
         }
-        let mut known = rustc_hash::FxHashSet::default();
-        for (id, site) in world.sites.iter_enumerated() {
-            let (Mode::Spawns(spawn), Origin::At(place)) = (site.from.mode, site.from.origin)
-            else {
-                continue;
-            };
-            for &entry in &site.callees {
-                if self.runs_in_caller(id, entry).is_some()
-                    || !programs.is_reached(place.frame)
-                    || !known.insert((spawn, entry))
-                {
-                    continue;
-                }
-                let thread = self.add_thread(
-                    spawn,
-                    place,
-                    entry,
+        let launches = self.launches(&programs);
+        let mut copies: FxHashMap<_, usize> = FxHashMap::default();
+        launches
+            .iter()
+            .filter_map(|it| it.likeness)
+            .for_each(|likeness| *copies.entry(likeness).or_default() += 1);
+        let mut merged = FxHashMap::default();
+        for launch in launches {
+            let Launch {
+                spawn,
+                place,
+                entry,
+                likeness,
+                ..
+            } = launch;
+            let crowd = likeness.filter(|likeness| copies[likeness] > MAX_COPIES);
+            let thread = match crowd.and_then(|crowd| merged.get(&crowd)) {
+                Some(&thread) => thread,
+                None => self.add_thread(
+                    &launch,
                     programs.members(place.frame).map(ProgramId::new).collect(),
-                );
-                let nodes = [world.spawns[spawn].handle, world.spawns[spawn].group]
-                    .into_iter()
-                    .flatten();
-                for node in nodes.chain(extra_handles.get(&spawn).into_iter().flatten().copied()) {
-                    world.objects_in(node).for_each(|it| {
-                        handles
-                            .entry(world.things[it].core)
-                            .or_default()
-                            .push(thread)
-                    });
-                }
-                entries.push((entry, thread.index()));
+                ),
+            };
+            if let Some(crowd) = crowd {
+                merged.insert(crowd, thread);
+                (self.threads[thread].instances, self.thread_scopes[thread]) =
+                    (Instances::Many(None), None);
+                self.crowds.insert(thread);
+            } else {
                 starts.push((thread, place));
             }
+            self.note_start(&launch, thread);
+            let nodes = [world.spawns[spawn].handle, world.spawns[spawn].group]
+                .into_iter()
+                .flatten();
+            for node in nodes.chain(extra_handles.get(&spawn).into_iter().flatten().copied()) {
+                world.objects_in(node).for_each(|it| {
+                    handles
+                        .entry(world.things[it].core)
+                        .or_default()
+                        .push(thread)
+                });
+            }
+            entries.push((entry, thread.index()));
         }
         self.record_spawns(&programs);
         self.reach = Reach::new(
@@ -133,15 +161,54 @@ impl Assembly<'_, '_> {
         all
     }
 
+    fn launches(&self, programs: &Reach) -> Vec<Launch> {
+        let (world, mut known, mut launches) =
+            (self.world, rustc_hash::FxHashSet::default(), Vec::new());
+        for (id, site) in world.sites.iter_enumerated() {
+            let (Mode::Spawns(spawn), Origin::At(place)) = (site.from.mode, site.from.origin)
+            else {
+                continue;
+            };
+            for &entry in &site.callees {
+                if self.runs_in_caller(id, entry).is_none()
+                    && programs.is_reached(place.frame)
+                    && known.insert((spawn, entry))
+                {
+                    let scope = self.scope_of_thread(spawn, entry);
+                    // Rounds that the source counts out are few, and worth keeping apart.
+                    let repeats = scope.is_some_and(|scope| self.rounds(scope).is_none());
+                    let likeness = repeats.then(|| {
+                        (
+                            self.instruction_at(place),
+                            world.frames[entry].function,
+                            programs.of_frame[place.frame],
+                        )
+                    });
+                    launches.push(Launch {
+                        spawn,
+                        place,
+                        entry,
+                        scope,
+                        likeness: likeness.filter(|_| world.is_large()),
+                    });
+                }
+            }
+        }
+        launches
+    }
+
     fn add_thread(
         &mut self,
-        id: SpawnId,
-        place: Place,
-        entry: FrameId,
+        &Launch {
+            spawn,
+            place,
+            entry,
+            scope,
+            ..
+        }: &Launch,
         programs: Vec<ProgramId>,
     ) -> ThreadId {
-        let (world, spawn) = (self.world, &self.world.spawns[id]);
-        let scope = self.scope_of_thread(id, entry);
+        let (world, spawn) = (self.world, &self.world.spawns[spawn]);
         let instances = match scope.map(|scope| self.rounds(scope)) {
             None | Some(Some(1)) => Instances::One,
             Some(count) => Instances::Many(count),
@@ -175,6 +242,11 @@ impl Assembly<'_, '_> {
             ..blank_thread(name, spawn.kind, programs, vec![shown])
         });
         self.thread_scopes.push(scope);
+        thread
+    }
+
+    fn note_start(&mut self, &Launch { spawn, place, .. }: &Launch, thread: ThreadId) {
+        let (world, spawn) = (self.world, &self.world.spawns[spawn]);
         self.add_item(
             place,
             spawn.from.step,
@@ -194,7 +266,6 @@ impl Assembly<'_, '_> {
             let made: Vec<_> = made.map(|place| self.instruction_at(place)).collect();
             self.outcomes.started.extend(made);
         }
-        thread
     }
 
     pub(super) fn only_callee(&self, frame: FrameId) -> Option<FrameId> {

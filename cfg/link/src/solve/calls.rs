@@ -4,7 +4,7 @@ use super::{
     Caller, Declaration, Frame, Mode, NodeId, Place, Singleton, Site, SiteId, ThingId, UNSEEN, Use,
     What, World,
 };
-use crate::limits::Limits;
+
 use smallvec::SmallVec;
 use threadchart_ir::{Flags, FunctionKind, FunctionRef};
 use threadchart_pcfg::{FrameId, Runs};
@@ -589,7 +589,7 @@ impl<'a> World<'a> {
         let is_same = |frame: &FrameId| {
             self.frames[*frame].function == function && self.frames[*frame].receiver == receiver
         };
-        let copies = self.copies[function];
+        let (copies, stake) = (self.copies[function], self.code.stakes[function]);
         let constructs = matches!(
             info.kind,
             FunctionKind::Constructor | FunctionKind::InstanceInitializer
@@ -598,7 +598,8 @@ impl<'a> World<'a> {
         let by_call = match info.kind {
             FunctionKind::MethodReference => 16 * (self.limits.call_contexts + 1),
             _ if constructs || self.sites[site].from.mode == Mode::Initializes => 0,
-            _ => Limits::allowance(self.limits.call_contexts, summary),
+            _ if self.copied_variables > self.limits.copied_variables => 0,
+            _ => stake.allowance(self.limits.call_contexts),
         };
         if let Some(own) = self.sites[site].bound.iter().copied().find(is_same) {
             return own;
@@ -617,22 +618,31 @@ impl<'a> World<'a> {
             self.copies[function].by_call += 1;
             return self.new_frame(site, function, receiver);
         }
-        if let Some(&known) = self.contexts.get(&(function, receiver)) {
+        if (copies.by_receiver > 0 || summary.synchronises || constructs)
+            && let Some(&known) = self.contexts.get(&(function, receiver))
+        {
             return known;
         }
-        let by_receiver = Limits::allowance(self.limits.receiver_contexts, summary)
-            * if constructs { 4 } else { 1 };
+        let by_receiver = match stake.allowance(self.limits.receiver_contexts) {
+            _ if self.copied_variables > 2 * self.limits.copied_variables => 0,
+            allowance => allowance * if constructs { 4 } else { 1 },
+        };
         // A library's own stand-in is never mixed with the instances that the library makes.
         let is_outsider = receiver
             .is_some_and(|it| matches!(self.things[it].what, What::Outsider { .. }))
-            && (constructs || summary.synchronises);
+            && (constructs && stake != crate::limits::Stake::Low || summary.synchronises);
         let receiver = receiver.filter(|_| copies.by_receiver < by_receiver || is_outsider);
-        if let Some(&shared) = self.contexts.get(&(function, receiver)) {
+        if let Some(shared) = copies.shared.filter(|_| receiver.is_none()) {
             return shared;
         }
-        self.copies[function].by_receiver += u32::from(!is_outsider);
+
         let frame = self.new_frame(site, function, receiver);
-        self.contexts.insert((function, receiver), frame);
+        if receiver.is_some() {
+            self.copies[function].by_receiver += u32::from(!is_outsider);
+            self.contexts.insert((function, receiver), frame);
+        } else {
+            self.copies[function].shared = Some(frame);
+        }
         frame
     }
 
@@ -655,6 +665,9 @@ impl<'a> World<'a> {
                 variable.declared.bound,
                 declaration,
             );
+        }
+        if self.has_frame(function) {
+            self.copied_variables += self.nodes.len() - first_node.index();
         }
         self.copies[function].total += 1;
         let frame = self.frames.push(Frame {

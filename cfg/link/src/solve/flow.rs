@@ -1,7 +1,7 @@
 //! Moves objects along assignments, fields and statics until nothing changes.
 
 use super::{
-    Declaration, Mode, NO_USE, NodeId, Place, Singleton, ThingId, UNSEEN, Use, What, World,
+    Access, Declaration, Mode, NO_USE, NodeId, Place, Singleton, ThingId, UNSEEN, Use, What, World,
 };
 use threadchart_ir::Flags;
 use threadchart_pcfg::FrameId;
@@ -114,10 +114,7 @@ impl<'a> World<'a> {
                 }
                 _ => return,
             };
-            return self.watch(
-                self.node_of(by.frame, base),
-                Use::Store { member, source, by },
-            );
+            return self.store(self.node_of(by.frame, base), member, source, by);
         }
     }
 
@@ -173,26 +170,37 @@ impl<'a> World<'a> {
             (_, What::Placeholder) => self.apply_to_pool(usage, thing),
             (Use::Want(_), _) => {}
             (Use::Receive(site), _) => self.receive(site, thing),
-            (Use::Load { dest, .. }, What::Unknown(_)) => self.add(dest, thing),
-            (Use::Load { dest, .. }, What::Foreign(_)) => self.add(dest, UNSEEN),
-            (Use::Load { member, dest, by }, _) => match self.cell(thing, member) {
-                Some(cell) => self.copy(cell, dest),
-                None => self.apply_through_deref(usage, thing, by),
-            },
-            (Use::Store { source, by, .. }, What::Unknown(_) | What::Foreign(_)) => {
+            (Use::Load(load), What::Unknown(_)) => self.add(self.accesses[load].node, thing),
+            (Use::Load(load), What::Foreign(_)) => self.add(self.accesses[load].node, UNSEEN),
+            (Use::Store(store), What::Unknown(_) | What::Foreign(_)) => {
+                let Access { node, by, .. } = self.accesses[store];
                 self.call(
                     self.caller_at(by),
                     Target::Unseen,
                     None,
-                    [Some(source)].into_iter().collect(),
+                    [Some(node)].into_iter().collect(),
                     None,
                 );
             }
-            (Use::Store { member, source, by }, _) => match self.cell(thing, member) {
-                Some(cell) => self.copy(source, cell),
-                None => self.apply_through_deref(usage, thing, by),
-            },
+            (Use::Load(access) | Use::Store(access), _) => {
+                let Access { member, node, by } = self.accesses[access];
+                match (self.cell(thing, member), usage) {
+                    (Some(cell), Use::Load(_)) => self.copy(cell, node),
+                    (Some(cell), _) => self.copy(node, cell),
+                    (None, _) => self.apply_through_deref(usage, thing, by),
+                }
+            }
         }
+    }
+
+    pub(super) fn load(&mut self, base: NodeId, member: Member, node: NodeId, by: Place) {
+        let load = self.accesses.push(Access { member, node, by });
+        self.watch(base, Use::Load(load));
+    }
+
+    pub(super) fn store(&mut self, base: NodeId, member: Member, node: NodeId, by: Place) {
+        let store = self.accesses.push(Access { member, node, by });
+        self.watch(base, Use::Store(store));
     }
 
     /// A smart pointer lacks the field, but its target may have it.
@@ -236,10 +244,13 @@ impl<'a> World<'a> {
     pub fn member_of(&self, thing: ThingId, member: Member) -> Option<Member> {
         let (catalog, ty) = (&self.code.catalog, self.things[self.things[thing].core].ty?);
         match member {
-            Member::Field(field) => catalog.fields[field]
-                .owner
-                .is_some_and(|owner| catalog.is_subtype(ty, owner))
-                .then_some(member),
+            Member::Field(field) => match catalog.fields[field].owner? {
+                owner if catalog.is_subtype(ty, owner) => Some(member),
+                owner if catalog.types[ty].alternatives.contains(&owner) => catalog
+                    .field(ty, catalog.fields[field].name)
+                    .map(Member::Field),
+                _ => None,
+            },
             Member::Named(name) if catalog.library_id(ty).is_none() => {
                 let has_slots = catalog
                     .lineage(ty)
@@ -339,27 +350,13 @@ impl<'a> World<'a> {
                     dest: Some(dest),
                     base,
                     member,
-                } => self.watch(
-                    node(base),
-                    Use::Load {
-                        member,
-                        dest: node(dest),
-                        by,
-                    },
-                ),
+                } => self.load(node(base), member, node(dest), by),
                 Flow::Store {
                     base,
                     member,
                     value: Some(value),
                 } => {
-                    self.watch(
-                        node(base),
-                        Use::Store {
-                            member,
-                            source: node(value),
-                            by,
-                        },
-                    );
+                    self.store(node(base), member, node(value), by);
                 }
                 Flow::Load { base, member, .. } | Flow::Store { base, member, .. } => {
                     let is_volatile = matches!(member, Member::Field(it) if code.catalog.fields[it].flags.contains(Flags::VOLATILE));
@@ -411,6 +408,7 @@ impl<'a> World<'a> {
             Making::Foreign(name) => self.new_thing(What::Foreign(name), None, Some(by)),
             Making::Closure(function) => self.new_thing(What::Closure(function), None, Some(by)),
             Making::Function(ref target) => self.new_thing(What::Function(target), None, Some(by)),
+            Making::Default => self.new_thing(What::Default { owner: None }, None, Some(by)),
             Making::Unknown => UNSEEN,
         };
         if let Some(ty) = self.things[thing].ty {

@@ -21,7 +21,7 @@ use threadchart_resolve::{
     Call, Dispatch, FieldId, FunctionKey, Literal, Member, Selector, Target, Ty, TypeId, Var,
 };
 
-ids!(pub(crate) NodeId, pub(crate) ThingId, pub(crate) SiteId, pub(crate) SpawnId, pub(crate) RootId);
+ids!(pub(crate) NodeId, pub(crate) ThingId, pub(crate) SiteId, pub(crate) SpawnId, pub(crate) RootId, AccessId);
 
 /// Programs that are solved together, and all that is known of them.
 pub(crate) struct World<'a> {
@@ -41,6 +41,7 @@ pub(crate) struct World<'a> {
     pub notes: Vec<Note>,
     pub pools: FxHashMap<(TypeId, Fit), Pool>,
     uses: Vec<(Use, u32)>,
+    accesses: IndexVec<AccessId, Access>,
     changed: VecDeque<NodeId>,
     unopened: VecDeque<FrameId>,
     contexts: FxHashMap<(FunctionKey, Option<ThingId>), FrameId>,
@@ -60,6 +61,7 @@ pub(crate) struct World<'a> {
     made: FxHashSet<TypeId>,
     /// Sites and variables before this have been checked for want of a receiver.
     checked_sites: usize,
+    copied_variables: usize,
     words: Words,
 }
 
@@ -181,6 +183,7 @@ struct Copies {
     by_call: u32,
     by_receiver: u32,
     total: u32,
+    shared: Option<FrameId>,
 }
 
 /// A call in a frame, or one that a table script makes on that call's behalf.
@@ -268,16 +271,8 @@ pub(crate) struct Pool {
 #[derive(Clone, Copy)]
 enum Use {
     Copy(NodeId),
-    Load {
-        member: Member,
-        dest: NodeId,
-        by: Place,
-    },
-    Store {
-        member: Member,
-        source: NodeId,
-        by: Place,
-    },
+    Load(AccessId),
+    Store(AccessId),
     Receive(SiteId),
     /// Calls it if it is a closure, on behalf of a library function that is not listed.
     CallClosure(SiteId),
@@ -288,6 +283,14 @@ enum Use {
     Escape(SiteId),
     /// Only to have a placeholder's pool filled.
     Want(Place),
+}
+
+/// A load into `node`, or a store from it.
+#[derive(Clone, Copy)]
+struct Access {
+    member: Member,
+    node: NodeId,
+    by: Place,
 }
 
 struct Words {
@@ -314,17 +317,19 @@ impl<'a> World<'a> {
             limits,
             programs: IndexVec::new(),
             roots: IndexVec::new(),
-            nodes: IndexVec::new(),
-            things: IndexVec::new(),
-            frames: IndexVec::new(),
-            sites: IndexVec::new(),
+            // Untouched capacity costs nothing, whereas growing touches every page twice.
+            nodes: IndexVec::with_capacity(2 * code.statements),
+            things: IndexVec::with_capacity(code.statements / 2),
+            frames: IndexVec::with_capacity(code.statements / 2),
+            sites: IndexVec::with_capacity(code.statements),
             spawns: IndexVec::new(),
             acts: Vec::new(),
             cells: FxHashMap::default(),
             statics: FxHashMap::default(),
             notes: Vec::new(),
             pools: FxHashMap::default(),
-            uses: Vec::new(),
+            uses: Vec::with_capacity(2 * code.statements),
+            accesses: IndexVec::with_capacity(code.statements),
             changed: VecDeque::new(),
             unopened: VecDeque::new(),
             contexts: FxHashMap::default(),
@@ -341,6 +346,7 @@ impl<'a> World<'a> {
             published: FxHashSet::default(),
             made: FxHashSet::default(),
             checked_sites: 0,
+            copied_variables: 0,
             words: Words {
                 item,
                 key,
@@ -359,6 +365,11 @@ impl<'a> World<'a> {
 
     pub fn node_of(&self, frame: FrameId, var: Var) -> NodeId {
         self.frames[frame].first_node + var.index()
+    }
+
+    /// Whether it has so many starts that like ones are better merged.
+    pub fn is_large(&self) -> bool {
+        self.spawns.len() > 64
     }
 
     pub fn has_frame(&self, function: FunctionKey) -> bool {

@@ -113,6 +113,13 @@ impl<'a> World<'a> {
             .for_each(|dest| self.watch(dest, Use::Escape(site)));
     }
 
+    /// Gives an entry to another root.
+    pub fn disown(&mut self, site: SiteId, heir: RootId) {
+        if let Origin::Root(root) = &mut self.sites[site].from.origin {
+            *root = heir;
+        }
+    }
+
     pub fn publish_instances(&mut self, types: impl IntoIterator<Item = TypeId>) {
         self.published.extend(types);
     }
@@ -245,7 +252,8 @@ impl<'a> World<'a> {
 
     pub(super) fn apply_to_pool(&mut self, usage: Use, placeholder: ThingId) {
         let from = match usage {
-            Use::Load { by, .. } | Use::Store { by, .. } | Use::Want(by) => self.caller_at(by),
+            Use::Load(access) | Use::Store(access) => self.caller_at(self.accesses[access].by),
+            Use::Want(by) => self.caller_at(by),
             Use::Receive(site) => self.sites[site].from,
             _ => return,
         };
@@ -292,16 +300,10 @@ impl<'a> World<'a> {
             ),
             (What::Instance | What::Blank { .. }, Some(ty)) if catalog.library_id(ty).is_some() => {
                 let Some(site) = through else { return };
-                let slots = [self.words.item, self.words.key]
-                    .into_iter()
-                    .chain(self.words.positions);
+                let (positions, usual) = (self.words.positions, [self.words.item, self.words.key]);
                 let is_tuple =
                     catalog.library_id(ty) == Some(catalog.library.builtins(from.language).tuple);
-                for slot in if is_tuple {
-                    slots.skip(2).take(6)
-                } else {
-                    slots.skip(0).take(2)
-                } {
+                for &slot in if is_tuple { &positions[..] } else { &usual[..] } {
                     let cell = self.cell(thing, Member::Named(slot));
                     cell.into_iter()
                         .for_each(|cell| self.watch(cell, Use::Escape(site)));
@@ -581,7 +583,11 @@ impl<'a> World<'a> {
     }
 
     fn assume_receiver(&mut self, receiver: NodeId) {
-        if self.nodes[receiver].things.is_empty() {
+        // A variant that nothing makes is just not used.
+        let catalog = &self.code.catalog;
+        let in_variant = matches!(self.nodes[receiver].declaration, Declaration::Field(field)
+            if catalog.fields[field].owner.and_then(|it| catalog.declaration(it)).is_some_and(|it| !it.variants.is_empty()));
+        if self.nodes[receiver].things.is_empty() && !in_variant {
             self.add(receiver, UNSEEN);
             self.propagate();
         }

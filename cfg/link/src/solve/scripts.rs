@@ -114,14 +114,7 @@ impl<'a> World<'a> {
                 };
                 match run.from.place() {
                     _ if self.is_wrapper(run, base) => self.copy(source, target),
-                    Some(by) => self.watch(
-                        target,
-                        Use::Store {
-                            member: Member::Named(*slot),
-                            source,
-                            by,
-                        },
-                    ),
+                    Some(by) => self.store(target, Member::Named(*slot), source, by),
                     None => {}
                 }
             }
@@ -202,14 +195,7 @@ impl<'a> World<'a> {
                     run.from.place()?,
                     self.untyped_node(),
                 );
-                self.watch(
-                    base,
-                    Use::Load {
-                        member: Member::Named(*slot),
-                        dest,
-                        by,
-                    },
-                );
+                self.load(base, Member::Named(*slot), dest, by);
                 Some(dest)
             }
             Value::New(name) => Some(match self.made_by(run, *name) {

@@ -43,6 +43,22 @@ impl Catalog<'_> {
             .per_file(|file| self.items_of(file))
             .into_iter()
             .collect();
+        for items in self
+            .index
+            .crates
+            .files
+            .iter()
+            .flat_map(|file| file.items.values())
+            .filter(|items| items.len() > 1)
+        {
+            let types = items.iter().filter_map(|item| match *item {
+                Item::Type(id) => Some(id),
+                _ => None,
+            });
+            for id in types.clone() {
+                self.types[id].alternatives = types.clone().filter(|&other| other != id).collect();
+            }
+        }
         let by_path = rust().map(|(id, file)| (file.path.as_path(), id)).collect();
         let mut roots: Vec<_> = self
             .workspace

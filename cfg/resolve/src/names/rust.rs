@@ -135,7 +135,9 @@ impl Names<'_> {
             found.item,
         ) {
             (Some(listed), _) => self.used_as(catalog.type_of_library(listed), arguments),
-            (None, Some(Item::Type(id))) => self.used_as(id, arguments),
+            (None, Some(Item::Type(id))) => {
+                self.used_as(self.nearest_alternative(id, (file, scope)), arguments)
+            }
             (None, Some(Item::Alias(file, index))) => self.alias(file, index, &arguments),
             // Most crates have such an alias, and it holds its first argument.
             _ if name == "Result" && path.len() > 1 => {
@@ -148,6 +150,23 @@ impl Names<'_> {
                 standard: path.len() == 1,
             },
         }
+    }
+
+    /// Code that follows one of several declarations in their own file is taken to mean that one.
+    pub fn nearest_alternative(&self, id: TypeId, (file, scope): Module) -> TypeId {
+        let catalog = self.catalog;
+        let precedes = |&id: &TypeId| {
+            matches!(catalog.types[id].home, crate::Home::Source(own, _) if own == file)
+                && catalog.declaration(id).is_some_and(|it| it.inner <= scope)
+        };
+        catalog.types[id]
+            .alternatives
+            .iter()
+            .copied()
+            .chain([id])
+            .filter(precedes)
+            .max()
+            .unwrap_or(id)
     }
 
     fn alias(&mut self, file: FileId, index: usize, arguments: &[Ty]) -> Ty {

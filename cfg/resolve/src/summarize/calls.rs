@@ -401,6 +401,12 @@ impl Summarizer<'_, '_> {
     /// The receiver is plain, null or unknown.
     fn call_without_object(&mut self, receiver: &Value, name: Name, arguments: &[Value]) -> Value {
         let is_plain = self.catalog.is_plain(&receiver.ty);
+        // `"name".to_string()` is still that name.
+        if matches!(receiver.holds, Holds::Literal(_))
+            && (name.starts_with("to_") || name == "into")
+        {
+            return receiver.clone();
+        }
         match self
             .catalog
             .dispatch(None, self.language, Selector::named(name), arguments.len())
@@ -484,7 +490,7 @@ impl Summarizer<'_, '_> {
         self.summary.locks |= acquires;
         self.summary.keeps_lock |= acquires;
         self.unlocks |= script.operations().any(|(verb, _)| verb == Verb::Release);
-        let expectation = match script.operations().next() {
+        let expectation = match script.operations().find(|&(verb, _)| verb != Verb::Release) {
             _ if script.spawns => Expectation::Spawn,
             Some(_) => Expectation::Operation,
             None => return Expectation::Nothing,

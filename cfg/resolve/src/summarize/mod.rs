@@ -1,8 +1,10 @@
 //! One pass over a function's instructions, which infers local types and writes its summary.
 
 mod calls;
+mod drops;
 mod java;
 mod places;
+mod reassignment;
 mod rust;
 
 use crate::names::Names;
@@ -67,7 +69,8 @@ fn summarize_file(catalog: &Catalog, file: FileId) -> Vec<Summary> {
             outputs: Vec::new(),
             counters: Vec::new(),
             unlocks: false,
-            given_away: None,
+            owners: Vec::new(),
+            latest: Vec::new(),
             at: InstructionId::new(0),
         };
         if !summarizer
@@ -78,7 +81,7 @@ fn summarize_file(catalog: &Catalog, file: FileId) -> Vec<Summary> {
             if is_enclosing[id.index()] && !assigned_inside.is_empty() {
                 for local in function.body.locals.indices() {
                     summarizer.assignments[local.index()] =
-                        2 * u8::from(assigned_inside.contains(&(id, local)));
+                        u8::MAX * u8::from(assigned_inside.contains(&(id, local)));
                 }
             }
             summarizer.run(function.enclosing.and_then(|outer| kept.get(outer)));
@@ -102,12 +105,15 @@ struct Words {
     string: Name,
     int: Name,
     boolean: Name,
+    drop: Name,
 }
 
 impl Words {
     fn new() -> Self {
-        let [each, awaits, item, new, string, int, boolean] =
-            ["for", "await", "item", "new", "String", "int", "boolean"].map(Name::from);
+        let [each, awaits, item, new, string, int, boolean, drop] = [
+            "for", "await", "item", "new", "String", "int", "boolean", "drop",
+        ]
+        .map(Name::from);
         Self {
             each,
             awaits,
@@ -116,6 +122,7 @@ impl Words {
             string,
             int,
             boolean,
+            drop,
         }
     }
 }
@@ -184,7 +191,8 @@ struct Summarizer<'s, 'c> {
     /// What awaiting each future gives.
     outputs: Vec<(Var, Ty)>,
     /// By local; worked out at the first drop that could run a destructor.
-    given_away: Option<Vec<bool>>,
+    owners: Vec<bool>,
+    latest: reassignment::Latest,
     at: InstructionId,
 }
 
@@ -226,13 +234,20 @@ impl Summarizer<'_, '_> {
         if let Some(enclosing) = enclosing {
             self.capture(enclosing);
         }
-        for (id, instruction) in body.instructions.iter_enumerated() {
-            self.at = id;
-            if let Some(value) = self.instruction(&instruction.op)
-                && let Some(dest) = instruction.op.dest()
-            {
-                self.assign(dest, value);
-            }
+        let is_reassigned = |(local, declared): (LocalId, &threadchart_ir::Local)| {
+            self.assignments[local.index()] > 1
+                && declared.name.is_some()
+                && !declared.declared.is_some_and(|it| {
+                    matches!(
+                        self.catalog.workspace.files[self.file].ir.type_refs[it],
+                        threadchart_ir::TypeRef::Primitive(_)
+                    )
+                })
+        };
+        if body.locals.iter_enumerated().any(is_reassigned) {
+            self.follow_blocks();
+        } else {
+            body.instructions.indices().for_each(|id| self.step(id));
         }
         self.summary.result = self.fresh(self.info.result.clone(), Source::Other).var();
         for block in &body.blocks {
@@ -249,6 +264,14 @@ impl Summarizer<'_, '_> {
         };
         self.summary.statements.shrink_to_fit();
         self.summary.variables.shrink_to_fit();
+    }
+
+    fn step(&mut self, id: InstructionId) {
+        self.at = id;
+        let op = &self.function.body.instructions[id].op;
+        if let Some((value, dest)) = self.instruction(op).zip(op.dest()) {
+            self.assign(dest, value);
+        }
     }
 
     fn note_rounds(&mut self, first: Option<i32>, limit: &Value, inclusive: bool) {
@@ -391,6 +414,7 @@ impl Summarizer<'_, '_> {
             self.values[dest] = value;
             return;
         }
+        self.forget_latest(dest);
         if let (Holds::Literal(Literal::Integer(first)), 2) =
             (&value.holds, self.assignments[dest.index()])
         {
@@ -420,6 +444,7 @@ impl Summarizer<'_, '_> {
             if let Some(source) = self.var_of(&value) {
                 self.emit(Flow::Copy { dest: var, source });
             }
+            self.remember_latest(dest, value);
         }
     }
 

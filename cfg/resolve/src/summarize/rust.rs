@@ -189,12 +189,6 @@ impl Summarizer<'_, '_> {
         }
     }
 
-    pub(super) fn drop_value(&mut self, local: LocalId) {
-        if self.owns(local) {
-            self.run_destructor(&self.values[local].clone());
-        }
-    }
-
     /// `#[derive(new)]` and Lombok write constructors that take the fields in order.
     pub(super) fn fill_fields_in_order(
         &mut self,
@@ -214,6 +208,14 @@ impl Summarizer<'_, '_> {
             let is_set_apart =
                 |field: &threadchart_ir::Field| field.attributes.iter().any(|it| *it == "new");
             let any_final = fields.iter().any(|(_, it)| it.flags.contains(Flags::FINAL));
+            for &(field, _) in fields.iter().filter(|(_, it)| is_set_apart(it)) {
+                let value = self.make(Ty::Unknown, Making::Default).var();
+                self.emit(Flow::Store {
+                    base,
+                    member: Member::Field(field),
+                    value,
+                });
+            }
             fields.retain(|(_, it)| {
                 !is_set_apart(it) && (!any_final || it.flags.contains(Flags::FINAL))
             });
@@ -232,56 +234,6 @@ impl Summarizer<'_, '_> {
     fn initialize(&mut self, instance: &Value, field: FieldId, value: &Value) {
         if let value @ Some(_) = self.var_of(value) {
             self.store(instance, Member::Field(field), value);
-        }
-    }
-
-    /// Whether the local still has its value when it goes out of scope: it is no reference, and no
-    /// instruction moves it.
-    fn owns(&mut self, local: LocalId) -> bool {
-        if self.values[local].var().is_none() || !self.has_destructor(&self.values[local].ty) {
-            return false;
-        }
-        let (body, refs) = (
-            &self.function.body,
-            &self.catalog.workspace.files[self.file].ir.type_refs,
-        );
-        let is_reference = body.locals[local]
-            .declared
-            .is_some_and(|it| matches!(refs[it], TypeRef::Reference(_)));
-        let is_borrowed_self =
-            body.receiver == Some(local) && !self.info.flags.contains(Flags::CONSUMES_RECEIVER);
-        !is_reference
-            && !is_borrowed_self
-            && !self
-                .given_away
-                .get_or_insert_with(|| given_away(self.function, self.catalog, self.file))
-                [local.index()]
-    }
-
-    fn has_destructor(&self, ty: &Ty) -> bool {
-        let owner = self.catalog.content(ty).head();
-        owner.is_some_and(|owner| {
-            !self
-                .catalog
-                .own_methods(owner, Name::from("drop"))
-                .is_empty()
-        })
-    }
-
-    fn run_destructor(&mut self, value: &Value) {
-        let catalog = self.catalog;
-        let Some((owner, var)) = catalog.content(&value.ty).head().zip(value.var()) else {
-            return;
-        };
-        let destructors = catalog.own_methods(owner, Name::from("drop")).iter();
-        for &key in destructors.filter(|&&key| catalog.functions[key].of_trait.is_some()) {
-            self.emit_one(
-                Target::Function(key),
-                Some(var),
-                &[],
-                None,
-                Expectation::Nothing,
-            );
         }
     }
 
@@ -322,7 +274,7 @@ impl Summarizer<'_, '_> {
         match (source, name.as_str(), arguments) {
             (Some(id), "default", []) => self.make(ty, Making::Blank(id)),
             (Some(id), "new", _) => {
-                let instance = self.make(ty, Making::Blank(id));
+                let instance = self.make(ty, Making::Instance(id));
                 self.fill_fields_in_order(id, instance.var(), arguments);
                 instance
             }
@@ -335,10 +287,16 @@ impl Summarizer<'_, '_> {
                     unknown
                 }
             }
-            (None, _, _) if matches!(ty, Ty::Plain(_)) => Value {
-                ty,
-                holds: Holds::Nothing,
-            },
+            (None, ..) if matches!(ty, Ty::Plain(_)) => {
+                let literal = arguments
+                    .first()
+                    .map(|it| it.holds.clone())
+                    .filter(|it| matches!(it, Holds::Literal(_)));
+                Value {
+                    ty,
+                    holds: literal.unwrap_or_default(),
+                }
+            }
             (None, _, [receiver, rest @ ..]) if ty.head().is_some() => {
                 self.method_call(receiver.clone(), name, rest)
             }
@@ -431,6 +389,15 @@ impl Summarizer<'_, '_> {
                 declared.retain(|key| catalog.functions[*key].owner == Some(owner));
             }
             if !declared.is_empty() {
+                if self.info.owner != Some(owner) {
+                    declared.extend(
+                        catalog.types[owner]
+                            .alternatives
+                            .iter()
+                            .flat_map(|&it| catalog.own_methods(it, name))
+                            .copied(),
+                    );
+                }
                 return Meaning::Functions(declared);
             }
             if let Some(field) = catalog
@@ -450,7 +417,11 @@ impl Summarizer<'_, '_> {
         match found.item {
             Some(Item::Functions(keys)) => Meaning::Functions(keys),
             Some(Item::Static(field)) => Meaning::Static(field),
-            Some(Item::Type(id)) => self.shape(id, None),
+            Some(Item::Type(id)) => self.shape(
+                self.names
+                    .nearest_alternative(id, (self.file, self.function.inner)),
+                None,
+            ),
             Some(Item::Variant(id, index)) => self.shape(id, Some(index)),
             Some(Item::Foreign { standard }) => Meaning::Foreign { standard },
             _ => Meaning::Foreign { standard: false },
@@ -475,54 +446,4 @@ impl Summarizer<'_, '_> {
             declared.variants[variant].fields.len(),
         )
     }
-}
-
-/// The locals that only borrow, or that something moves out of.
-fn given_away(
-    function: &threadchart_ir::Function,
-    catalog: &crate::Catalog,
-    file: threadchart_ir::FileId,
-) -> Vec<bool> {
-    use threadchart_ir::{Op, Terminator};
-    let mut gone = vec![false; function.body.locals.len()];
-    let mut mark = |local: Option<LocalId>| {
-        if let Some(local) = local {
-            gone[local.index()] = true;
-        }
-    };
-    for instruction in &function.body.instructions {
-        match &instruction.op {
-            Op::Borrow { dest, .. } | Op::Read { dest, .. } | Op::Next { dest, .. } => {
-                mark(Some(*dest))
-            }
-            Op::Call {
-                arguments: items, ..
-            }
-            | Op::Sequence { items, .. } => {
-                items.iter().for_each(|item| mark(item.local()));
-            }
-            Op::Struct { fields, .. } => fields.iter().for_each(|(_, value)| mark(value.local())),
-            Op::Assign { value, .. } | Op::Write { value, .. } => mark(value.local()),
-            Op::Unwrap { value, .. } => mark(Some(*value)),
-            Op::Closure {
-                function,
-                moves: true,
-                ..
-            } => {
-                let inner = &catalog.workspace.files[file].ir.functions[*function];
-                inner
-                    .body
-                    .locals
-                    .iter()
-                    .for_each(|local| mark(local.captures));
-            }
-            _ => {}
-        }
-    }
-    for block in &function.body.blocks {
-        if let Terminator::Return(value) = block.terminator {
-            mark(value.local());
-        }
-    }
-    gone
 }

@@ -1,0 +1,146 @@
+//! Which of Rust's candidate drops run a destructor of the source.
+
+use super::{Summarizer, Value};
+use crate::{Expectation, Selector, Target, Ty};
+use threadchart_ir::{Callee, Flags, LocalId, Name, Op, Place, Terminator, TypeRef};
+
+/// Standard methods that give their receiver's value back, owned or borrowed as it was.
+const PASSING: [&str; 6] = ["unwrap", "expect", "ok", "map_err", "into_iter", "ok_or"];
+/// Standard methods and prefixes that lend what their receiver keeps.
+const LENDING: [&str; 14] = [
+    "get", "iter", "as_", "peek", "first", "last", "front", "back", "borrow", "lock", "read",
+    "write", "values", "deref",
+];
+
+impl Summarizer<'_, '_> {
+    pub(super) fn drop_value(&mut self, local: LocalId) {
+        let value = self.values[local].clone();
+        let is_named = self.function.body.locals[local].name.is_some();
+        let may_have_destructor = match self.catalog.content(&value.ty) {
+            Ty::Named(owner, _) => !self.catalog.own_methods(*owner, self.words.drop).is_empty(),
+            Ty::Unknown => is_named && self.catalog.has_destructors,
+            _ => false,
+        };
+        if may_have_destructor && value.var().is_some() && self.owns(local) {
+            self.run_destructor(&value);
+        }
+    }
+
+    pub(super) fn run_destructor(&mut self, value: &Value) {
+        if let Some(var) = value.var().filter(|_| self.catalog.has_destructors) {
+            let target = Target::Dispatch(Selector::named(self.words.drop));
+            self.emit_one(target, Some(var), &[], None, Expectation::Nothing);
+        }
+    }
+
+    /// Whether the local is no reference, and no instruction moves out of it.
+    fn owns(&mut self, local: LocalId) -> bool {
+        if self.owners.is_empty() {
+            self.owners = self.find_owners();
+        }
+        self.owners[local.index()]
+    }
+
+    fn find_owners(&self) -> Vec<bool> {
+        let (body, ir) = (
+            &self.function.body,
+            &self.catalog.workspace.files[self.file].ir,
+        );
+        let is_reference = |local: &threadchart_ir::Local| {
+            local
+                .declared
+                .is_some_and(|it| matches!(ir.type_refs[it], TypeRef::Reference(_)))
+        };
+        let mut borrows: Vec<_> = body
+            .locals
+            .iter()
+            .map(|it| is_reference(it) || it.captures.is_some())
+            .collect();
+        if let Some(receiver) = body
+            .receiver
+            .filter(|_| !self.info.flags.contains(Flags::CONSUMES_RECEIVER))
+        {
+            borrows[receiver.index()] = true;
+        }
+        let mut moved = vec![false; body.locals.len()];
+        let mut mark =
+            |local: Option<LocalId>| local.into_iter().for_each(|it| moved[it.index()] = true);
+        for op in body.instructions.iter().map(|it| &it.op) {
+            let (lends, from) = match *op {
+                Op::Assign { value, .. } | Op::Await { future: value, .. } => {
+                    (false, value.local())
+                }
+                Op::Unwrap { value: from, .. }
+                | Op::Next { source: from, .. }
+                | Op::Read {
+                    place: Place::Variant { base: from, .. },
+                    ..
+                } => (false, Some(from)),
+                Op::Call {
+                    callee: Callee::Method { receiver, name },
+                    ..
+                } if PASSING.contains(&name.as_str()) => (false, Some(receiver)),
+                Op::Call {
+                    callee: Callee::Method { receiver, name },
+                    ..
+                } => (self.lends(receiver, name), None),
+                Op::Borrow { .. } | Op::Read { .. } => (true, None),
+                _ => (false, None),
+            };
+            if let Some(dest) = op.dest() {
+                borrows[dest.index()] |= lends || from.is_some_and(|from| borrows[from.index()]);
+            }
+            mark(from);
+            match op {
+                Op::Call {
+                    arguments: items, ..
+                }
+                | Op::Sequence { items, .. } => items.iter().for_each(|it| mark(it.local())),
+                Op::Struct { fields, .. } => {
+                    fields.iter().for_each(|(_, value)| mark(value.local()))
+                }
+                Op::Write { value, .. } => mark(value.local()),
+                Op::Closure {
+                    function,
+                    moves: true,
+                    ..
+                } => ir.functions[*function]
+                    .body
+                    .locals
+                    .iter()
+                    .for_each(|it| mark(it.captures)),
+                _ => {}
+            }
+        }
+        for block in &body.blocks {
+            if let Terminator::Return(value) = block.terminator {
+                mark(value.local());
+            }
+        }
+        borrows
+            .into_iter()
+            .zip(moved)
+            .map(|(borrows, moved)| !borrows && !moved)
+            .collect()
+    }
+
+    fn lends(&self, receiver: LocalId, method: Name) -> bool {
+        let catalog = self.catalog;
+        let owner = catalog.content(&self.values[receiver].ty).head();
+        match owner.and_then(|owner| catalog.own_methods(owner, method).first()) {
+            Some(&key) => {
+                let at = catalog.functions[key].at;
+                let refs = &catalog.workspace.files[at.file].ir.type_refs;
+                let mut layers =
+                    std::iter::successors(catalog.workspace.function(at).result, |&it| match &refs
+                        [it]
+                    {
+                        TypeRef::Named { arguments, .. } => arguments.first().copied(),
+                        _ => None,
+                    });
+                layers.any(|it| matches!(refs[it], TypeRef::Reference(_)))
+            }
+            None => LENDING.iter().any(|prefix| method.starts_with(prefix)),
+        }
+    }
+}
