@@ -100,8 +100,12 @@ pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>
             continue;
         };
         let function = workspace.function_name(pcfg.frames[entry].function);
+        let others = match thread.entries.len() - 1 {
+            0 => String::new(),
+            count => format!(" (and {count} more)"),
+        };
         let reason = format!(
-            "{function} goes to code that was not followed, and is taken to run on any thread"
+            "{function}{others} goes to code that was not followed, and is taken to run on any thread"
         );
         gaps.push(Gap {
             location: workspace.location(at),

@@ -37,6 +37,8 @@ pub struct UnknownEntry {
 pub(crate) struct Code<'a> {
     pub catalog: Catalog<'a>,
     pub summaries: IndexVec<FunctionKey, Summary>,
+    /// By type: whether it has to do with synchronisation.
+    pub carriers: fixedbitset::FixedBitSet,
     pub stakes: IndexVec<FunctionKey, limits::Stake>,
     pub statements: usize,
     pub options: &'a Options,
@@ -52,7 +54,8 @@ pub fn link(
     tick("catalog"); // TEMP
 
     let summaries = threadchart_resolve::summarize(&catalog);
-    let stakes = limits::Stake::of_all(&catalog, &summaries);
+    let carriers = limits::carriers(&catalog, &summaries);
+    let stakes = limits::Stake::of_all(&catalog, &summaries, &carriers);
     let statements = summaries
         .iter()
         .map(|summary| summary.statements.len())
@@ -60,6 +63,7 @@ pub fn link(
     let code = Code {
         catalog,
         summaries,
+        carriers,
         stakes,
         statements,
         options,

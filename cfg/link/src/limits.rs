@@ -21,6 +21,9 @@ pub(crate) struct Limits {
     pub copied_variables: usize,
     /// Objects in one variable or field. Past this it may hold anything of its type.
     pub objects: usize,
+    /// A full set still takes an object of a new type that carries synchronisation, up to this size.
+    /// Otherwise a shared template method would lose its subclasses, and the threads that they start.
+    pub variety: usize,
     /// Objects of one type that unseen code is taken to hand back.
     pub outside_objects: usize,
     /// Implementations that a value from unseen code is tried as.
@@ -49,6 +52,7 @@ impl Limits {
                 outside_objects: v[3],
                 implementations: v[4],
                 copied_variables: v[5],
+                variety: v[6],
             };
         } // TEMP
         let share = |budget: usize, least: usize, most: usize| {
@@ -59,6 +63,7 @@ impl Limits {
             receiver_contexts: share(500_000, 1, 200) as u32,
             copied_variables: share(3_000_000_000, 0, 100_000) + statements / 64,
             objects: share(2_000_000, 8, 96),
+            variety: share(12_000_000, 8, 128),
             outside_objects: share(400_000, 2, 32),
             implementations: share(800_000, 2, 16),
         }
@@ -77,8 +82,8 @@ impl Stake {
     pub fn of_all(
         catalog: &Catalog,
         summaries: &IndexVec<FunctionKey, Summary>,
+        carriers: &FixedBitSet,
     ) -> IndexVec<FunctionKey, Self> {
-        let carriers = carriers(catalog, summaries);
         let stake = |summary: &Summary| {
             let mut passed = summary.parameters.iter().flatten().chain(&summary.result);
             let is_open = |ty: &Ty| {
@@ -87,7 +92,7 @@ impl Stake {
                     Ty::Unknown | Ty::Parameter(..) | Ty::Closure
                 )
             };
-            let matters = |ty: &Ty| is_open(ty) || mentions(ty, &carriers);
+            let matters = |ty: &Ty| is_open(ty) || mentions(ty, carriers);
             match passed.any(|&var| matters(&summary.variables[var].declared.ty))
                 || !summary.captures.is_empty()
             {
@@ -102,7 +107,10 @@ impl Stake {
 }
 
 /// The types that synchronise or run, those that have such a type in a field, and their relatives.
-fn carriers(catalog: &Catalog, summaries: &IndexVec<FunctionKey, Summary>) -> FixedBitSet {
+pub(crate) fn carriers(
+    catalog: &Catalog,
+    summaries: &IndexVec<FunctionKey, Summary>,
+) -> FixedBitSet {
     let mut carriers = FixedBitSet::with_capacity(catalog.types.len());
     let add = |id: TypeId, carriers: &mut FixedBitSet| {
         if !carriers.put(id.index()) && catalog.library_id(id).is_none() {

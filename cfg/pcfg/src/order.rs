@@ -68,6 +68,10 @@ impl Pcfg {
             })
     }
 
+    pub(crate) fn may_be_ordered(&self, thread: ThreadId) -> bool {
+        self.threads[thread].order.is_some() || self.threads[thread].parent.is_some()
+    }
+
     fn order_on(&self, id: ThreadId, object: &Object) -> Option<&Order> {
         let thread = &self.threads[id];
         let within_one_run =

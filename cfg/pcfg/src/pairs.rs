@@ -3,7 +3,7 @@
 use crate::edges::sorted;
 use crate::{
     Action, EdgeKind, EventKind, Instances, LockMode, Moment, Object, ObjectId, ObjectKind, Pcfg,
-    Site, SyncEdge, ThreadId, ThreadKind,
+    Site, SyncEdge, ThreadId, ThreadSetId,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -39,6 +39,8 @@ struct End {
     role: Role,
     moments: Vec<Moment>,
     threads: Vec<ThreadId>,
+    /// Those of them that something starts.
+    started: Vec<ThreadId>,
     /// The threads at this place, on any object.
     all_threads: Arc<[ThreadId]>,
 }
@@ -79,25 +81,28 @@ impl<'p> Pairing<'p> {
                     });
             }
         }
-        let threads_in = |sets: Vec<crate::ThreadSetId>| {
-            sorted(
-                sorted(sets)
-                    .into_iter()
-                    .flat_map(|set| pcfg.thread_sets[set].iter()),
-            )
-        };
+        let threads_in = |sets: Vec<ThreadSetId>| self.union(sorted(sets));
         let at_place: FxHashMap<_, Arc<[_]>> = sets
             .into_par_iter()
             .map(|(place, sets)| (place, threads_in(sets).into()))
             .collect();
         let of_object = |(index, mut uses): (usize, Vec<(Location, Role, Site, Moment)>)| {
             uses.sort_unstable();
-            let end = |same: &[(Location, Role, Site, Moment)]| End {
-                site: same[0].2,
-                role: same[0].1,
-                moments: same.iter().map(|it| it.3).collect(),
-                threads: threads_in(same.iter().map(|it| pcfg.frames[it.3.0].threads).collect()),
-                all_threads: Arc::clone(&at_place[&same[0].0]),
+            let end = |same: &[(Location, Role, Site, Moment)]| {
+                let threads =
+                    threads_in(same.iter().map(|it| pcfg.frames[it.3.0].threads).collect());
+                End {
+                    site: same[0].2,
+                    role: same[0].1,
+                    moments: same.iter().map(|it| it.3).collect(),
+                    started: threads
+                        .iter()
+                        .copied()
+                        .filter(|&it| pcfg.threads[it].start.is_some())
+                        .collect(),
+                    threads,
+                    all_threads: Arc::clone(&at_place[&same[0].0]),
+                }
             };
             let ends: Vec<_> = uses
                 .chunk_by(|a, b| (a.0, a.1) == (b.0, b.1))
@@ -115,6 +120,21 @@ impl<'p> Pairing<'p> {
             .enumerate()
             .flat_map_iter(of_object)
             .collect()
+    }
+
+    fn union(&self, ids: Vec<ThreadSetId>) -> Vec<ThreadId> {
+        let mut threads = Vec::new();
+        // Sets of one world count from the same thread, and the worlds are in order.
+        for of_world in
+            ids.chunk_by(|&a, &b| self.pcfg.thread_sets[a].first == self.pcfg.thread_sets[b].first)
+        {
+            let mut all = self.pcfg.thread_sets[of_world[0]].clone();
+            of_world[1..]
+                .iter()
+                .for_each(|&id| all.members.union_with(&self.pcfg.thread_sets[id].members));
+            threads.extend(all.iter());
+        }
+        threads
     }
 
     fn edge(&self, id: ObjectId, from: &End, to: &End) -> Option<SyncEdge> {
@@ -154,12 +174,11 @@ impl<'p> Pairing<'p> {
         } else {
             (feasible, None)
         };
-        let threads = |end: &End, pick: fn(&(ThreadId, ThreadId)) -> ThreadId| match sorted(
-            pairs.iter().map(pick),
-        ) {
-            own if is_exact && own.len() < end.all_threads.len() && end.all_threads.len() <= 32 => {
-                own.into()
-            }
+        let threads = |end: &End, pick: fn(&(ThreadId, ThreadId)) -> ThreadId| match (is_exact
+            && end.all_threads.len() <= 32)
+            .then(|| sorted(pairs.iter().map(pick)))
+        {
+            Some(own) if own.len() < end.all_threads.len() => own.into(),
             _ => Arc::clone(&end.all_threads),
         };
         let (from_threads, to_threads) = (threads(from, |pair| pair.0), threads(to, |pair| pair.1));
@@ -182,23 +201,12 @@ impl<'p> Pairing<'p> {
         to: &'e End,
     ) -> impl Iterator<Item = (ThreadId, ThreadId)> + 'e {
         let threads = &self.pcfg.threads;
-        // Two entries never share what lives within one run of an entry.
-        let is_entry = move |thread: ThreadId| {
-            object.confined && matches!(threads[thread].kind, ThreadKind::Main | ThreadKind::Caller)
-        };
-        let started: Vec<_> = to
-            .threads
-            .iter()
-            .copied()
-            .filter(|&it| threads[it].kind != ThreadKind::Main && !is_entry(it))
-            .collect();
         from.threads.iter().flat_map(move |&first| {
-            let skips_entries =
-                is_entry(first) || threads[first].kind == ThreadKind::Main && object.confined;
-            let partners = if skips_entries {
-                started.clone()
+            // Two entries never share what lives within one run of an entry.
+            let partners = if object.confined && threads[first].start.is_none() {
+                &to.started
             } else {
-                to.threads.clone()
+                &to.threads
             };
             let programs = &threads[first].programs;
             let together = move |second: &ThreadId| {
@@ -208,7 +216,8 @@ impl<'p> Pairing<'p> {
                     .any(|it| programs.binary_search(it).is_ok())
             };
             partners
-                .into_iter()
+                .iter()
+                .copied()
                 .filter(together)
                 .map(move |second| (first, second))
         })
@@ -232,6 +241,9 @@ impl<'p> Pairing<'p> {
             } else {
                 Verdict::Feasible
             };
+        }
+        if !pcfg.may_be_ordered(first) && !pcfg.may_be_ordered(second) {
+            return Verdict::Feasible;
         }
         let moments = |thread: ThreadId, end: &'_ End| -> Vec<_> {
             let runs =

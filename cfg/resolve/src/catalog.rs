@@ -57,6 +57,7 @@ pub struct TypeInfo {
     pub ancestors: Vec<TypeId>,
     pub descendants: Vec<TypeId>,
     pub has_foreign_ancestor: bool,
+    pub(crate) kind: Option<Kind>,
     pub(crate) nested: Vec<(Name, TypeId)>,
     pub(crate) methods: Methods,
     /// All its functions, in the order of the source.
@@ -155,13 +156,12 @@ impl<'a> Catalog<'a> {
 
     /// The table's kind for the type, or for its nearest ancestor that has one.
     pub fn kind(&self, id: TypeId) -> Option<Kind> {
-        self.lineage(id)
-            .find_map(|id| self.library.types[self.library_id(id)?].kind)
+        self.types[id].kind
     }
 
     pub fn is_transparent(&self, id: TypeId) -> bool {
-        self.library_id(id)
-            .is_some_and(|id| self.library.is_transparent(id))
+        self.library_id(id).is_some()
+            && matches!(self.kind(id), Some(Kind::Pointer | Kind::Optional))
     }
 
     /// What is inside the pointers and options.

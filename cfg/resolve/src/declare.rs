@@ -54,6 +54,7 @@ impl<'a> Catalog<'a> {
         for (id, listed) in self.library.types.iter_enumerated() {
             let mut info = TypeInfo::new(listed.name, listed.language, Home::Library(id), field);
             let ancestors = listed.ancestors.iter().map(|&id| self.type_of_library(id));
+            info.kind = listed.kind;
             info.supertypes = ancestors.map(Ty::named).collect();
             self.types.push(info);
         }
@@ -118,6 +119,10 @@ impl<'a> Catalog<'a> {
         let ids = (0..self.types.len()).into_par_iter().map(TypeId::new);
         let closed: Vec<_> = ids.map(|id| self.ancestors_of(id)).collect();
         for (info, (ancestors, foreign)) in self.types.iter_mut().zip(closed) {
+            let mut listed = ancestors
+                .iter()
+                .filter_map(|it| self.library.types.raw.get(it.index()));
+            info.kind = info.kind.or_else(|| listed.find_map(|it| it.kind));
             (info.ancestors, info.has_foreign_ancestor) = (ancestors, foreign);
         }
     }
@@ -181,7 +186,7 @@ impl<'a> Catalog<'a> {
         self.types.raw.par_iter_mut().for_each(|info| {
             for &key in &info.members {
                 let name = match functions[key].kind {
-                    FunctionKind::Constructor => Name::default(),
+                    FunctionKind::Constructor => *crate::ty::NAMELESS,
                     _ => functions[key].name,
                 };
                 info.methods.entry(name).or_default().push(key);
@@ -344,6 +349,7 @@ impl TypeInfo {
             ancestors: Vec::new(),
             descendants: Vec::new(),
             has_foreign_ancestor: false,
+            kind: None,
             nested: Vec::new(),
             methods: Methods::default(),
             members: Vec::new(),

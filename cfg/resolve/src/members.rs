@@ -2,6 +2,7 @@
 
 use crate::{Catalog, FieldId, FunctionKey, Selector, Ty, TypeId};
 use smallvec::SmallVec;
+use std::sync::LazyLock;
 use threadchart_effects::Method;
 use threadchart_ir::{Flags, FunctionKind, Language, Name};
 
@@ -27,7 +28,7 @@ impl Catalog<'_> {
     }
 
     pub fn constructors(&self, of: TypeId) -> &[FunctionKey] {
-        self.own_methods(of, Name::default())
+        self.own_methods(of, *crate::ty::NAMELESS)
     }
 
     /// The method that calling an object of this type runs.
@@ -42,7 +43,8 @@ impl Catalog<'_> {
     }
 
     pub fn deref_method(&self, of: TypeId) -> Option<FunctionKey> {
-        let methods = self.own_methods(of, Name::from("deref"));
+        static DEREF: LazyLock<Name> = LazyLock::new(|| Name::from("deref"));
+        let methods = self.own_methods(of, *DEREF);
         methods
             .iter()
             .copied()

@@ -22,7 +22,7 @@ impl ScriptCall<'_> {
             .script()
             .operations()
             .any(|(_, it)| it.contains(Modifiers::WRAPPED));
-        match self.near(Name::from("Result")).filter(|_| wrapped) {
+        match wrapped.then(|| self.near(Name::from("Result"))).flatten() {
             Some(wrapper) => Ty::applied(wrapper, [ty]),
             None => ty,
         }

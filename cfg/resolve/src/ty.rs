@@ -1,7 +1,7 @@
 //! Static types, as far as they can be told without a compiler.
 
 use crate::TypeId;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use threadchart_ir::Name;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -42,12 +42,15 @@ impl std::ops::Deref for Arguments {
     }
 }
 
+/// The empty name, interned once.
+pub(crate) static NAMELESS: LazyLock<Name> = LazyLock::new(Name::default);
+
 /// Inference can wrap a type again and again; deeper arguments than this are forgotten.
 const MAX_DEPTH: usize = 6;
 
 impl Ty {
     pub fn plain() -> Self {
-        Self::Plain(Name::default())
+        Self::Plain(*NAMELESS)
     }
 
     pub fn named(id: TypeId) -> Self {

@@ -16,8 +16,8 @@ use threadchart_pcfg::{
 
 /// A thread that runs more frames than this gets no order, so none of its edges is ruled out.
 const MAX_FRAMES: usize = 4000;
-/// The same, over all the threads of a world.
-const MAX_TOTAL_FRAMES: usize = 100_000;
+/// All the threads of a world get at least this many.
+const MIN_TOTAL_FRAMES: usize = 8000;
 
 /// What has happened since the frame was entered.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,7 +105,7 @@ impl Assembly<'_, '_> {
                 }
             }
         }
-        let mut budget = MAX_TOTAL_FRAMES;
+        let mut budget = MIN_TOTAL_FRAMES.max(self.world.limits.copied_variables);
         for thread in self.threads.indices() {
             if let Some((mut family, frames)) = families
                 .remove(&thread)

@@ -16,13 +16,21 @@ use threadchart_pcfg::ThreadSetId;
 use threadchart_pcfg::{
     EventKind, FrameId, Instances, ObjectKind, ProgramId, Runs, Thread, ThreadId, ThreadKind,
 };
-use threadchart_resolve::FunctionKey;
+use threadchart_resolve::{Expectation, FunctionKey, TypeId};
 
 /// The threads that joining an object waits for.
 type Handles = FxHashMap<ThingId, Vec<ThreadId>>;
 
 /// More contexts than this of one start that repeats anyway make one thread.
 const MAX_COPIES: usize = 4;
+
+/// What a thread runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Runner {
+    Function(FunctionKey),
+    /// Any of the methods that unseen code can call on an object.
+    MethodsOf(TypeId),
+}
 
 /// A start in its context, with one function that it can run.
 struct Launch {
@@ -31,7 +39,7 @@ struct Launch {
     entry: FrameId,
     scope: Option<Scope>,
     /// For one that repeats: its place, its function and its programs.
-    likeness: Option<(InstructionRef, FunctionKey, ThreadSetId)>,
+    likeness: Option<(InstructionRef, Runner, ThreadSetId)>,
 }
 
 impl Assembly<'_, '_> {
@@ -62,7 +70,8 @@ impl Assembly<'_, '_> {
                 likeness,
                 ..
             } = launch;
-            let crowd = likeness.filter(|likeness| copies[likeness] > MAX_COPIES);
+            let is_object = matches!(likeness, Some((_, Runner::MethodsOf(_), _)));
+            let crowd = likeness.filter(|likeness| copies[likeness] > MAX_COPIES || is_object);
             let thread = match crowd.and_then(|crowd| merged.get(&crowd)) {
                 Some(&thread) => thread,
                 None => self.add_thread(
@@ -75,6 +84,11 @@ impl Assembly<'_, '_> {
                 (self.threads[thread].instances, self.thread_scopes[thread]) =
                     (Instances::Many(None), None);
                 self.crowds.insert(thread);
+                let is_shown =
+                    |&it: &FrameId| world.frames[it].function == world.frames[entry].function;
+                if is_object && !self.threads[thread].entries.iter().any(is_shown) {
+                    self.threads[thread].entries.push(entry);
+                }
             } else {
                 starts.push((thread, place));
             }
@@ -177,10 +191,19 @@ impl Assembly<'_, '_> {
                     let scope = self.scope_of_thread(spawn, entry);
                     // Rounds that the source counts out are few, and worth keeping apart.
                     let repeats = scope.is_some_and(|scope| self.rounds(scope).is_none());
-                    let likeness = repeats.then(|| {
+                    let object = site
+                        .receiver
+                        .and_then(|node| world.things[*world.nodes[node].things.first()?].ty);
+                    let runner =
+                        match object.filter(|_| world.spawns[spawn].kind == ThreadKind::Callback) {
+                            Some(ty) => Some(Runner::MethodsOf(ty)),
+                            None => (repeats && world.is_large())
+                                .then_some(Runner::Function(world.frames[entry].function)),
+                        };
+                    let likeness = runner.map(|runner| {
                         (
                             self.instruction_at(place),
-                            world.frames[entry].function,
+                            runner,
                             programs.of_frame[place.frame],
                         )
                     });
@@ -189,7 +212,7 @@ impl Assembly<'_, '_> {
                         place,
                         entry,
                         scope,
-                        likeness: likeness.filter(|_| world.is_large()),
+                        likeness,
                     });
                 }
             }
@@ -288,6 +311,21 @@ impl Assembly<'_, '_> {
     }
 
     fn record_spawns(&mut self, programs: &Reach) {
+        // A call that looked like a start may have gone to the source's own executor.
+        for site in self
+            .world
+            .sites
+            .iter()
+            .filter(|site| !site.callees.is_empty())
+        {
+            if let (Some(place), Some(Expectation::Spawn)) =
+                (site.from.place(), site.call.map(|call| call.expectation))
+            {
+                self.outcomes
+                    .spawns
+                    .insert(self.instruction_at(place), SpawnOutcome::Started);
+            }
+        }
         for spawn in self
             .world
             .spawns

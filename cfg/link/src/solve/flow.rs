@@ -33,14 +33,29 @@ impl<'a> World<'a> {
         if admitted != thing && things.contains(&admitted) {
             return;
         }
-        if things.len() < self.limits.objects || thing == UNSEEN {
+        if things.len() < self.limits.objects
+            || thing == UNSEEN
+            || self.adds_variety(node, admitted)
+        {
             return self.insert(node, admitted);
         }
         // The node can no longer say what it holds, so the object is as good as with unseen code.
         self.lose(admitted);
-        if self.nodes[node].things.len() == self.limits.objects {
+        if !std::mem::replace(&mut self.nodes[node].overflowed, true) {
             self.add(node, UNSEEN);
         }
+    }
+
+    pub(super) fn adds_variety(&self, node: NodeId, thing: ThingId) -> bool {
+        let (things, own) = (&self.nodes[node].things, &self.things[thing]);
+        let carries = own.ty.is_some_and(|ty| {
+            self.code.carriers.contains(ty.index()) && self.code.catalog.library_id(ty).is_none()
+        });
+        let is_made_here = matches!(own.what, What::Instance | What::Blank { .. });
+        carries
+            && is_made_here
+            && things.len() < self.limits.variety
+            && things.iter().all(|&it| self.things[it].ty != own.ty)
     }
 
     pub(super) fn insert(&mut self, node: NodeId, thing: ThingId) {

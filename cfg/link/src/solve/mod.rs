@@ -83,6 +83,7 @@ pub(crate) struct Node<'a> {
     /// So many of `things` have met every use.
     done: u16,
     queued: bool,
+    overflowed: bool,
     /// The head of its list in [`World::uses`].
     last_use: u32,
 }
@@ -472,6 +473,7 @@ impl<'a> World<'a> {
             declaration,
             done: 0,
             queued: false,
+            overflowed: false,
             last_use: NO_USE,
         })
     }

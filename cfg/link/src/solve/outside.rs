@@ -343,7 +343,9 @@ impl<'a> World<'a> {
         {
             let node = self.pool(key).node;
             let things = &self.nodes[node].things;
-            if (things.len() < self.limits.outside_objects || is_outsider && key.0 == ty)
+            if (things.len() < self.limits.outside_objects
+                || is_outsider && key.0 == ty
+                || self.adds_variety(node, thing))
                 && !things.contains(&thing)
             {
                 self.insert(node, thing);

@@ -9,11 +9,16 @@ use threadchart_ir::{Flags, Import, Language, Name, ScopeId, ScopeKind};
 
 /// Top-level classes by package and name. Modules may repeat a name.
 #[derive(Default)]
-pub(super) struct Packages(FxHashMap<Vec<Name>, FxHashMap<Name, SmallVec<[TypeId; 1]>>>);
+pub(super) struct Packages {
+    classes: FxHashMap<Vec<Name>, FxHashMap<Name, SmallVec<[TypeId; 1]>>>,
+    /// The package that every file imports.
+    implied: Vec<Name>,
+}
 
 impl Catalog<'_> {
     pub(super) fn index_packages(&mut self) {
         let root = self.library.builtins(Language::Java).root;
+        self.index.packages.implied = ["java", "lang"].map(Name::from).into();
         for (file, source) in self.workspace.files.iter_enumerated() {
             if source.language != Language::Java {
                 continue;
@@ -25,7 +30,7 @@ impl Catalog<'_> {
                     let package = self
                         .index
                         .packages
-                        .0
+                        .classes
                         .entry(source.ir.package.clone())
                         .or_default();
                     package.entry(declared.name).or_default().push(own);
@@ -79,11 +84,13 @@ impl<'c> Names<'c> {
         let classes = catalog
             .index
             .packages
-            .0
+            .classes
             .get(package)
             .and_then(|classes| classes.get(&name));
-        let declared =
-            classes.and_then(|all| all.iter().copied().min_by_key(|&id| self.distance(id)));
+        let declared = classes.and_then(|all| match all[..] {
+            [only] => Some(only),
+            _ => all.iter().copied().min_by_key(|&id| self.distance(id)),
+        });
         declared.or_else(|| {
             self.listed_class(
                 catalog.library.descend(self.builtins().root, package)?,
@@ -143,7 +150,7 @@ impl<'c> Names<'c> {
                     .filter(|import| import.binds.is_none())
                     .find_map(on_demand)
             })
-            .or_else(|| self.class_in_package(&["java", "lang"].map(Name::from), name))
+            .or_else(|| self.class_in_package(&self.catalog.index.packages.implied, name))
     }
 
     fn qualified_class(&self, path: &[Name]) -> Option<TypeId> {
