@@ -115,3 +115,17 @@ fn a_missing_path_dependency_is_a_gap() {
         .exits(0)
         .complains("Cargo.toml: the path dependency `bus`");
 }
+
+#[test]
+fn a_problem_with_a_whole_file_is_a_gap_in_every_output() {
+    let tree = Tree::new(&[("Cargo.toml", "[package"), ("src/main.rs", RUST)]);
+    tree.run(&["analyze", "--out", "out"]).exits(0);
+    let graph: serde_json::Value = serde_json::from_str(&tree.read("out/pcfg.json")).unwrap();
+    assert_eq!(column(&graph["gaps"], "kind"), ["manifest"]);
+    assert_eq!(graph["gaps"], tree.json(&["analyze"])["gaps"]);
+    assert_eq!(graph, tree.json(&["export"]));
+    assert!(
+        tree.read("out/index.html")
+            .contains("Cargo.toml:1</td><td>manifest")
+    );
+}

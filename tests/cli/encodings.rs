@@ -43,3 +43,22 @@ fn latin1_comments_change_nothing() {
 fn windows_line_ends_change_nothing() {
     assert_same_as_utf8(|text| text.replace('\n', "\r\n").into());
 }
+
+#[test]
+fn bare_carriage_returns_are_a_gap_where_a_rust_comment_hides_the_rest() {
+    let [java, rust] = [JAVA, RUST].map(|text| text.replace('\n', "\r"));
+    let plain = rust.replace("// télémétrie", "");
+    let tree = Tree::new(&[
+        ("Main.java", &java),
+        ("main.rs", &rust),
+        ("plain.rs", &plain),
+    ]);
+    let document = tree.json(&["analyze"]);
+    let gaps = document["gaps"].as_array().unwrap();
+    let unread: Vec<_> = gaps.iter().filter(|it| it["kind"] == "unread").collect();
+    assert_eq!(unread.len(), 1, "{gaps:?}");
+    assert!(
+        unread[0]["file"] == "main.rs" && unread[0]["line"] == 5,
+        "{gaps:?}"
+    );
+}

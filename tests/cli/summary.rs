@@ -130,6 +130,91 @@ fn a_long_folder_that_all_places_share_is_said_once() {
     );
 }
 
+/// A worker with a queue of its own, started `contexts` times.
+fn workers(contexts: usize) -> Tree {
+    let launches = "launch();\n".repeat(contexts);
+    let source = format!(
+        "fn launch() {{\n\
+         let (tx, rx) = std::sync::mpsc::channel();\n\
+         std::thread::Builder::new().name(\"worker\".into()).spawn(move || rx.recv());\n\
+         tx.send(1);\n\
+         }}\n\
+         fn main() {{ {launches} }}"
+    );
+    Tree::new(&[("main.rs", &source)])
+}
+
+#[test]
+fn a_few_contexts_have_a_line_each() {
+    assert_has_lines(
+        &words(&workers(2), &[]),
+        &[
+            "Threads: 3",
+            "Shared objects: 2",
+            "tx/rx channel main.rs:2 sent by main; received by worker",
+            "tx/rx channel main.rs:2 sent by main; received by worker #2",
+        ],
+    );
+}
+
+#[test]
+fn many_contexts_share_the_line_of_their_place() {
+    let tree = workers(45);
+    assert_has_lines(
+        &words(&tree, &[]),
+        &[
+            "Threads: 2",
+            "worker spawned 1 in 45 contexts closure in launch main.rs:3",
+            "Shared objects: 1",
+            "tx/rx channel in 45 contexts main.rs:2 sent by main; received by worker",
+        ],
+    );
+    let listed = tree.json(&["requirements", "--criteria", "all-edges-s"]);
+    let requirements = listed["requirements"].as_array().unwrap();
+    let message = requirements
+        .iter()
+        .find(|it| it["kind"] == "channel")
+        .unwrap();
+    assert_eq!(message["threads"], json!(["worker", "main"]));
+    assert_eq!(column(&message["objects"], "name"), ["tx/rx"]);
+    for (name, threads) in [("worker", 45), ("worker #2", 1)] {
+        let document = tree.json(&["analyze", "--thread", name]);
+        assert_eq!(
+            column(&document["threads"], "group"),
+            vec!["worker"; threads]
+        );
+    }
+}
+
+#[test]
+fn objects_that_the_product_does_not_share_are_listed_on_request() {
+    let source = "use std::sync::{Arc, Mutex};
+        fn main() { let tally = Mutex::new(0); *tally.lock().unwrap() += 1; }
+        #[test] fn counts() {
+            let probe = Arc::new(Mutex::new(0));
+            std::thread::spawn(move || *probe.lock().unwrap() += 1);
+        }";
+    let tree = Tree::new(&[("main.rs", source)]);
+    let brief = words(&tree, &[]);
+    assert_has_lines(
+        &brief,
+        &[
+            "Shared objects: none",
+            "and 1 kept within one thread (--verbose lists them)",
+        ],
+    );
+    assert!(!brief.contains("probe"), "{brief}");
+    let whole = words(&tree, &["--verbose"]);
+    assert!(
+        whole.contains("Kept within one thread: 1\ntally lock"),
+        "{whole}"
+    );
+    assert!(
+        whole.contains("Touched only in tests: 1\nprobe lock"),
+        "{whole}"
+    );
+}
+
 #[test]
 fn threads_of_one_site_do_not_crowd_out_the_others() {
     let launches = "launch();\n".repeat(30);

@@ -13,7 +13,7 @@ use std::path::Path;
 use threadchart_criteria::{self as criteria, Counts, Criterion, LockPairs, Request};
 use threadchart_draw as draw;
 use threadchart_machine::{self as machine, Statechart};
-use threadchart_pcfg::{Pcfg, Selection};
+use threadchart_pcfg::Selection;
 use threadchart_report::{Report, write_html};
 use threadchart_session::{Analysis, LinkOptions, Problem, Sources};
 
@@ -34,7 +34,7 @@ enum Accesses {
 /// What `export` writes, and its writer.
 #[derive(Clone, Copy)]
 enum Model {
-    Pcfg(fn(&Pcfg, &Selection, &mut dyn Write) -> io::Result<()>),
+    Pcfg(fn(&Analysis, &Selection, &mut dyn Write) -> io::Result<()>),
     Statechart(fn(&Statechart, &mut dyn Write) -> io::Result<()>),
 }
 
@@ -76,28 +76,22 @@ fn analyze(options: &Analyze) -> Result<&'static Analysis> {
     let (analysis, selection) = load(&options.source, accesses)?;
     let request = request(&options.criteria, selection);
     let pcfg = &analysis.pcfg;
-    let (counts, objects) = rayon::join(
+    let (counts, summary) = rayon::join(
         || match &options.out {
-            Some(folder) => write_folder(folder, &options.source.title(), pcfg, &request),
+            Some(folder) => write_folder(folder, &options.source.title(), analysis, &request),
             None => Ok(criteria::counts(pcfg, &request)),
         },
-        || pcfg.shared_objects(&request.selection),
+        || Summary::new(analysis, &request.selection),
     );
-    let summary = Summary {
-        pcfg,
-        problems: &analysis.problems,
-        selection: &request.selection,
-        objects,
-        counts: counts?,
-    };
+    let counts = counts?;
     let length = if options.verbose {
         Length::Whole
     } else {
         Length::Brief
     };
     to_stdout(|out| match options.format {
-        SummaryFormat::Text => summary.write_text(length, out),
-        SummaryFormat::Json => summary.write_json(out),
+        SummaryFormat::Text => summary.write_text(&counts, length, out),
+        SummaryFormat::Json => summary.write_json(&counts, out),
     })?;
     if let Some(folder) = &options.out {
         to_stderr("report", folder.join(REPORT_FILE).display());
@@ -105,26 +99,33 @@ fn analyze(options: &Analyze) -> Result<&'static Analysis> {
     Ok(analysis)
 }
 
-fn write_folder(folder: &Path, title: &str, pcfg: &Pcfg, request: &Request) -> Result<Counts> {
-    let selection = &request.selection;
+fn write_folder(
+    folder: &Path,
+    title: &str,
+    analysis: &Analysis,
+    request: &Request,
+) -> Result<Counts> {
+    let (pcfg, selection) = (&analysis.pcfg, &request.selection);
+    let file_gaps = &analysis.file_gaps();
     let write_requirements = || {
-        let listed = criteria::requirements(pcfg, request);
+        let listed = criteria::requirements(pcfg, request).leak();
         to_file(&folder.join("requirements.json"), |out| {
-            criteria::write_json(pcfg, &listed, out)
+            criteria::write_json(pcfg, listed, out)
         })?;
         let report = Report {
             title,
             pcfg,
             selection,
+            file_gaps,
             criteria: &request.criteria,
-            requirements: &listed,
+            requirements: listed,
         };
         to_file(&folder.join(REPORT_FILE), |out| write_html(&report, out))?;
-        Ok(Counts::of(&request.criteria, &listed))
+        Ok(Counts::of(&request.criteria, listed))
     };
     let write_models = || {
         to_file(&folder.join("pcfg.json"), |out| {
-            draw::write_json(pcfg, selection, out)
+            draw::write_json(pcfg, selection, file_gaps, out)
         })?;
         let chart = machine::statechart(pcfg, selection);
         to_file(&folder.join("statechart.pcml"), |out| {
@@ -154,7 +155,7 @@ fn export(options: &Export) -> Result<&'static Analysis> {
     let model = Model::of(options.format, options.view)?;
     // As for `analyze --out`, so that both write the same files.
     let (analysis, selection) = load(&options.source, Accesses::Plain)?;
-    let write = |out: &mut Out| model.write(&analysis.pcfg, &selection, out);
+    let write = |out: &mut Out| model.write(analysis, &selection, out);
     match &options.out {
         Some(path) => to_file(path, write)?,
         None => to_stdout(write)?,
@@ -193,14 +194,14 @@ impl Model {
     fn of(format: ExportFormat, view: Option<View>) -> Result<Self> {
         use ExportFormat::{Dot, Json, Mermaid, Pcml, Scxml};
         Ok(match (format, view) {
-            (Json, None | Some(View::Pcfg)) => {
-                Self::Pcfg(|pcfg, part, out| draw::write_json(pcfg, part, out))
-            }
+            (Json, None | Some(View::Pcfg)) => Self::Pcfg(|all, part, out| {
+                draw::write_json(&all.pcfg, part, &all.file_gaps(), out)
+            }),
             (Dot, None | Some(View::Pcfg)) => {
-                Self::Pcfg(|pcfg, part, out| draw::write_dot(pcfg, part, out))
+                Self::Pcfg(|all, part, out| draw::write_dot(&all.pcfg, part, out))
             }
             (Mermaid, None | Some(View::Pcfg)) => {
-                Self::Pcfg(|pcfg, part, out| draw::write_mermaid(pcfg, part, out))
+                Self::Pcfg(|all, part, out| draw::write_mermaid(&all.pcfg, part, out))
             }
             (Pcml | Scxml, Some(View::Pcfg)) => {
                 bail!("pcml and scxml can hold only `--view statechart`")
@@ -213,10 +214,10 @@ impl Model {
         })
     }
 
-    fn write(self, pcfg: &Pcfg, selection: &Selection, out: &mut Out) -> io::Result<()> {
+    fn write(self, analysis: &Analysis, selection: &Selection, out: &mut Out) -> io::Result<()> {
         match self {
-            Self::Pcfg(write) => write(pcfg, selection, out),
-            Self::Statechart(write) => write(&machine::statechart(pcfg, selection), out),
+            Self::Pcfg(write) => write(analysis, selection, out),
+            Self::Statechart(write) => write(&machine::statechart(&analysis.pcfg, selection), out),
         }
     }
 }

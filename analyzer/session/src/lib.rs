@@ -24,7 +24,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use threadchart_effects::Library;
 use threadchart_ir::Workspace;
-use threadchart_pcfg::Pcfg;
+use threadchart_pcfg::{Pcfg, ShownGap};
 
 /// What the user asks to have read.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +52,12 @@ pub struct Analysis {
     pub pcfg: Pcfg,
     /// Gaps that have no place in the graph, because their file is not in it.
     pub problems: Vec<Problem>,
+}
+
+impl Analysis {
+    pub fn file_gaps(&self) -> Vec<ShownGap<'_>> {
+        self.problems.iter().map(Problem::gap).collect()
+    }
 }
 
 impl Sources {

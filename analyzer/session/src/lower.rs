@@ -27,6 +27,9 @@ pub fn workspace(plan: Plan, scope: &Scope) -> (Workspace, Vec<Problem>) {
     for (file, read) in files.into_iter().zip(read) {
         match read {
             Ok((text, defined)) => {
+                if let Some(fault) = endless_comment(file.language, &text) {
+                    report(&file, fault);
+                }
                 macros[file.package].extend(defined);
                 texts.push((file, text));
             }
@@ -76,6 +79,18 @@ fn read(file: &PlannedFile) -> Result<(String, Macros), Fault> {
         Language::Rust => contained(|| Macros::defined_in(&text))?,
     };
     Ok((text, macros))
+}
+
+/// Java ends a line at a bare carriage return, but Rust does not.
+fn endless_comment(language: Language, text: &str) -> Option<Fault> {
+    let text = text.trim_end();
+    if language != Language::Rust || text.contains('\n') {
+        return None;
+    }
+    let comment = text[..text.rfind('\r')?].find("//")?;
+    let reason =
+        "lines end in a bare carriage return, so a `//` comment hides the rest of the file";
+    Some(Fault::new(ProblemKind::Unread, reason).at(text, comment))
 }
 
 fn lower(

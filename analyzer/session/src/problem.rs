@@ -2,6 +2,7 @@
 
 use std::fmt;
 use threadchart_ir::{LineIndex, Position};
+use threadchart_pcfg::{ShownGap, ShownLocation};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
@@ -34,6 +35,20 @@ impl Problem {
     /// Whether a stated limit was reached, so that the answer is incomplete.
     pub fn is_limit(&self) -> bool {
         self.kind == ProblemKind::Limit
+    }
+
+    /// That of a whole file is at its start.
+    pub fn gap(&self) -> ShownGap<'_> {
+        let (line, column) = self.at.map_or((1, 1), |at| (at.line, at.column));
+        ShownGap {
+            at: ShownLocation {
+                file: &self.file,
+                line,
+                column,
+            },
+            kind: self.kind.name(),
+            reason: &self.reason,
+        }
     }
 }
 

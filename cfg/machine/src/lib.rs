@@ -6,6 +6,8 @@ mod model;
 mod translate;
 
 pub use expression::{Action, Comparison, Expression, Guard};
-pub use formats::{write_dot, write_json, write_mermaid, write_pcml, write_scxml};
+pub use formats::{
+    dot_label, mermaid_label, write_dot, write_json, write_mermaid, write_pcml, write_scxml,
+};
 pub use model::*;
 pub use translate::statechart;

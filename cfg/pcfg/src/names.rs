@@ -1,6 +1,16 @@
-//! The words that output uses for kinds of threads and gaps.
+//! The words that output uses for kinds of programs, threads and gaps.
 
-use crate::{GapKind, ThreadKind};
+use crate::{GapKind, ProgramKind, ThreadKind};
+
+impl ProgramKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Main => "main",
+            Self::Test => "test",
+            Self::Library => "library",
+        }
+    }
+}
 
 impl ThreadKind {
     pub fn name(self) -> &'static str {

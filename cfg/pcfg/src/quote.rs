@@ -1,6 +1,6 @@
 //! Places and short pieces of source, as output shows them.
 
-use crate::Pcfg;
+use crate::{GapKind, Pcfg, ThreadId};
 use serde::Serialize;
 use std::fmt;
 use threadchart_ir::{FileId, InstructionRef, Location, Span};
@@ -8,8 +8,19 @@ use threadchart_ir::{FileId, InstructionRef, Location, Span};
 /// The most characters of source that a quotation holds.
 const QUOTED_CHARACTERS: usize = 64;
 
-/// The most threads that output lists for one place. Thousands can reach a function of a large library.
-pub const LISTED_THREADS: usize = 24;
+/// The most threads that output lists in full for one place.
+const LISTED_THREADS: usize = 24;
+/// How many stand for a longer list. Thousands can reach a function of a large library.
+const SAMPLED_THREADS: usize = 6;
+
+/// Those that a record has room for, and how many more there are.
+pub fn first_threads(threads: &[ThreadId]) -> (&[ThreadId], Option<usize>) {
+    if threads.len() <= LISTED_THREADS {
+        return (threads, None);
+    }
+    let (first, more) = threads.split_at(SAMPLED_THREADS);
+    (first, Some(more.len()))
+}
 
 /// "a", "a or b", "a, b, c or 2 more".
 pub fn series(items: impl ExactSizeIterator<Item = String>, conjunction: &str) -> String {
@@ -35,6 +46,15 @@ impl fmt::Display for ShownLocation<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}:{}", self.file, self.line)
     }
+}
+
+/// A gap of the graph, or of a file that is not in it.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ShownGap<'a> {
+    #[serde(flatten)]
+    pub at: ShownLocation<'a>,
+    pub kind: &'static str,
+    pub reason: &'a str,
 }
 
 /// A word, a literal or one other character.
@@ -121,6 +141,22 @@ impl Pcfg {
             line: position.line,
             column: position.column,
         }
+    }
+
+    /// Those of whole files come first. Callbacks come last: they are many, and lose no requirement.
+    pub fn shown_gaps<'a>(
+        &'a self,
+        file_gaps: &'a [ShownGap],
+    ) -> impl Iterator<Item = ShownGap<'a>> {
+        let gaps = self.gaps.iter();
+        let (callbacks, others): (Vec<_>, Vec<_>) =
+            gaps.partition(|it| it.kind == GapKind::Callback);
+        let own = others.into_iter().chain(callbacks).map(|gap| ShownGap {
+            at: self.show(gap.location),
+            kind: gap.kind.name(),
+            reason: &gap.reason,
+        });
+        file_gaps.iter().copied().chain(own)
     }
 
     pub fn quote(&self, file: FileId, span: Span) -> String {

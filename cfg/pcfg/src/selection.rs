@@ -1,6 +1,9 @@
 //! The part of the graph that `--thread` and `--object` ask for.
 
-use crate::{EventKind, Frame, ObjectId, Pcfg, ProgramKind, SyncEdge, ThreadId, ThreadSetId};
+use crate::{
+    EventKind, Frame, ObjectId, Pcfg, ProgramKind, SyncEdge, ThreadGroup, ThreadGroups, ThreadId,
+    ThreadSetId,
+};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use std::fmt;
@@ -36,14 +39,15 @@ impl Selection {
     }
 
     /// Each name selects what has exactly that name; or else what is made, started or entered at
-    /// that `file:line`; or else everything whose name contains it.
+    /// that `file:line`; or else everything whose name contains it. The leader of a
+    /// [`ThreadGroup`] brings its group.
     pub fn new(pcfg: &Pcfg, threads: &[String], objects: &[String]) -> Result<Self, UnknownName> {
         if threads.is_empty() && objects.is_empty() {
             return Ok(Self::all());
         }
         let thread_names: Vec<_> = pcfg.threads.iter().map(|it| it.name.as_str()).collect();
         let object_names: Vec<_> = pcfg.objects.iter().map(|it| it.name.as_str()).collect();
-        let named_threads = find("thread", threads, &thread_names, |index, place| {
+        let mut named_threads = find("thread", threads, &thread_names, |index, place| {
             let thread = &pcfg.threads[index];
             let start = thread.start.map(|start| pcfg.workspace.location(start));
             let entries = thread
@@ -55,6 +59,14 @@ impl Selection {
                 .chain(entries.map(|it| pcfg.workspace.entry(it)));
             places.any(|at| is_at(pcfg, at, place))
         })?;
+        if let Some(named) = &mut named_threads {
+            let groups = ThreadGroups::new(pcfg);
+            for group in groups.iter() {
+                if named[group.leader().index()] {
+                    named.extend(group.threads.iter().map(|it| it.index()));
+                }
+            }
+        }
         let named_objects = find("object", objects, &object_names, |index, place| {
             is_at(pcfg, pcfg.objects[index].created, place)
         })?;
@@ -82,6 +94,10 @@ impl Selection {
     /// It was named; or, where only objects were, it acts on one of them.
     pub fn has_thread(&self, thread: ThreadId) -> bool {
         self.0.as_ref().is_none_or(|it| it.threads[thread.index()])
+    }
+
+    pub fn has_group(&self, group: &ThreadGroup) -> bool {
+        group.threads.iter().any(|&it| self.has_thread(it))
     }
 
     /// It was named; or, where only threads were, one of them acts on it.

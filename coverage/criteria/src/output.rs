@@ -9,12 +9,11 @@ pub use json::write_json;
 pub use text::write_text;
 
 use crate::Requirement;
-use threadchart_pcfg::{LISTED_THREADS, Pcfg};
+use threadchart_pcfg::{Pcfg, first_threads};
 
 /// The names that a row has room for, and how many more there are.
-fn thread_names<'a>(pcfg: &'a Pcfg, requirement: &Requirement) -> (Vec<&'a str>, usize) {
-    let threads = requirement.threads.iter().take(LISTED_THREADS);
-    let names: Vec<_> = threads.map(|&it| pcfg.threads[it].name.as_str()).collect();
-    let more = requirement.threads.len() - names.len();
-    (names, more)
+fn thread_names<'a>(pcfg: &'a Pcfg, requirement: &Requirement) -> (Vec<&'a str>, Option<usize>) {
+    let (threads, more) = first_threads(&requirement.threads);
+    let names = threads.iter().map(|&it| pcfg.threads[it].name.as_str());
+    (names.collect(), more)
 }

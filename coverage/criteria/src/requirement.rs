@@ -24,7 +24,7 @@ pub struct Requirement {
     pub description: String,
     /// Sorted. One stands for its counterparts in other programs.
     pub objects: Vec<ObjectId>,
-    /// Sorted. Those of tests are here only if there are no others.
+    /// The leaders of their groups, in the groups' order. Those of tests are here only if there are no others.
     pub threads: Arc<[ThreadId]>,
 }
 

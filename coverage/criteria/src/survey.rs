@@ -7,14 +7,17 @@ use crate::sink::{Details, Heading, Sink};
 use crate::{Criterion, Kind, Request, Status};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 use threadchart_ir::{FileId, Flags, FunctionRef, IndexVec, Location, Span};
 use threadchart_pcfg::{
-    FlowGraph, ObjectId, Pcfg, Selection, Site, Standing, ThreadId, ThreadSetId,
+    FlowGraph, ObjectId, Pcfg, Selection, Site, Standing, ThreadGroups, ThreadId, ThreadSetId,
 };
+
+/// Up to this many objects of one requirement are told apart by their contexts.
+const FEW_OBJECTS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
@@ -30,6 +33,7 @@ pub struct Survey<'a> {
     reached: IndexVec<ThreadSetId, bool>,
     /// The threads that a requirement names if it has any.
     listed: FixedBitSet,
+    groups: OnceLock<ThreadGroups>,
     anchors: OnceLock<Anchors>,
     callers: OnceLock<Callers>,
     rows: OnceLock<FxHashMap<ObjectId, (ObjectId, Anchor)>>,
@@ -54,6 +58,7 @@ impl<'a> Survey<'a> {
             detail,
             reached: pcfg.sets_with(|_| true),
             listed: request.selection.listed_threads(pcfg),
+            groups: OnceLock::new(),
             anchors: OnceLock::new(),
             callers: OnceLock::new(),
             rows: OnceLock::new(),
@@ -137,20 +142,23 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// Sorted, and without the threads of tests unless they were asked for or there are no others.
+    /// The leaders of their groups, without those of tests unless they were asked for or there are
+    /// no others.
     pub fn listed_threads(&self, threads: impl IntoIterator<Item = ThreadId>) -> Vec<ThreadId> {
-        let mut members = FixedBitSet::with_capacity(self.pcfg.threads.len());
-        threads
-            .into_iter()
-            .for_each(|it| members.insert(it.index()));
-        if !members.is_disjoint(&self.listed) {
-            members.intersect_with(&self.listed);
+        let groups = self.groups.get_or_init(|| ThreadGroups::new(self.pcfg));
+        let mut leaders = groups.leaders(threads);
+        let is_listed = |&leader: &ThreadId| {
+            let members = &groups.of(leader).threads;
+            members.iter().any(|it| self.listed[it.index()])
+        };
+        if leaders.iter().any(is_listed) {
+            leaders.retain(is_listed);
         }
-        members.ones().map(ThreadId::new).collect()
+        leaders
     }
 
     /// The selected ones, with one for all its counterparts in other programs. Objects that only
-    /// tests use are left out, unless there are no others.
+    /// tests use are left out, unless there are no others. Of many, one stands for its site.
     pub fn listed_objects(&self, objects: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
         let selected = objects
             .into_iter()
@@ -171,6 +179,10 @@ impl<'a> Survey<'a> {
         }
         listed.sort_unstable();
         listed.dedup();
+        if listed.len() > FEW_OBJECTS && !self.request.per_object {
+            let mut sites = FxHashSet::default();
+            listed.retain(|&id| sites.insert(self.pcfg.objects[id].created));
+        }
         listed
     }
 

@@ -2,8 +2,7 @@
 
 use threadchart_ir::{FunctionRef, InstructionRef, Op, Pattern, SwitchKind, Terminator};
 use threadchart_pcfg::{
-    EdgeKind, FlowEdge, FlowEdgeKind, FlowGraph, Instances, ObjectId, Pcfg, Point, Site, ThreadId,
-    series,
+    EdgeKind, FlowEdge, FlowEdgeKind, FlowGraph, ObjectId, Pcfg, Point, Site, ThreadId, series,
 };
 
 /// "thread `a`", "thread `a` or `b`", "thread `a`, `b`, `c` or 2 more".
@@ -18,9 +17,7 @@ pub fn threads(pcfg: &Pcfg, threads: &[ThreadId]) -> String {
 /// The two sides of an exchange, where the second is not the thread that the first is.
 pub fn two_threads(pcfg: &Pcfg, first: &[ThreadId], second: &[ThreadId]) -> [String; 2] {
     let other = match second {
-        [only] if first == second && pcfg.threads[*only].instances != Instances::One => {
-            "another instance of it".to_owned()
-        }
+        [_] if first == second => "another instance of it".to_owned(),
         _ if first == second => "another of them".to_owned(),
         _ => threads(pcfg, second),
     };

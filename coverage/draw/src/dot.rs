@@ -1,7 +1,8 @@
 //! The picture in Graphviz's DOT language.
 
-use crate::picture::{Arrow, Course, Form, Label, Line, Picture, ShapeId, colour};
+use crate::picture::{Arrow, Course, Form, Line, Picture, ShapeId, colour};
 use std::io::{self, Write};
+use threadchart_machine::dot_label;
 use threadchart_pcfg::{Pcfg, Selection};
 
 pub fn write_dot(pcfg: &Pcfg, selection: &Selection, mut out: impl Write) -> io::Result<()> {
@@ -24,7 +25,7 @@ pub fn write_dot(pcfg: &Pcfg, selection: &Selection, mut out: impl Write) -> io:
         writeln!(
             out,
             "    graph [label={}, fontsize=14, style=\"filled,rounded\", color=\"#8896a6\", fillcolor=\"#eef2f7\"];",
-            quoted(&lane.title)
+            dot_label(lane.title.lines())
         )?;
         for (number, group) in lane.groups.iter().enumerate() {
             let Some(title) = &group.title else {
@@ -35,7 +36,7 @@ pub fn write_dot(pcfg: &Pcfg, selection: &Selection, mut out: impl Write) -> io:
             writeln!(
                 out,
                 "      graph [label={}, fontsize=10, fillcolor=\"#fbfcfe\"];",
-                quoted(title)
+                dot_label(title.lines())
             )?;
             write_shapes(&picture, &group.shapes, "      ", &mut out)?;
             writeln!(out, "    }}")?;
@@ -76,7 +77,7 @@ fn write_shapes(
             out,
             "{indent}n{} [label={}{form}];",
             id.index(),
-            quoted(&shape.label)
+            dot_label(shape.label.lines())
         )?;
     }
     Ok(())
@@ -109,16 +110,6 @@ fn attributes(arrow: &Arrow) -> String {
         } else {
             "label"
         };
-        format!("{key}={}, {style}", quoted(&arrow.label))
+        format!("{key}={}, {style}", dot_label(arrow.label.lines()))
     }
-}
-
-/// Graphviz reads backslashes and HTML entities even in a plain label.
-fn quoted(label: &Label) -> String {
-    let text = label.render("\\n", |character| match character {
-        '"' | '\\' => Some(format!("\\{character}")),
-        '&' => Some("&amp;".to_owned()),
-        _ => None,
-    });
-    format!("\"{text}\"")
 }

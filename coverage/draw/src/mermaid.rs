@@ -3,6 +3,7 @@
 use crate::picture::{Course, Form, Label, Line, Picture, ShapeId, colour};
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use threadchart_machine::mermaid_label;
 use threadchart_pcfg::{Pcfg, Selection};
 
 pub fn write_mermaid(pcfg: &Pcfg, selection: &Selection, mut out: impl Write) -> io::Result<()> {
@@ -85,11 +86,7 @@ fn write_shapes(
     Ok(())
 }
 
-/// Mermaid reads HTML, Markdown, directives and icons in labels, so nearly all punctuation is coded.
 fn quoted(label: &Label, separator: &str) -> String {
-    let text = label.render(separator, |character| {
-        let coded = character.is_ascii_punctuation() && !"().,/=?'".contains(character);
-        coded.then(|| format!("#{};", u32::from(character)))
-    });
+    let text = mermaid_label(label.lines(), separator);
     format!("\"{}\"", if text.is_empty() { " " } else { &text })
 }

@@ -100,15 +100,8 @@ impl Label {
         self.0.is_empty()
     }
 
-    /// The lines, with each character that `escape` has a replacement for replaced.
-    pub fn render(&self, separator: &str, escape: impl Fn(char) -> Option<String>) -> String {
-        let lines = self.0.iter().map(|line| {
-            let escaped = line
-                .chars()
-                .map(|it| escape(it).unwrap_or_else(|| it.to_string()));
-            escaped.collect::<String>()
-        });
-        lines.collect::<Vec<_>>().join(separator)
+    pub fn lines(&self) -> &[String] {
+        &self.0
     }
 }
 

@@ -7,7 +7,7 @@ mod sharing;
 use askama::Template;
 use std::io::{self, Write};
 use threadchart_criteria::{Criterion, Requirement};
-use threadchart_pcfg::{Pcfg, Selection};
+use threadchart_pcfg::{Pcfg, Selection, ShownGap};
 
 /// What one run of the analysis found.
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ pub struct Report<'a> {
     pub title: &'a str,
     pub pcfg: &'a Pcfg,
     pub selection: &'a Selection,
+    /// Those of files that are not in the graph.
+    pub file_gaps: &'a [ShownGap<'a>],
     /// The criteria that `requirements` were listed for.
     pub criteria: &'a [Criterion],
     pub requirements: &'a [Requirement],

@@ -5,7 +5,7 @@ use crate::requirements::{self, RequirementRow};
 use crate::sharing::{self, ObjectRow, ThreadRow};
 use askama::Template;
 use threadchart_criteria::Counts;
-use threadchart_pcfg::{Resolution, ShownLocation};
+use threadchart_pcfg::{Resolution, ShownGap, ThreadGroups};
 
 /// The most rows in a table of threads, objects or gaps.
 pub const ROWS: usize = 1_000;
@@ -21,9 +21,11 @@ pub struct Page<'a> {
     /// The threads that only tests start, which the table leaves out.
     test_threads: usize,
     objects: Table<ObjectRow<'a>>,
+    /// The locks and signals that never leave their thread, which the table leaves out.
+    unshared: usize,
     counts: Counts,
     requirements: Table<RequirementRow<'a>>,
-    gaps: Table<GapRow<'a>>,
+    gaps: Table<ShownGap<'a>>,
 }
 
 /// The first rows of a list.
@@ -45,27 +47,17 @@ impl<Row> Table<Row> {
     }
 }
 
-struct GapRow<'a> {
-    location: ShownLocation<'a>,
-    kind: &'static str,
-    reason: &'a str,
-}
-
 impl<'a> Page<'a> {
     pub fn new(report: &Report<'a>) -> Self {
         let Report {
             pcfg, selection, ..
         } = *report;
-        let threads = selection.shown_threads(pcfg);
-        let selected = pcfg
-            .threads
-            .indices()
-            .filter(|&it| selection.has_thread(it));
-        let gaps = pcfg.gaps.iter().map(|gap| GapRow {
-            location: pcfg.show(gap.location),
-            kind: gap.kind.name(),
-            reason: &gap.reason,
-        });
+        let groups = ThreadGroups::new(pcfg);
+        let threads = groups.leaders(selection.shown_threads(pcfg));
+        let selected = groups.iter().filter(|it| selection.has_group(it));
+        let overview = pcfg.overview(selection);
+        let objects = overview.shared.iter();
+        let gaps: Vec<_> = pcfg.shown_gaps(report.file_gaps).collect();
         Self {
             title: report.title,
             narrowed: !selection.is_all(),
@@ -78,18 +70,19 @@ impl<'a> Page<'a> {
             resolution: pcfg.resolution,
             threads: Table::first(
                 ROWS,
-                threads.iter().map(|&it| sharing::thread_row(pcfg, it)),
+                threads
+                    .iter()
+                    .map(|&it| sharing::thread_row(pcfg, groups.of(it))),
             ),
             test_threads: selected.count() - threads.len(),
             objects: Table::first(
                 ROWS,
-                pcfg.shared_objects(selection)
-                    .iter()
-                    .map(|it| sharing::object_row(pcfg, it)),
+                objects.map(|it| sharing::object_row(pcfg, &groups, it)),
             ),
+            unshared: overview.unshared.len(),
             counts: Counts::of(report.criteria, report.requirements),
             requirements: requirements::table(pcfg, report.requirements),
-            gaps: Table::first(ROWS, gaps),
+            gaps: Table::first(ROWS, gaps.into_iter()),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use crate::page::Table;
 use threadchart_pcfg::{
-    Instances, ObjectKind, Origin, Pcfg, SharedObject, ShownLocation, ThreadId, series,
+    ObjectKind, Origin, Pcfg, SharedObject, ShownLocation, ThreadGroup, ThreadGroups, ThreadId,
+    series,
 };
 
 /// The most places listed for one way of using one object.
@@ -14,6 +15,7 @@ pub struct ThreadRow<'a> {
     pub name: &'a str,
     pub kind: &'static str,
     pub instances: String,
+    pub contexts: usize,
     pub runs: String,
     pub start: Option<ShownLocation<'a>>,
     pub can_end: bool,
@@ -21,6 +23,9 @@ pub struct ThreadRow<'a> {
 
 pub struct ObjectRow<'a> {
     pub name: &'a str,
+    /// Empty where it has one name in all contexts.
+    pub other_names: String,
+    pub contexts: usize,
     pub kind: &'static str,
     pub type_name: &'a str,
     pub size: Option<String>,
@@ -52,34 +57,27 @@ pub fn all_names(pcfg: &Pcfg, threads: &[ThreadId]) -> String {
     names.join(", ")
 }
 
-pub fn thread_row(pcfg: &Pcfg, id: ThreadId) -> ThreadRow<'_> {
-    let thread = &pcfg.threads[id];
-    let entries = thread
-        .entries
-        .iter()
-        .map(|&it| pcfg.workspace.function_name(pcfg.frames[it].function));
+pub fn thread_row<'a>(pcfg: &'a Pcfg, group: &ThreadGroup) -> ThreadRow<'a> {
     ThreadRow {
-        name: &thread.name,
-        kind: thread.kind.name(),
-        instances: match thread.instances {
-            Instances::One => "1".to_owned(),
-            Instances::Many(count) => count.map_or("many".to_owned(), |count| count.to_string()),
-        },
-        runs: series(entries, "and"),
-        start: thread
-            .start
-            .map(|at| pcfg.show(pcfg.workspace.location(at))),
-        can_end: thread.can_end,
+        name: &pcfg.threads[group.leader()].name,
+        kind: group.kind.name(),
+        instances: group.instances(pcfg),
+        contexts: group.threads.len(),
+        runs: series(group.entry_names(pcfg), "and"),
+        start: group.place(pcfg).map(|at| pcfg.show(at)),
+        can_end: group.can_end(pcfg),
     }
 }
 
-pub fn object_row<'a>(pcfg: &'a Pcfg, shared: &SharedObject) -> ObjectRow<'a> {
+pub fn object_row<'a>(
+    pcfg: &'a Pcfg,
+    groups: &ThreadGroups,
+    shared: &SharedObject,
+) -> ObjectRow<'a> {
     let object = shared.object(pcfg);
     let usages = shared.operations.iter().map(|operations| {
-        let threads = operations
-            .threads
-            .iter()
-            .map(|&it| pcfg.threads[it].name.clone());
+        let leaders = groups.leaders(operations.threads.iter().copied());
+        let threads = leaders.iter().map(|&it| pcfg.threads[it].name.clone());
         let sites = operations
             .sites
             .iter()
@@ -90,7 +88,7 @@ pub fn object_row<'a>(pcfg: &'a Pcfg, shared: &SharedObject) -> ObjectRow<'a> {
                 operations.usage.participle(),
                 series(threads, "and")
             ),
-            threads: all_names(pcfg, &operations.threads),
+            threads: all_names(pcfg, &leaders),
             sites: Table::first(SITES, sites),
         }
     });
@@ -101,11 +99,14 @@ pub fn object_row<'a>(pcfg: &'a Pcfg, shared: &SharedObject) -> ObjectRow<'a> {
         _ => "capacity",
     };
     let declared = (object.origin == Origin::Declared).then_some("known only by its declaration");
+    let names = shared.names(pcfg);
     ObjectRow {
-        name: &object.name,
+        name: names[0],
+        other_names: series(names[1..].iter().map(|&it| it.to_owned()), "and"),
+        contexts: shared.contexts,
         kind: object.kind.name(),
         type_name: &object.type_name,
-        size: object.size.map(|size| format!("{measure} {size}")),
+        size: shared.size(pcfg).map(|size| format!("{measure} {size}")),
         created: pcfg.show(object.created),
         warning: shared.lacks.map(|end| end.describe()).or(declared),
         usages: usages.collect(),

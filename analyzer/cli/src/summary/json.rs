@@ -1,12 +1,12 @@
 //! The summary as one JSON document, with nothing left out.
 
-use super::{ShownGap, Summary};
+use super::Summary;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use threadchart_criteria::{CriterionCount, Tally};
+use threadchart_criteria::{Counts, CriterionCount, Tally};
 use threadchart_ir::{Flags, Language};
-use threadchart_pcfg::{Instances, MissingEnd, ProgramKind, SharedObject, ShownLocation, ThreadId};
+use threadchart_pcfg::{MissingEnd, SharedObject, ShownGap, ShownLocation, ThreadId};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -42,6 +42,8 @@ struct Thread<'a> {
     kind: &'static str,
     /// `None` for many, with no known bound.
     instances: Option<u32>,
+    /// The name of its line in the text.
+    group: &'a str,
     test: bool,
     programs: Vec<&'a str>,
     entries: Vec<Entry<'a>>,
@@ -64,6 +66,7 @@ struct Object<'a> {
     created: ShownLocation<'a>,
     size: Option<u32>,
     escapes: bool,
+    stays_in_thread: bool,
     lacks: Option<&'static str>,
     operations: Vec<Operations<'a>>,
 }
@@ -90,35 +93,29 @@ struct Count {
 }
 
 impl Summary<'_> {
-    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_json(&self, counts: &Counts, out: &mut impl Write) -> io::Result<()> {
         let pcfg = self.pcfg;
         let programs = self.programs().into_iter().map(|program| Program {
             name: &program.name,
-            kind: match program.kind {
-                ProgramKind::Main => "main",
-                ProgramKind::Test => "test",
-                ProgramKind::Library => "library",
-            },
+            kind: program.kind.name(),
         });
-        let problems = self.problems.iter().map(ShownGap::from);
+        let threads = pcfg
+            .threads
+            .indices()
+            .filter(|&it| self.selection.has_thread(it));
+        let objects = pcfg.shared_objects(self.selection);
         let document = Document {
             version: 1,
             files: self.files(),
             programs: programs.collect(),
-            threads: self.threads().map(|thread| self.thread(thread)).collect(),
-            objects: self
-                .objects
-                .iter()
-                .map(|shared| self.object(shared))
-                .collect(),
+            threads: threads.map(|thread| self.thread(thread)).collect(),
+            objects: objects.iter().map(|shared| self.object(shared)).collect(),
             resolution: Resolution {
                 operations: pcfg.resolution.operations,
                 resolved: pcfg.resolution.resolved,
             },
-            criteria: self.counts.criteria.iter().map(Count::from).collect(),
-            gaps: problems
-                .chain(pcfg.gaps.iter().map(|gap| self.show_gap(gap)))
-                .collect(),
+            criteria: counts.criteria.iter().map(Count::from).collect(),
+            gaps: pcfg.shown_gaps(&self.file_gaps).collect(),
         };
         serde_json::to_writer_pretty(&mut *out, &document)?;
         writeln!(out)
@@ -155,10 +152,8 @@ impl Summary<'_> {
         Thread {
             name: &thread.name,
             kind: thread.kind.name(),
-            instances: match thread.instances {
-                Instances::One => Some(1),
-                Instances::Many(bound) => bound,
-            },
+            instances: thread.instances.bound(),
+            group: &pcfg.threads[self.groups.of(id).leader()].name,
             test: pcfg.is_test_thread(id),
             programs: thread
                 .programs
@@ -195,6 +190,10 @@ impl Summary<'_> {
             created: pcfg.show(object.created),
             size: object.size,
             escapes: object.escapes,
+            stays_in_thread: shared
+                .objects
+                .iter()
+                .all(|&it| pcfg.objects[it].stays_in_thread),
             lacks: shared.lacks.map(MissingEnd::describe),
             operations: operations.collect(),
         }

@@ -1,21 +1,20 @@
 //! What `analyze` prints.
 
+mod brevity;
 mod json;
 mod table;
 mod text;
 
-use serde::Serialize;
 use std::collections::BTreeSet;
-use threadchart_criteria::Counts;
-use threadchart_pcfg::{Gap, Pcfg, Program, Selection, SharedObject, ShownLocation, ThreadId};
-use threadchart_session::Problem;
+use threadchart_pcfg::{Overview, Pcfg, Program, Selection, ShownGap, ThreadGroups};
+use threadchart_session::Analysis;
 
 pub struct Summary<'a> {
-    pub pcfg: &'a Pcfg,
-    pub problems: &'a [Problem],
-    pub selection: &'a Selection,
-    pub objects: Vec<SharedObject>,
-    pub counts: Counts,
+    pcfg: &'a Pcfg,
+    selection: &'a Selection,
+    file_gaps: Vec<ShownGap<'a>>,
+    groups: ThreadGroups,
+    overview: Overview,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,19 +24,16 @@ pub enum Length {
     Whole,
 }
 
-/// A gap of the graph, or a problem with a whole file.
-#[derive(Serialize)]
-struct ShownGap<'a> {
-    #[serde(flatten)]
-    at: ShownLocation<'a>,
-    kind: &'static str,
-    reason: &'a str,
-}
-
 impl<'a> Summary<'a> {
-    fn threads(&self) -> impl Iterator<Item = ThreadId> {
-        let all = self.pcfg.threads.indices();
-        all.filter(|&thread| self.selection.has_thread(thread))
+    pub fn new(analysis: &'a Analysis, selection: &'a Selection) -> Self {
+        let pcfg = &analysis.pcfg;
+        Self {
+            pcfg,
+            selection,
+            file_gaps: analysis.file_gaps(),
+            groups: ThreadGroups::new(pcfg),
+            overview: pcfg.overview(selection),
+        }
     }
 
     /// Those that have a thread. The library of an application may have none.
@@ -49,28 +45,5 @@ impl<'a> Summary<'a> {
             .flat_map(|thread| &thread.programs)
             .collect();
         ids.into_iter().map(|&id| &self.pcfg.programs[id]).collect()
-    }
-
-    fn show_gap(&self, gap: &'a Gap) -> ShownGap<'a> {
-        ShownGap {
-            at: self.pcfg.show(gap.location),
-            kind: gap.kind.name(),
-            reason: &gap.reason,
-        }
-    }
-}
-
-impl<'a> From<&'a Problem> for ShownGap<'a> {
-    fn from(problem: &'a Problem) -> Self {
-        let (line, column) = problem.at.map_or((1, 1), |at| (at.line, at.column));
-        Self {
-            at: ShownLocation {
-                file: &problem.file,
-                line,
-                column,
-            },
-            kind: problem.kind.name(),
-            reason: &problem.reason,
-        }
     }
 }

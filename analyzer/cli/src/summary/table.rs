@@ -22,6 +22,7 @@ pub fn write<const N: usize>(
         let cells = row
             .iter()
             .zip(widths)
+            .filter(|&(cell, width)| width > 0 || !cell.is_empty())
             .map(|(cell, width)| format!("  {cell:width$}"));
         let line = printable(&cells.collect::<String>());
         writeln!(out, "{}", line.trim_end())?;

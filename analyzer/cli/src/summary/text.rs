@@ -1,41 +1,51 @@
 //! The summary for a person, to be taken in at a glance.
 
-use super::{Length, ShownGap, Summary, table};
+use super::brevity::{best, common_folder, joined, or_none, shorten, tallied};
+use super::{Length, Summary, table};
 use crate::output::printable;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
-use threadchart_criteria::{Criterion, Tally};
+use threadchart_criteria::{Counts, Criterion, Tally};
 use threadchart_ir::{Flags, Language};
-use threadchart_pcfg::{Instances, ProgramKind, SharedObject, ThreadId, ThreadKind};
+use threadchart_pcfg::{ProgramKind, SharedObject, ThreadGroup, ThreadKind};
 
 /// How much a brief summary shows of each list.
 const THREADS: usize = 24;
 const OBJECTS: usize = 40;
 const GAPS: usize = 6;
-const NAMES_IN_A_ROW: usize = 4;
+/// The room for a list of names. The first is shown however long it is.
+const NAMES_WIDTH: usize = 60;
 /// More threads of tests than this, or of a library's callers, are only counted.
 const FEW: usize = 3;
 
 /// The column of a row that holds its `file:line`.
-const THREAD_PLACE: usize = 4;
-const OBJECT_PLACE: usize = 2;
+const THREAD_PLACE: usize = 5;
+const OBJECT_PLACE: usize = 3;
 /// A folder that all the places of a table share is said once, if it is longer than this.
 const SHORT_FOLDER: usize = 16;
+/// A table with a longer place than this gives only the last folder of each.
+const PLACE_WIDTH: usize = 64;
 
 impl Summary<'_> {
-    pub fn write_text(&self, length: Length, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_text(
+        &self,
+        counts: &Counts,
+        length: Length,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
         let mut text = Text {
             summary: self,
             length,
             out,
         };
         text.sources()?;
+        text.programs()?;
         text.threads()?;
         text.objects()?;
         text.loose_ends()?;
         text.resolution()?;
-        text.requirements()?;
+        text.requirements(counts)?;
         text.gaps()
     }
 }
@@ -76,149 +86,161 @@ impl<W: Write> Text<'_, W> {
             self.out,
             "Files: {}",
             or_none(joined([languages + &among, besides], "; "))
-        )?;
+        )
+    }
 
+    fn programs(&mut self) -> io::Result<()> {
         let programs = self.summary.programs();
-        let of_kind = |kind| programs.iter().filter(move |program| program.kind == kind);
-        let names = |kind| {
-            self.names(
-                of_kind(kind).map(|program| program.name.clone()),
-                of_kind(kind).count(),
-            )
-        };
-        let tests = match of_kind(ProgramKind::Test).count() {
-            0 => String::new(),
-            1 => names(ProgramKind::Test),
-            _ if self.length == Length::Whole => names(ProgramKind::Test),
-            tests => format!("{tests} tests"),
-        };
-        let programs = joined(
-            [names(ProgramKind::Main), names(ProgramKind::Library), tests],
-            "; ",
-        );
-        writeln!(self.out, "Programs: {}", or_none(printable(&programs)))
+        if self.length == Length::Whole && programs.len() > 1 {
+            writeln!(self.out, "Programs: {}", programs.len())?;
+            let rows = programs
+                .iter()
+                .map(|it| [it.kind.name().to_owned(), it.name.clone()]);
+            return table::write(self.out, rows);
+        }
+        let kinds = [
+            (ProgramKind::Main, "mains"),
+            (ProgramKind::Library, "libraries"),
+            (ProgramKind::Test, "tests"),
+        ];
+        let lists = kinds.map(|(kind, plural)| {
+            let own = programs.iter().filter(|program| program.kind == kind);
+            let names: Vec<_> = own.map(|program| program.name.as_str()).collect();
+            let list = names.join(", ");
+            if names.len() > 1 && (kind == ProgramKind::Test || list.len() > NAMES_WIDTH) {
+                return format!("{} {plural}", names.len());
+            }
+            list
+        });
+        writeln!(
+            self.out,
+            "Programs: {}",
+            or_none(printable(&joined(lists, "; ")))
+        )
     }
 
     fn threads(&mut self) -> io::Result<()> {
-        let pcfg = self.summary.pcfg;
-        let (tests, others): (Vec<_>, Vec<_>) = self
-            .summary
-            .threads()
-            .partition(|&thread| pcfg.is_test_thread(thread));
-        let (callers, mut listed): (Vec<_>, Vec<_>) = others
-            .into_iter()
-            .partition(|&thread| pcfg.threads[thread].kind == ThreadKind::Caller);
-        let total = listed.len() + callers.len() + tests.len();
-        let others = listed.len().saturating_sub(self.room(THREADS));
-        // Callbacks rest on an assumption, so they are the first to be cut.
-        listed = best(listed, self.room(THREADS), |&id| {
-            let thread = &pcfg.threads[id];
-            (
-                (
-                    thread.start,
-                    thread
-                        .entries
-                        .last()
-                        .map(|&frame| pcfg.frames[frame].function),
-                ),
-                thread.kind == ThreadKind::Callback,
-            )
+        let Summary {
+            pcfg,
+            groups,
+            selection,
+            ..
+        } = self.summary;
+        let selected = groups.iter().filter(|group| selection.has_group(group));
+        let (tests, own): (Vec<_>, Vec<_>) = selected.partition(|group| group.in_tests);
+        let (callers, others): (Vec<_>, Vec<_>) = own
+            .iter()
+            .copied()
+            .partition(|group| group.kind == ThreadKind::Caller);
+        let mut listed = best(others, self.room(THREADS), |group| {
+            let is_assumed = group.kind == ThreadKind::Callback;
+            (group.place(pcfg), is_assumed)
         });
-        let [callers, tests] = [callers, tests].map(|group| {
-            if group.len() <= self.room(FEW) || self.summary.selection.names_threads() {
-                listed.extend(group);
-                return 0;
+        for aside in [&callers, &tests] {
+            if aside.len() <= self.room(FEW) || selection.names_threads() {
+                listed.extend(aside.iter().take(self.room(THREADS)));
             }
-            group.len()
-        });
-        let rows: Vec<_> = listed
-            .into_iter()
-            .map(|thread| self.thread(thread))
-            .collect();
+        }
+        let mut by_kind = Vec::new();
+        let mut left_out = Vec::new();
+        for same in own.chunk_by(|a, b| a.kind == b.kind) {
+            let kind = same[0].kind;
+            let shown = listed.iter().filter(|it| !it.in_tests && it.kind == kind);
+            by_kind.push(counted(same.len(), kind));
+            left_out.push(counted(same.len() - shown.count(), kind));
+        }
+        let shown_tests = listed.iter().filter(|it| it.in_tests).count();
+        left_out.push((tests.len() - shown_tests, "in tests"));
+        let mut total = own.len().to_string();
+        if own.len() > THREADS {
+            total += &format!(" ({})", tallied(by_kind));
+        }
+        let total = joined([total, tallied([(tests.len(), "more in tests")])], "; ");
+        let rows = listed.into_iter().map(|it| self.thread(it)).collect();
         self.table("Threads", total, rows, THREAD_PLACE)?;
-        self.left_out(tallied([
-            (others, "more"),
-            (callers, "for the library's callers"),
-            (tests, "in tests"),
-        ]))
+        self.left_out(tallied(left_out))
     }
 
-    fn thread(&self, id: ThreadId) -> [String; 5] {
+    fn thread(&self, group: &ThreadGroup) -> [String; 6] {
         let pcfg = self.summary.pcfg;
-        let (workspace, thread) = (&pcfg.workspace, &pcfg.threads[id]);
-        let instances = match thread.instances {
-            Instances::One => "1".to_owned(),
-            Instances::Many(Some(bound)) => bound.to_string(),
-            Instances::Many(None) => "many".to_owned(),
-        };
-        let functions = || {
-            thread
-                .entries
-                .iter()
-                .map(|&frame| pcfg.frames[frame].function)
-        };
-        let entries = functions().map(|function| workspace.function_name(function));
-        let start = (thread.start.map(|start| workspace.location(start))).or_else(|| {
-            functions()
-                .next_back()
-                .map(|function| workspace.entry(function))
-        });
+        let place = group.place(pcfg).map(|at| pcfg.workspace.describe(at));
         [
-            thread.name.clone(),
-            thread.kind.name().to_owned(),
-            instances,
-            self.names(entries, thread.entries.len()),
-            start
-                .map(|start| workspace.describe(start))
-                .unwrap_or_default(),
+            pcfg.threads[group.leader()].name.clone(),
+            group.kind.name().to_owned() + if group.in_tests { " in tests" } else { "" },
+            group.instances(pcfg),
+            contexts(group.threads.len()),
+            self.names(group.entry_names(pcfg)),
+            place.unwrap_or_default(),
         ]
     }
 
     fn objects(&mut self) -> io::Result<()> {
-        let Summary { pcfg, objects, .. } = self.summary;
+        let Summary {
+            pcfg,
+            selection,
+            overview,
+            ..
+        } = self.summary;
+        self.object_table("Shared objects", &overview.shared)?;
+        if self.length == Length::Brief {
+            let more = overview.shared.len().saturating_sub(OBJECTS);
+            let unshared = overview.unshared.len();
+            return self.left_out(tallied([
+                (more, "more"),
+                (unshared, "kept within one thread"),
+            ]));
+        }
+        let of_tests = pcfg.objects_of_tests(selection, overview);
+        for (title, objects) in [
+            ("Kept within one thread", &overview.unshared),
+            ("Touched only in tests", &of_tests),
+        ] {
+            if !objects.is_empty() {
+                self.object_table(title, objects)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn object_table(&mut self, title: &str, objects: &[SharedObject]) -> io::Result<()> {
+        let Summary { pcfg, groups, .. } = self.summary;
         // What the most threads synchronise on is the last to be cut.
         let listed = best(objects.iter().collect(), self.room(OBJECTS), |shared| {
             let object = shared.object(pcfg);
+            let users = groups.leaders(shared.threads.iter().copied()).len();
             (
                 (object.created, object.kind),
-                Reverse((object.kind.synchronises(), shared.threads.len())),
+                Reverse((object.kind.synchronises(), users)),
             )
         });
-        let rows: Vec<_> = listed
-            .iter()
-            .map(|shared| self.object(shared, self.uses(shared)))
-            .collect();
-        self.table("Shared objects", objects.len(), rows, OBJECT_PLACE)?;
-        self.left_out(tallied([(objects.len() - listed.len(), "more")]))
+        let rows = listed.iter().map(|it| self.object(it, self.uses(it)));
+        self.table(
+            title,
+            objects.len().to_string(),
+            rows.collect(),
+            OBJECT_PLACE,
+        )
     }
 
-    fn object(&self, shared: &SharedObject, remark: String) -> [String; 4] {
+    fn object(&self, shared: &SharedObject, remark: String) -> [String; 5] {
         let pcfg = self.summary.pcfg;
         let object = shared.object(pcfg);
-        let size = object
-            .size
-            .map(|size| format!("({size})"))
-            .unwrap_or_default();
+        let size = shared.size(pcfg).map(|size| format!("({size})"));
         [
-            object.name.clone(),
-            format!("{}{size}", object.kind.name()),
+            self.names(shared.names(pcfg).into_iter()),
+            object.kind.name().to_owned() + &size.unwrap_or_default(),
+            contexts(shared.contexts),
             pcfg.workspace.describe(object.created),
             remark,
         ]
     }
 
     fn uses(&self, shared: &SharedObject) -> String {
-        let threads = &self.summary.pcfg.threads;
+        let Summary { pcfg, groups, .. } = self.summary;
         let uses = shared.operations.iter().map(|operations| {
-            let names = operations
-                .threads
-                .iter()
-                .map(|&thread| threads[thread].name.clone());
-            format!(
-                "{} by {}",
-                operations.usage.participle(),
-                self.names(names, operations.threads.len())
-            )
+            let leaders = groups.leaders(operations.threads.iter().copied());
+            let names = leaders.iter().map(|&it| &pcfg.threads[it].name);
+            format!("{} by {}", operations.usage.participle(), self.names(names))
         });
         joined(uses, "; ")
     }
@@ -226,7 +248,8 @@ impl<W: Write> Text<'_, W> {
     fn loose_ends(&mut self) -> io::Result<()> {
         let loose = || {
             self.summary
-                .objects
+                .overview
+                .shared
                 .iter()
                 .filter_map(|shared| Some((shared, shared.lacks?)))
         };
@@ -239,7 +262,12 @@ impl<W: Write> Text<'_, W> {
             return Ok(());
         }
         let more = total - rows.len();
-        self.table("Channels that lack an end", total, rows, OBJECT_PLACE)?;
+        self.table(
+            "Channels that lack an end",
+            total.to_string(),
+            rows,
+            OBJECT_PLACE,
+        )?;
         self.left_out(tallied([(more, "more")]))
     }
 
@@ -260,8 +288,8 @@ impl<W: Write> Text<'_, W> {
         )
     }
 
-    fn requirements(&mut self) -> io::Result<()> {
-        let counts = &self.summary.counts.criteria;
+    fn requirements(&mut self, counts: &Counts) -> io::Result<()> {
+        let counts = &counts.criteria;
         let open: usize = counts.iter().map(|count| count.tally.open).sum();
         self.heading("Requirements", open)?;
         let width = open.to_string().len();
@@ -284,7 +312,8 @@ impl<W: Write> Text<'_, W> {
                 count.tally,
                 count.criterion.summary(),
             ));
-            if count.criterion == Criterion::AllEdgesS || self.length == Length::Whole {
+            let has_detail = self.length == Length::Whole && count.kinds.len() > 1;
+            if count.criterion == Criterion::AllEdgesS || has_detail {
                 rows.extend(
                     count
                         .kinds
@@ -297,14 +326,16 @@ impl<W: Write> Text<'_, W> {
     }
 
     fn gaps(&mut self) -> io::Result<()> {
-        let Summary { pcfg, problems, .. } = *self.summary;
-        let kinds = (problems.iter().map(|problem| problem.kind.name()))
+        let Summary {
+            pcfg, file_gaps, ..
+        } = self.summary;
+        let kinds = (file_gaps.iter().map(|gap| gap.kind))
             .chain(pcfg.gaps.iter().map(|gap| gap.kind.name()));
         let mut counts = BTreeMap::new();
         for kind in kinds {
             *counts.entry(kind).or_insert(0) += 1;
         }
-        let total = problems.len() + pcfg.gaps.len();
+        let total = file_gaps.len() + pcfg.gaps.len();
         if total == 0 {
             return self.heading("Gaps", 0);
         }
@@ -313,8 +344,7 @@ impl<W: Write> Text<'_, W> {
             "\nGaps: {}",
             tallied(counts.into_iter().map(|(kind, count)| (count, kind)))
         )?;
-        let gaps = (problems.iter().map(ShownGap::from))
-            .chain(pcfg.gaps.iter().map(|gap| self.summary.show_gap(gap)));
+        let gaps = pcfg.shown_gaps(file_gaps);
         let rows = gaps.take(self.room(GAPS)).map(|gap| {
             [
                 gap.kind.to_owned(),
@@ -329,7 +359,7 @@ impl<W: Write> Text<'_, W> {
     fn table<const N: usize>(
         &mut self,
         title: &str,
-        total: usize,
+        total: String,
         mut rows: Vec<[String; N]>,
         place: usize,
     ) -> io::Result<()> {
@@ -345,12 +375,18 @@ impl<W: Write> Text<'_, W> {
         } else {
             self.heading(title, total)?;
         }
+        if rows
+            .iter()
+            .any(|row| row[place].len() > self.room(PLACE_WIDTH))
+        {
+            rows.iter_mut().for_each(|row| shorten(&mut row[place]));
+        }
         table::write(self.out, rows)
     }
 
-    fn heading(&mut self, title: &str, count: usize) -> io::Result<()> {
-        match count {
-            0 => writeln!(self.out, "\n{title}: none"),
+    fn heading(&mut self, title: &str, count: impl ToString) -> io::Result<()> {
+        match count.to_string().as_str() {
+            "0" => writeln!(self.out, "\n{title}: none"),
             count => writeln!(self.out, "\n{title}: {count}"),
         }
     }
@@ -369,64 +405,37 @@ impl<W: Write> Text<'_, W> {
         }
     }
 
-    /// The first of `count` names.
-    fn names(&self, names: impl Iterator<Item = String>, count: usize) -> String {
-        if count <= self.room(NAMES_IN_A_ROW) {
-            return names.collect::<Vec<_>>().join(", ");
+    fn names(&self, names: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
+        let count = names.len();
+        let mut list = String::new();
+        for (index, name) in names.enumerate() {
+            if index > 0 {
+                if list.len() + name.as_ref().len() > self.room(NAMES_WIDTH) {
+                    return format!("{list} and {} more", count - index);
+                }
+                list += ", ";
+            }
+            list += name.as_ref();
         }
-        let shown: Vec<_> = names.take(NAMES_IN_A_ROW - 1).collect();
-        format!("{} and {} more", shown.join(", "), count - shown.len())
-    }
-}
-
-/// The `room` items of lowest rank, in their own order. No site has a second before each has one.
-fn best<T: Copy, Site: Ord, Rank: Ord>(
-    items: Vec<T>,
-    room: usize,
-    site_and_rank: impl Fn(&T) -> (Site, Rank),
-) -> Vec<T> {
-    let mut seen = BTreeSet::new();
-    let ranked = items.iter().map(site_and_rank).enumerate();
-    let mut ranked: Vec<_> = ranked
-        .map(|(index, (site, rank))| (!seen.insert(site), rank, index))
-        .collect();
-    ranked.sort_unstable();
-    let kept: BTreeSet<_> = ranked
-        .into_iter()
-        .take(room)
-        .map(|(.., index)| index)
-        .collect();
-    kept.into_iter().map(|index| items[index]).collect()
-}
-
-/// With its last `/`; empty if the paths share none.
-fn common_folder<'a>(paths: impl Iterator<Item = &'a str>) -> &'a str {
-    let folders = paths.map(|path| path.trim_end_matches(|letter| letter != '/'));
-    let common = folders.reduce(|common, folder| {
-        let pairs = common.split_inclusive('/').zip(folder.split_inclusive('/'));
-        &common[..pairs
-            .take_while(|(a, b)| a == b)
-            .map(|(a, _)| a.len())
-            .sum()]
-    });
-    common.unwrap_or("")
-}
-
-/// `2 Java, 3 Rust`, without what there is none of.
-fn tallied<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {
-    let present = counts.into_iter().filter(|&(count, _)| count > 0);
-    joined(present.map(|(count, what)| format!("{count} {what}")), ", ")
-}
-
-fn or_none(list: String) -> String {
-    if list.is_empty() {
-        "none".to_owned()
-    } else {
         list
     }
 }
 
-fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
-    let present: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
-    present.join(separator)
+fn counted(count: usize, kind: ThreadKind) -> (usize, &'static str) {
+    let noun = match kind {
+        ThreadKind::Task if count > 1 => "tasks",
+        ThreadKind::Main if count > 1 => "mains",
+        ThreadKind::Callback if count > 1 => "callbacks",
+        ThreadKind::Caller if count > 1 => "callers",
+        _ => kind.name(),
+    };
+    (count, noun)
+}
+
+/// Nothing for one.
+fn contexts(count: usize) -> String {
+    match count {
+        1 => String::new(),
+        _ => format!("in {count} contexts"),
+    }
 }

@@ -1,5 +1,6 @@
 //! The statechart as a Graphviz drawing.
 
+use super::dot_label;
 use crate::{StateId, StateKind, Statechart};
 use std::io::{self, BufWriter, Write};
 
@@ -8,13 +9,17 @@ pub fn write_dot(chart: &Statechart, out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     writeln!(out, "digraph statechart {{")?;
     writeln!(out, "  compound=true;")?;
-    writeln!(out, "  label={};", quoted(chart.notes().collect()))?;
+    writeln!(
+        out,
+        "  label={};",
+        dot_label(&Vec::from_iter(chart.notes()))
+    )?;
     writeln!(out, "  node [shape=box, style=rounded];")?;
     state(&mut out, chart, Statechart::ROOT, 1)?;
     for transition in &chart.transitions {
         let ends = [transition.source, transition.target];
         let [from, to] = ends.map(|end| first_basic(chart, end));
-        let label = quoted(chart.transition_caption(transition));
+        let label = dot_label(&chart.transition_caption(transition));
         write!(out, "  \"{from}\" -> \"{to}\" [label={label}")?;
         for (attribute, end) in ["ltail", "lhead"].into_iter().zip(ends) {
             if !chart.states[end].children.is_empty() {
@@ -29,7 +34,7 @@ pub fn write_dot(chart: &Statechart, out: impl Write) -> io::Result<()> {
 
 fn state(out: &mut impl Write, chart: &Statechart, id: StateId, depth: usize) -> io::Result<()> {
     let own = &chart.states[id];
-    let (name, label, indent) = (&own.name, quoted(own.caption()), "  ".repeat(depth));
+    let (name, label, indent) = (&own.name, dot_label(&own.caption()), "  ".repeat(depth));
     let Some(&first) = own.children.first() else {
         return writeln!(out, "{indent}\"{name}\" [label={label}];");
     };
@@ -56,16 +61,4 @@ fn first_basic(chart: &Statechart, mut state: StateId) -> &str {
         state = child;
     }
     &chart.states[state].name
-}
-
-fn quoted(lines: Vec<String>) -> String {
-    // Graphviz refuses a quoted string of 16 KiB or more.
-    const LONGEST_LINE: usize = 500;
-    let escaped = lines.iter().map(|line| {
-        let shown = &line[..line.floor_char_boundary(LONGEST_LINE)];
-        let rest = if shown.len() < line.len() { "…" } else { "" };
-        let escaped = shown.replace('\\', "\\\\").replace('"', "\\\"");
-        escaped.replace('&', "&amp;") + rest
-    });
-    format!("\"{}\"", escaped.collect::<Vec<_>>().join("\\n"))
 }

@@ -2,6 +2,7 @@
 
 mod dot;
 mod json;
+mod label;
 mod mermaid;
 mod notation;
 mod pcml;
@@ -10,6 +11,7 @@ mod xml;
 
 pub use dot::write_dot;
 pub use json::write_json;
+pub use label::{dot_label, mermaid_label};
 pub use mermaid::write_mermaid;
 pub use pcml::write_pcml;
 pub use scxml::write_scxml;

@@ -31,6 +31,38 @@ fn a_monitor_admits_one_thread_and_lets_it_in_again() {
 }
 
 #[test]
+fn a_reentrant_lock_lets_its_holder_in_through_a_wrapper() {
+    java(
+        "
+        static class Gate {
+            final Lock lock = new ReentrantLock();
+            void enter() { lock.lock(); }
+            void leave() { lock.unlock(); }
+        }
+        static final Gate GATE = new Gate();
+        static void inner() {
+            GATE.enter();
+            GATE.leave(); // reached
+        }
+        static void outer() {
+            GATE.enter();
+            inner();
+            if (GATE != null) {
+                System.out.println(2); // alone
+            }
+            GATE.leave();
+        }
+        public static void main(String[] a) throws Exception {
+            new Thread(() -> outer()).start();
+            inner();
+            outer();
+        }
+        ",
+    )
+    .check();
+}
+
+#[test]
 fn opposite_orders_deadlock() {
     java(
         "

@@ -53,7 +53,7 @@ fn cells(pcfg: &Pcfg, requirement: &Requirement) -> impl Iterator<Item = String>
     });
     let (names, more) = super::thread_names(pcfg, requirement);
     let mut threads = names.join("; ");
-    if more > 0 {
+    if let Some(more) = more {
         threads += &format!("; {more} more");
     }
     let heading = [

@@ -3,7 +3,7 @@
 use crate::Requirement;
 use serde::Serialize;
 use std::io::{self, Write};
-use threadchart_pcfg::{Pcfg, ShownLocation};
+use threadchart_pcfg::{Pcfg, ShownLocation, write_json_list};
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -38,12 +38,9 @@ pub fn write_json(
     requirements: &[Requirement],
     mut out: impl Write,
 ) -> io::Result<()> {
-    out.write_all(br#"{"version":1,"requirements":["#)?;
-    for (index, requirement) in requirements.iter().enumerate() {
-        out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-        serde_json::to_writer(&mut out, &row(pcfg, requirement))?;
-    }
-    out.write_all(b"\n]}\n")
+    out.write_all(br#"{"version":1"#)?;
+    write_json_list("requirements", requirements, |it| row(pcfg, it), &mut out)?;
+    out.write_all(b"}\n")
 }
 
 fn row<'a>(pcfg: &'a Pcfg, requirement: &'a Requirement) -> Row<'a> {
@@ -70,6 +67,6 @@ fn row<'a>(pcfg: &'a Pcfg, requirement: &'a Requirement) -> Row<'a> {
         description: &requirement.description,
         objects: objects.collect(),
         threads,
-        more_threads: (more > 0).then_some(more),
+        more_threads: more,
     }
 }

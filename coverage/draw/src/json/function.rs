@@ -4,8 +4,8 @@ use serde::{Serialize, Serializer};
 use std::collections::{BTreeMap, BTreeSet};
 use threadchart_ir::{FunctionRef, InstructionId, InstructionRef, Location};
 use threadchart_pcfg::{
-    Action, EventKind, Exit, FlowEdgeKind, FlowGraph, LISTED_THREADS, NodeId, Pcfg, Role,
-    ShownLocation, Standing, ThreadId,
+    Action, EventKind, Exit, FlowEdgeKind, FlowGraph, NodeId, Pcfg, Role, ShownLocation, Standing,
+    ThreadId, first_threads,
 };
 
 /// Written as `f`, the file's number, a dot and the function's number.
@@ -31,13 +31,10 @@ pub struct Threads {
 
 impl Threads {
     pub fn new(all: &[ThreadId]) -> Self {
+        let (first, more_threads) = first_threads(all);
         Self {
-            threads: all
-                .iter()
-                .take(LISTED_THREADS)
-                .map(|it| it.index())
-                .collect(),
-            more_threads: (all.len() > LISTED_THREADS).then(|| all.len() - LISTED_THREADS),
+            threads: first.iter().map(|it| it.index()).collect(),
+            more_threads,
         }
     }
 }

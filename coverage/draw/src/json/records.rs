@@ -1,4 +1,4 @@
-//! The records for programs, threads, objects, synchronisation edges and gaps.
+//! The records for programs, threads, objects and synchronisation edges.
 
 use super::function::{FunctionKey, Threads};
 use rayon::prelude::*;
@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use threadchart_ir::FunctionRef;
 use threadchart_pcfg::{
-    Gap, Instances, NodeId, ObjectId, Origin, Pcfg, ProgramId, ProgramKind, Selection,
-    ShownLocation, Site, SyncEdge, ThreadId,
+    Instances, NodeId, ObjectId, Origin, Pcfg, ProgramId, Selection, ShownLocation, Site, SyncEdge,
+    ThreadId,
 };
 
 /// What the document lists: the selection, and the far ends of its edges.
@@ -73,14 +73,6 @@ struct End<'a> {
     threads: Threads,
 }
 
-#[derive(Serialize)]
-pub struct GapRecord<'a> {
-    #[serde(flatten)]
-    location: ShownLocation<'a>,
-    kind: &'static str,
-    reason: &'a str,
-}
-
 impl<'a> Part<'a> {
     pub fn new(pcfg: &'a Pcfg, selection: &Selection) -> Self {
         let edges: Vec<_> = pcfg
@@ -144,15 +136,10 @@ impl<'a> Part<'a> {
 
     pub fn program(&self, id: ProgramId) -> Program<'a> {
         let program = &self.pcfg.programs[id];
-        let kind = match program.kind {
-            ProgramKind::Main => "main",
-            ProgramKind::Test => "test",
-            ProgramKind::Library => "library",
-        };
         Program {
             id: id.index(),
             name: &program.name,
-            kind,
+            kind: program.kind.name(),
         }
     }
 
@@ -170,10 +157,7 @@ impl<'a> Part<'a> {
             kind: thread.kind.name(),
             programs: thread.programs.iter().map(|it| it.index()).collect(),
             many: thread.instances != Instances::One,
-            instances: match thread.instances {
-                Instances::One => Some(1),
-                Instances::Many(count) => count,
-            },
+            instances: thread.instances.bound(),
             start: thread
                 .start
                 .map(|at| pcfg.show(pcfg.workspace.location(at))),
@@ -215,14 +199,6 @@ impl<'a> Part<'a> {
             to: end(edge.to, &edge.to_threads),
             objects: edge.objects.iter().map(|it| it.index()).collect(),
             infeasible: edge.infeasible,
-        }
-    }
-
-    pub fn gap(&self, gap: &'a Gap) -> GapRecord<'a> {
-        GapRecord {
-            location: self.pcfg.show(gap.location),
-            kind: gap.kind.name(),
-            reason: &gap.reason,
         }
     }
 }
