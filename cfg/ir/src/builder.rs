@@ -1,7 +1,8 @@
-//! Writes a [`Body`] block by block.
+//! Writes a [`Body`] block by block, and trims the finished IR.
 
 use crate::{
-    Block, BlockId, Body, Instruction, Local, LocalId, Name, Op, Span, Terminator, TypeRefId,
+    Block, BlockId, Body, FileIr, Instruction, Local, LocalId, Name, Op, Span, Terminator,
+    TypeRefId,
 };
 
 /// Each block is filled in one go: started, given its instructions, terminated.
@@ -115,5 +116,23 @@ impl BodyBuilder {
         self.body.blocks.shrink_to_fit();
         self.body.instructions.shrink_to_fit();
         self.body
+    }
+}
+
+impl FileIr {
+    /// Frees what only lowering needs.
+    pub fn finish(mut self) -> Self {
+        self.type_refs.finish();
+        self.scopes.shrink_to_fit();
+        self.types.shrink_to_fit();
+        self.functions.shrink_to_fit();
+        self.texts.shrink_to_fit();
+        for declaration in &mut self.types {
+            declaration.fields.shrink_to_fit();
+        }
+        for scope in &mut self.scopes {
+            scope.imports.shrink_to_fit();
+        }
+        self
     }
 }

@@ -63,8 +63,9 @@ impl TypeRefs {
     }
 
     /// Frees what only [`Self::intern`] needs.
-    pub fn finish(&mut self) {
+    pub(crate) fn finish(&mut self) {
         self.ids = FxHashMap::default();
+        self.types.shrink_to_fit();
     }
 }
 

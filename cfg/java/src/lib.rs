@@ -9,16 +9,20 @@ mod lowerer;
 mod node;
 mod source;
 
-use threadchart_ir::FileIr;
-use threadchart_syntax::{Grammar, Refusal};
+use threadchart_ir::{FileIr, SyntaxGap};
+use threadchart_syntax::{Grammar, Refusal, Tree};
 
 /// Lowers the text of one file. Syntax errors become [`FileIr::gaps`].
 pub fn lower(text: &str) -> Result<FileIr, Refusal> {
     let (tree, gaps) = source::parse(text)?;
+    Ok(lower_tree(text, &tree, gaps))
+}
+
+fn lower_tree(text: &str, tree: &Tree, gaps: Vec<SyntaxGap>) -> FileIr {
     let root = node::Node::from(tree.root());
     let mut lowerer = lowerer::Lowerer::new(text, root, gaps);
     lowerer.file(root);
-    Ok(lowerer.finish())
+    lowerer.ir.finish()
 }
 
 pub fn grammar() -> Grammar {

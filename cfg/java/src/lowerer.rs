@@ -57,13 +57,6 @@ impl<'t> Lowerer<'t> {
         lowerer
     }
 
-    pub fn finish(mut self) -> FileIr {
-        self.ir.type_refs.finish();
-        self.ir.functions.shrink_to_fit();
-        self.ir.texts.shrink_to_fit();
-        self.ir
-    }
-
     pub fn new_scope(&mut self, parent: Option<ScopeId>, kind: ScopeKind, flags: Flags) -> ScopeId {
         self.ir.scopes.push(Scope {
             parent,

@@ -1,6 +1,6 @@
 //! The flat tree and its nodes.
 
-use crate::{Excerpt, Grammar};
+use crate::{Excerpt, Grammar, Sketch, StandIn};
 use threadchart_ir::Span;
 
 /// The deepest syntax tree that is lowered. One level of source takes up to nine levels of tree.
@@ -15,9 +15,9 @@ pub enum Refusal {
     Unparsed,
 }
 
-/// A parser for one grammar. Keep one for each thread.
+/// A parser for one grammar. It holds none of tree-sitter's memory between files.
 pub struct Parser {
-    parser: tree_sitter::Parser,
+    grammar: Grammar,
     /// By kind id; asking each node would cost a call.
     named: Vec<bool>,
 }
@@ -30,13 +30,13 @@ pub struct Tree {
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
-    range: Span,
-    /// The index after its last descendant.
-    after: u32,
-    kind: u16,
-    field: u8,
-    named: bool,
+pub(crate) struct Entry {
+    pub range: Span,
+    /// It and its descendants.
+    pub size: u32,
+    pub kind: u16,
+    pub field: u8,
+    pub named: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -47,47 +47,108 @@ pub struct Node<'tree> {
 
 impl Parser {
     pub fn new(grammar: &Grammar) -> Self {
-        let mut parser = tree_sitter::Parser::new();
-        parser
-            .set_language(grammar)
-            .expect("the grammar is built with this tree-sitter");
         let kinds = 0..grammar.node_kind_count() as u16;
         let named = kinds.map(|kind| grammar.node_kind_is_named(kind)).collect();
-        Self { parser, named }
+        Self {
+            grammar: grammar.clone(),
+            named,
+        }
     }
 
-    pub fn parse(&mut self, excerpt: Excerpt) -> Result<Tree, Refusal> {
-        let parsed = self
-            .parser
-            .parse(excerpt.text(), None)
-            .ok_or(Refusal::Unparsed)?;
+    /// The id of a kind of node or, if there is none of that name, of a token.
+    pub fn kind(&self, name: &str) -> u16 {
+        match self.grammar.id_for_node_kind(name, true) {
+            0 => self.grammar.id_for_node_kind(name, false),
+            id => id,
+        }
+    }
+
+    /// The id of a field, as [`Node::field`] gives it.
+    pub fn field(&self, name: &str) -> u8 {
+        let id = self.grammar.field_id_for_name(name);
+        id.map_or(0, |id| id.get() as u8)
+    }
+
+    /// The token `text`, which the grammar reads as `kind`.
+    pub fn stand_in(&self, text: &'static str, kind: &str) -> StandIn {
+        let kind = self.kind(kind);
+        StandIn { text, kind }
+    }
+
+    pub fn parse(&self, excerpt: Excerpt) -> Result<Tree, Refusal> {
+        let parsed = self.run(excerpt.text());
+        self.copy(
+            &parsed.ok_or(Refusal::Unparsed)?,
+            excerpt,
+            &Sketch::default(),
+        )
+    }
+
+    /// The same, but quicker where the sketch parses. Errors are always found in the whole excerpt.
+    pub fn parse_sketch(&self, excerpt: Excerpt, mut sketch: Sketch) -> Result<Tree, Refusal> {
+        sketch.text.push_str(&excerpt.text()[sketch.covered..]);
+        let parsed = self.run(&sketch.text);
+        match parsed.filter(|parsed| !parsed.root_node().has_error()) {
+            Some(parsed) => self.copy(&parsed, excerpt, &sketch),
+            None => self.parse(excerpt),
+        }
+    }
+
+    fn run(&self, text: &str) -> Option<tree_sitter::Tree> {
+        let mut parser = tree_sitter::Parser::new();
+        parser
+            .set_language(&self.grammar)
+            .expect("the grammar is built with this tree-sitter");
+        parser.parse(text, None)
+    }
+
+    fn copy(
+        &self,
+        parsed: &tree_sitter::Tree,
+        excerpt: Excerpt,
+        sketch: &Sketch,
+    ) -> Result<Tree, Refusal> {
         let root = parsed.root_node();
         let has_errors = root.has_error();
-        let mut nodes = Vec::<Entry>::with_capacity(root.descendant_count());
-        let mut errors = Vec::new();
-        let mut open = Vec::new();
+        let mut nodes = Vec::<Entry>::with_capacity(root.descendant_count() + sketch.nodes.len());
+        let (mut errors, mut open) = (Vec::new(), Vec::new());
+        let mut grafts = sketch.grafts.iter().peekable();
+        // How far the excerpt is ahead of the sketch. A stand-in may be longer than its phrase.
+        let mut shift = 0u32;
         let mut cursor = parsed.walk();
         loop {
-            let (node, index) = (cursor.node(), nodes.len() as u32);
-            let kind = node.kind_id();
-            nodes.push(Entry {
-                range: Span::new(node.start_byte() as u32, node.end_byte() as u32),
-                after: index + 1,
+            let (node, index) = (cursor.node(), nodes.len());
+            let (kind, start) = (node.kind_id(), node.start_byte() as u32);
+            let mut entry = Entry {
+                // The end is shifted once everything before it is copied.
+                range: Span::new(start.wrapping_add(shift), node.end_byte() as u32),
+                size: 1,
                 kind,
                 field: cursor.field_id().map_or(0, |field| field.get() as u8),
                 named: self.named.get(usize::from(kind)).is_none_or(|&named| named),
-            });
+            };
             if has_errors && (node.is_error() || node.is_missing()) {
-                errors.push(index);
+                errors.push(index as u32);
             }
             if cursor.goto_first_child() {
+                nodes.push(entry);
                 open.push(index);
                 if open.len() > MAX_DEPTH {
-                    return Err(Refusal::TooDeep(
-                        excerpt.origin_of(node.start_byte() as u32),
-                    ));
+                    return Err(Refusal::TooDeep(excerpt.origin_of(entry.range.start)));
                 }
                 continue;
+            }
+            if let Some(graft) = grafts.next_if(|graft| graft.at == start) {
+                shift = graft.end.wrapping_sub(entry.range.end);
+                if graft.kind == kind {
+                    let phrase = graft.nodes.start as usize..graft.nodes.end as usize;
+                    nodes.extend_from_slice(&sketch.nodes[phrase]);
+                }
+            }
+            entry.range.end = entry.range.end.wrapping_add(shift);
+            match nodes.get_mut(index) {
+                Some(grafted) => grafted.field = entry.field,
+                None => nodes.push(entry),
             }
             while !cursor.goto_next_sibling() {
                 let Some(parent) = open.pop() else {
@@ -98,7 +159,8 @@ impl Parser {
                     });
                 };
                 cursor.goto_parent();
-                nodes[parent as usize].after = nodes.len() as u32;
+                nodes[parent].size = (nodes.len() - parent) as u32;
+                nodes[parent].range.end = nodes[parent].range.end.wrapping_add(shift);
             }
         }
     }
@@ -168,13 +230,13 @@ impl<'tree> Node<'tree> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
-        let (mut next, end) = (self.index + 1, self.entry().after);
+        let (mut next, end) = (self.index + 1, self.index + self.entry().size);
         std::iter::from_fn(move || {
             let child = (next < end).then_some(Self {
                 tree: self.tree,
                 index: next,
             })?;
-            next = child.entry().after;
+            next += child.entry().size;
             Some(child)
         })
     }
@@ -185,7 +247,7 @@ impl<'tree> Node<'tree> {
 
     /// Everything below it, in preorder.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
-        (self.index + 1..self.entry().after).map(move |index| Self {
+        (self.index + 1..self.index + self.entry().size).map(move |index| Self {
             tree: self.tree,
             index,
         })

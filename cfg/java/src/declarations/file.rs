@@ -93,8 +93,11 @@ impl<'t> Lowerer<'t> {
 }
 
 fn dotted_name(line: Node) -> Vec<Name> {
-    let name = line
-        .parts()
-        .find(|part| matches!(part.kind(), Kind::Identifier | Kind::ScopedName));
+    let name = line.parts().find(|part| {
+        matches!(
+            part.kind(),
+            Kind::Identifier | Kind::ScopedName | Kind::FieldAccess
+        )
+    });
     name.map(path_of).unwrap_or_default()
 }

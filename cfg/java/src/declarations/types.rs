@@ -12,7 +12,10 @@ pub fn path_of(node: Node) -> Vec<Name> {
     while let Some(node) = rest {
         rest = match node.kind() {
             Kind::Identifier | Kind::TypeName => {
-                path.extend(node.text().rsplit(DOT).map(threadchart_syntax::intern));
+                let parts = node
+                    .text()
+                    .rsplit(|letter| letter == '.' || DOT.starts_with(letter));
+                path.extend(parts.map(|part| threadchart_syntax::intern(part.trim_ascii())));
                 None
             }
             Kind::ScopedName | Kind::FieldAccess => {

@@ -1,10 +1,12 @@
 //! From the text of a file to its syntax tree.
 //!
-//! A sound file is scanned and parsed once. Otherwise its tokens are edited and it is parsed again:
-//! first [`recent`] syntax is respelled and [`brackets`] are balanced; then, if the parser's own
-//! recovery still disturbs the nesting, broken statements are [`sift`]ed out.
+//! A sound file is scanned, and parsed once with its simple [`phrases`] set aside. Otherwise its
+//! tokens are edited and it is parsed again: first [`recent`] syntax is respelled and [`brackets`]
+//! are balanced; then, if the parser's own recovery still disturbs the nesting, broken statements
+//! are [`sift`]ed out.
 
 mod brackets;
+mod phrases;
 mod recent;
 mod scan;
 mod sift;
@@ -13,16 +15,19 @@ mod tokens;
 pub use recent::{ALTERNATIVES, CONSTRUCTOR, DOT};
 pub use scan::STRING;
 
-use std::cell::RefCell;
+use std::sync::LazyLock;
 use threadchart_ir::{Span, SyntaxGap};
 use threadchart_syntax::{Excerpt, Node, Parser, Refusal, Tree};
 use tokens::Tokens;
 
 const STATEMENT_ENDS: [char; 3] = [';', '{', '}'];
 
+static PARSER: LazyLock<Parser> = LazyLock::new(|| Parser::new(&crate::grammar()));
+
 pub fn parse(text: &str) -> Result<(Tree, Vec<SyntaxGap>), Refusal> {
     let (excerpt, mut errors) = scan::strip(text);
-    let mut tree = parse_excerpt(excerpt)?;
+    let sketch = phrases::sketch(excerpt.text());
+    let mut tree = PARSER.parse_sketch(excerpt, sketch)?;
     if tree.errors().next().is_some() {
         tree = mend(text, tree.excerpt(), &mut errors)?;
         errors.extend(tree.errors().map(Node::span));
@@ -30,29 +35,22 @@ pub fn parse(text: &str) -> Result<(Tree, Vec<SyntaxGap>), Refusal> {
     Ok((tree, gaps(text, errors)))
 }
 
-fn parse_excerpt(excerpt: Excerpt) -> Result<Tree, Refusal> {
-    thread_local! {
-        static PARSER: RefCell<Parser> = RefCell::new(Parser::new(&crate::grammar()));
-    }
-    PARSER.with_borrow_mut(|parser| parser.parse(excerpt))
-}
-
 fn mend(text: &str, excerpt: &Excerpt, errors: &mut Vec<Span>) -> Result<Tree, Refusal> {
     let mut tokens = Tokens::new(text, excerpt);
     recent::respell(&mut tokens);
     brackets::balance(&mut tokens, errors);
-    let tree = parse_excerpt(tokens.excerpt())?;
+    let tree = PARSER.parse(tokens.excerpt())?;
     if !tree.errors().any(disturbs_nesting) {
         return Ok(tree);
     }
     sift::sift(&mut tokens, errors);
-    parse_excerpt(tokens.excerpt())
+    PARSER.parse(tokens.excerpt())
 }
 
 /// Whether the parser's recovery reached past one plain statement, or into the header of a block.
 fn disturbs_nesting(error: Node) -> bool {
     let rest = &error.tree().excerpt().text()[error.range().start as usize..];
-    let is_made_up_brace = error.kind() == crate::grammar().id_for_node_kind("}", false);
+    let is_made_up_brace = error.kind() == PARSER.kind("}");
     is_made_up_brace
         || error.text().contains(STATEMENT_ENDS)
         || rest.matches(STATEMENT_ENDS).next() == Some("{")

@@ -47,7 +47,7 @@ impl Scanner<'_> {
                     if self.is_after_brace() {
                         self.skip_numbers(line)
                     } else {
-                        self.join_imported_name(line)
+                        line
                     }
                 }
                 [b'{', ..] => self.skip_numbers(at + 1),
@@ -87,18 +87,6 @@ impl Scanner<'_> {
             self.excerpt.separate();
         }
         end
-    }
-
-    /// Makes one word of the name, if an import starts at `line`: it is cheaper to parse.
-    fn join_imported_name(&mut self, line: usize) -> usize {
-        let Some(rest) = self.text[line..].strip_prefix("import ") else {
-            return line;
-        };
-        let rest = rest.strip_prefix("static ").unwrap_or(rest);
-        let length = rest.find(|letter: char| !letter.is_alphanumeric() && letter != '.');
-        let name = rest[..length.unwrap_or(0)].trim_end_matches('.');
-        let start = self.text.len() - rest.len();
-        self.stand_in(&name.replace('.', super::DOT), start, start + name.len())
     }
 
     fn skip_unclosed(&mut self, start: usize, end: usize) -> usize {

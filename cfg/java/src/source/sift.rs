@@ -216,7 +216,9 @@ impl Sifter<'_, '_> {
                 .into_iter()
                 .chain(inside)
                 .chain([first.followed_by(after)]);
-            super::parse_excerpt(excerpt_of(all)).is_ok_and(|tree| tree.errors().next().is_none())
+            super::PARSER
+                .parse(excerpt_of(all))
+                .is_ok_and(|tree| tree.errors().next().is_none())
         })
     }
 

@@ -86,9 +86,7 @@ pub(crate) fn file(source: &str, tree: &Tree, mut notes: Notes, edition: Edition
         extended: FxHashMap::default(),
     };
     lowering.items(tree.root());
-    lowering.ir.type_refs.finish();
-    lowering.ir.functions.shrink_to_fit();
-    lowering.ir
+    lowering.ir.finish()
 }
 
 fn empty_scope(parent: Option<ScopeId>, kind: ScopeKind, flags: Flags) -> Scope {

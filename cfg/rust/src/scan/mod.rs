@@ -8,6 +8,7 @@ mod fragment;
 mod invocation;
 mod lexer;
 mod macros;
+mod phrases;
 mod repair;
 mod rewrite;
 mod rules;
@@ -25,7 +26,7 @@ use crate::Options;
 use repair::{Repair, Tolerance};
 use rewrite::Rewriter;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
+use std::sync::LazyLock;
 use threadchart_ir::{Span, SyntaxGap};
 use threadchart_syntax::{Parser, Refusal, Tree};
 use token::Token;
@@ -76,9 +77,7 @@ struct Guess<'a> {
 /// How often a file is parsed again after wrong guesses.
 const MAX_RETRIES: usize = 2;
 
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(Parser::new(&crate::grammar()));
-}
+static PARSER: LazyLock<Parser> = LazyLock::new(|| Parser::new(&crate::grammar()));
 
 pub(crate) fn parse<'a>(
     text: &'a str,
@@ -109,7 +108,8 @@ fn parse_tokens<'a>(
     let mut retries = 0;
     loop {
         let (excerpt, notes, guesses) = Rewriter::run(tokens, *options, &unreadable);
-        let tree = PARSER.with_borrow_mut(|parser| parser.parse(excerpt))?;
+        let sketch = phrases::sketch(excerpt.text());
+        let tree = PARSER.parse_sketch(excerpt, sketch)?;
         let wrong = wrong_guesses(&tree, &guesses);
         if wrong.is_empty() || retries == MAX_RETRIES {
             return Ok((tree, notes));
