@@ -6,7 +6,11 @@ use threadchart_ir::Span;
 pub struct Excerpt {
     text: String,
     pieces: Vec<Piece>,
+    /// The piece at every [`STRIDE`] bytes, up to the start of the last one.
+    signposts: Vec<u32>,
 }
+
+const STRIDE: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 struct Piece {
@@ -20,6 +24,7 @@ impl Excerpt {
         Self {
             text: String::with_capacity(bytes),
             pieces: Vec::new(),
+            signposts: Vec::with_capacity(bytes / STRIDE),
         }
     }
 
@@ -92,6 +97,9 @@ impl Excerpt {
 
     fn push(&mut self, text: &str, origin: Span) {
         if !text.is_empty() {
+            let previous = self.pieces.len().saturating_sub(1) as u32;
+            self.signposts
+                .resize(self.text.len().div_ceil(STRIDE), previous);
             self.pieces.push(Piece {
                 start: self.text.len() as u32,
                 origin,
@@ -101,9 +109,11 @@ impl Excerpt {
     }
 
     fn piece_at(&self, offset: u32) -> usize {
-        self.pieces
-            .partition_point(|piece| piece.start <= offset)
-            .saturating_sub(1)
+        let Some(&near) = self.signposts.get(offset as usize / STRIDE) else {
+            return self.pieces.len().saturating_sub(1);
+        };
+        let later = self.pieces[near as usize + 1..].iter();
+        near as usize + later.take_while(|piece| piece.start <= offset).count()
     }
 
     fn map(&self, piece: usize, offset: u32) -> u32 {
