@@ -68,6 +68,17 @@ fn graphviz_draws_hostile_names_as_they_are() {
 }
 
 #[test]
+fn the_far_end_of_an_edge_names_no_thread_of_a_test() {
+    let tree = Tree::copy_of(&fixture("examples/obc-rust"));
+    let options = ["export", "--format", "dot", "--thread", "downlink"];
+    let dot = tree.run(&options).exits(0).stdout;
+    assert!(
+        dot.contains(r#""Dispatcher::report\non dispatcher""#),
+        "{dot}"
+    );
+}
+
+#[test]
 fn graphviz_lays_out_both_examples() {
     for example in std::fs::read_dir(fixture("examples")).unwrap() {
         let path = example.unwrap().path();

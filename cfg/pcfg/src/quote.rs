@@ -42,6 +42,12 @@ pub struct ShownLocation<'a> {
     pub column: u32,
 }
 
+impl ShownLocation<'_> {
+    pub fn file_name(&self) -> &str {
+        self.file.rsplit('/').next().unwrap_or(self.file)
+    }
+}
+
 impl fmt::Display for ShownLocation<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}:{}", self.file, self.line)

@@ -53,6 +53,10 @@ impl AddAssign for Tally {
 }
 
 impl Counts {
+    pub fn open(&self) -> usize {
+        self.criteria.iter().map(|count| count.tally.open).sum()
+    }
+
     /// Counts a list, with an entry for each of `criteria` even if the list has nothing for it.
     pub fn of(criteria: &[Criterion], requirements: &[Requirement]) -> Self {
         let mut counts = Self::default();

@@ -27,8 +27,8 @@ pub struct ObjectRow<'a> {
     pub other_names: String,
     pub contexts: usize,
     pub kind: &'static str,
-    pub type_name: &'a str,
-    pub size: Option<String>,
+    /// Its type and size.
+    pub traits: String,
     pub created: ShownLocation<'a>,
     pub warning: Option<&'static str>,
     pub usages: Vec<UsageRow<'a>>,
@@ -99,14 +99,17 @@ pub fn object_row<'a>(
         _ => "capacity",
     };
     let declared = (object.origin == Origin::Declared).then_some("known only by its declaration");
+    let size = shared.size(pcfg).map(|size| format!("{measure} {size}"));
+    // A channel that is made as two ends has the type of one of them, which would mislead.
+    let is_an_end = object.kind == ObjectKind::Channel && object.type_name.ends_with("Receiver");
+    let type_name = (!is_an_end && !object.type_name.is_empty()).then(|| object.type_name.clone());
     let names = shared.names(pcfg);
     ObjectRow {
         name: names[0],
         other_names: series(names[1..].iter().map(|&it| it.to_owned()), "and"),
         contexts: shared.contexts,
         kind: object.kind.name(),
-        type_name: &object.type_name,
-        size: shared.size(pcfg).map(|size| format!("{measure} {size}")),
+        traits: Vec::from_iter(type_name.into_iter().chain(size)).join(", "),
         created: pcfg.show(object.created),
         warning: shared.lacks.map(|end| end.describe()).or(declared),
         usages: usages.collect(),

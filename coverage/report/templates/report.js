@@ -1,7 +1,8 @@
-// Filters the list of requirements. Without scripts, the page shows the whole list.
+// Folds long tables and filters the requirements. Without scripts, the page shows every row.
 "use strict";
 
 const PAGE = 100;
+const FIRST_ROWS = 25;
 const FACETS = ["criterion", "kind", "status"];
 
 const form = document.getElementById("filters");
@@ -26,6 +27,21 @@ function update() {
   }
   fields.matches.value = matches + " of " + rows.length;
   more.hidden = matches <= limit;
+}
+
+for (const table of document.querySelectorAll("table.long")) {
+  const all = Array.from(table.tBodies[0].rows);
+  const rest = all.slice(FIRST_ROWS);
+  if (rest.length < FIRST_ROWS) continue;
+  const button = document.createElement("button");
+  const fold = (folded) => {
+    for (const row of rest) row.hidden = folded;
+    button.hidden = !folded;
+  };
+  button.textContent = "Show all " + all.length;
+  button.addEventListener("click", () => fold(false));
+  table.after(button);
+  fold(true);
 }
 
 for (const facet of FACETS) {

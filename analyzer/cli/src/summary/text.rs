@@ -289,8 +289,7 @@ impl<W: Write> Text<'_, W> {
     }
 
     fn requirements(&mut self, counts: &Counts) -> io::Result<()> {
-        let counts = &counts.criteria;
-        let open: usize = counts.iter().map(|count| count.tally.open).sum();
+        let open = counts.open();
         self.heading("Requirements", open)?;
         let width = open.to_string().len();
         let row = |name: String, tally: Tally, meaning: &str| {
@@ -306,7 +305,7 @@ impl<W: Write> Text<'_, W> {
             ]
         };
         let mut rows = Vec::new();
-        for count in counts {
+        for count in &counts.criteria {
             rows.push(row(
                 count.criterion.to_string(),
                 count.tally,

@@ -1,7 +1,7 @@
 //! The definitions that each channel edge carries, and what the receiver does with them.
 
-use super::Definition;
 use super::trace::{Consumer, Tracer};
+use super::{Definition, Source};
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::Survey;
 use crate::{Criterion, Kind, Status, wording};
@@ -92,9 +92,15 @@ impl Carried<'_> {
             true => String::new(),
             false => format!(" in `{}`", pcfg.workspace.function_name(function)),
         };
+        let is_in_the_send = definition.source == Source::Expression
+            && definition.function == edge.from.function
+            && (definition.span.start..definition.span.end).contains(&edge.from.location.offset);
+        let value = match is_in_the_send {
+            true => "a message".to_owned(),
+            false => definition.describe(pcfg),
+        };
         let mut description = format!(
-            "Have {sender} send {}{} on {} at {}, and {receiver} receive it at {}",
-            definition.describe(pcfg),
+            "Have {sender} send {value}{} on {} at {}, and {receiver} receive it at {}",
             elsewhere(definition.function, edge.from),
             wording::objects(pcfg, &objects),
             wording::site(pcfg, edge.from),

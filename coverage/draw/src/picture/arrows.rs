@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use threadchart_ir::FunctionRef;
 use threadchart_pcfg::{
-    EdgeKind, EventKind, Instances, ObjectId, Pcfg, Point, Selection, Site, ThreadId, series,
+    EdgeKind, EventKind, Instances, ObjectId, Pcfg, Point, Selection, Site, ThreadGroups, ThreadId,
+    series,
 };
 
 /// The most arrows for one object before a hub takes their place, if it saves any.
@@ -63,14 +64,17 @@ pub fn add_synchronisation(
     layout: &Layout,
     picture: &mut Picture,
 ) {
+    let shown = selection.listed_threads(pcfg);
+    let is_shown = |thread: &ThreadId| shown[thread.index()];
     let mut ends = Ends {
         pcfg,
         layout,
+        groups: ThreadGroups::new(pcfg),
+        shown: &is_shown,
         elsewhere: FxHashMap::default(),
     };
     let mut bundles: BTreeMap<(EdgeKind, String, Option<ObjectId>), Bundle> = BTreeMap::new();
-    let shown = selection.listed_threads(pcfg);
-    let in_tests = |threads: &[ThreadId]| threads.iter().all(|it| !shown[it.index()]);
+    let in_tests = |threads: &[ThreadId]| !threads.iter().any(is_shown);
     for edge in pcfg
         .sync_edges()
         .iter()
@@ -174,6 +178,8 @@ fn merge_opposites(bundle: &Bundle) -> Vec<(ShapeId, ShapeId, Course)> {
 struct Ends<'a> {
     pcfg: &'a Pcfg,
     layout: &'a Layout,
+    groups: ThreadGroups,
+    shown: &'a dyn Fn(&ThreadId) -> bool,
     elsewhere: FxHashMap<FunctionRef, ShapeId>,
 }
 
@@ -201,9 +207,12 @@ impl Ends<'_> {
         picture: &mut Picture,
     ) -> ShapeId {
         *self.elsewhere.entry(function).or_insert_with(|| {
+            let leaders = self
+                .groups
+                .leaders(threads.iter().copied().filter(self.shown));
             let lines = [
                 self.pcfg.workspace.function_name(function),
-                format!("on {}", thread_names(self.pcfg, threads)),
+                format!("on {}", thread_names(self.pcfg, &leaders)),
             ];
             picture.add_outside(Label::new(lines), Form::Elsewhere)
         })
