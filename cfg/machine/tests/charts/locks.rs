@@ -44,18 +44,14 @@ fn a_reentrant_lock_lets_its_holder_in_through_a_wrapper() {
             GATE.enter();
             GATE.leave(); // reached
         }
-        static void outer() {
+        static void twice() {
             GATE.enter();
             inner();
-            if (GATE != null) {
-                System.out.println(2); // alone
-            }
-            GATE.leave();
+            GATE.leave(); // alone
         }
         public static void main(String[] a) throws Exception {
-            new Thread(() -> outer()).start();
-            inner();
-            outer();
+            new Thread(Main::twice).start();
+            twice();
         }
         ",
     )
