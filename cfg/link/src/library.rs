@@ -7,7 +7,7 @@ use crate::solve::{Root, RootId, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::{FileId, Flags, FunctionKind, PackageId, TypeKind};
 use threadchart_pcfg::{Program, ProgramId, ProgramKind, ThreadKind};
-use threadchart_resolve::{Expectation, Flow, FunctionKey, Home, Selector, Target, TypeId};
+use threadchart_resolve::{Expectation, Flow, FunctionKey, Home, Making, Selector, Target, TypeId};
 
 /// What the mains reach.
 #[derive(Default)]
@@ -82,7 +82,20 @@ impl Reached {
         functions: impl Iterator<Item = FunctionKey>,
     ) {
         for key in functions.filter(|&key| code.package_of(key) == package) {
-            self.types.extend(code.catalog.functions[key].owner);
+            let made =
+                code.summaries[key]
+                    .statements
+                    .iter()
+                    .filter_map(|statement| match statement.flow {
+                        Flow::Make {
+                            what: Making::Instance(ty) | Making::Blank(ty),
+                            ..
+                        } => Some(ty),
+                        _ => None,
+                    });
+            let is_own = |ty: &TypeId| matches!(code.catalog.types[*ty].home, Home::Source(file, _) if code.catalog.workspace.files[file].package == package);
+            self.types
+                .extend(made.filter(is_own).chain(code.catalog.functions[key].owner));
             self.files.insert(code.catalog.functions[key].at.file);
         }
     }
@@ -318,7 +331,7 @@ impl Code<'_> {
                     _ => None,
                 },
                 &Flow::Make {
-                    what: threadchart_resolve::Making::Closure(callee),
+                    what: Making::Closure(callee),
                     ..
                 } => Some(callee),
                 _ => None,

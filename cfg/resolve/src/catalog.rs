@@ -58,6 +58,8 @@ pub struct TypeInfo {
     pub descendants: Vec<TypeId>,
     pub has_foreign_ancestor: bool,
     pub(crate) kind: Option<Kind>,
+    /// It has a destructor, or something in it has.
+    pub(crate) needs_drop: bool,
     pub(crate) nested: Vec<(Name, TypeId)>,
     pub(crate) methods: Methods,
     /// All its functions, in the order of the source.
@@ -102,6 +104,7 @@ pub struct FieldInfo {
     pub declared: Declared,
     pub flags: Flags,
     pub literal: Option<i32>,
+    pub(crate) is_reference: bool,
     /// What sets a Rust static.
     pub initializer: Option<FunctionKey>,
     pub location: Location,
@@ -112,7 +115,7 @@ pub struct FieldInfo {
 pub struct Declared {
     pub ty: Ty,
     /// Every value is of this type; the compiler has seen to it.
-    pub bound: Option<TypeId>,
+    pub is_checked: bool,
 }
 
 impl<'a> Catalog<'a> {
@@ -223,12 +226,8 @@ impl<'a> Catalog<'a> {
 
     pub(crate) fn declared(&self, ty: Ty, language: Language) -> Declared {
         // Rust's types are partly guessed here, and `cfg` gives one name several declarations.
-        let bound = match ty {
-            Ty::Named(id, _) if language == Language::Java && self.library_id(id).is_none() => {
-                Some(id)
-            }
-            _ => None,
-        };
-        Declared { ty, bound }
+        let is_checked = language == Language::Java
+            && matches!(ty, Ty::Named(id, _) if self.library_id(id).is_none());
+        Declared { ty, is_checked }
     }
 }

@@ -260,6 +260,10 @@ impl<'a> Catalog<'a> {
             declared: self.declared(names.ty(scope, field.declared), source.language),
             flags: field.flags,
             literal: field.literal,
+            is_reference: matches!(
+                source.ir.type_refs[field.declared],
+                threadchart_ir::TypeRef::Reference(_)
+            ),
             initializer: None,
             location: Location {
                 file,
@@ -288,25 +292,47 @@ impl<'a> Catalog<'a> {
             let (ir, mut names) = (&self.workspace.files[file].ir, Names::new(self, file));
             let resolve = |owner: &threadchart_ir::Impl| {
                 let subject = names.self_type(owner.inner);
-                let Ty::Named(subject, _) = *self.content(&subject) else {
-                    return None;
+                let subject = match *self.content(&subject) {
+                    Ty::Named(subject, _) => Some(subject),
+                    _ => None,
                 };
                 let constants = ir.statics.iter().enumerate();
                 let constants = constants.filter(|(_, item)| item.scope == owner.inner);
                 let constants: Vec<_> = constants
                     .map(|(at, _)| self.firsts[file].field + at)
                     .collect();
-                Some((
+                (
                     subject,
                     owner.of_trait.map(|it| names.ty(owner.inner, it)),
                     constants,
-                ))
+                )
             };
-            ir.impls.iter().filter_map(resolve).collect::<Vec<_>>()
+            ir.impls.iter().map(resolve).collect::<Vec<_>>()
         });
         let mut any = false;
         for (subject, of_trait, constants) in impls.into_iter().flatten() {
             any = true;
+            let Some(subject) = subject else {
+                // An impl for every type brings the trait's own methods along.
+                for &key in of_trait
+                    .as_ref()
+                    .and_then(Ty::head)
+                    .map_or(&[][..], |id| &self.types[id].members)
+                {
+                    let methods = self
+                        .loose_methods
+                        .entry(self.functions[key].name)
+                        .or_default();
+                    if !methods.contains(&key)
+                        && !methods
+                            .iter()
+                            .any(|&it| self.functions[it].of_trait == of_trait)
+                    {
+                        methods.push(key);
+                    }
+                }
+                continue;
+            };
             self.types[subject].supertypes.extend(of_trait);
             for field in constants {
                 self.types[subject]
@@ -318,13 +344,11 @@ impl<'a> Catalog<'a> {
             return;
         }
         self.close_ancestors();
-        let [from, drop] = ["from", "drop"].map(Name::from);
-        self.has_destructors = self
-            .functions
-            .iter()
-            .any(|it| it.name == drop && it.of_trait.is_some());
+        self.find_droppable_types();
+        let conversions = ["from", "try_from"].map(Name::from);
+
         for (key, function) in self.functions.iter_enumerated() {
-            if function.name == from
+            if conversions.contains(&function.name)
                 && function.of_trait.is_some()
                 && self.workspace.files[function.at.file].language == Language::Rust
                 && let Some(&Ty::Named(taken, _)) =
@@ -350,6 +374,7 @@ impl TypeInfo {
             descendants: Vec::new(),
             has_foreign_ancestor: false,
             kind: None,
+            needs_drop: false,
             nested: Vec::new(),
             methods: Methods::default(),
             members: Vec::new(),

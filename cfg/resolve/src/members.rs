@@ -42,6 +42,11 @@ impl Catalog<'_> {
         &self.types[of].conversions
     }
 
+    /// The type's own `Default`.
+    pub fn default_function(&self, of: TypeId) -> Option<FunctionKey> {
+        self.own_methods(of, Name::from("default")).first().copied()
+    }
+
     pub fn deref_method(&self, of: TypeId) -> Option<FunctionKey> {
         static DEREF: LazyLock<Name> = LazyLock::new(|| Name::from("deref"));
         let methods = self.own_methods(of, *DEREF);

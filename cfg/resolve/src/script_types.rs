@@ -41,7 +41,7 @@ impl ScriptCall<'_> {
         let of = |value| self.of(value, depth + 1);
         match value {
             _ if depth > 6 => Ty::Unknown,
-            Value::This => self.subject.clone(),
+            Value::This | Value::Default => self.subject.clone(),
             Value::Argument(index) => self.arguments.get(*index).cloned().unwrap_or_default(),
             Value::LastArgument => self.arguments.last().cloned().unwrap_or_default(),
             Value::Number(_) => Ty::plain(),

@@ -195,8 +195,11 @@ pub enum Target {
     Construct(TypeId, FieldId),
     /// Code that is neither in the source nor in the table.
     Unseen,
-    /// Unlisted, but known to call its closures at once and to keep nothing.
-    Immediate,
+    /// Unlisted, but known to call its closures at once. If it `keeps` its arguments, they can come
+    /// back from anything unknown.
+    Immediate {
+        keeps: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

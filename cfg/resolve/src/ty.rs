@@ -112,6 +112,12 @@ impl Ty {
         }
     }
 
+    /// False only where two instances of one generic type have different arguments.
+    pub(crate) fn may_be(&self, other: &Self) -> bool {
+        let differ = |(own, other): (&Self, &Self)| matches!((own, other), (Self::Named(a, _), Self::Named(b, _)) if a != b);
+        self.head() != other.head() || !self.arguments().iter().zip(other.arguments()).any(differ)
+    }
+
     pub fn is_generic(&self) -> bool {
         matches!(self, Self::Parameter(..)) || self.arguments().iter().any(Self::is_generic)
     }

@@ -318,6 +318,36 @@ impl Survey<'_, '_, '_> {
                 *known = known.then(also);
             }
         }
+        for item in items {
+            // A timed join that answers `true` is a join.
+            let (
+                EventKind::Join {
+                    threads,
+                    waits: Waits::Timed,
+                    ..
+                },
+                block,
+            ) = (&item.kind, loops.block_of(item.at))
+            else {
+                continue;
+            };
+            if let Terminator::Branch {
+                condition, then, ..
+            } = body.blocks[block].terminator
+                && condition.local() == body.instructions[item.at].op.dest()
+                && item.modifiers.contains(Modifiers::ALL)
+            {
+                let left = !self.mask(threads);
+                on_edges.insert(
+                    (block, then),
+                    Progress {
+                        kept: left,
+                        unnamed: left,
+                        ..UNTOUCHED
+                    },
+                );
+            }
+        }
         let mut course = Course {
             events: vec![(UNTOUCHED, 0); items.len()],
             after: vec![0; items.len()],

@@ -12,7 +12,7 @@ use threadchart_resolve::{
     Call, Dispatch, Forwarding, FunctionKey, Member, Selector, Source, Target, TypeId,
 };
 
-pub(super) type Arguments = SmallVec<[Option<NodeId>; 3]>;
+pub(super) type Arguments = SmallVec<[Option<NodeId>; 2]>;
 
 /// Scripts, function values and `deref`s can lead back to themselves.
 const MAX_DEPTH: u8 = 6;
@@ -73,7 +73,7 @@ impl<'a> World<'a> {
             }
             Target::Script(method, ty) => self.run_script_on(site, method, ty, thing),
             Target::Dispatch(selector) => self.dispatch(site, selector, thing),
-            Target::Invoke | Target::Immediate => self.invoke(site, thing),
+            Target::Invoke | Target::Immediate { .. } => self.invoke(site, thing),
             Target::Construct(..) | Target::Unseen => {}
         }
     }
@@ -86,7 +86,6 @@ impl<'a> World<'a> {
         arguments: Arguments,
         dest: Option<NodeId>,
     ) -> SiteId {
-        let (bound, callees) = Default::default();
         self.sites.push(Site {
             from,
             target,
@@ -94,8 +93,7 @@ impl<'a> World<'a> {
             arguments,
             dest,
             call: None,
-            bound,
-            callees,
+            callees: SmallVec::new(),
             answered: false,
             unseen: false,
         })
@@ -118,7 +116,7 @@ impl<'a> World<'a> {
                 self.run_script(site, method, ty, receiver);
             }
             (Target::Unseen, _) => self.call_unseen(site),
-            (Target::Immediate, _) => self.call_immediate(site),
+            (Target::Immediate { keeps }, _) => self.call_immediate(site, keeps),
             (Target::Construct(ty, first), _) => {
                 let made = self.new_thing(What::Instance, Some(ty), from.place());
                 for (index, argument) in self.sites[site].arguments.clone().into_iter().enumerate()
@@ -189,7 +187,7 @@ impl<'a> World<'a> {
                 return;
             }
         }
-        if selector.name == self.words.into {
+        if self.words.into.contains(&selector.name) {
             for &conversion in ty.map_or(&[][..], |ty| catalog.conversions(ty)) {
                 self.enter_function(site, conversion, Some(thing));
             }
@@ -264,7 +262,8 @@ impl<'a> World<'a> {
             }
             _ if ty.is_some_and(|ty| catalog.library_id(ty).is_some()) => {
                 if selector.declared.is_none() {
-                    self.call_immediate(site);
+                    self.mislay(thing);
+                    self.call_immediate(site, true);
                 }
             }
             What::Unknown(_) | What::Foreign(_) | What::Class(_) | What::Outsider { .. } => {
@@ -281,7 +280,7 @@ impl<'a> World<'a> {
                         .any(|it| catalog.library_id(it).is_some())
                 }) =>
             {
-                self.call_immediate(site);
+                self.call_immediate(site, true);
             }
             _ => {}
         }
@@ -296,7 +295,7 @@ impl<'a> World<'a> {
         } = self.sites[site];
         let has_arguments = arguments.iter().any(Option::is_some);
         match !unseen && has_arguments && self.runs_closures_at_once(from.language, selector.name) {
-            true => self.call_immediate(site),
+            true => self.call_immediate(site, true),
             false => self.call_unseen(site),
         }
     }
@@ -371,7 +370,7 @@ impl<'a> World<'a> {
         }
     }
 
-    fn call_immediate(&mut self, site: SiteId) {
+    fn call_immediate(&mut self, site: SiteId, keeps: bool) {
         if std::mem::replace(&mut self.sites[site].unseen, true) {
             return;
         }
@@ -383,6 +382,11 @@ impl<'a> World<'a> {
             .copied()
             .filter(Option::is_some)
             .collect();
+        given
+            .iter()
+            .flatten()
+            .filter(|_| keeps)
+            .for_each(|&argument| self.watch(argument, Use::Mislay));
         if !given.is_empty() && from.depth < MAX_DEPTH {
             let unknown = Some(self.node_with(UNSEEN));
             let from = Caller {
@@ -444,6 +448,8 @@ impl<'a> World<'a> {
         if info.flags.intersects(Flags::ABSTRACT | Flags::NOT_BUILT) {
             return self.call_unseen(site);
         }
+        let is_deferred =
+            info.flags.contains(Flags::ASYNC) && self.sites[site].from.place().is_some();
         let frame = self.frame_for(site, function, receiver);
         let mut parameters = summary.parameters.as_slice();
         if let Some((first, rest)) = parameters
@@ -456,20 +462,19 @@ impl<'a> World<'a> {
             parameters = rest;
         }
         self.bind_captures(frame, receiver);
-        if self.sites[site].bound.contains(&frame) {
+        if self.entered(site, function).contains(&frame) {
             return;
         }
-        self.sites[site].bound.push(frame);
         self.bind_arguments(
             site,
             frame,
             parameters,
             info.flags.contains(Flags::VARIADIC),
         );
-        let is_entry = self.sites[site].from.place().is_none();
-        if !info.flags.contains(Flags::ASYNC) || is_entry {
+        if !is_deferred {
             return self.run(site, frame);
         }
+        self.futures.entry(site).or_default().push(frame);
         let future = self.singleton(
             Singleton::Future(frame),
             What::Future(frame),
@@ -480,6 +485,17 @@ impl<'a> World<'a> {
             .dest
             .into_iter()
             .for_each(|dest| self.add(dest, future));
+    }
+
+    /// The frames, of `function` and its like, to which the call has given its arguments.
+    fn entered(&self, site: SiteId, function: FunctionKey) -> &[FrameId] {
+        let is_async = self.code.catalog.functions[function]
+            .flags
+            .contains(Flags::ASYNC);
+        is_async
+            .then(|| self.futures.get(&site))
+            .flatten()
+            .unwrap_or(&self.sites[site].callees)
     }
 
     fn run(&mut self, site: SiteId, frame: FrameId) {
@@ -601,7 +617,7 @@ impl<'a> World<'a> {
             _ if self.copied_variables > self.limits.copied_variables => 0,
             _ => stake.allowance(self.limits.call_contexts),
         };
-        if let Some(own) = self.sites[site].bound.iter().copied().find(is_same) {
+        if let Some(own) = self.entered(site, function).iter().copied().find(is_same) {
             return own;
         }
         if copies.by_call < by_call {
@@ -662,7 +678,7 @@ impl<'a> World<'a> {
             };
             self.new_node(
                 Some(&variable.declared.ty),
-                variable.declared.bound,
+                variable.declared.is_checked,
                 declaration,
             );
         }

@@ -110,6 +110,8 @@ impl<'a> World<'a> {
                             .chain(call.arguments.iter().map(|it| it.var))
                             .nth(index)?
                     });
+                    // `KEY.with(|cell| …)` lends the static itself.
+                    let passed = passed.or_else(|| self.lent_static(site.from.place()?));
                     let Some(outer) = site.from.place().zip(passed) else {
                         return;
                     };
@@ -131,6 +133,21 @@ impl<'a> World<'a> {
             };
             return self.store(self.node_of(by.frame, base), member, source, by);
         }
+    }
+
+    fn lent_static(&self, call: Place) -> Option<Var> {
+        let summary = &self.code.summaries[self.frames[call.frame].function];
+        let receivers = summary
+            .statements
+            .iter()
+            .filter(|it| it.at == call.at)
+            .filter_map(|it| match &it.flow {
+                Flow::Call(call) => call.receiver,
+                _ => None,
+            });
+        receivers
+            .into_iter()
+            .find(|&var| matches!(summary.variables[var].source, Source::Static(_)))
     }
 
     pub(super) fn initialize(&mut self, initializer: FunctionKey, by: Place, dest: Option<NodeId>) {
@@ -169,6 +186,7 @@ impl<'a> World<'a> {
     fn apply(&mut self, usage: Use, thing: ThingId) {
         match (usage, self.things[thing].what) {
             (Use::Copy(dest), _) => self.add(dest, thing),
+            (Use::Mislay, _) => self.mislay(thing),
             (Use::Escape(site), _) => self.escape(thing, Some(site)),
             (Use::CallClosure(site), What::Closure(_) | What::Function(_)) => {
                 self.receive(site, thing)
@@ -306,9 +324,9 @@ impl<'a> World<'a> {
                 What::StandIn {
                     ty, declaration, ..
                 },
-            ) => self.new_node(Some(catalog.slot_type(ty, slot)), None, declaration),
+            ) => self.new_node(Some(catalog.slot_type(ty, slot)), false, declaration),
             (Member::Named(slot), What::Blank { ty: Some(ty), .. }) => {
-                self.new_node(Some(catalog.slot_type(ty, slot)), None, Declaration::None)
+                self.new_node(Some(catalog.slot_type(ty, slot)), false, Declaration::None)
             }
             _ => self.untyped_node(),
         };
@@ -321,7 +339,7 @@ impl<'a> World<'a> {
         let declared = &self.code.catalog.fields[field].declared;
         self.new_node(
             Some(&declared.ty),
-            declared.bound,
+            declared.is_checked,
             Declaration::Field(field),
         )
     }

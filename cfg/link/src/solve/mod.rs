@@ -51,6 +51,9 @@ pub(crate) struct World<'a> {
     singletons: FxHashMap<Singleton<'a>, ThingId>,
     initialized: FxHashSet<(FrameId, FunctionKey)>,
     dereferenced: FxHashSet<(Place, ThingId)>,
+    /// The frames of `async fn`s: a call gives them their arguments, and an `await` runs them.
+    futures: FxHashMap<SiteId, SmallVec<[FrameId; 2]>>,
+    defaulted: FxHashSet<(ThingId, NodeId)>,
     environments: FxHashSet<(FrameId, Option<FrameId>)>,
     immediate_names: FxHashMap<(Language, Name), bool>,
     /// The addresses of the calls that had a receiver in some frame.
@@ -78,7 +81,8 @@ pub(crate) struct Root {
 pub(crate) struct Node<'a> {
     pub things: SmallVec<[ThingId; 4]>,
     ty: Option<&'a Ty>,
-    bound: Option<TypeId>,
+    /// The compiler lets in only values of `ty`.
+    is_checked: bool,
     pub declaration: Declaration,
     /// So many of `things` have met every use.
     done: u16,
@@ -103,6 +107,7 @@ pub(crate) struct Thing<'a> {
     pub core: ThingId,
     pub made: Option<Place>,
     pub escaped: bool,
+    mislaid: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -192,12 +197,11 @@ pub(crate) struct Site<'a> {
     pub from: Caller,
     pub target: Target,
     pub receiver: Option<NodeId>,
-    pub arguments: SmallVec<[Option<NodeId>; 3]>,
+    pub arguments: SmallVec<[Option<NodeId>; 2]>,
     pub dest: Option<NodeId>,
     /// The statement, for a call that the source wrote.
     pub call: Option<&'a Call>,
-    /// Frames given their arguments; a future's frame is bound here and run where it is awaited.
-    bound: SmallVec<[FrameId; 2]>,
+
     pub callees: SmallVec<[FrameId; 2]>,
     /// Some receiver reached it.
     pub answered: bool,
@@ -282,6 +286,8 @@ enum Use {
         dest: NodeId,
     },
     Escape(SiteId),
+    /// Puts it, and what is in it, among the objects that can come back from unknown code.
+    Mislay,
     /// Only to have a placeholder's pool filled.
     Want(Place),
 }
@@ -299,7 +305,7 @@ struct Words {
     key: Name,
     awaits: Name,
     poll: Name,
-    into: Name,
+    into: [Name; 2],
     inherited: Name,
     positions: [Name; 6],
 }
@@ -310,8 +316,8 @@ pub(crate) const UNSEEN: ThingId = ThingId::from_raw_unchecked(1);
 
 impl<'a> World<'a> {
     pub fn new(code: &'a Code<'a>, limits: Limits) -> Self {
-        let [item, key, awaits, poll, into, inherited] =
-            ["item", "key", "await", "poll", "into", "inherited"].map(Name::from);
+        let [item, key, awaits, poll, inherited] =
+            ["item", "key", "await", "poll", "inherited"].map(Name::from);
         let positions = ["0", "1", "2", "3", "4", "5"].map(Name::from);
         let mut world = Self {
             code,
@@ -340,6 +346,8 @@ impl<'a> World<'a> {
             singletons: FxHashMap::default(),
             initialized: FxHashSet::default(),
             dereferenced: FxHashSet::default(),
+            futures: FxHashMap::default(),
+            defaulted: FxHashSet::default(),
             environments: FxHashSet::default(),
             immediate_names: FxHashMap::default(),
             answered_calls: FxHashSet::default(),
@@ -353,7 +361,7 @@ impl<'a> World<'a> {
                 key,
                 awaits,
                 poll,
-                into,
+                into: ["into", "try_into"].map(Name::from),
                 inherited,
                 positions,
             },
@@ -441,6 +449,7 @@ impl<'a> World<'a> {
             core,
             made,
             escaped: false,
+            mislaid: false,
         })
     }
 
@@ -462,14 +471,14 @@ impl<'a> World<'a> {
     fn new_node(
         &mut self,
         ty: Option<&'a Ty>,
-        bound: Option<TypeId>,
+        is_checked: bool,
         declaration: Declaration,
     ) -> NodeId {
         let things = SmallVec::new();
         self.nodes.push(Node {
             things,
             ty,
-            bound,
+            is_checked,
             declaration,
             done: 0,
             queued: false,
@@ -479,7 +488,7 @@ impl<'a> World<'a> {
     }
 
     fn untyped_node(&mut self) -> NodeId {
-        self.new_node(None, None, Declaration::None)
+        self.new_node(None, false, Declaration::None)
     }
 
     fn node_with(&mut self, thing: ThingId) -> NodeId {
@@ -496,6 +505,12 @@ impl<'a> World<'a> {
             Origin::At(place),
             self.code.catalog.workspace.files[file].language,
         )
+    }
+}
+
+impl Node<'_> {
+    fn bound(&self) -> Option<TypeId> {
+        self.ty.filter(|_| self.is_checked)?.head()
     }
 }
 

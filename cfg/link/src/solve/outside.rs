@@ -154,10 +154,22 @@ impl<'a> World<'a> {
         };
         match own.what {
             What::Unknown(whence) => match declared() {
-                Some((ty, id)) => Some(self.stand_in(ty, id, entry.declaration, whence)),
+                Some((ty, id)) => {
+                    let stand_in = self.stand_in(ty, id, entry.declaration, whence);
+                    // It may also be a lock or a channel that went out of sight.
+                    if whence == Whence::Unseen
+                        && catalog.library_id(id).is_some()
+                        && synchronises(catalog.kind(id))
+                        && !self.nodes[node].things.contains(&stand_in)
+                    {
+                        let pool = self.pool((id, Fit::OrSubtype)).node;
+                        self.copy(pool, node);
+                    }
+                    Some(stand_in)
+                }
                 None => Some(thing),
             },
-            What::Placeholder => match (own.ty, entry.bound) {
+            What::Placeholder => match (own.ty, entry.bound()) {
                 (Some(own), Some(bound)) if !catalog.is_subtype(own, bound) => {
                     let open = |id| {
                         catalog
@@ -191,6 +203,21 @@ impl<'a> World<'a> {
                     return Some(thing);
                 };
                 let made = own.made;
+                if let Some((written, place)) = catalog.default_function(id).zip(made) {
+                    // A `default` that is written in terms of other defaults can lead back to itself.
+                    if self.frames[place.frame].function != written
+                        && self.defaulted.insert((thing, node))
+                    {
+                        self.call(
+                            self.caller_at(place),
+                            Target::Function(written),
+                            None,
+                            Arguments::new(),
+                            Some(node),
+                        );
+                    }
+                    return None;
+                }
                 Some(self.singleton(
                     Singleton::Typed(thing, id),
                     What::Blank {
@@ -201,8 +228,8 @@ impl<'a> World<'a> {
                     made,
                 ))
             }
-            What::Foreign(_) | What::Class(_) => entry.bound.is_none().then_some(thing),
-            _ => match (own.ty, entry.bound) {
+            What::Foreign(_) | What::Class(_) => entry.bound().is_none().then_some(thing),
+            _ => match (own.ty, entry.bound()) {
                 (Some(own), Some(bound)) => catalog.is_subtype(own, bound).then_some(thing),
                 _ => Some(thing),
             },
@@ -266,6 +293,39 @@ impl<'a> World<'a> {
         }
     }
 
+    /// A library function that is not listed had the object, so it may be what such functions return.
+    pub(super) fn mislay(&mut self, thing: ThingId) {
+        let (own, catalog) = (&self.things[thing], &self.code.catalog);
+        let Some(ty) = own
+            .ty
+            .filter(|_| matches!(own.what, What::Instance | What::Blank { .. }) && !own.mislaid)
+        else {
+            return;
+        };
+        self.things[thing].mislaid = true;
+        if self.code.carriers.contains(ty.index()) {
+            self.pool_up(thing);
+        } else if catalog.library_id(ty).is_some() {
+            self.watch_contents(thing, Use::Mislay);
+        }
+    }
+
+    fn watch_contents(&mut self, container: ThingId, usage: Use) {
+        let (catalog, positions, usual) = (
+            &self.code.catalog,
+            self.words.positions,
+            [self.words.item, self.words.key],
+        );
+        let is_tuple = self.things[container].ty.is_some_and(|ty| {
+            catalog.library_id(ty)
+                == Some(catalog.library.builtins(catalog.types[ty].language).tuple)
+        });
+        for &slot in if is_tuple { &positions[..] } else { &usual[..] } {
+            let cell = self.cell(container, Member::Named(slot));
+            cell.into_iter().for_each(|cell| self.watch(cell, usage));
+        }
+    }
+
     /// A limit has lost track of the object.
     pub(super) fn lose(&mut self, thing: ThingId) {
         self.escape(thing, None);
@@ -299,15 +359,9 @@ impl<'a> World<'a> {
                 0,
             ),
             (What::Instance | What::Blank { .. }, Some(ty)) if catalog.library_id(ty).is_some() => {
+                self.pool_up(thing);
                 let Some(site) = through else { return };
-                let (positions, usual) = (self.words.positions, [self.words.item, self.words.key]);
-                let is_tuple =
-                    catalog.library_id(ty) == Some(catalog.library.builtins(from.language).tuple);
-                for &slot in if is_tuple { &positions[..] } else { &usual[..] } {
-                    let cell = self.cell(thing, Member::Named(slot));
-                    cell.into_iter()
-                        .for_each(|cell| self.watch(cell, Use::Escape(site)));
-                }
+                self.watch_contents(thing, Use::Escape(site));
                 if catalog.functional_method(ty).is_some() {
                     // Whoever gets a thread that was never started may start it.
                     self.call_back(from, Target::Invoke, thing, 0);
@@ -336,11 +390,12 @@ impl<'a> World<'a> {
         let is_outsider = matches!(self.things[thing].what, What::Outsider { .. });
         let supertypes = catalog
             .lineage(ty)
-            .filter(|&id| catalog.library_id(id).is_none());
-        for key in supertypes
-            .map(|id| (id, Fit::OrSubtype))
-            .chain([(ty, Fit::Exactly)])
-        {
+            .filter(|&id| catalog.library_id(id).is_none() || synchronises(catalog.kind(id)));
+        let exactly = catalog
+            .library_id(ty)
+            .is_none()
+            .then_some((ty, Fit::Exactly));
+        for key in supertypes.map(|id| (id, Fit::OrSubtype)).chain(exactly) {
             let node = self.pool(key).node;
             let things = &self.nodes[node].things;
             if (things.len() < self.limits.outside_objects
@@ -614,4 +669,18 @@ impl<'a> World<'a> {
         let given = (count > 0).then(|| self.node_with(FROM_CALLER));
         Arguments::from_elem(given, count)
     }
+}
+
+fn synchronises(kind: Option<Kind>) -> bool {
+    matches!(
+        kind,
+        Some(
+            Kind::Lock
+                | Kind::Channel
+                | Kind::Condition
+                | Kind::Semaphore
+                | Kind::Latch
+                | Kind::Barrier
+        )
+    )
 }

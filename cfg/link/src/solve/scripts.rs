@@ -87,7 +87,7 @@ impl<'a> World<'a> {
             .catalog
             .library
             .method(method.owner, self.words.inherited, 0);
-        if let Some(adapter) = adapter.filter(|_| self.sites[site].from.depth == 0) {
+        if let Some(adapter) = adapter.filter(|_| self.sites[site].from.depth <= 1) {
             let this = self.node_with(thing);
             self.run_script(site, adapter, ty, Some(this));
         }

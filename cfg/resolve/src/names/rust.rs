@@ -7,7 +7,9 @@ use smallvec::SmallVec;
 use threadchart_effects::{Kind, LibraryTypeId};
 use threadchart_ir::{CrateKind, FileId, Flags, Name, ScopeId, ScopeKind};
 
-#[derive(Clone, Debug)]
+const MAX_ALTERNATIVES: usize = 4;
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Item {
     Module(FileId, ScopeId),
     Type(TypeId),
@@ -26,6 +28,8 @@ pub(crate) enum Item {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Found {
     pub item: Option<Item>,
+    /// What it means under other `cfg` settings.
+    pub others: Vec<Item>,
     pub listed: Option<LibraryTypeId>,
     /// A function of the table, and what it belongs to.
     pub listed_function: Option<(LibraryTypeId, Name)>,
@@ -51,6 +55,20 @@ impl Found {
             item: Some(item),
             ..Self::default()
         }
+    }
+
+    fn add_alternative(&mut self, other: Self) {
+        let mut items = other
+            .item
+            .into_iter()
+            .chain(other.others)
+            .filter(|it| !matches!(it, Item::Foreign { .. }));
+        self.item = self.item.take().or_else(|| items.next());
+        self.others.extend(
+            items
+                .filter(|it| Some(it) != self.item.as_ref())
+                .take(MAX_ALTERNATIVES.saturating_sub(self.others.len())),
+        );
     }
 
     fn is_nothing(&self) -> bool {
@@ -82,6 +100,10 @@ impl Names<'_> {
             Some(Item::Foreign { standard }) => Found::of(Item::Foreign { standard }),
             _ => Found::default(),
         };
+        for other in &of.others {
+            let more = self.member(&Found::of(other.clone()), name, namespace);
+            found.add_alternative(more);
+        }
         if let Some(listed) = of.listed {
             match namespace {
                 Namespace::Types => found.listed = library.child(listed, name).or(found.listed),
@@ -298,7 +320,7 @@ impl Names<'_> {
         Found {
             item,
             listed,
-            listed_function: None,
+            ..Found::default()
         }
     }
 
@@ -314,7 +336,7 @@ impl Names<'_> {
         self.depth += 1;
         let found = self
             .declared_item(query)
-            .map_or_else(|| self.imported_item(query), Found::of);
+            .unwrap_or_else(|| self.imported_item(query));
         self.depth -= 1;
         self.items.insert(query, found.clone());
         found
@@ -328,7 +350,7 @@ impl Names<'_> {
             namespace,
             ..
         }: Query,
-    ) -> Option<Item> {
+    ) -> Option<Found> {
         let items = self.catalog.index.crates.files[file]
             .items
             .get(&(scope, name))?;
@@ -338,14 +360,23 @@ impl Names<'_> {
         });
         let functions: SmallVec<_> = functions.copied().collect();
         if !functions.is_empty() {
-            return Some(Item::Functions(functions));
+            return Some(Found::of(Item::Functions(functions)));
         }
         let fitting = items.iter().filter(|item| match item {
             Item::Type(_) | Item::Alias(..) => true,
             Item::Module(..) => namespace == Namespace::Types,
             _ => namespace == Namespace::Values && !matches!(item, Item::Functions(_)),
         });
-        fitting.min_by_key(|item| self.is_for_tests(item)).cloned()
+        let mut found = Found::of(
+            fitting
+                .clone()
+                .min_by_key(|item| self.is_for_tests(item))?
+                .clone(),
+        );
+        fitting
+            .filter(|item| !self.is_for_tests(item))
+            .for_each(|item| found.add_alternative(Found::of(item.clone())));
+        Some(found)
     }
 
     fn imported_item(&mut self, query: Query) -> Found {
@@ -393,7 +424,7 @@ impl Names<'_> {
             }
         }
         // Of `cfg` alternatives, prefer one that is known, and that is not just for tests.
-        let best = candidates.into_iter().min_by_key(|(found, flags)| {
+        let rank = |(found, flags): &(Found, Flags)| {
             let for_tests = found
                 .item
                 .as_ref()
@@ -403,8 +434,16 @@ impl Names<'_> {
                 for_tests || flags.contains(Flags::TEST_CODE),
                 found.is_vague(),
             )
-        });
-        best.map(|(found, _)| found).unwrap_or_default()
+        };
+        candidates.sort_by_key(rank);
+        let best = candidates.first().map(rank);
+        let mut equals = candidates
+            .iter()
+            .take_while(|it| Some(rank(it)) == best)
+            .map(|(found, _)| found.clone());
+        let mut found = equals.next().unwrap_or_default();
+        equals.for_each(|other| found.add_alternative(other));
+        found
     }
 
     fn is_for_tests(&self, item: &Item) -> bool {

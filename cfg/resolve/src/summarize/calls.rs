@@ -80,8 +80,9 @@ impl Summarizer<'_, '_> {
         if let Some(&first) = candidates.first() {
             let target = |&key: &FunctionKey| {
                 let function = &catalog.functions[key];
-                let is_exact =
-                    !function.has_receiver || functional && function.flags.contains(Flags::PRIVATE);
+                let is_exact = !function.has_receiver
+                    || self.is_told_apart(key, ty)
+                    || functional && function.flags.contains(Flags::PRIVATE);
                 let functional = functional && function.flags.contains(Flags::ABSTRACT);
                 let selector = Selector {
                     name,
@@ -361,6 +362,21 @@ impl Summarizer<'_, '_> {
         }
     }
 
+    /// Whether the receiver's type arguments choose this method among impls for one type.
+    fn is_told_apart(&self, key: FunctionKey, receiver: &Ty) -> bool {
+        let (catalog, function) = (self.catalog, &self.catalog.functions[key]);
+        let Some(owner) = function.owner.filter(|_| self.language == Language::Rust) else {
+            return false;
+        };
+        let namesakes = catalog.own_methods(owner, function.name);
+        let fitting = namesakes.iter().filter(|&&it| {
+            catalog
+                .content(&catalog.functions[it].subject)
+                .may_be(receiver)
+        });
+        namesakes.len() > 1 && fitting.count() == 1
+    }
+
     fn declared_methods(&self, ty: &Ty, name: Name, arguments: &[Value]) -> Candidates {
         let catalog = self.catalog;
         let of = |id: TypeId| {
@@ -373,7 +389,10 @@ impl Summarizer<'_, '_> {
                 catalog.visible_methods(id, name)
             };
             if self.language == Language::Rust {
-                found.retain(|key| catalog.functions[*key].has_receiver);
+                found.retain(|key| {
+                    catalog.functions[*key].has_receiver
+                        && catalog.content(&catalog.functions[*key].subject).may_be(ty)
+                });
                 if let Some(&inherent) = found
                     .iter()
                     .find(|&&key| catalog.functions[key].of_trait.is_none())
@@ -445,7 +464,7 @@ impl Summarizer<'_, '_> {
                     .collect();
                 self.function_call(&keys, None, &all)
             }
-            _ if is_plain => self.unseen_call(Target::Immediate, arguments),
+            _ if is_plain => self.unseen_call(Target::Immediate { keeps: false }, arguments),
             _ if self.is_suspect(&receiver.ty, name)
                 && matches!(receiver.holds, Holds::Unknown) =>
             {
@@ -456,7 +475,7 @@ impl Summarizer<'_, '_> {
                 let has_closure = arguments.iter().any(|it| it.ty == Ty::Closure);
                 let target =
                     if has_closure && self.catalog.runs_closures_at_once(self.language, name) {
-                        Target::Immediate
+                        Target::Immediate { keeps: true }
                     } else {
                         Target::Unseen
                     };

@@ -1,7 +1,7 @@
 //! Which of Rust's candidate drops run a destructor of the source.
 
 use super::{Summarizer, Value};
-use crate::{Expectation, Selector, Target, Ty};
+use crate::{Catalog, Expectation, FieldId, Member, Selector, Target, Ty};
 use threadchart_ir::{Callee, Flags, LocalId, Name, Op, Place, Terminator, TypeRef};
 
 /// Standard methods that give their receiver's value back, owned or borrowed as it was.
@@ -12,12 +12,60 @@ const LENDING: [&str; 14] = [
     "write", "values", "deref",
 ];
 
+/// How deep in fields and collections a destructor is looked for.
+const MAX_NESTING: usize = 3;
+
+impl Catalog<'_> {
+    pub(crate) fn find_droppable_types(&mut self) {
+        let drop = Name::from("drop");
+        for function in self
+            .functions
+            .iter()
+            .filter(|it| it.name == drop && it.of_trait.is_some())
+        {
+            self.has_destructors = true;
+            function
+                .owner
+                .into_iter()
+                .for_each(|owner| self.types[owner].needs_drop = true);
+        }
+        for field in (0..MAX_NESTING)
+            .flat_map(|_| self.fields.indices())
+            .collect::<Vec<_>>()
+        {
+            if let Some(owner) = self.fields[field]
+                .owner
+                .filter(|_| self.owns_droppable(field))
+            {
+                self.types[owner].needs_drop = true;
+            }
+        }
+    }
+
+    fn owns_droppable(&self, field: FieldId) -> bool {
+        !self.fields[field].is_reference && self.needs_drop(&self.fields[field].declared.ty)
+    }
+
+    /// Behind a shared pointer, a value outlives most drops.
+    fn needs_drop(&self, ty: &Ty) -> bool {
+        let Ty::Named(id, arguments) = ty else {
+            return false;
+        };
+        let is_container = self.library_id(*id).is_some()
+            && !matches!(
+                self.types[*id].name.as_str(),
+                "Arc" | "Rc" | "Weak" | "Sender" | "SyncSender"
+            );
+        self.types[*id].needs_drop || is_container && arguments.iter().any(|it| self.needs_drop(it))
+    }
+}
+
 impl Summarizer<'_, '_> {
     pub(super) fn drop_value(&mut self, local: LocalId) {
         let value = self.values[local].clone();
         let is_named = self.function.body.locals[local].name.is_some();
         let may_have_destructor = match self.catalog.content(&value.ty) {
-            Ty::Named(owner, _) => !self.catalog.own_methods(*owner, self.words.drop).is_empty(),
+            ty @ Ty::Named(..) => self.catalog.needs_drop(ty),
             Ty::Unknown => is_named && self.catalog.has_destructors,
             _ => false,
         };
@@ -27,9 +75,38 @@ impl Summarizer<'_, '_> {
     }
 
     pub(super) fn run_destructor(&mut self, value: &Value) {
-        if let Some(var) = value.var().filter(|_| self.catalog.has_destructors) {
+        if self.catalog.has_destructors {
+            self.destroy(value, MAX_NESTING);
+        }
+    }
+
+    /// Its own destructor, then those of its fields or items.
+    fn destroy(&mut self, value: &Value, depth: usize) {
+        let (catalog, Some(var)) = (self.catalog, value.var()) else {
+            return;
+        };
+        let ty = catalog.content(&value.ty);
+        if ty
+            .head()
+            .is_none_or(|id| !catalog.own_methods(id, self.words.drop).is_empty())
+        {
             let target = Target::Dispatch(Selector::named(self.words.drop));
             self.emit_one(target, Some(var), &[], None, Expectation::Nothing);
+        }
+        let Some(id) = ty.head().filter(|_| depth > 0) else {
+            return;
+        };
+        let item = catalog.slot_type(ty, self.words.item);
+        if catalog.needs_drop(item) {
+            let item = self.load(value, Member::Named(self.words.item), item.clone());
+            self.destroy(&item, depth - 1);
+        }
+        for field in catalog
+            .own_fields(id)
+            .filter(|&it| catalog.owns_droppable(it))
+        {
+            let inner = self.read_known_field(Some(value), field);
+            self.destroy(&inner, depth - 1);
         }
     }
 
@@ -51,11 +128,7 @@ impl Summarizer<'_, '_> {
                 .declared
                 .is_some_and(|it| matches!(ir.type_refs[it], TypeRef::Reference(_)))
         };
-        let mut borrows: Vec<_> = body
-            .locals
-            .iter()
-            .map(|it| is_reference(it) || it.captures.is_some())
-            .collect();
+        let mut borrows: Vec<_> = body.locals.iter().map(is_reference).collect();
         if let Some(receiver) = body
             .receiver
             .filter(|_| !self.info.flags.contains(Flags::CONSUMES_RECEIVER))

@@ -177,7 +177,7 @@ impl<'c> Summarizer<'_, 'c> {
             .map(|id| catalog.library.types[id].kind)
         {
             Some(Some(Kind::Plain)) => Value::plain(),
-            Some(_) => self.unseen_call(Target::Immediate, arguments),
+            Some(_) => self.unseen_call(Target::Immediate { keeps: true }, arguments),
             None => self.unseen_call(Target::Unseen, arguments),
         }
     }
@@ -272,7 +272,16 @@ impl<'c> Summarizer<'_, 'c> {
         operands: &[Operand],
     ) -> Value {
         let (catalog, arguments) = (self.catalog, self.operands(operands));
-        let ty = self.class_type(class);
+        let mut ty = self.class_type(class);
+        // In `outer.new Inner()`, the name is a member of `outer`'s class.
+        if let (Ty::Foreign { name, .. }, Some(around)) =
+            (&ty, outer.and_then(|outer| self.values[outer].ty.head()))
+        {
+            ty = self
+                .names
+                .member_class(around, *name)
+                .map_or(ty.clone(), Ty::named);
+        }
         let id = match ty {
             Ty::Named(id, _) => id,
             Ty::Foreign { name, .. } => {

@@ -10,7 +10,7 @@ mod rust;
 use crate::names::Names;
 use crate::{
     Argument, Capture, Catalog, Flow, FunctionInfo, FunctionKey, Literal, Making, Member, Source,
-    Statement, Summary, Ty, TypeId, Var, Variable,
+    Statement, Summary, Target, Ty, TypeId, Var, Variable,
 };
 use threadchart_effects::Builtins;
 use threadchart_ir::{
@@ -251,6 +251,18 @@ impl Summarizer<'_, '_> {
         }
         self.summary.result = self.fresh(self.info.result.clone(), Source::Other).var();
         for block in &body.blocks {
+            // Whoever catches it finds it among the objects of its type that were lost from sight.
+            if let Terminator::Throw(Operand::Local(thrown)) = block.terminator
+                && self.values[thrown]
+                    .ty
+                    .head()
+                    .is_some_and(|id| self.catalog.library_id(id).is_none())
+            {
+                self.unseen_call(
+                    Target::Immediate { keeps: true },
+                    &[self.values[thrown].clone()],
+                );
+            }
             if let (Terminator::Return(value), Some(dest)) =
                 (&block.terminator, self.summary.result)
                 && let Some(source) = self.operand_var(*value)
@@ -398,7 +410,10 @@ impl Summarizer<'_, '_> {
         let written = self.written_type(dest);
         if self.assignments[dest.index()] <= 1 {
             let value = match written {
-                Some(ty) => self.retype(value, ty),
+                Some(ty) => {
+                    let value = self.collected_into(&value, &ty).unwrap_or(value);
+                    self.retype(value, ty)
+                }
                 None => value,
             };
             if let Some(var) = value.var() {

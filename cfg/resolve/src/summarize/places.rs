@@ -22,6 +22,22 @@ impl Summarizer<'_, '_> {
             } => self.read_variant(self.values[base].clone(), variant, name),
             Place::Element { base, index } => {
                 let base = self.values[base].clone();
+                let indexer = self
+                    .catalog
+                    .content(&base.ty)
+                    .head()
+                    .filter(|&id| self.catalog.library_id(id).is_none());
+                if let Some(owner) = indexer {
+                    let (index, methods) = (
+                        [self.operand(index)],
+                        self.catalog.own_methods(owner, Name::from("index")),
+                    );
+                    return self.function_call(
+                        &self.overloads(methods.into(), &index),
+                        Some(&base),
+                        &index,
+                    );
+                }
                 let range = self.catalog.type_of_library(self.builtins.range);
                 if self.operand(index).ty.head() == Some(range) {
                     return base;

@@ -73,7 +73,19 @@ impl Summarizer<'_, '_> {
             {
                 let is_trait = catalog.functions[keys[0]].of_trait.is_none()
                     && catalog.trait_of(keys[0]).is_some();
-                if is_trait || receiver.var().is_none() {
+                if is_trait && receiver.var().is_some() {
+                    let selector = Selector {
+                        declared: Some(keys[0]),
+                        ..Selector::named(path.name)
+                    };
+                    return self.emit_call(
+                        &[Target::Dispatch(selector)],
+                        receiver.var(),
+                        rest,
+                        Ty::Unknown,
+                    );
+                }
+                if receiver.var().is_none() {
                     return self.method_call(receiver.clone(), path.name, rest);
                 }
                 self.function_call(&keys, Some(receiver), rest)
@@ -99,13 +111,29 @@ impl Summarizer<'_, '_> {
                 {
                     self.run_destructor(dropped);
                 }
-                self.listed_function(&ty, name, arguments)
-                    .unwrap_or_else(Value::unknown)
+                let value = self
+                    .listed_function(&ty, name, arguments)
+                    .unwrap_or_else(Value::unknown);
+                // An error says nothing of the type of what succeeds.
+                if name == "Err" {
+                    Value {
+                        ty: Ty::Unknown,
+                        ..value
+                    }
+                } else {
+                    value
+                }
             }
             (Meaning::Under(ty), _) => self.undeclared_call(ty, path.name, arguments),
+            // `Reverse(x)`, `Poll::Ready(x)`: such wrappers stand for their content.
+            (Meaning::Foreign { standard: true }, [inner])
+                if path.name.starts_with(char::is_uppercase) =>
+            {
+                inner.clone()
+            }
             (Meaning::Foreign { standard }, _) => {
                 let target = if standard {
-                    Target::Immediate
+                    Target::Immediate { keeps: true }
                 } else {
                     Target::Unseen
                 };
@@ -313,7 +341,7 @@ impl Summarizer<'_, '_> {
                 let standard = matches!(ty, Ty::Foreign { standard: true, .. } | Ty::Named(..));
                 let unknown = self.unseen_call(
                     if standard {
-                        Target::Immediate
+                        Target::Immediate { keeps: true }
                     } else {
                         Target::Unseen
                     },
@@ -341,12 +369,22 @@ impl Summarizer<'_, '_> {
             return self.meaning_of(found);
         };
         let written = &catalog.workspace.files[self.file].ir.type_refs[qualifier];
-        let ty = self.names.ty(scope, qualifier);
+        let ty = match *written {
+            TypeRef::AsTrait { as_trait, .. } if self.declares_method(as_trait, name) => {
+                self.names.ty(scope, as_trait)
+            }
+            _ => self.names.ty(scope, qualifier),
+        };
+        let mut alternatives = Vec::new();
         if let TypeRef::Named { path, .. } = written
             && !matches!(ty, Ty::Parameter(..))
             && path.first().is_some_and(|first| *first != "Self")
         {
             let module = self.names.path(scope, path, Namespace::Types);
+            alternatives.extend(module.others.iter().filter_map(|item| match *item {
+                Item::Type(id) => Some(id),
+                _ => None,
+            }));
             let is_lowercase = path
                 .last()
                 .is_some_and(|last| last.starts_with(char::is_lowercase));
@@ -394,10 +432,13 @@ impl Summarizer<'_, '_> {
                         catalog.types[owner]
                             .alternatives
                             .iter()
+                            .chain(&alternatives)
                             .flat_map(|&it| catalog.own_methods(it, name))
                             .copied(),
                     );
                 }
+                declared.sort_by_key(|&key| (catalog.functions[key].owner != Some(owner), key));
+                declared.dedup();
                 return Meaning::Functions(declared);
             }
             if let Some(field) = catalog
@@ -410,12 +451,40 @@ impl Summarizer<'_, '_> {
         Meaning::Under(ty)
     }
 
+    fn declares_method(&mut self, of: threadchart_ir::TypeRefId, name: Name) -> bool {
+        let (catalog, owner) = (self.catalog, self.names.ty(self.function.inner, of).head());
+        owner.is_some_and(|owner| {
+            catalog
+                .own_methods(owner, name)
+                .iter()
+                .any(|&key| catalog.functions[key].has_receiver)
+        })
+    }
+
+    /// What `collect()` gave, as the source type that it was collected into.
+    pub(super) fn collected_into(&mut self, value: &Value, wanted: &Ty) -> Option<Value> {
+        let catalog = self.catalog;
+        value.ty.head().filter(|&id| {
+            catalog.library_id(id).is_some() && catalog.types[id].name == "Collected"
+        })?;
+        let makers = catalog.own_methods(catalog.content(wanted).head()?, Name::from("from_iter"));
+        (!makers.is_empty()).then(|| self.function_call(makers, None, std::slice::from_ref(value)))
+    }
+
     fn meaning_of(&mut self, found: Found) -> Meaning {
         if let Some((owner, name)) = found.listed_function {
             return Meaning::Listed(Ty::named(self.catalog.type_of_library(owner)), name);
         }
         match found.item {
-            Some(Item::Functions(keys)) => Meaning::Functions(keys),
+            Some(Item::Functions(mut keys)) => {
+                for other in found.others {
+                    if let Item::Functions(more) = other {
+                        keys.extend(more);
+                    }
+                }
+                keys.dedup();
+                Meaning::Functions(keys)
+            }
             Some(Item::Static(field)) => Meaning::Static(field),
             Some(Item::Type(id)) => self.shape(
                 self.names
