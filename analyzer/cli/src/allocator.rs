@@ -123,6 +123,7 @@ fn present(block: *mut c_void) -> *mut c_void {
 
 #[cfg(test)]
 mod tests {
+    #[allow(unused_imports, reason = "the benchmark includes this file without running its tests")]
     use super::*;
 
     #[test]

@@ -49,10 +49,7 @@ pub fn link(
     library: &Library,
     options: &Options,
 ) -> Result<Pcfg, UnknownEntry> {
-    tick("start"); // TEMP
     let catalog = Catalog::new(&workspace, library);
-    tick("catalog"); // TEMP
-
     let summaries = threadchart_resolve::summarize(&catalog);
     let carriers = limits::carriers(&catalog, &summaries);
     let stakes = limits::Stake::of_all(&catalog, &summaries, &carriers);
@@ -68,19 +65,12 @@ pub fn link(
         statements,
         options,
     };
-    tick(&format!(
-        "summaries {} fns {} stmts",
-        code.summaries.len(),
-        code.summaries
-            .iter()
-            .map(|s| s.statements.len())
-            .sum::<usize>()
-    )); // TEMP
     let plan = plan::Plan::new(&code)?;
     // What the mains reach is no library. The library is begun without knowing all of that, so that
     // the two can be solved side by side.
     let [mains, library, tests] = <[OnceLock<assemble::Part>; 3]>::default();
-    let code = &code;
+    let owned = code;
+    let code = &owned;
     rayon::scope(|scope| {
         let (plan, mains, tests) = (&plan, &mains, &tests);
         let (begun, reached) = rayon::join(
@@ -89,31 +79,18 @@ pub fn link(
                 let world = plan.solve_mains(code);
                 let reached = library::Reached::in_world(plan, &world);
                 scope.spawn(move |_| drop(tests.set(assemble::assemble(plan.solve_tests(code)))));
-                scope.spawn(move |_| drop(mains.set(assemble::assemble(world))));
+                if !plan.is_library_alone {
+                    scope.spawn(move |_| drop(mains.set(assemble::assemble(world))));
+                }
                 reached
             },
         );
         drop(library.set(assemble::assemble(begun.finish(&reached))));
     });
     let parts = [mains, library, tests].map(|part| part.into_inner().unwrap_or_default());
-    Ok(merge::merge(code, Arc::clone(&workspace), parts))
-}
-
-pub(crate) fn tick(what: &str) {
-    // TEMP
-    static T: std::sync::Mutex<Option<std::time::Instant>> = std::sync::Mutex::new(None);
-    if std::env::var("TC_T").is_err() {
-        return;
-    }
-    let now = std::time::Instant::now();
-    let before = T.lock().unwrap().replace(now).unwrap_or(now);
-    let rss = std::fs::read_to_string("/proc/self/statm")
-        .unwrap()
-        .split(' ')
-        .nth(1)
-        .unwrap()
-        .parse::<usize>()
-        .unwrap()
-        / 256;
-    eprintln!("{:5}ms {rss:4}MB {what}", (now - before).as_millis());
+    let pcfg = merge::merge(code, Arc::clone(&workspace), parts);
+    // Nothing needs to wait for this.
+    let summaries = owned.summaries;
+    rayon::spawn(move || drop(summaries));
+    Ok(pcfg)
 }

@@ -185,6 +185,12 @@ impl<'a> Begun<'a> {
             programs: Vec::new(),
             concurrent: false,
         });
+        self.entries.extend(
+            self.world
+                .constructions()
+                .into_iter()
+                .map(|(site, ty)| (site, Subject::Type(ty))),
+        );
         let ends = self
             .entries
             .iter()

@@ -43,25 +43,13 @@ pub(crate) enum Stake {
 impl Limits {
     /// The limits shrink as the code grows, so that the work stays in proportion to it.
     pub fn for_statements(statements: usize) -> Self {
-        if let Ok(v) = std::env::var("TC_L") {
-            let v: Vec<usize> = v.split(',').map(|x| x.parse().unwrap()).collect();
-            return Self {
-                call_contexts: v[0] as u32,
-                receiver_contexts: v[1] as u32,
-                objects: v[2],
-                outside_objects: v[3],
-                implementations: v[4],
-                copied_variables: v[5],
-                variety: v[6],
-            };
-        } // TEMP
         let share = |budget: usize, least: usize, most: usize| {
             (budget / statements.max(1)).clamp(least, most)
         };
         Self {
             call_contexts: share(200_000, 0, 200) as u32,
             receiver_contexts: share(500_000, 1, 200) as u32,
-            copied_variables: share(3_000_000_000, 0, 100_000) + statements / 64,
+            copied_variables: share(3_000_000_000, 0, 100_000) + statements / 128,
             objects: share(2_000_000, 8, 96),
             variety: share(12_000_000, 8, 128),
             outside_objects: share(400_000, 2, 32),

@@ -46,11 +46,6 @@ pub(crate) fn merge(
     }
     make_unique(pcfg.threads.iter_mut().map(|thread| &mut thread.name));
     (pcfg.gaps, pcfg.resolution) = crate::gaps::list(code, &pcfg, &outcomes);
-    crate::tick("merged"); // TEMP
-    if std::env::var("TC_T").is_ok() {
-        crate::tick(&format!("edges {}", pcfg.sync_edges().len()));
-    } // TEMP
-
     pcfg
 }
 

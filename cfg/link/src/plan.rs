@@ -17,6 +17,8 @@ pub(crate) struct Plan {
     pub mains: Vec<FunctionKey>,
     tests: Vec<FunctionKey>,
     pub has_library: bool,
+    /// The mains only say what is no library.
+    pub is_library_alone: bool,
     /// From the table's `entries`, with whether several threads can run each.
     configured: Vec<(FunctionKey, bool)>,
 }
@@ -29,6 +31,7 @@ impl Plan {
             mains: Vec::new(),
             tests: Vec::new(),
             has_library: true,
+            is_library_alone: false,
             configured: Vec::new(),
         };
         let main = Name::from("main");
@@ -165,9 +168,7 @@ impl Plan {
                 });
             }
         }
-        if self.has_library {
-            self.mains.clear();
-        }
+        self.is_library_alone = self.has_library;
         Ok(())
     }
 }

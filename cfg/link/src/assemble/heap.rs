@@ -4,8 +4,9 @@ use crate::solve::{Mode, NodeId, ThingId, What, World};
 use fixedbitset::FixedBitSet;
 use threadchart_effects::Kind;
 use threadchart_ir::Flags;
-use threadchart_resolve::Member;
+use threadchart_resolve::{FunctionKey, Member};
 
+#[derive(Default)]
 pub(super) struct Heap {
     /// Each object's cells, sorted by object and then by age.
     cells: Vec<(ThingId, NodeId, Member)>,
@@ -41,7 +42,14 @@ impl Heap {
             .things
             .iter_enumerated()
             .filter(|(_, it)| it.escaped || matches!(it.what, What::StandIn { .. }));
-        heap.mark(world, outside.map(|(id, _)| id).collect(), &mut marked);
+        let drawn_from = world
+            .pools
+            .values()
+            .filter(|pool| world.nodes[pool.node].is_used());
+        let outside = outside
+            .map(|(id, _)| id)
+            .chain(drawn_from.flat_map(|pool| world.objects_in(pool.node)));
+        heap.mark(world, outside.collect(), &mut marked);
         heap.exposed = marked.clone();
         let statics = world
             .statics
@@ -130,30 +138,39 @@ impl Heap {
             .take_while(|cell| cell.0 == thing)
             .for_each(|cell| visit_node(cell.1));
         let (code, made) = (world.code, world.things[thing].made);
-        let functions = match (&world.things[thing].what, world.things[thing].ty) {
-            (What::Closure(function), _) => std::slice::from_ref(function),
-            (What::Future(frame), _) => {
-                let parameters = code.summaries[world.frames[*frame].function]
-                    .parameters
-                    .iter()
-                    .flatten();
-                return parameters.for_each(|&var| visit_node(world.node_of(*frame, var)));
-            }
-            (What::Instance, Some(ty)) if code.catalog.types[ty].outer.is_some() => {
-                &code.catalog.types[ty].members[..]
-            }
-            _ => &[],
-        };
-        for &function in functions
-            .iter()
-            .filter(|&&it| !code.summaries[it].captures.is_empty())
-        {
-            if let Some(frame) = world.environment_of(function, made) {
-                code.summaries[function]
-                    .captures
+        let mut visit_captures = |function: FunctionKey| {
+            let captures = &code.summaries[function].captures;
+            if let Some(frame) = (!captures.is_empty())
+                .then(|| world.environment_of(function, made))
+                .flatten()
+            {
+                captures
                     .iter()
                     .for_each(|it| visit_node(world.node_of(frame, it.outer)));
             }
+        };
+        match (world.things[thing].what, world.things[thing].ty) {
+            (What::Closure(function), _) => visit_captures(function),
+            (What::Future(frame), _) => {
+                let summary = &code.summaries[world.frames[frame].function];
+                let given = summary
+                    .parameters
+                    .iter()
+                    .flatten()
+                    .chain(summary.captures.iter().map(|it| &it.inner));
+                given.for_each(|&var| visit_node(world.node_of(frame, var)));
+            }
+            (What::Instance, Some(ty)) if code.catalog.types[ty].outer.is_some() => {
+                let classes = code
+                    .catalog
+                    .lineage(ty)
+                    .map(|it| &code.catalog.types[it])
+                    .filter(|it| it.outer.is_some());
+                classes
+                    .flat_map(|it| it.members.iter().copied())
+                    .for_each(visit_captures);
+            }
+            _ => {}
         }
     }
 

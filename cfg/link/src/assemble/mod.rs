@@ -96,17 +96,6 @@ struct Assembly<'w, 'a> {
 }
 
 pub(crate) fn assemble(world: World) -> Part {
-    crate::tick(&format!(
-        "SOLVED roots {} frames {} nodes {} things {} sites {} cells {} acts {} spawns {}",
-        world.roots.len(),
-        world.frames.len(),
-        world.nodes.len(),
-        world.things.len(),
-        world.sites.len(),
-        world.cells.len(),
-        world.acts.len(),
-        world.spawns.len()
-    )); // TEMP
     let mut assembly = Assembly {
         world: &world,
         items: world.frames.iter().map(|_| Vec::new()).collect(),
@@ -116,7 +105,7 @@ pub(crate) fn assemble(world: World) -> Part {
         crowds: FxHashSet::default(),
         reach: reach::Reach::default(),
         objects: objects::Objects::default(),
-        heap: heap::Heap::new(&world),
+        heap: heap::Heap::default(),
         scopes: RefCell::default(),
         thread_scopes: IndexVec::new(),
         loops: RefCell::default(),
@@ -132,35 +121,21 @@ pub(crate) fn assemble(world: World) -> Part {
             .collect(),
         outcomes: Outcomes::default(),
     };
-    assembly.add_operations();
-    crate::tick("add_operations"); // TEMP
-
-    assembly.add_calls();
-    crate::tick("add_calls"); // TEMP
-
-    assembly.add_threads();
-    crate::tick("add_threads"); // TEMP
-
+    let mut heap = heap::Heap::default();
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| heap = heap::Heap::new(&world));
+        assembly.add_operations();
+        assembly.add_calls();
+        assembly.add_threads();
+    });
+    assembly.heap = heap;
     assembly.add_accesses();
-    crate::tick("add_accesses"); // TEMP
-
     assembly.sort_items();
     assembly.find_endless_threads();
-    crate::tick("find_endless_threads"); // TEMP
-
     assembly.release_guards();
     assembly.mark_reentry();
-    crate::tick("mark_reentry"); // TEMP
-
     assembly.order_threads();
-    crate::tick("order_threads"); // TEMP
-
     let objects = assembly.describe_objects();
-    crate::tick(&format!(
-        "describe {} objects {} threads",
-        objects.len(),
-        assembly.threads.len()
-    )); // TEMP
     assembly.finish(objects)
 }
 
@@ -169,14 +144,11 @@ impl<'a> Assembly<'_, 'a> {
     fn add_calls(&mut self) {
         let world = self.world;
         for (id, site) in world.sites.iter_enumerated() {
-            // An initialiser runs for whoever needs it first.
-            let is_run_here = |frame: &&FrameId| {
-                site.from.mode != Mode::Initializes || world.frames[**frame].creator == id
-            };
-            site.callees
+            let callees = site
+                .callees
                 .iter()
-                .filter(is_run_here)
-                .for_each(|&frame| self.callers[frame].push(id));
+                .filter(|&&callee| is_run_by(world, id, callee));
+            callees.for_each(|&callee| self.callers[callee].push(id));
         }
         let spawners = world
             .spawns
@@ -208,21 +180,43 @@ impl<'a> Assembly<'_, 'a> {
                 );
             }
         }
-        for frame in world.frames.indices() {
-            for index in 0..self.callers[frame].len() {
-                let from = world.sites[self.callers[frame][index]].from;
-                let (Origin::At(place), Some(runs)) = (
-                    from.origin,
-                    self.runs_in_caller(self.callers[frame][index], frame),
-                ) else {
-                    continue;
-                };
-                let kind = EventKind::Call {
-                    targets: SmallVec::from_slice(&[frame]),
-                    runs,
-                };
-                self.add_item(place, from.step, kind);
+        let mut calls: IndexVec<FrameId, usize> = world.frames.iter().map(|_| 0).collect();
+        for (site, place) in world
+            .sites
+            .iter()
+            .filter_map(|site| Some((site, site.from.place()?)))
+        {
+            calls[place.frame] += usize::from(!site.callees.is_empty());
+        }
+        self.items
+            .iter_mut()
+            .zip(calls)
+            .for_each(|(items, calls)| items.reserve_exact(calls));
+        for (id, site) in world.sites.iter_enumerated() {
+            let Origin::At(place) = site.from.origin else {
+                continue;
+            };
+            let (mut targets, mut runs) = (SmallVec::new(), None);
+            for &callee in site
+                .callees
+                .iter()
+                .filter(|&&callee| is_run_by(world, id, callee))
+            {
+                if let how @ Some(_) = self.runs_in_caller(id, callee) {
+                    targets.push(callee);
+                    runs = how;
+                }
             }
+            runs.into_iter().for_each(|runs| {
+                self.add_item(
+                    place,
+                    site.from.step,
+                    EventKind::Call {
+                        targets: std::mem::take(&mut targets),
+                        runs,
+                    },
+                )
+            });
         }
     }
 
@@ -323,6 +317,11 @@ impl<'a> Assembly<'_, 'a> {
         let first_from = |at: u32| self.items[frame].partition_point(|item| item.at.raw() < at);
         first_from(range.start)..first_from(range.end)
     }
+}
+
+/// An initialiser runs for whoever needs it first.
+fn is_run_by(world: &World, site: SiteId, callee: FrameId) -> bool {
+    world.sites[site].from.mode != Mode::Initializes || world.frames[callee].creator == site
 }
 
 impl Item {

@@ -1,8 +1,8 @@
 //! Which threads, or which programs, can get to each frame.
 
 use fixedbitset::FixedBitSet;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::algo::TarjanScc;
+use petgraph::csr::Csr;
 use rustc_hash::FxHashMap;
 use threadchart_ir::IndexVec;
 use threadchart_pcfg::{FrameId, ThreadId, ThreadSetId};
@@ -16,6 +16,8 @@ pub(super) struct Reach {
 
 const EMPTY: ThreadSetId = ThreadSetId::from_raw_unchecked(0);
 
+const STACK_PER_FRAME: usize = 1024;
+
 impl Reach {
     /// Each of `entries` puts a member in a frame, and `edges` pass members on.
     pub fn new(
@@ -24,9 +26,16 @@ impl Reach {
         entries: impl IntoIterator<Item = (FrameId, usize)>,
         edges: impl IntoIterator<Item = (FrameId, FrameId)>,
     ) -> Self {
-        let mut graph = DiGraph::<(), ()>::with_capacity(frames, 2 * frames);
-        (0..frames).for_each(|_| _ = graph.add_node(()));
-        graph.extend_with_edges(edges.into_iter().map(|(from, to)| (from.raw(), to.raw())));
+        // From callee to caller, so that a component comes after all that lead to it.
+        let last = frames.checked_sub(1).map(|last| (last as u32, last as u32));
+        let mut edges: Vec<_> = edges
+            .into_iter()
+            .map(|(from, to)| (to.raw(), from.raw()))
+            .chain(last)
+            .collect();
+        edges.sort_unstable();
+        edges.dedup();
+        let graph = Csr::<(), ()>::from_sorted_edges(&edges).expect("the edges were just sorted");
         let mut own: FxHashMap<FrameId, Vec<usize>> = FxHashMap::default();
         entries
             .into_iter()
@@ -38,15 +47,15 @@ impl Reach {
             sets: IndexVec::from_vec(vec![union.clone()]),
         };
         let mut ids = FxHashMap::from_iter([(union.clone(), EMPTY)]);
-        let (mut inherited, frame_of) = (Vec::new(), |node: &NodeIndex| FrameId::new(node.index()));
-        for component in kosaraju_scc(&graph).into_iter().rev() {
+        let (mut inherited, frame_of) = (Vec::new(), |node: &u32| FrameId::from_raw(*node));
+        let visit = |component: &[u32]| {
             inherited.clear();
             let callers = component
                 .iter()
-                .flat_map(|&node| graph.neighbors_directed(node, petgraph::Incoming));
+                .flat_map(|&node| graph.neighbors_slice(node));
             inherited.extend(
                 callers
-                    .map(|node| reach.of_frame[frame_of(&node)])
+                    .map(|node| reach.of_frame[frame_of(node)])
                     .filter(|&set| set != EMPTY),
             );
             inherited.sort_unstable();
@@ -73,7 +82,13 @@ impl Reach {
             component
                 .iter()
                 .for_each(|node| reach.of_frame[frame_of(node)] = set);
-        }
+        };
+        // The search recurses once for each frame of a chain.
+        stacker::maybe_grow(
+            frames * STACK_PER_FRAME,
+            (frames + 1000) * STACK_PER_FRAME,
+            || TarjanScc::new().run(&graph, visit),
+        );
         reach
     }
 

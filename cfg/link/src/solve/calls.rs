@@ -33,6 +33,17 @@ impl<'a> World<'a> {
             if forwarding == Forwarding::ReceiverAndArguments && !arguments.is_empty() {
                 receiver = arguments.remove(0);
             }
+            // A script offers all that its closure may want.
+            if let Target::Function(key)
+            | Target::Dispatch(Selector {
+                declared: Some(key),
+                ..
+            }) = call.target
+                && self.is_forwarded_from_script(by.frame)
+                && !self.code.catalog.accepts(key, arguments.len())
+            {
+                arguments.truncate(self.code.catalog.parameter_count(key));
+            }
         }
         let site = self.new_site(self.caller_at(by), call.target, receiver, arguments, dest);
         self.sites[site].call = Some(call);
@@ -161,6 +172,12 @@ impl<'a> World<'a> {
         );
     }
 
+    fn is_forwarded_from_script(&self, frame: FrameId) -> bool {
+        let frame = &self.frames[frame];
+        self.code.catalog.functions[frame.function].kind == FunctionKind::MethodReference
+            && self.sites[frame.creator].call.is_none()
+    }
+
     fn dispatch(&mut self, site: SiteId, selector: Selector, thing: ThingId) {
         let (catalog, awaits) = (
             &self.code.catalog,
@@ -234,6 +251,20 @@ impl<'a> World<'a> {
                     Some(target),
                     self.sites[site].arguments.clone(),
                 );
+            }
+            Dispatch::Missing
+                if count > 0
+                    && ty.is_some()
+                    && self.sites[site]
+                        .from
+                        .place()
+                        .is_some_and(|it| self.is_forwarded_from_script(it.frame)) =>
+            {
+                let (receiver, fewer) = (
+                    self.node_with(thing),
+                    self.sites[site].arguments[..count - 1].into(),
+                );
+                self.redirect(site, Target::Dispatch(selector), Some(receiver), fewer);
             }
             Dispatch::Missing => self.dispatch_missing(site, selector, thing),
         }
@@ -620,17 +651,15 @@ impl<'a> World<'a> {
         if let Some(own) = self.entered(site, function).iter().copied().find(is_same) {
             return own;
         }
+        let may_copy = copies.by_call < by_call
+            || constructs && self.copied_variables < self.limits.copied_variables;
+        if let Some(running) = (may_copy && copies.total > 0)
+            .then(|| self.recursion(site, function, receiver))
+            .flatten()
+        {
+            return running;
+        }
         if copies.by_call < by_call {
-            let caller_of = |site: SiteId| self.sites[site].from.place().map(|place| place.frame);
-            let callers = std::iter::successors(caller_of(site), |&frame| {
-                caller_of(self.frames[frame].creator)
-            });
-            if let Some(recursive) = callers
-                .take(if copies.total == 0 { 0 } else { MAX_ANCESTRY })
-                .find(is_same)
-            {
-                return recursive;
-            }
             self.copies[function].by_call += 1;
             return self.new_frame(site, function, receiver);
         }
@@ -660,6 +689,32 @@ impl<'a> World<'a> {
             self.copies[function].shared = Some(frame);
         }
         frame
+    }
+
+    /// The frame among the callers that this call comes back to: with the same receiver, or with one
+    /// that the recursion made in the place where it made that frame's.
+    fn recursion(
+        &self,
+        site: SiteId,
+        function: FunctionKey,
+        receiver: Option<ThingId>,
+    ) -> Option<FrameId> {
+        let made = |thing: Option<ThingId>| thing.and_then(|it| self.things[it].made);
+        let is_alike = |&frame: &FrameId| {
+            let own = self.frames[frame].receiver;
+            let same_place = |(own, new): (Place, Place)| {
+                new.frame >= frame
+                    && own.at == new.at
+                    && self.frames[own.frame].function == self.frames[new.frame].function
+            };
+            self.frames[frame].function == function
+                && (own == receiver || made(own).zip(made(receiver)).is_some_and(same_place))
+        };
+        let caller_of = |site: SiteId| self.sites[site].from.place().map(|place| place.frame);
+        let callers = std::iter::successors(caller_of(site), |&frame| {
+            caller_of(self.frames[frame].creator)
+        });
+        callers.take(MAX_ANCESTRY).find(is_alike)
     }
 
     fn new_frame(

@@ -509,6 +509,10 @@ impl<'a> World<'a> {
 }
 
 impl Node<'_> {
+    pub fn is_used(&self) -> bool {
+        self.last_use != NO_USE
+    }
+
     fn bound(&self) -> Option<TypeId> {
         self.ty.filter(|_| self.is_checked)?.head()
     }

@@ -120,6 +120,21 @@ impl<'a> World<'a> {
         }
     }
 
+    /// The calls by which a library's user makes a stand-in, each with its type.
+    pub fn constructions(&self) -> Vec<(SiteId, TypeId)> {
+        let by_users = self
+            .sites
+            .iter_enumerated()
+            .filter(|(_, site)| site.from.mode == Mode::Initializes && site.from.place().is_none());
+        let made = by_users.filter_map(|(id, site)| match site.target {
+            Target::Function(constructor) => {
+                Some((id, self.code.catalog.functions[constructor].owner?))
+            }
+            _ => None,
+        });
+        made.collect()
+    }
+
     pub fn publish_instances(&mut self, types: impl IntoIterator<Item = TypeId>) {
         self.published.extend(types);
     }
@@ -288,7 +303,8 @@ impl<'a> World<'a> {
             return;
         };
         let pool = self.wanted_pool(ty, Fit::OrSubtype, from);
-        if !matches!(usage, Use::Want(_)) {
+        // One use is enough to show that the pool is drawn from.
+        if !matches!(usage, Use::Want(_)) || !self.nodes[pool].is_used() {
             self.watch(pool, usage);
         }
     }
