@@ -23,6 +23,10 @@ pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>
         .into_par_iter()
         .flat_map_iter(|key| expected_in(code, FunctionKey::new(key), outcomes));
     let mut found: Vec<_> = declared.collect();
+    if code.options.entry.is_some() {
+        // What only other programs run was not looked for.
+        found.retain(|(at, _)| !pcfg.frames_of(at.function).is_empty());
+    }
     for outcomes in outcomes {
         found.extend(
             outcomes

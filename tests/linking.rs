@@ -1,0 +1,238 @@
+//! Programs, order, gaps and the user's library table. `edges.rs` scores the edges themselves.
+
+mod common;
+
+use common::Tree;
+use serde_json::Value;
+
+/// Each edge of a kind as `from line->to line`, with `!` after an infeasible one.
+fn edges(tree: &Tree, kind: &str, options: &[&str]) -> Vec<String> {
+    let document = tree.json(&[&["requirements", "--criteria", "all-edges-s"], options].concat());
+    let all = document["requirements"].as_array().unwrap().iter();
+    let show = |edge: &Value| {
+        let mark = if edge["status"] == "infeasible" {
+            "!"
+        } else {
+            ""
+        };
+        format!("{}->{}{mark}", edge["from"]["line"], edge["to"]["line"])
+    };
+    let mut edges: Vec<_> = all.filter(|edge| edge["kind"] == kind).map(show).collect();
+    edges.sort();
+    edges
+}
+
+fn gaps(tree: &Tree, options: &[&str]) -> Vec<String> {
+    let document = tree.json(&[&["analyze"], options].concat());
+    let all = document["gaps"].as_array().unwrap().iter();
+    all.map(|gap| format!("{}: {}", gap["line"], gap["reason"].as_str().unwrap()))
+        .collect()
+}
+
+/// The first TOML block of the table's manual page.
+fn documented_table() -> &'static str {
+    let page = include_str!("../docs/library-table.md");
+    page.split("```toml")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap()
+}
+
+const OWN_PRIMITIVES: &str = "import acme.os.*;
+class Main {
+    public static void main(String[] args) {
+        Mailbox commands = new Mailbox(), log = new Mailbox();
+        Scheduler.launch(() -> commands.fetch());
+        commands.post(1);
+        log.post(2);
+    }
+}";
+
+#[test]
+fn the_documented_table_makes_a_users_own_queue_and_scheduler_known() {
+    let tree = Tree::new(&[("Main.java", OWN_PRIMITIVES)]);
+    assert!(edges(&tree, "channel", &[]).is_empty());
+    tree.write("threadchart.toml", documented_table());
+    assert_eq!(edges(&tree, "channel", &[]), ["6->5"]);
+    assert_eq!(edges(&tree, "spawn", &[]), ["5->5"]);
+}
+
+#[test]
+fn a_configured_entry_is_a_thread_on_the_programs_own_instance() {
+    let source = "class Radio {
+        synchronized void onFrame() {}
+        synchronized void reset() {}
+        public static void main(String[] args) { new Radio().reset(); }
+    }";
+    let tree = Tree::new(&[("Radio.java", source)]);
+    assert!(edges(&tree, "lock", &[]).is_empty());
+    tree.write("threadchart.toml", documented_table());
+    assert_eq!(edges(&tree, "lock", &[]), ["2->2", "2->3", "3->2"]);
+}
+
+#[test]
+fn an_entry_for_a_wrapper_moves_its_sections_to_its_callers() {
+    let source = "pub struct Mutex<T>(std::sync::Mutex<T>);
+    impl<T> Mutex<T> {
+        fn new(value: T) -> Self { Self(std::sync::Mutex::new(value)) }
+        fn lock(&self) -> std::sync::MutexGuard<'_, T> { self.0.lock().unwrap() }
+    }
+    fn main() {
+        let count = Mutex::new(0);
+        std::thread::scope(|scope| {
+            scope.spawn(|| *count.lock() += 1);
+            scope.spawn(|| *count.lock() -= 1);
+        });
+    }";
+    let tree = Tree::new(&[("rtos.rs", source)]);
+    assert_eq!(edges(&tree, "lock", &[]), ["4->4"]);
+    tree.write("threadchart.toml", documented_table());
+    assert_eq!(edges(&tree, "lock", &[]), ["10->9", "9->10"]);
+}
+
+#[test]
+fn start_and_join_order_makes_edges_infeasible() {
+    let source = "use std::sync::{Arc, Mutex};
+    fn main() {
+        let count = Arc::new(Mutex::new(0));
+        *count.lock().unwrap() = 1;
+        let shared = count.clone();
+        let worker = std::thread::spawn(move || *shared.lock().unwrap() += 1);
+        worker.join().unwrap();
+        *count.lock().unwrap() = 0;
+    }";
+    let tree = Tree::new(&[("main.rs", source)]);
+    assert_eq!(
+        edges(&tree, "lock", &[]),
+        ["4->6", "6->4!", "6->8", "8->6!"]
+    );
+}
+
+#[test]
+fn a_join_that_may_time_out_or_be_skipped_orders_nothing() {
+    for join in [
+        "worker.join(10);",
+        "if (args.length > 0) worker.join();",
+        "try { risky(); worker.join(); } catch (RuntimeException e) {}",
+    ] {
+        let source = format!(
+            "class Main {{
+                static synchronized void work() {{}}
+                static synchronized void report() {{}}
+                static void risky() {{}}
+                public static void main(String[] args) throws Exception {{
+                    Thread worker = new Thread(Main::work);
+                    worker.start();
+                    {join}
+                    report();
+                }}
+            }}"
+        );
+        let tree = Tree::new(&[("Main.java", &source)]);
+        assert_eq!(edges(&tree, "lock", &[]), ["2->3", "3->2"], "{join}");
+    }
+}
+
+#[test]
+fn the_join_of_a_thread_that_cannot_end_is_infeasible() {
+    let source = "fn serve() { loop { std::thread::yield_now(); } }
+    fn main() {
+        let endless = std::thread::spawn(|| serve());
+        let brief = std::thread::spawn(|| ());
+        brief.join().unwrap();
+        endless.join().unwrap();
+    }";
+    assert_eq!(
+        edges(&Tree::new(&[("main.rs", source)]), "join", &[]),
+        ["3->6!", "4->5"]
+    );
+}
+
+#[test]
+fn a_closure_handed_to_unseen_code_is_a_thread_and_a_gap() {
+    let source = "fn main() {
+        let (tx, rx) = std::sync::mpsc::channel();
+        gpio::on_edge(move || tx.send(1).unwrap());
+        rx.recv().unwrap();
+    }";
+    let tree = Tree::new(&[("main.rs", source)]);
+    assert_eq!(edges(&tree, "channel", &[]), ["3->4"]);
+    let gaps = gaps(&tree, &[]);
+    assert!(
+        matches!(&gaps[..], [only] if only.starts_with("3: ") && only.contains("any thread")),
+        "{gaps:?}"
+    );
+}
+
+#[test]
+fn a_channel_that_comes_back_from_unseen_code_may_be_one_that_went_in() {
+    let source = "use std::sync::mpsc::{Sender, channel};
+    fn main() {
+        let (tx, rx) = channel();
+        registry::put(tx);
+        std::thread::spawn(|| {
+            let found: Sender<u8> = registry::get();
+            found.send(1).unwrap();
+        });
+        rx.recv().unwrap();
+    }";
+    assert_eq!(
+        edges(&Tree::new(&[("main.rs", source)]), "channel", &[]),
+        ["7->9"]
+    );
+}
+
+#[test]
+fn a_lock_of_unknown_origin_is_a_gap_and_lowers_the_resolved_share() {
+    let source = "import java.util.concurrent.locks.*;
+    class Main {
+        public static void main(String[] args) {
+            Lock found = vendor.Registry.lock();
+            found.lock();
+            new ReentrantLock().lock();
+        }
+    }";
+    let tree = Tree::new(&[("Main.java", source)]);
+    assert!(
+        gaps(&tree, &[])
+            .iter()
+            .any(|gap| gap.starts_with("5: ") && gap.contains("only by its declaration"))
+    );
+    let resolution = &tree.json(&["analyze"])["resolution"];
+    assert_eq!(resolution["resolved"], 1);
+    assert!(resolution["operations"].as_u64() >= Some(2));
+}
+
+#[test]
+fn entry_leaves_out_the_other_programs_and_their_gaps() {
+    let program = |name: &str| {
+        format!(
+            "class {name} {{
+                static synchronized void work() {{}}
+                public static void main(String[] args) {{ new Thread({name}::work).start(); work(); }}
+            }}"
+        )
+    };
+    let tree = Tree::new(&[("A.java", &program("A")), ("B.java", &program("B"))]);
+    assert_eq!(edges(&tree, "lock", &[]).len(), 2);
+    assert_eq!(edges(&tree, "lock", &["--entry", "A"]).len(), 1);
+    assert_eq!(gaps(&tree, &["--entry", "A"]), [""; 0]);
+    assert!(edges(&tree, "lock", &["--entry", "library"]).is_empty());
+}
+
+#[test]
+fn cyclic_declarations_and_objects_end() {
+    let java = "class A extends B { A next = new A(); public synchronized void f() { next.f(); } }
+        class B extends A implements Runnable { public void run() { Thread t = new Thread(this); t = new Thread(t); t.start(); } }";
+    let rust = "pub use self::a::*; mod a { pub use super::*; pub type T = U; pub type U = T; }
+        #[derive(Default)] pub struct Node { next: Box<Node>, lock: std::sync::Mutex<T> }
+        impl std::ops::Deref for Node { type Target = Node; fn deref(&self) -> &Node { &self.next } }
+        pub fn f() { let node = Node::default(); node.missing.absent(); let _held = node.next.next.lock.lock(); }";
+    let tree = Tree::new(&[("A.java", java), ("lib.rs", rust)]);
+    assert_eq!(
+        tree.json(&["analyze"])["resolution"],
+        serde_json::json!({"operations": 2, "resolved": 2})
+    );
+}
