@@ -28,7 +28,7 @@ struct Arguments {
     #[arg(default_value = EXAMPLES)]
     paths: Vec<PathBuf>,
     /// How often each contender runs
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
     /// Be the bare parse of the files that `paths[0]` lists
     #[arg(long, hide = true)]
@@ -159,8 +159,13 @@ fn files_read(path: &Path) -> Result<Vec<String>> {
 
 fn measure<const N: usize>(mut contenders: [Command; N], rounds: u16) -> Result<[Cost; N]> {
     let mut samples = [const { Vec::new() }; N];
-    for _ in 0..rounds {
-        for (command, samples) in contenders.iter_mut().zip(&mut samples) {
+    for round in 0..rounds {
+        // Memory that a run has just freed is cheaper for the next, so the order alternates.
+        let mut turns: Vec<_> = contenders.iter_mut().zip(&mut samples).collect();
+        if round % 2 == 1 {
+            turns.reverse();
+        }
+        for (command, samples) in turns {
             let start = Instant::now();
             let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
             ensure!(ended.status.success(), "{command:?} failed");
@@ -175,7 +180,7 @@ fn measure<const N: usize>(mut contenders: [Command; N], rounds: u16) -> Result<
         let median = |figure: fn(&Cost) -> f64| {
             let mut figures: Vec<_> = samples.iter().map(figure).collect();
             figures.sort_by(f64::total_cmp);
-            figures[figures.len() / 2]
+            f64::midpoint(figures[(figures.len() - 1) / 2], figures[figures.len() / 2])
         };
         Cost {
             cpu: median(|cost| cost.cpu),

@@ -123,7 +123,10 @@ fn present(block: *mut c_void) -> *mut c_void {
 
 #[cfg(test)]
 mod tests {
-    #[allow(unused_imports, reason = "the benchmark includes this file without running its tests")]
+    #[allow(
+        unused_imports,
+        reason = "the benchmark includes this file without running its tests"
+    )]
     use super::*;
 
     #[test]

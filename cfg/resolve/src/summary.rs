@@ -148,6 +148,8 @@ pub struct Call {
     /// A method reference's call: the arguments are those that its frame was given.
     pub forwards: Option<Forwarding>,
     pub expectation: Expectation,
+    /// It runs for each item of a collection, as their destructor does.
+    pub repeats: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,12 @@
 mod accesses;
 mod guards;
 mod heap;
+mod joins;
 mod naming;
 mod objects;
 mod operations;
 mod order;
+mod progress;
 mod reach;
 mod reentry;
 mod repetition;

@@ -1,15 +1,14 @@
 //! For each thread, which of the threads that it starts or joins can be running at its places.
 
+use super::joins::implied_joins;
+use super::progress::{ANYTHING, Progress, State, UNTOUCHED};
 use super::repetition::Scope;
 use super::{Assembly, Item};
 use crate::loops::{LoopId, Loops, all_successors};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use threadchart_effects::Modifiers;
-use threadchart_ir::{
-    Arm, BlockId, Body, InstructionId, LocalId, Op, Operand, Operator, Pattern, Place, Terminator,
-    TypeRef,
-};
+use threadchart_ir::{Arm, BlockId, Body, Op, Pattern, Terminator, TypeRef};
 use threadchart_pcfg::{
     EventKind, Family, FrameId, Instances, Order, Runs, ThreadId, ThreadKind, Timing, Waits,
 };
@@ -18,26 +17,6 @@ use threadchart_pcfg::{
 const MAX_FRAMES: usize = 4000;
 /// All the threads of a world get at least this many.
 const MIN_TOTAL_FRAMES: usize = 8000;
-
-/// What has happened since the frame was entered.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Progress {
-    started: Family,
-    /// Started here, and perhaps still running.
-    running: Family,
-    /// Not joined on every path, if they were running on entry.
-    kept: Family,
-    /// Not even named by a join on every path; such a join in a loop drains them all.
-    unnamed: Family,
-}
-
-/// The state of a thread's family at one of its places.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct State {
-    started: Family,
-    running: Family,
-    later: Family,
-}
 
 /// A frame that starts or joins members of the family.
 struct Course {
@@ -58,18 +37,6 @@ struct Survey<'x, 'w, 'a> {
     involved: FxHashSet<FrameId>,
     courses: FxHashMap<FrameId, Option<Rc<Course>>>,
 }
-
-const UNTOUCHED: Progress = Progress {
-    started: 0,
-    running: 0,
-    kept: Family::MAX,
-    unnamed: Family::MAX,
-};
-const ANYTHING: Progress = Progress {
-    started: Family::MAX,
-    running: Family::MAX,
-    ..UNTOUCHED
-};
 
 impl Assembly<'_, '_> {
     pub(super) fn order_threads(&mut self) {
@@ -554,182 +521,5 @@ impl Survey<'_, '_, '_> {
             _ => false,
         };
         !arm.patterns.is_empty() && arm.patterns.iter().all(is_interruption)
-    }
-}
-
-/// Edges on which a join is as good as done: the one that skips it for want of a handle, and those
-/// that leave a loop which joins in every round.
-fn implied_joins(
-    body: &Body,
-    loops: &Loops,
-    at: InstructionId,
-    effect: Progress,
-) -> Vec<((BlockId, BlockId), Progress)> {
-    let (mut edges, mut block) = (Vec::new(), loops.block_of(at));
-    if let Some((test, skip)) = handle_test(body, block, at) {
-        edges.push((
-            (test, skip),
-            Progress {
-                started: 0,
-                running: 0,
-                ..effect
-            },
-        ));
-        block = test;
-    }
-    if let Some(id) = loops
-        .around(at)
-        .filter(|&id| is_in_every_round(body, loops, id, block))
-    {
-        let straight = |&block: &BlockId| match body.blocks[block].terminator {
-            Terminator::Jump(next) => Some(next),
-            _ => None,
-        };
-        let test = std::iter::successors(Some(loops.loops[id].header), straight)
-            .take(8)
-            .last()
-            .unwrap_or(block);
-        let exits = body.blocks[test]
-            .successors()
-            .filter(|&next| !loops.contains(id, next));
-        edges.extend(exits.map(|next| {
-            (
-                (test, next),
-                Progress {
-                    kept: effect.unnamed,
-                    unnamed: effect.unnamed,
-                    ..UNTOUCHED
-                },
-            )
-        }));
-    }
-    edges
-}
-
-fn is_in_every_round(body: &Body, loops: &Loops, id: LoopId, wanted: BlockId) -> bool {
-    let header = loops.loops[id].header;
-    let (mut seen, mut pending) = (FxHashSet::from_iter([wanted]), vec![header]);
-    while let Some(block) = pending.pop() {
-        if loops.contains(id, block) && seen.insert(block) {
-            if body.blocks[block].successors().any(|next| next == header) {
-                return false;
-            }
-            pending.extend(body.blocks[block].successors());
-        }
-    }
-    true
-}
-
-/// `if let Some(handle) = …` or `if (thread != null)` before a join: its block, and where it skips to.
-fn handle_test(body: &Body, mut block: BlockId, join: InstructionId) -> Option<(BlockId, BlockId)> {
-    let Op::Call {
-        callee: threadchart_ir::Callee::Method { receiver, .. },
-        ..
-    } = body.instructions[join].op
-    else {
-        return None;
-    };
-    let handle = source_of(body, receiver, join);
-    for _ in 0..4 {
-        let (before, entry) = body
-            .blocks
-            .iter_enumerated()
-            .find(|(_, it)| it.successors().any(|next| next == block))?;
-        let Terminator::Branch {
-            condition: Operand::Local(condition),
-            then,
-            otherwise,
-            ..
-        } = entry.terminator
-        else {
-            block = before;
-            continue;
-        };
-        let (at, test) = body
-            .instructions_of(before)
-            .rfind(|(_, it)| it.op.dest() == Some(condition))?;
-        let tested = match test.op {
-            Op::Test {
-                value,
-                pattern: Pattern::Named(_),
-                ..
-            }
-            | Op::Compute {
-                operator: Operator::NotEqual,
-                operands: [Operand::Local(value), Operand::Null],
-                ..
-            } => value,
-            _ => return None,
-        };
-        return (then == block && source_of(body, tested, at) == handle)
-            .then_some((before, otherwise));
-    }
-    None
-}
-
-/// The local or the named field that a value was copied or unwrapped from.
-fn source_of(body: &Body, mut local: LocalId, before: InstructionId) -> Result<LocalId, Place> {
-    for instruction in body.instructions[..before]
-        .iter()
-        .rev()
-        .take(16)
-        .filter(|it| it.op.dest().is_some())
-    {
-        match instruction.op {
-            _ if instruction.op.dest() != Some(local) => {}
-            Op::Assign {
-                value: Operand::Local(source),
-                ..
-            }
-            | Op::Read {
-                place: Place::Variant { base: source, .. },
-                ..
-            }
-            | Op::Borrow {
-                place: Place::Local(source),
-                ..
-            } => local = source,
-            Op::Read { place, .. } => return Err(place),
-            _ => break,
-        }
-    }
-    Ok(local)
-}
-
-impl Progress {
-    fn or(self, other: Self) -> Self {
-        Self {
-            started: self.started | other.started,
-            running: self.running | other.running,
-            kept: self.kept | other.kept,
-            unnamed: self.unnamed | other.unnamed,
-        }
-    }
-
-    fn then(self, next: Self) -> Self {
-        Self {
-            started: self.started | next.started,
-            running: self.running & next.kept | next.running,
-            kept: self.kept & next.kept,
-            unnamed: self.unnamed & next.unnamed,
-        }
-    }
-}
-
-impl State {
-    fn or(self, other: Self) -> Self {
-        Self {
-            started: self.started | other.started,
-            running: self.running | other.running,
-            later: self.later | other.later,
-        }
-    }
-
-    fn after(self, progress: Progress, later: Family) -> Self {
-        Self {
-            started: self.started | progress.started,
-            running: self.running & progress.kept | progress.running,
-            later: self.later | later,
-        }
     }
 }

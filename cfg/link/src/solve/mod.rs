@@ -5,7 +5,10 @@
 //! explicit value, which declared types turn into stand-ins; an empty set means "nothing".
 
 mod calls;
+mod entries;
+mod escape;
 mod flow;
+mod frames;
 mod outside;
 mod scripts;
 
@@ -81,8 +84,8 @@ pub(crate) struct Root {
 pub(crate) struct Node<'a> {
     pub things: SmallVec<[ThingId; 4]>,
     ty: Option<&'a Ty>,
-    /// The compiler lets in only values of `ty`.
-    is_checked: bool,
+    /// The type that the compiler holds its values to, or [`NO_BOUND`].
+    bound: TypeId,
     pub declaration: Declaration,
     /// So many of `things` have met every use.
     done: u16,
@@ -310,7 +313,9 @@ struct Words {
     positions: [Name; 6],
 }
 
+// Nodes are many, and an `Option` would make each larger.
 const NO_USE: u32 = u32::MAX;
+const NO_BOUND: TypeId = TypeId::from_raw_unchecked(u32::MAX);
 pub(crate) const FROM_CALLER: ThingId = ThingId::from_raw_unchecked(0);
 pub(crate) const UNSEEN: ThingId = ThingId::from_raw_unchecked(1);
 
@@ -475,10 +480,14 @@ impl<'a> World<'a> {
         declaration: Declaration,
     ) -> NodeId {
         let things = SmallVec::new();
+        let bound = ty
+            .filter(|_| is_checked)
+            .and_then(Ty::head)
+            .unwrap_or(NO_BOUND);
         self.nodes.push(Node {
             things,
             ty,
-            is_checked,
+            bound,
             declaration,
             done: 0,
             queued: false,
@@ -514,7 +523,7 @@ impl Node<'_> {
     }
 
     fn bound(&self) -> Option<TypeId> {
-        self.ty.filter(|_| self.is_checked)?.head()
+        (self.bound != NO_BOUND).then_some(self.bound)
     }
 }
 

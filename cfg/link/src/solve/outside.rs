@@ -1,144 +1,17 @@
-//! The boundary with code that is not in the source: entries, what escapes, and what comes back.
+//! What comes from code that is not in the source.
 
 use super::calls::Arguments;
 use super::{
-    Caller, Declaration, FROM_CALLER, Fit, Mode, NodeId, Origin, Pool, RootId, Singleton, SiteId,
-    Spawn, ThingId, UNSEEN, Use, What, Whence, World,
+    Caller, Declaration, FROM_CALLER, Fit, Mode, NodeId, Pool, Singleton, SiteId, ThingId, UNSEEN,
+    Use, What, Whence, World,
 };
 use rustc_hash::FxHashSet;
 use threadchart_effects::Kind;
-use threadchart_ir::{Flags, FunctionKind, TypeKind};
-use threadchart_pcfg::{Runs, ThreadKind};
-use threadchart_resolve::{Expectation, FunctionKey, Member, Selector, Target, Ty, TypeId};
+use threadchart_ir::{Flags, TypeKind};
+use threadchart_pcfg::Runs;
+use threadchart_resolve::{Expectation, Member, Target, Ty, TypeId};
 
 impl<'a> World<'a> {
-    /// Runs a `main`.
-    pub fn enter(&mut self, root: RootId, main: FunctionKey) {
-        let function = &self.code.catalog.functions[main];
-        self.run_on_new_instance(
-            root,
-            function.owner.filter(|_| function.has_receiver),
-            [main],
-        );
-    }
-
-    /// Runs functions one after another, those with a receiver on one new instance of `class`.
-    pub fn run_on_new_instance(
-        &mut self,
-        root: RootId,
-        class: Option<TypeId>,
-        functions: impl IntoIterator<Item = FunctionKey>,
-    ) {
-        let catalog = &self.code.catalog;
-        let instance = class.map(|class| self.new_thing(What::Instance, Some(class), None));
-        let constructors = class
-            .map_or(&[][..], |class| catalog.constructors(class))
-            .iter()
-            .take(1);
-        for function in constructors.copied().chain(functions) {
-            let (info, from) = (
-                &catalog.functions[function],
-                self.root_caller(root, function),
-            );
-            if let Some(initializer) = info
-                .owner
-                .and_then(|owner| catalog.types[owner].static_initializer)
-            {
-                self.call(
-                    Caller {
-                        mode: Mode::Initializes,
-                        ..from
-                    },
-                    Target::Function(initializer),
-                    None,
-                    Arguments::new(),
-                    None,
-                );
-            }
-            let receiver = instance
-                .filter(|_| info.has_receiver)
-                .map(|instance| self.node_with(instance));
-            let arguments = self.arguments_from_caller(function);
-            self.call(from, Target::Function(function), receiver, arguments, None);
-        }
-    }
-
-    /// Lets a library's users call a function, on the instances of `class` that they have.
-    pub fn expose(&mut self, root: RootId, class: Option<TypeId>, function: FunctionKey) {
-        let catalog = &self.code.catalog;
-        let (info, from) = (
-            &catalog.functions[function],
-            self.root_caller(root, function),
-        );
-        let from = Caller {
-            runs: Runs::Repeatedly,
-            ..from
-        };
-        let class = class.filter(|&class| catalog.library_id(class).is_none());
-        if let (FunctionKind::Constructor, Some(class)) = (info.kind, class) {
-            if self.is_concrete(class) {
-                self.make_outsider(class, from);
-            }
-            return;
-        }
-        let receiver = info.has_receiver.then(|| match class {
-            Some(class) => self.wanted_pool(
-                class,
-                if self.is_concrete(class) {
-                    Fit::Exactly
-                } else {
-                    Fit::OrSubtype
-                },
-                from,
-            ),
-            None => self.node_with(FROM_CALLER),
-        });
-        let target = match info.owner == class || class.is_none() {
-            true => Target::Function(function),
-            false => Target::Dispatch(Selector {
-                declared: Some(function),
-                ..Selector::named(info.name)
-            }),
-        };
-        let arguments = self.arguments_from_caller(function);
-        let dest = self.code.summaries[function]
-            .result
-            .map(|_| self.untyped_node());
-        let site = self.new_site(from, target, receiver, arguments, dest);
-        match (receiver, class) {
-            (Some(_), None) => self.enter_function(site, function, Some(FROM_CALLER)),
-            _ => self.start(site),
-        }
-        dest.into_iter()
-            .for_each(|dest| self.watch(dest, Use::Escape(site)));
-    }
-
-    /// Gives an entry to another root.
-    pub fn disown(&mut self, site: SiteId, heir: RootId) {
-        if let Origin::Root(root) = &mut self.sites[site].from.origin {
-            *root = heir;
-        }
-    }
-
-    /// The calls by which a library's user makes a stand-in, each with its type.
-    pub fn constructions(&self) -> Vec<(SiteId, TypeId)> {
-        let by_users = self
-            .sites
-            .iter_enumerated()
-            .filter(|(_, site)| site.from.mode == Mode::Initializes && site.from.place().is_none());
-        let made = by_users.filter_map(|(id, site)| match site.target {
-            Target::Function(constructor) => {
-                Some((id, self.code.catalog.functions[constructor].owner?))
-            }
-            _ => None,
-        });
-        made.collect()
-    }
-
-    pub fn publish_instances(&mut self, types: impl IntoIterator<Item = TypeId>) {
-        self.published.extend(types);
-    }
-
     /// Propagates, and makes up for what unseen code would have supplied, until nothing is lacking.
     pub fn settle(&mut self) {
         loop {
@@ -309,95 +182,6 @@ impl<'a> World<'a> {
         }
     }
 
-    /// A library function that is not listed had the object, so it may be what such functions return.
-    pub(super) fn mislay(&mut self, thing: ThingId) {
-        let (own, catalog) = (&self.things[thing], &self.code.catalog);
-        let Some(ty) = own
-            .ty
-            .filter(|_| matches!(own.what, What::Instance | What::Blank { .. }) && !own.mislaid)
-        else {
-            return;
-        };
-        self.things[thing].mislaid = true;
-        if self.code.carriers.contains(ty.index()) {
-            self.pool_up(thing);
-        } else if catalog.library_id(ty).is_some() {
-            self.watch_contents(thing, Use::Mislay);
-        }
-    }
-
-    fn watch_contents(&mut self, container: ThingId, usage: Use) {
-        let (catalog, positions, usual) = (
-            &self.code.catalog,
-            self.words.positions,
-            [self.words.item, self.words.key],
-        );
-        let is_tuple = self.things[container].ty.is_some_and(|ty| {
-            catalog.library_id(ty)
-                == Some(catalog.library.builtins(catalog.types[ty].language).tuple)
-        });
-        for &slot in if is_tuple { &positions[..] } else { &usual[..] } {
-            let cell = self.cell(container, Member::Named(slot));
-            cell.into_iter().for_each(|cell| self.watch(cell, usage));
-        }
-    }
-
-    /// A limit has lost track of the object.
-    pub(super) fn lose(&mut self, thing: ThingId) {
-        self.escape(thing, None);
-    }
-
-    /// Unseen code gets the object: it may hand it back, and may call it on any thread.
-    pub(super) fn escape(&mut self, thing: ThingId, through: Option<SiteId>) {
-        if std::mem::replace(&mut self.things[thing].escaped, true) {
-            return;
-        }
-        let (catalog, made) = (&self.code.catalog, self.things[thing].made);
-        let given_at = through.and_then(|site| self.sites[site].from.place());
-        let Some(from) = given_at.or(made).map(|place| self.caller_at(place)) else {
-            return;
-        };
-        match (self.things[thing].what, self.things[thing].ty) {
-            (What::Closure(function), _) => {
-                let is_async = catalog.functions[function].kind == FunctionKind::AsyncBlock;
-                let target = if is_async {
-                    Target::Dispatch(Selector::named(self.words.awaits))
-                } else {
-                    Target::Invoke
-                };
-                self.call_back(from, target, thing, catalog.parameter_count(function));
-            }
-            (What::Function(_), _) => self.call_back(from, Target::Invoke, thing, 1),
-            (What::Future(_), _) => self.call_back(
-                from,
-                Target::Dispatch(Selector::named(self.words.awaits)),
-                thing,
-                0,
-            ),
-            (What::Instance | What::Blank { .. }, Some(ty)) if catalog.library_id(ty).is_some() => {
-                self.pool_up(thing);
-                let Some(site) = through else { return };
-                self.watch_contents(thing, Use::Escape(site));
-                if catalog.functional_method(ty).is_some() {
-                    // Whoever gets a thread that was never started may start it.
-                    self.call_back(from, Target::Invoke, thing, 0);
-                }
-            }
-            (What::Instance | What::Blank { .. } | What::Constant, Some(ty)) => {
-                self.pool_up(thing);
-                for callback in catalog.callbacks(ty) {
-                    self.call_back(
-                        from,
-                        Target::Function(callback),
-                        thing,
-                        catalog.parameter_count(callback),
-                    );
-                }
-            }
-            _ => {}
-        }
-    }
-
     pub(super) fn pool_up(&mut self, thing: ThingId) {
         let catalog = &self.code.catalog;
         let Some(ty) = self.things[thing].ty else {
@@ -422,28 +206,6 @@ impl<'a> World<'a> {
                 self.insert(node, thing);
             }
         }
-    }
-
-    fn call_back(&mut self, from: Caller, target: Target, thing: ThingId, parameters: usize) {
-        let spawn = self.spawns.push(Spawn {
-            from,
-            kind: ThreadKind::Callback,
-            many: true,
-            handle: None,
-            group: None,
-        });
-        let (receiver, unknown) = (self.node_with(thing), self.node_with(UNSEEN));
-        let arguments = Arguments::from_elem(Some(unknown), parameters);
-        self.call(
-            Caller {
-                mode: Mode::Spawns(spawn),
-                ..from
-            },
-            target,
-            Some(receiver),
-            arguments,
-            None,
-        );
     }
 
     fn stand_in(
@@ -511,7 +273,7 @@ impl<'a> World<'a> {
         self.pools.get_mut(&key).expect("just inserted")
     }
 
-    fn wanted_pool(&mut self, ty: TypeId, fit: Fit, by: Caller) -> NodeId {
+    pub(super) fn wanted_pool(&mut self, ty: TypeId, fit: Fit, by: Caller) -> NodeId {
         let pool = self.pool((ty, fit));
         let node = pool.node;
         if pool.wanted_by.is_none() {
@@ -564,7 +326,7 @@ impl<'a> World<'a> {
             && (in_tests || !catalog.type_flags(id).contains(Flags::TEST_CODE))
     }
 
-    fn make_outsider(&mut self, ty: TypeId, from: Caller) {
+    pub(super) fn make_outsider(&mut self, ty: TypeId, from: Caller) {
         let catalog = &self.code.catalog;
         let all = catalog.constructors(ty);
         let open: Vec<_> = all
@@ -666,24 +428,10 @@ impl<'a> World<'a> {
         }
     }
 
-    fn is_concrete(&self, ty: TypeId) -> bool {
+    pub(super) fn is_concrete(&self, ty: TypeId) -> bool {
         let declared = self.code.catalog.declaration(ty);
         declared
             .is_some_and(|it| it.kind != TypeKind::Interface && !it.flags.contains(Flags::ABSTRACT))
-    }
-
-    fn root_caller(&self, root: RootId, function: FunctionKey) -> Caller {
-        let catalog = &self.code.catalog;
-        Caller::new(
-            Origin::Root(root),
-            catalog.workspace.files[catalog.functions[function].at.file].language,
-        )
-    }
-
-    fn arguments_from_caller(&mut self, function: FunctionKey) -> Arguments {
-        let count = self.code.catalog.parameter_count(function);
-        let given = (count > 0).then(|| self.node_with(FROM_CALLER));
-        Arguments::from_elem(given, count)
     }
 }
 

@@ -338,6 +338,7 @@ impl Summarizer<'_, '_> {
             arguments,
             forwards,
             expectation,
+            repeats: false,
         })));
     }
 

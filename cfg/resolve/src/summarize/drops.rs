@@ -1,7 +1,7 @@
 //! Which of Rust's candidate drops run a destructor of the source.
 
 use super::{Summarizer, Value};
-use crate::{Catalog, Expectation, FieldId, Member, Selector, Target, Ty};
+use crate::{Catalog, Expectation, FieldId, Flow, Member, Selector, Target, Ty};
 use threadchart_ir::{Callee, Flags, LocalId, Name, Op, Place, Terminator, TypeRef};
 
 /// Standard methods that give their receiver's value back, owned or borrowed as it was.
@@ -80,6 +80,13 @@ impl Summarizer<'_, '_> {
         }
     }
 
+    pub(super) fn drop_field(&mut self, base: &Value, field: FieldId) {
+        if self.catalog.has_destructors && self.catalog.owns_droppable(field) {
+            let old = self.read_known_field(Some(base), field);
+            self.destroy(&old, MAX_NESTING);
+        }
+    }
+
     /// Its own destructor, then those of its fields or items.
     fn destroy(&mut self, value: &Value, depth: usize) {
         let (catalog, Some(var)) = (self.catalog, value.var()) else {
@@ -99,7 +106,13 @@ impl Summarizer<'_, '_> {
         let item = catalog.slot_type(ty, self.words.item);
         if catalog.needs_drop(item) {
             let item = self.load(value, Member::Named(self.words.item), item.clone());
+            let first = self.summary.statements.len();
             self.destroy(&item, depth - 1);
+            for statement in &mut self.summary.statements[first..] {
+                if let Flow::Call(call) = &mut statement.flow {
+                    call.repeats = true;
+                }
+            }
         }
         for field in catalog
             .own_fields(id)

@@ -65,7 +65,10 @@ impl Summarizer<'_, '_> {
             Place::Field { base, name } | Place::Variant { base, name, .. } => {
                 let base = self.values[base].clone();
                 match self.field_of(&base, name) {
-                    Some(field) => self.write_field(Some(&base), field, value),
+                    Some(field) => {
+                        self.drop_field(&base, field);
+                        self.write_field(Some(&base), field, value);
+                    }
                     None => self.store(&base, Member::Named(name), value),
                 }
             }
