@@ -3,7 +3,7 @@
 use crate::limits::Limits;
 use crate::solve::{Root, RootId, World};
 use crate::{Code, UnknownEntry};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::{Flags, FunctionKind, Language, Name};
 use threadchart_pcfg::{Program, ProgramKind, ThreadKind};
 use threadchart_resolve::FunctionKey;
@@ -85,6 +85,7 @@ impl Plan {
             &code.catalog,
             World::new(code, Limits::for_statements(THRIFT * code.statements)),
         );
+        let mut fixtures = FxHashMap::default();
         for &test in &self.tests {
             let root = add_program(&mut world, code.program_name(test), ProgramKind::Test);
             let owner = catalog.functions[test].owner;
@@ -98,9 +99,13 @@ impl Plan {
                             .any(|attribute| names.contains(attribute))
                     })
             };
-            let steps = annotated(&catalog.library.before_test)
-                .chain([test])
-                .chain(annotated(&catalog.library.after_test));
+            let (before, after): &(Vec<_>, Vec<_>) = fixtures.entry(owner).or_insert_with(|| {
+                (
+                    annotated(&catalog.library.before_test).collect(),
+                    annotated(&catalog.library.after_test).collect(),
+                )
+            });
+            let steps = before.iter().chain([&test]).chain(after).copied();
             world.run_on_new_instance(
                 root,
                 owner.filter(|_| catalog.functions[test].has_receiver),

@@ -7,7 +7,7 @@ use crate::{
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use threadchart_ir::{IndexVec, Location};
 
 /// With more pairs of threads than this, an edge names all the threads at each end, and one pair
@@ -31,6 +31,16 @@ enum Role {
 
 pub(crate) struct Pairing<'p> {
     pcfg: &'p Pcfg,
+    /// By the sets that they unite, since many places are reached by the same threads.
+    runners: Mutex<FxHashMap<Vec<ThreadSetId>, Runners>>,
+}
+
+/// The threads that reach a place.
+#[derive(Clone)]
+struct Runners {
+    all: Arc<[ThreadId]>,
+    /// Those of them that something starts.
+    started: Arc<[ThreadId]>,
 }
 
 /// One place's operation on one object.
@@ -38,9 +48,7 @@ struct End {
     site: Site,
     role: Role,
     moments: Vec<Moment>,
-    threads: Vec<ThreadId>,
-    /// Those of them that something starts.
-    started: Vec<ThreadId>,
+    threads: Runners,
     /// The threads at this place, on any object.
     all_threads: Arc<[ThreadId]>,
 }
@@ -53,7 +61,10 @@ enum Verdict {
 
 impl<'p> Pairing<'p> {
     pub fn new(pcfg: &'p Pcfg) -> Self {
-        Self { pcfg }
+        Self {
+            pcfg,
+            runners: Mutex::default(),
+        }
     }
 
     pub fn edges(&self, relation: Relation) -> Vec<SyncEdge> {
@@ -81,10 +92,10 @@ impl<'p> Pairing<'p> {
                     });
             }
         }
-        let threads_in = |sets: Vec<ThreadSetId>| self.union(sorted(sets));
+        let threads_in = |sets: Vec<ThreadSetId>| self.runners(sorted(sets));
         let at_place: FxHashMap<_, Arc<[_]>> = sets
             .into_par_iter()
-            .map(|(place, sets)| (place, threads_in(sets).into()))
+            .map(|(place, sets)| (place, threads_in(sets).all))
             .collect();
         let of_object = |(index, mut uses): (usize, Vec<(Location, Role, Site, Moment)>)| {
             uses.sort_unstable();
@@ -95,11 +106,7 @@ impl<'p> Pairing<'p> {
                     site: same[0].2,
                     role: same[0].1,
                     moments: same.iter().map(|it| it.3).collect(),
-                    started: threads
-                        .iter()
-                        .copied()
-                        .filter(|&it| pcfg.threads[it].start.is_some())
-                        .collect(),
+
                     threads,
                     all_threads: Arc::clone(&at_place[&same[0].0]),
                 }
@@ -122,7 +129,27 @@ impl<'p> Pairing<'p> {
             .collect()
     }
 
-    fn union(&self, ids: Vec<ThreadSetId>) -> Vec<ThreadId> {
+    fn runners(&self, sets: Vec<ThreadSetId>) -> Runners {
+        let known = || self.runners.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(runners) = known().get(&sets) {
+            return runners.clone();
+        }
+        let all = self.union(&sets);
+        let started = all
+            .iter()
+            .copied()
+            .filter(|&it| self.pcfg.threads[it].start.is_some())
+            .collect();
+        known()
+            .entry(sets)
+            .or_insert(Runners {
+                all: all.into(),
+                started,
+            })
+            .clone()
+    }
+
+    fn union(&self, ids: &[ThreadSetId]) -> Vec<ThreadId> {
         let mut threads = Vec::new();
         // Sets of one world count from the same thread, and the worlds are in order.
         for of_world in
@@ -150,7 +177,7 @@ impl<'p> Pairing<'p> {
             (Role::Gives, Role::Takes) => EdgeKind::Channel,
             _ => return None,
         };
-        let is_exact = from.threads.len() * to.threads.len() <= MAX_EXACT_PAIRS;
+        let is_exact = from.threads.all.len() * to.threads.all.len() <= MAX_EXACT_PAIRS;
         let (mut feasible, mut infeasible, mut reason) = (Vec::new(), Vec::new(), None);
         for (first, second) in self.meetings(object, from, to) {
             let verdict = match infeasible.len() < MAX_ORDER_CHECKS {
@@ -201,12 +228,12 @@ impl<'p> Pairing<'p> {
         to: &'e End,
     ) -> impl Iterator<Item = (ThreadId, ThreadId)> + 'e {
         let threads = &self.pcfg.threads;
-        from.threads.iter().flat_map(move |&first| {
+        from.threads.all.iter().flat_map(move |&first| {
             // Two entries never share what lives within one run of an entry.
             let partners = if object.confined && threads[first].start.is_none() {
-                &to.started
+                &to.threads.started
             } else {
-                &to.threads
+                &to.threads.all
             };
             let programs = &threads[first].programs;
             let together = move |second: &ThreadId| {

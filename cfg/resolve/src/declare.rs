@@ -290,17 +290,20 @@ impl<'a> Catalog<'a> {
     fn attach_impls(&mut self) {
         let impls = self.per_file(|file| {
             let (ir, mut names) = (&self.workspace.files[file].ir, Names::new(self, file));
+            let mut statics: rustc_hash::FxHashMap<_, Vec<_>> = Default::default();
+            for (index, item) in ir.statics.iter().enumerate() {
+                statics
+                    .entry(item.scope)
+                    .or_default()
+                    .push(self.firsts[file].field + index);
+            }
             let resolve = |owner: &threadchart_ir::Impl| {
                 let subject = names.self_type(owner.inner);
                 let subject = match *self.content(&subject) {
                     Ty::Named(subject, _) => Some(subject),
                     _ => None,
                 };
-                let constants = ir.statics.iter().enumerate();
-                let constants = constants.filter(|(_, item)| item.scope == owner.inner);
-                let constants: Vec<_> = constants
-                    .map(|(at, _)| self.firsts[file].field + at)
-                    .collect();
+                let constants = statics.remove(&owner.inner).unwrap_or_default();
                 (
                     subject,
                     owner.of_trait.map(|it| names.ty(owner.inner, it)),

@@ -4,6 +4,8 @@ use super::Assembly;
 use super::objects::Identity;
 use crate::solve::{Declaration, NodeId, ThingId, What};
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+use std::rc::Rc;
 use threadchart_ir::{Flags, Location};
 use threadchart_pcfg::FrameId;
 use threadchart_resolve::{FieldId, Flow, Home, Literal, Member, Source, TypeId, Var};
@@ -17,6 +19,14 @@ pub(super) struct Names<'n, 'w, 'a> {
     assembly: &'n Assembly<'w, 'a>,
     /// The first field or slot that holds each object.
     holders: FxHashMap<ThingId, (ThingId, Member)>,
+    mentions: RefCell<FxHashMap<FrameId, Rc<Mentions>>>,
+}
+
+/// Where a frame has each object: in which named variables, and in which of its stores.
+#[derive(Default)]
+struct Mentions {
+    variables: FxHashMap<ThingId, Vec<Var>>,
+    stores: FxHashMap<ThingId, Vec<usize>>,
 }
 
 impl<'w, 'a> Assembly<'w, 'a> {
@@ -40,6 +50,7 @@ impl<'w, 'a> Assembly<'w, 'a> {
         Names {
             assembly: self,
             holders,
+            mentions: RefCell::default(),
         }
     }
 
@@ -182,7 +193,7 @@ impl Names<'_, '_, '_> {
                 .iter()
                 .map(|&it| world.things[it].core)
         };
-        let holds = |var: Var| things(var).any(|it| it == thing);
+
         let is_returned = |wanted: ThingId| {
             summary.result.into_iter().flat_map(things).any(|result| {
                 let mut found = result == wanted;
@@ -215,19 +226,19 @@ impl Names<'_, '_, '_> {
                 return in_caller;
             }
         }
-        let stored = summary
-            .statements
-            .iter()
-            .find_map(|statement| match statement.flow {
-                Flow::StoreStatic {
-                    field,
-                    value: Some(value),
-                } if holds(value) => Some(self.field_name(field)),
+        let mentions = self.mentions_in(frame);
+        let stored = mentions
+            .stores
+            .get(&thing)
+            .into_iter()
+            .flatten()
+            .find_map(|&index| match summary.statements[index].flow {
+                Flow::StoreStatic { field, .. } => Some(self.field_name(field)),
                 Flow::Store {
                     base,
                     member: member @ Member::Field(_),
-                    value: Some(value),
-                } if holds(value) && owners < MAX_OWNERS => {
+                    ..
+                } if owners < MAX_OWNERS => {
                     let is_given = matches!(summary.variables[base].source, Source::Parameter(_));
                     things(base)
                         .find(|&holder| is_given || is_returned(holder))
@@ -238,7 +249,8 @@ impl Names<'_, '_, '_> {
         stored.or_else(|| {
             let mut names = Vec::new();
             let mut seen = Vec::new();
-            for (var, variable) in summary.variables.iter_enumerated() {
+            for &var in mentions.variables.get(&thing).into_iter().flatten() {
+                let variable = &summary.variables[var];
                 let name = variable
                     .local
                     .and_then(|local| assembly.body(frame).locals[local].name);
@@ -259,6 +271,51 @@ impl Names<'_, '_, '_> {
             }
             (!names.is_empty()).then(|| names.join("/"))
         })
+    }
+
+    fn mentions_in(&self, frame: FrameId) -> Rc<Mentions> {
+        let (world, summary, body) = (
+            self.assembly.world,
+            self.assembly.summary(frame),
+            self.assembly.body(frame),
+        );
+        let things = |var: Var| {
+            world.nodes[world.node_of(frame, var)]
+                .things
+                .iter()
+                .map(|&it| world.things[it].core)
+        };
+        let index = || {
+            let mut mentions = Mentions::default();
+            for (var, variable) in summary.variables.iter_enumerated() {
+                if variable
+                    .local
+                    .is_some_and(|local| body.locals[local].name.is_some())
+                {
+                    things(var)
+                        .for_each(|thing| mentions.variables.entry(thing).or_default().push(var));
+                }
+            }
+            for (index, statement) in summary.statements.iter().enumerate() {
+                if let Flow::Store {
+                    value: Some(value), ..
+                }
+                | Flow::StoreStatic {
+                    value: Some(value), ..
+                } = statement.flow
+                {
+                    things(value)
+                        .for_each(|thing| mentions.stores.entry(thing).or_default().push(index));
+                }
+            }
+            Rc::new(mentions)
+        };
+        Rc::clone(
+            self.mentions
+                .borrow_mut()
+                .entry(frame)
+                .or_insert_with(index),
+        )
     }
 
     fn member_name(&self, holder: ThingId, member: Member, owners: usize) -> String {
