@@ -41,7 +41,16 @@ impl ScriptCall<'_> {
         let of = |value| self.of(value, depth + 1);
         match value {
             _ if depth > 6 => Ty::Unknown,
-            Value::This | Value::Default => self.subject.clone(),
+            Value::This => self.subject.clone(),
+            // `Default::default()` names a trait, which says nothing of the result.
+            Value::Default
+                if self
+                    .subject
+                    .head()
+                    .is_some_and(|id| self.catalog.is_transparent(id)) =>
+            {
+                self.subject.clone()
+            }
             Value::Argument(index) => self.arguments.get(*index).cloned().unwrap_or_default(),
             Value::LastArgument => self.arguments.last().cloned().unwrap_or_default(),
             Value::Number(_) => Ty::plain(),

@@ -268,7 +268,16 @@ impl Assembly<'_, '_> {
         thread
     }
 
-    fn note_start(&mut self, &Launch { spawn, place, .. }: &Launch, thread: ThreadId) {
+    fn note_start(
+        &mut self,
+        &Launch {
+            spawn,
+            place,
+            entry,
+            ..
+        }: &Launch,
+        thread: ThreadId,
+    ) {
         let (world, spawn) = (self.world, &self.world.spawns[spawn]);
         self.add_item(
             place,
@@ -281,10 +290,12 @@ impl Assembly<'_, '_> {
             self.outcomes
                 .spawns
                 .insert(self.instruction_at(place), SpawnOutcome::Started);
+            // A thread object can also serve as another thread's `Runnable`.
             let made = spawn
                 .handle
                 .into_iter()
                 .flat_map(|node| world.objects_in(node))
+                .chain(world.frames[entry].receiver)
                 .filter_map(|it| world.things[it].made);
             let made: Vec<_> = made.map(|place| self.instruction_at(place)).collect();
             self.outcomes.started.extend(made);

@@ -200,6 +200,15 @@ impl<'a> World<'a> {
             What::Closure(function) if awaits && is_async_block(function) => {
                 return self.invoke(site, thing);
             }
+            // Awaiting what a combinator returns runs the future inside it.
+            What::Future(_) => self.sites[site]
+                .dest
+                .into_iter()
+                .for_each(|dest| self.add(dest, thing)),
+            What::Closure(function) if is_async_block(function) => self.sites[site]
+                .dest
+                .into_iter()
+                .for_each(|dest| self.add(dest, thing)),
             _ => {}
         }
         if let Some(ty) = ty.filter(|&ty| catalog.library_id(ty).is_none()) {
@@ -297,7 +306,8 @@ impl<'a> World<'a> {
                 .into_iter()
                 .for_each(|dest| self.add(dest, thing)),
             _ if from_script => {}
-            What::Default { .. } | What::Future(_) => {}
+            What::Default { .. } => {}
+            What::Future(_) => self.call_immediate(site, false),
             What::StandIn { .. } if ty.is_some_and(|ty| catalog.kind(ty).is_none()) => {
                 self.call_unseen(site)
             }

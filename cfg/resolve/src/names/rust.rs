@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use threadchart_effects::{Kind, LibraryTypeId};
 use threadchart_ir::{CrateKind, FileId, Flags, Name, ScopeId, ScopeKind};
 
-const MAX_ALTERNATIVES: usize = 4;
+const MAX_ALTERNATIVES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Item {
@@ -165,7 +165,12 @@ impl Names<'_> {
             _ if name == "Result" && path.len() > 1 => {
                 self.rust_type(file, TOP, &[name], arguments)
             }
-            (None, Some(Item::Foreign { standard })) => Ty::Foreign { name, standard },
+            (None, Some(Item::Foreign { standard })) => {
+                match self.lock_by_name(name).filter(|_| !standard) {
+                    Some(lock) => self.used_as(lock, arguments),
+                    None => Ty::Foreign { name, standard },
+                }
+            }
             _ if path.len() == 1 && is_primitive(name) => Ty::Plain(name),
             _ => Ty::Foreign {
                 name,
@@ -189,6 +194,13 @@ impl Names<'_> {
             .filter(precedes)
             .max()
             .unwrap_or(id)
+    }
+
+    /// Crates often pass on a lock under their own path, and keep its name.
+    fn lock_by_name(&self, name: Name) -> Option<TypeId> {
+        let library = self.catalog.library;
+        let unseen = library.type_near(self.builtins().any, Name::from("unseen"))?;
+        Some(self.catalog.type_of_library(library.child(unseen, name)?))
     }
 
     fn alias(&mut self, file: FileId, index: usize, arguments: &[Ty]) -> Ty {
@@ -236,7 +248,38 @@ impl Names<'_> {
                 self.member(&found, name, namespace_at(index))
             };
         }
+        self.put_nearest_first(&mut found, self.file);
         found
+    }
+
+    /// One platform's module means that platform's alternative.
+    fn put_nearest_first(&self, found: &mut Found, user: FileId) {
+        let (catalog, files) = (self.catalog, &self.catalog.workspace.files);
+        let nearness = |item: &Item| {
+            let file = match *item {
+                Item::Module(file, _) | Item::Alias(file, _) => file,
+                Item::Type(id) | Item::Variant(id, _) => match catalog.types[id].home {
+                    crate::Home::Source(file, _) => file,
+                    crate::Home::Library(_) => return 0,
+                },
+                _ => return 0,
+            };
+            files[user]
+                .path
+                .components()
+                .zip(files[file].path.components())
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        for other in &mut found.others {
+            if let Some(item) = found
+                .item
+                .as_mut()
+                .filter(|item| nearness(other) > nearness(item))
+            {
+                std::mem::swap(item, other);
+            }
+        }
     }
 
     fn first_segment(&mut self, (file, scope): Module, name: Name, namespace: Namespace) -> Found {
@@ -395,16 +438,23 @@ impl Names<'_> {
         });
         let mut candidates = Vec::new();
         for import in imports.clone().filter(|import| import.binds == Some(name)) {
-            candidates.push((
-                self.path_in((file, scope), &import.path, namespace),
-                import.flags,
-            ));
+            let mut found = self.path_in((file, scope), &import.path, namespace);
+            // `use other_crate as name;`
+            if found.is_nothing()
+                && namespace == Namespace::Types
+                && matches!(import.path[..], [only] if only != name)
+            {
+                found = Found::of(Item::Foreign { standard: false });
+            }
+            candidates.push((found, import.flags));
         }
         if candidates.iter().all(|(found, _)| found.is_nothing()) {
             for import in imports.filter(|import| import.binds.is_none()) {
                 let from = self.path_in((file, scope), &import.path, Namespace::Types);
                 let found = match from.item {
-                    Some(Item::Module(file, scope)) if from.listed.is_none() => {
+                    Some(Item::Module(file, scope))
+                        if from.listed.is_none() && from.others.is_empty() =>
+                    {
                         let sees_private =
                             import.path.iter().all(|&it| it == "super" || it == "crate");
                         self.in_scope(Query {

@@ -465,6 +465,11 @@ impl Summarizer<'_, '_> {
                     .collect();
                 self.function_call(&keys, None, &all)
             }
+            // What the standard library returns is its own too, as far as its name goes.
+            _ if matches!(receiver.ty, Ty::Foreign { standard: true, .. }) => Value {
+                ty: receiver.ty.clone(),
+                ..self.unseen_call(Target::Immediate { keeps: true }, arguments)
+            },
             _ if is_plain => self.unseen_call(Target::Immediate { keeps: false }, arguments),
             _ if self.is_suspect(&receiver.ty, name)
                 && matches!(receiver.holds, Holds::Unknown) =>
