@@ -236,3 +236,22 @@ fn cyclic_declarations_and_objects_end() {
         serde_json::json!({"operations": 2, "resolved": 2})
     );
 }
+
+#[test]
+fn a_spent_budget_is_a_gap() {
+    let additions = "locks.add(new Object());\n".repeat(200);
+    let source = format!(
+        "class Main {{
+            public static void main(String[] args) {{
+                java.util.List<Object> locks = new java.util.ArrayList<>();
+                for (Object lock : locks) synchronized (lock) {{}}
+                {additions}
+            }}
+        }}"
+    );
+    let gaps = gaps(&Tree::new(&[("Main.java", &source)]), &[]);
+    assert!(
+        matches!(&gaps[..], [only] if only.starts_with("4: ") && only.contains("more objects")),
+        "{gaps:?}"
+    );
+}

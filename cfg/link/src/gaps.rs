@@ -91,6 +91,18 @@ pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>
             reason: format!("`{}` {cause}", quoted(pcfg, at)),
         });
     }
+    for &(at, cost) in outcomes
+        .iter()
+        .flat_map(|it| &it.bounds)
+        .filter(|(at, _)| is_required(*at))
+    {
+        let reason = format!("`{}` {cost}", quoted(pcfg, at));
+        gaps.push(Gap {
+            location: workspace.location(at),
+            kind: GapKind::Bound,
+            reason,
+        });
+    }
     for thread in pcfg
         .threads
         .iter()

@@ -47,6 +47,8 @@ pub(crate) struct Outcomes {
     pub spawns: FxHashMap<InstructionRef, SpawnOutcome>,
     /// Places that make a thread object which is then started.
     pub started: FxHashSet<InstructionRef>,
+    /// Places where a limit was reached, with what that cost.
+    pub bounds: Vec<(InstructionRef, &'static str)>,
 }
 
 /// The best comes last.

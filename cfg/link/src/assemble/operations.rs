@@ -25,6 +25,17 @@ impl Assembly<'_, '_> {
         let handles: FxHashSet<_> = handles.flat_map(|node| world.objects_in(node)).collect();
         let mut lacking = Vec::new();
         for operation in self.operations() {
+            let operand = operation
+                .operand
+                .map(|var| world.node_of(operation.place.frame, var));
+            if operation.verb != Verb::Release
+                && operand.is_some_and(|node| world.nodes[node].overflowed)
+            {
+                let cost = "can act on more objects than are followed, so some of its edges may be missing";
+                self.outcomes
+                    .bounds
+                    .push((self.instruction_at(operation.place), cost));
+            }
             let role = role_of(operation.verb, operation.modifiers);
             let (mut objects, mut outcome) = (SmallVec::<[_; 2]>::new(), None);
             for thing in world

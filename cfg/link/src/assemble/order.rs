@@ -78,10 +78,23 @@ impl Assembly<'_, '_> {
                 .remove(&thread)
                 .filter(|_| !self.crowds.contains(&thread))
             {
+                let (size, start) = (
+                    family.len(),
+                    family.last().and_then(|&it| self.threads[it].start),
+                );
                 family.truncate(Family::BITS as usize);
                 self.threads[thread].order = self
                     .order_of(thread, family, frames, &mut budget)
                     .map(Box::new);
+                // The order in a thread that runs many times rarely rules anything out.
+                let is_single = self.threads[thread].instances == Instances::One
+                    && self.threads[thread].kind != ThreadKind::Caller;
+                if is_single
+                    && (self.threads[thread].order.is_none() || size > Family::BITS as usize)
+                {
+                    let cost = "starts a thread whose order was too costly to work out, so edges that cannot happen may stay open";
+                    self.outcomes.bounds.extend(start.map(|at| (at, cost)));
+                }
             }
         }
     }

@@ -112,15 +112,16 @@ impl World<'_> {
         });
         let (receiver, unknown) = (self.node_with(thing), self.node_with(UNSEEN));
         let arguments = Arguments::from_elem(Some(unknown), parameters);
-        self.call(
+        let (from, result) = (
             Caller {
                 mode: Mode::Spawns(spawn),
                 ..from
             },
-            target,
-            Some(receiver),
-            arguments,
-            None,
+            self.untyped_node(),
         );
+        let site = self.new_site(from, target, Some(receiver), arguments, Some(result));
+        self.start(site);
+        // What it returns, such as a future, goes to the same unseen code.
+        self.watch(result, Use::Escape(site));
     }
 }
