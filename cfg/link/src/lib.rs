@@ -68,17 +68,22 @@ pub fn link(
     let plan = plan::Plan::new(&code)?;
     // What the mains reach is no library. The library is begun without knowing all of that, so that
     // the two can be solved side by side.
-    let [mains, library, tests] = <[OnceLock<assemble::Part>; 3]>::default();
+    let parts = <[OnceLock<assemble::Part>; 4]>::default();
+    let [mains, library, tests @ ..] = &parts;
     let owned = code;
     let code = &owned;
     rayon::scope(|scope| {
-        let (plan, mains, tests) = (&plan, &mains, &tests);
+        let plan = &plan;
         let (begun, reached) = rayon::join(
             || library::Begun::new(code, plan),
             || {
                 let world = plan.solve_mains(code);
                 let reached = library::Reached::in_world(plan, &world);
-                scope.spawn(move |_| drop(tests.set(assemble::assemble(plan.solve_tests(code)))));
+                for (group, part) in plan.test_groups().zip(tests) {
+                    scope.spawn(move |_| {
+                        drop(part.set(assemble::assemble(plan::Plan::solve_tests(code, group))))
+                    });
+                }
                 if !plan.is_library_alone {
                     scope.spawn(move |_| drop(mains.set(assemble::assemble(world))));
                 }
@@ -87,7 +92,7 @@ pub fn link(
         );
         drop(library.set(assemble::assemble(begun.finish(&reached))));
     });
-    let parts = [mains, library, tests].map(|part| part.into_inner().unwrap_or_default());
+    let parts = parts.map(|part| part.into_inner().unwrap_or_default());
     let pcfg = merge::merge(code, Arc::clone(&workspace), parts);
     // Nothing needs to wait for this.
     let summaries = owned.summaries;

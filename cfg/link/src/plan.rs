@@ -11,6 +11,7 @@ use threadchart_resolve::FunctionKey;
 /// Tests and libraries have many entries, each of which says little, so they get the limits of
 /// code this many times as large.
 pub(crate) const THRIFT: usize = 6;
+const MANY_TESTS: usize = 500;
 pub(crate) const LIBRARY: &str = "library";
 
 pub(crate) struct Plan {
@@ -80,13 +81,23 @@ impl Plan {
         world
     }
 
-    pub fn solve_tests<'a>(&self, code: &'a Code<'a>) -> World<'a> {
+    /// With no mains to solve, many tests are split in two, so that no core waits for them.
+    pub fn test_groups(&self) -> impl Iterator<Item = &[FunctionKey]> {
+        let groups = if self.mains.is_empty() && self.tests.len() > MANY_TESTS {
+            2
+        } else {
+            1
+        };
+        self.tests.chunks(self.tests.len().div_ceil(groups).max(1))
+    }
+
+    pub fn solve_tests<'a>(code: &'a Code<'a>, tests: &[FunctionKey]) -> World<'a> {
         let (catalog, mut world) = (
             &code.catalog,
             World::new(code, Limits::for_statements(THRIFT * code.statements)),
         );
         let mut fixtures = FxHashMap::default();
-        for &test in &self.tests {
+        for &test in tests {
             let root = add_program(&mut world, code.program_name(test), ProgramKind::Test);
             let owner = catalog.functions[test].owner;
             let annotated = |names: &'a FxHashSet<Name>| {

@@ -29,7 +29,7 @@ impl Assembly<'_, '_> {
                 .operand
                 .map(|var| world.node_of(operation.place.frame, var));
             if operation.verb != Verb::Release
-                && operand.is_some_and(|node| world.nodes[node].overflowed)
+                && operand.is_some_and(|node| world.nodes[node].things.len() > world.limits.objects)
             {
                 let cost = "can act on more objects than are followed, so some of its edges may be missing";
                 self.outcomes

@@ -90,7 +90,7 @@ pub(crate) struct Node<'a> {
     /// So many of `things` have met every use.
     done: u16,
     queued: bool,
-    pub overflowed: bool,
+    overflowed: bool,
     /// The head of its list in [`World::uses`].
     last_use: u32,
 }
