@@ -28,6 +28,7 @@ pub(crate) struct Names<'c> {
     types: FxHashMap<(FileId, ScopeId, TypeRefId), Ty>,
     classes: FxHashMap<(ScopeId, Name), Option<TypeId>>,
     items: FxHashMap<rust::Query, Found>,
+    globs: FxHashMap<(FileId, ScopeId), rust::Globs<'c>>,
     depth: usize,
 }
 
@@ -68,6 +69,7 @@ impl<'c> Names<'c> {
             types: FxHashMap::default(),
             classes: FxHashMap::default(),
             items: FxHashMap::default(),
+            globs: FxHashMap::default(),
             depth: 0,
         }
     }

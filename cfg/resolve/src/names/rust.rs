@@ -4,8 +4,9 @@ use super::crates::{Module, TOP};
 use super::{MAX_DEPTH, Names};
 use crate::{FieldId, FunctionKey, Ty, TypeId};
 use smallvec::SmallVec;
+use std::rc::Rc;
 use threadchart_effects::{Kind, LibraryTypeId};
-use threadchart_ir::{CrateKind, FileId, Flags, Name, ScopeId, ScopeKind};
+use threadchart_ir::{CrateKind, FileId, Flags, Import, Name, ScopeId, ScopeKind};
 
 const MAX_ALTERNATIVES: usize = 8;
 
@@ -81,7 +82,9 @@ impl Found {
     }
 }
 
-impl Names<'_> {
+pub(super) type Globs<'c> = Rc<[(Found, &'c Import)]>;
+
+impl<'c> Names<'c> {
     pub fn path(&mut self, scope: ScopeId, path: &[Name], namespace: Namespace) -> Found {
         self.path_in((self.file, scope), path, namespace)
     }
@@ -264,11 +267,14 @@ impl Names<'_> {
                 },
                 _ => return 0,
             };
-            files[user]
-                .path
-                .components()
-                .zip(files[file].path.components())
+            let (own, other) = (
+                files[user].shown_path.as_bytes(),
+                files[file].shown_path.as_bytes(),
+            );
+            own.iter()
+                .zip(other)
                 .take_while(|(a, b)| a == b)
+                .filter(|(byte, _)| **byte == b'/')
                 .count()
         };
         for other in &mut found.others {
@@ -368,6 +374,14 @@ impl Names<'_> {
     }
 
     fn in_scope(&mut self, query: Query) -> Found {
+        // A module that imports nothing is answered at once, and is not worth remembering.
+        let scopes = &self.ir(query.scope.0).scopes;
+        if scopes
+            .get(query.scope.1)
+            .is_none_or(|scope| scope.imports.is_empty())
+        {
+            return self.declared_item(query).unwrap_or_default();
+        }
         if let Some(known) = self.items.get(&query) {
             return known.clone();
         }
@@ -432,12 +446,16 @@ impl Names<'_> {
         let Some(declared) = self.ir(file).scopes.get(scope) else {
             return Found::default();
         };
-        let imports = declared.imports.iter().filter(|import| {
+        let is_visible = |import: &Import| {
             !import.flags.contains(Flags::NOT_BUILT)
                 && (sees_private || !import.flags.contains(Flags::PRIVATE))
-        });
+        };
         let mut candidates = Vec::new();
-        for import in imports.clone().filter(|import| import.binds == Some(name)) {
+        for import in declared
+            .imports
+            .iter()
+            .filter(|import| import.binds == Some(name) && is_visible(import))
+        {
             let mut found = self.path_in((file, scope), &import.path, namespace);
             // `use other_crate as name;`
             if found.is_nothing()
@@ -449,8 +467,8 @@ impl Names<'_> {
             candidates.push((found, import.flags));
         }
         if candidates.iter().all(|(found, _)| found.is_nothing()) {
-            for import in imports.filter(|import| import.binds.is_none()) {
-                let from = self.path_in((file, scope), &import.path, Namespace::Types);
+            let globs = self.globs((file, scope));
+            for (from, import) in globs.iter().filter(|(_, import)| is_visible(import)) {
                 let found = match from.item {
                     Some(Item::Module(file, scope))
                         if from.listed.is_none() && from.others.is_empty() =>
@@ -464,13 +482,11 @@ impl Names<'_> {
                             sees_private,
                         })
                     }
-                    // Any name could come from a foreign glob, so it proves nothing.
-                    Some(Item::Foreign { .. }) => {
-                        self.member(&Found { item: None, ..from }, name, namespace)
-                    }
-                    _ => self.member(&from, name, namespace),
+                    _ => self.member(from, name, namespace),
                 };
-                candidates.push((found, import.flags));
+                if !found.is_nothing() {
+                    candidates.push((found, import.flags));
+                }
             }
         }
         // Of `cfg` alternatives, prefer one that is known, and that is not just for tests.
@@ -494,6 +510,33 @@ impl Names<'_> {
         let mut found = equals.next().unwrap_or_default();
         equals.for_each(|other| found.add_alternative(other));
         found
+    }
+
+    /// What each `use …::*` of a scope imports from.
+    fn globs(&mut self, (file, scope): Module) -> Globs<'c> {
+        if let Some(known) = self.globs.get(&(file, scope)) {
+            return Rc::clone(known);
+        }
+        let mut globs = Vec::new();
+        self.globs.insert((file, scope), Rc::default());
+        for import in self.ir(file).scopes[scope]
+            .imports
+            .iter()
+            .filter(|it| it.binds.is_none())
+        {
+            let mut from = self.path_in((file, scope), &import.path, Namespace::Types);
+            // Any name could come from a foreign glob, so it proves nothing.
+            from.item
+                .take_if(|item| matches!(item, Item::Foreign { .. }));
+            globs.push((from, import));
+            // A later glob's path may start with a name that an earlier one brings.
+            self.globs.insert(
+                (file, scope),
+                globs.iter().take(MAX_ALTERNATIVES).cloned().collect(),
+            );
+        }
+        self.globs.insert((file, scope), globs.into());
+        Rc::clone(&self.globs[&(file, scope)])
     }
 
     fn is_for_tests(&self, item: &Item) -> bool {
