@@ -28,6 +28,8 @@ pub(crate) struct Limits {
     pub outside_objects: usize,
     /// Implementations that a value from unseen code is tried as.
     pub implementations: usize,
+    /// Times that an object may meet a use before sets and contexts drop to their least.
+    steps: usize,
 }
 
 /// How much is lost when a function's callers share a frame.
@@ -40,7 +42,17 @@ pub(crate) enum Stake {
     High,
 }
 
+const FEWEST_OBJECTS: usize = 8;
+
 impl Limits {
+    /// Small code can still be costly, as parser combinators are.
+    pub fn take_step(&mut self) {
+        self.steps = self.steps.saturating_sub(1);
+        if self.steps == 0 {
+            (self.objects, self.copied_variables) = (FEWEST_OBJECTS, 0);
+        }
+    }
+
     /// The limits shrink as the code grows, so that the work stays in proportion to it.
     pub fn for_statements(statements: usize) -> Self {
         let share = |budget: usize, least: usize, most: usize| {
@@ -50,7 +62,8 @@ impl Limits {
             call_contexts: share(200_000, 0, 200) as u32,
             receiver_contexts: share(500_000, 1, 200) as u32,
             copied_variables: share(3_000_000_000, 0, 100_000) + statements / 128,
-            objects: share(2_000_000, 8, 96),
+            objects: share(2_000_000, FEWEST_OBJECTS, 96),
+            steps: 1_500_000 + 8 * statements,
             variety: share(12_000_000, 8, 128),
             outside_objects: share(400_000, 2, 32),
             implementations: share(800_000, 2, 16),

@@ -184,6 +184,7 @@ impl<'a> World<'a> {
     }
 
     fn apply(&mut self, usage: Use, thing: ThingId) {
+        self.limits.take_step();
         match (usage, self.things[thing].what) {
             (Use::Copy(dest), _) => self.add(dest, thing),
             (Use::Mislay, _) => self.mislay(thing),
