@@ -20,6 +20,8 @@ pub struct Arguments {
 pub enum Command {
     /// Show the threads, what they share, and how much tests must exercise
     Analyze(Analyze),
+    /// Report deadlocks, lost signals and races
+    Check(Requirements),
     /// List what tests must exercise
     Requirements(Requirements),
     /// Write the parallel control-flow graph or the statechart

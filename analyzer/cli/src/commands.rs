@@ -42,6 +42,31 @@ pub fn run(command: Command) -> Result<Answer> {
     let analysis = match command {
         Command::Analyze(options) => analyze(&options)?,
         Command::Requirements(options) => requirements(&options)?,
+        Command::Check(options) => {
+            let (analysis, _) = load(&options.source, Accesses::Synchronising)?;
+            let pcfg = &analysis.pcfg;
+            let place = |at, message: &str| {
+                let at = pcfg.show(at);
+                serde_json::json!({"file": at.file, "line": at.line, "column": at.column, "message": message})
+            };
+            let findings = threadchart_rules::check(pcfg, threadchart_rules::RULES)
+                .into_iter()
+                .map(|it| {
+                    let mut shown = place(it.location, &it.message);
+                    shown["rule"] = it.rule.into();
+                    shown["severity"] = it.severity.name().into();
+                    shown["related"] = it
+                        .witness
+                        .steps()
+                        .map(|step| place(step.location, &step.message))
+                        .collect();
+                    shown
+                });
+            let document =
+                serde_json::json!({"version": 1, "findings": findings.collect::<Vec<_>>()});
+            to_stdout(|out| writeln!(out, "{document}"))?;
+            analysis
+        }
         Command::Export(options) => export(&options)?,
         Command::Completions { shell } => {
             // Into memory first, because the generator panics if it cannot write.

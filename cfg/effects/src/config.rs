@@ -18,6 +18,8 @@ pub struct LibraryConfig {
     pub(crate) after_test: Vec<String>,
     /// Exceptions that only a wait throws.
     pub(crate) interruptions: Vec<String>,
+    /// Methods that say whether the thread holds a lock.
+    pub(crate) holder_tests: Vec<String>,
     /// Method names that deserve a gap when their receiver's type is not known.
     pub(crate) suspects: Vec<String>,
 }

@@ -28,6 +28,7 @@ pub struct Library {
     pub before_test: FxHashSet<Name>,
     pub after_test: FxHashSet<Name>,
     pub interruptions: FxHashSet<Name>,
+    pub holder_tests: FxHashSet<Name>,
     pub suspects: FxHashSet<Name>,
     builtins: Vec<Builtins>,
 }
@@ -130,6 +131,19 @@ impl Library {
         self.find(of, name, arguments, |node| &node.functions)
     }
 
+    /// What a method that any value has does with a guard inside its receiver.
+    pub fn carries(
+        &self,
+        language: Language,
+        name: Name,
+        arguments: usize,
+    ) -> Option<crate::Carries> {
+        self.scripts[self
+            .method(self.builtins(language).any, name, arguments)?
+            .script]
+            .carries
+    }
+
     /// Whether a value of this type stands for its content.
     pub fn is_transparent(&self, of: LibraryTypeId) -> bool {
         matches!(self.types[of].kind, Some(Kind::Pointer | Kind::Optional))
@@ -191,6 +205,7 @@ impl Library {
         self.before_test.extend(names(&table.before_test));
         self.after_test.extend(names(&table.after_test));
         self.interruptions.extend(names(&table.interruptions));
+        self.holder_tests.extend(names(&table.holder_tests));
         self.suspects.extend(names(&table.suspects));
         self.entries.extend(table.entries.iter().cloned());
         let mut uses = Vec::new();

@@ -127,6 +127,8 @@ bitflags::bitflags! {
         const MAYBE = 1 << 9;
         /// A thread that holds the lock can take it again.
         const REENTRANT = 1 << 10;
+/// A task that waits for the lock yields its thread, so its guard may cross an `await`.
+const ASYNC = 1 << 11;
     }
 }
 

@@ -2,13 +2,15 @@
 //!
 //! [`plan`] names the programs. [`solve`] follows objects through the functions that their entries
 //! reach, and [`assemble`] turns what it found into frames, threads and events. The mains, the tests
-//! and the library are solved apart, and [`merge`] puts them into one graph.
+//! and the library are solved apart, and [`merge`] puts them into one graph, to which
+//! [`held`] adds the locks held.
 
 mod assemble;
 mod gaps;
+mod held;
 mod library;
 mod limits;
-mod loops;
+
 mod merge;
 mod plan;
 mod solve;
@@ -16,8 +18,8 @@ mod solve;
 use std::sync::{Arc, OnceLock};
 use threadchart_effects::Library;
 use threadchart_ir::{IndexVec, Workspace};
-use threadchart_pcfg::Pcfg;
-use threadchart_resolve::{Catalog, FunctionKey, Summary};
+use threadchart_pcfg::{CallerIndex, Pcfg};
+use threadchart_resolve::{Catalog, Declarations, FunctionKey, Summary};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -69,7 +71,7 @@ pub fn link(
     // What the mains reach is no library. The library is begun without knowing all of that, so that
     // the two can be solved side by side.
     let parts = <[OnceLock<assemble::Part>; 4]>::default();
-    let [mains, library, tests @ ..] = &parts;
+    let [mains, of_library, tests @ ..] = &parts;
     let owned = code;
     let code = &owned;
     rayon::scope(|scope| {
@@ -90,12 +92,12 @@ pub fn link(
                 reached
             },
         );
-        drop(library.set(assemble::assemble(begun.finish(&reached))));
+        drop(of_library.set(assemble::assemble(begun.finish(&reached))));
     });
     let parts = parts.map(|part| part.into_inner().unwrap_or_default());
-    let pcfg = merge::merge(code, Arc::clone(&workspace), parts);
-    // Nothing needs to wait for this.
-    let summaries = owned.summaries;
-    rayon::spawn(move || drop(summaries));
+    let mut pcfg = merge::merge(code, Arc::clone(&workspace), parts);
+    pcfg.declarations = Declarations::new(owned.catalog, owned.summaries);
+    pcfg.callers = CallerIndex::new(&pcfg);
+    held::add_sections(&mut pcfg, library);
     Ok(pcfg)
 }

@@ -42,6 +42,7 @@ pub(crate) fn merge(
         pcfg.objects.append(&mut part.objects);
         pcfg.frames.append(&mut part.frames);
         pcfg.thread_sets.append(&mut part.thread_sets);
+        pcfg.entrances.append(&mut part.entrances);
         outcomes.push(part.outcomes);
     }
     make_unique(pcfg.threads.iter_mut().map(|thread| &mut thread.name));
@@ -69,14 +70,20 @@ fn shift(part: &mut Part, by: Offsets) {
                 .collect();
         }
     }
-    part.objects
-        .iter_mut()
-        .for_each(|object| threads(&mut object.private_to));
+    for object in &mut part.objects {
+        threads(&mut object.private_to);
+        objects(&mut object.locks);
+        object.made = object.made.map(|(frame, at)| (frame + by.frames, at));
+    }
+    for (frame, thread) in &mut part.entrances {
+        (*frame, *thread) = (*frame + by.frames, *thread + by.threads);
+    }
     part.thread_sets
         .iter_mut()
         .for_each(|set| set.first = by.threads);
     for frame in &mut part.frames {
         frame.threads += by.sets;
+        frames(frame.environment.as_mut_slice());
         for event in &mut frame.events {
             match &mut event.kind {
                 EventKind::Call { targets, .. } => frames(targets),

@@ -126,13 +126,7 @@ impl Pcfg {
     ) -> Option<SyncEdge> {
         let thread = &self.threads[other];
         let function = self.frames[*thread.entries.first()?].function;
-        let meets = |&runner: &ThreadId| {
-            self.threads[runner]
-                .programs
-                .iter()
-                .any(|it| thread.programs.binary_search(it).is_ok())
-        };
-        if !runners.iter().any(meets) {
+        if !runners.iter().any(|&it| self.run_together(it, other)) {
             return None;
         }
         let (here, others) = ((here, Arc::clone(runners)), Arc::from([other]));

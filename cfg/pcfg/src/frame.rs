@@ -1,8 +1,9 @@
 //! Functions in their calling contexts, and what happens in them.
 
-use crate::{ObjectId, ThreadId, ThreadSetId};
+use crate::{Modifiers, ObjectId, Sections, ThreadId, ThreadSetId};
 use smallvec::SmallVec;
 use threadchart_ir::{FunctionRef, InstructionId, ids};
+use threadchart_resolve::{FunctionKey, Var};
 
 ids!(pub FrameId);
 
@@ -11,18 +12,44 @@ ids!(pub FrameId);
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub function: FunctionRef,
+    pub key: FunctionKey,
+    /// The frame whose locals it captures.
+    pub environment: Option<FrameId>,
     /// Empty for code that no entry reaches.
     pub threads: ThreadSetId,
     /// Whether it or anything that it calls has an event other than a call or an access.
     pub synchronises: bool,
     /// Sorted by instruction. Those of one instruction happen in this order.
     pub events: Vec<Event>,
+    /// `None` if it neither takes nor releases a lock.
+    pub sections: Option<Box<Sections>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Event {
     pub at: InstructionId,
     pub kind: EventKind,
+    /// What the table says of an operation. On a join, `ALL` says that none of its threads is left.
+    pub modifiers: Modifiers,
+    /// The variable that an operation acts on, or that has the field which it accesses.
+    pub operand: Option<Var>,
+    /// For the drop of a guard: the instruction of this frame that made the guard.
+    pub closes: Option<InstructionId>,
+    pub basis: Basis,
+}
+
+/// How the targets of a call were found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    /// By the declaration, or by objects that the source makes.
+    #[default]
+    Known,
+    /// The receiver can come from unseen code, so the targets are implementations that it may have.
+    Open,
+    /// Unseen code was given them, and may call them at any time.
+    Callback,
+    /// A static initialiser or a stand-in's constructor, which runs once for all who need it.
+    Initializes,
 }
 
 #[derive(Clone, Debug)]

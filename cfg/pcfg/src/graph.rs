@@ -10,11 +10,15 @@ pub struct Pcfg {
     pub workspace: Arc<Workspace>,
     /// `TEST_CODE` and `NOT_BUILT`, where they hold for a whole file.
     pub file_flags: IndexVec<FileId, Flags>,
+    pub declarations: threadchart_resolve::Declarations,
     pub programs: IndexVec<ProgramId, Program>,
     pub threads: IndexVec<ThreadId, Thread>,
     pub objects: IndexVec<ObjectId, Object>,
     pub frames: IndexVec<FrameId, Frame>,
     pub thread_sets: IndexVec<ThreadSetId, ThreadSet>,
+    /// Each frame in which a thread begins, sorted.
+    pub entrances: Vec<(FrameId, ThreadId)>,
+    pub callers: crate::CallerIndex,
     /// Sorted by location.
     pub gaps: Vec<Gap>,
     pub resolution: Resolution,

@@ -4,32 +4,44 @@
 //! [`Event`]s at its instructions. Synchronisation edges and control-flow nodes are worked out from
 //! it when asked for.
 
+mod callers;
 mod edges;
+mod finding;
 mod flow;
 mod frame;
 mod functions;
 mod graph;
+mod held;
 mod json_list;
+mod loops;
+mod meeting;
 mod names;
 mod object;
 mod order;
 mod overview;
 mod pairs;
+mod path;
 mod quote;
 mod selection;
 mod thread;
 mod thread_groups;
 
+pub use callers::{CallerIndex, EventRef};
 pub use edges::{EdgeKind, Point, Site, SyncEdge};
+pub use finding::*;
 pub use flow::*;
 pub use frame::*;
 pub use functions::FrameIndex;
 pub use graph::*;
+pub use held::*;
 pub use json_list::write_json_list;
+pub use loops::*;
 pub use object::*;
 pub use order::{Family, Moment, Order, Timing};
 pub use overview::*;
+pub use path::{AccessPath, PathRoot};
 pub use quote::*;
 pub use selection::{Selection, UnknownName};
 pub use thread::*;
 pub use thread_groups::{ThreadGroup, ThreadGroups};
+pub use threadchart_effects::Modifiers;

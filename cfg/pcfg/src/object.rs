@@ -30,6 +30,12 @@ pub struct Object {
     pub reentrant: bool,
     /// Threads with many instances, each of which has one of these to itself.
     pub private_to: Vec<ThreadId>,
+    /// Where and in which context it is made; for a field, its owner.
+    pub made: Option<crate::Moment>,
+    /// Its type; for a field, its owner's.
+    pub ty: Option<threadchart_resolve::TypeId>,
+    /// For a condition: it is used under one of these locks.
+    pub locks: Vec<ObjectId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

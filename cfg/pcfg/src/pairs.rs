@@ -2,8 +2,8 @@
 
 use crate::edges::sorted;
 use crate::{
-    Action, EdgeKind, EventKind, Instances, LockMode, Moment, Object, ObjectId, ObjectKind, Pcfg,
-    Site, SyncEdge, ThreadId, ThreadSetId,
+    Action, EdgeKind, EventKind, LockMode, Moment, Object, ObjectId, ObjectKind, Pcfg, Site,
+    SyncEdge, ThreadId, ThreadSetId,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -235,13 +235,7 @@ impl<'p> Pairing<'p> {
             } else {
                 &to.threads.all
             };
-            let programs = &threads[first].programs;
-            let together = move |second: &ThreadId| {
-                threads[*second]
-                    .programs
-                    .iter()
-                    .any(|it| programs.binary_search(it).is_ok())
-            };
+            let together = move |second: &ThreadId| self.pcfg.run_together(first, *second);
             partners
                 .iter()
                 .copied()
@@ -257,17 +251,11 @@ impl<'p> Pairing<'p> {
         (second, to): (ThreadId, &End),
     ) -> Verdict {
         let pcfg = self.pcfg;
-        let (one, other) = (&pcfg.threads[first], &pcfg.threads[second]);
-        if one.executor.is_some() && one.executor == other.executor {
+        if pcfg.are_one_on(first, second, object) {
             return Verdict::Apart;
         }
         if first == second {
-            let is_alone = one.instances == Instances::One || object.private_to.contains(&first);
-            return if is_alone {
-                Verdict::Apart
-            } else {
-                Verdict::Feasible
-            };
+            return Verdict::Feasible;
         }
         if !pcfg.may_be_ordered(first) && !pcfg.may_be_ordered(second) {
             return Verdict::Feasible;

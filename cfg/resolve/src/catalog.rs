@@ -57,7 +57,8 @@ pub struct TypeInfo {
     pub ancestors: Vec<TypeId>,
     pub descendants: Vec<TypeId>,
     pub has_foreign_ancestor: bool,
-    pub(crate) kind: Option<Kind>,
+    /// The table's, for it or for its nearest ancestor that has one.
+    pub kind: Option<Kind>,
     /// It has a destructor, or something in it has.
     pub(crate) needs_drop: bool,
     pub(crate) nested: Vec<(Name, TypeId)>,

@@ -5,6 +5,7 @@
 //! until it needs the order of its instructions.
 
 mod catalog;
+mod declarations;
 mod declare;
 mod members;
 mod names;
@@ -15,6 +16,7 @@ mod summary;
 mod ty;
 
 pub use catalog::*;
+pub use declarations::Declarations;
 pub use members::Dispatch;
 pub use summarize::summarize;
 pub use summary::*;

@@ -222,3 +222,13 @@ impl Selector {
         }
     }
 }
+
+impl Summary {
+    /// The first call whose result a variable is.
+    pub fn call_that_sets(&self, var: Var) -> Option<(InstructionId, &Call)> {
+        self.statements.iter().find_map(|it| match &it.flow {
+            Flow::Call(call) if call.dest == Some(var) => Some((it.at, &**call)),
+            _ => None,
+        })
+    }
+}

@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 use std::collections::VecDeque;
 use threadchart_effects::{Carries, Modifiers};
 use threadchart_ir::{
-    BlockId, Body, Callee, InstructionId, Language, LocalId, Name, Op, Operand, Place, Terminator,
+    BlockId, Body, Callee, Flags, InstructionId, Language, LocalId, Name, Op, Operand, Place,
+    Terminator,
 };
-use threadchart_pcfg::{Action, EventKind, FrameId, ObjectId, Waits, Wakes};
+use threadchart_pcfg::{Action, EventKind, FrameId, LockMode, ObjectId, Waits, Wakes};
 
 /// A value with a guard in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +21,8 @@ struct Guard {
     wrappers: u8,
     /// The field of a struct or tuple that has it.
     field: Option<Name>,
+    /// The instruction of this frame that made it; none if a caller gave it.
+    made: Option<InstructionId>,
 }
 
 /// The locals that may hold a guard.
@@ -27,6 +30,7 @@ type Holders = Vec<(LocalId, Guard)>;
 
 const MAX_WRAPPERS: u8 = 3;
 const MAX_HOLDERS: usize = 64;
+const MAX_GIVEN: usize = 4;
 
 struct Walk<'x, 'w, 'a> {
     assembly: &'x Assembly<'w, 'a>,
@@ -35,8 +39,20 @@ struct Walk<'x, 'w, 'a> {
     returned: &'x FxHashMap<FrameId, Vec<Guard>>,
     /// The local that each borrow is of.
     borrows: FxHashMap<LocalId, LocalId>,
-    events: Vec<(InstructionId, u8, Action, SmallVec<[ObjectId; 2]>)>,
+    events: Vec<Ending>,
     returns: Vec<Guard>,
+    /// The guards that it moves into its callees' parameters.
+    gives: Vec<(FrameId, LocalId, Guard)>,
+}
+
+/// Something that happens to a guard's lock.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Ending {
+    at: InstructionId,
+    step: u8,
+    action: Action,
+    objects: SmallVec<[ObjectId; 2]>,
+    closes: Option<InstructionId>,
 }
 
 impl Assembly<'_, '_> {
@@ -54,6 +70,7 @@ impl Assembly<'_, '_> {
             .collect();
         let mut queued: FxHashSet<_> = pending.iter().copied().collect();
         let (mut returned, mut events) = (FxHashMap::default(), FxHashMap::default());
+        let mut given: FxHashMap<FrameId, Holders> = FxHashMap::default();
         while let Some(frame) = pending.pop_front() {
             queued.remove(&frame);
             let body = self.body(frame);
@@ -73,13 +90,22 @@ impl Assembly<'_, '_> {
                 borrows: borrows.collect(),
                 events: Vec::new(),
                 returns: Vec::new(),
+                gives: Vec::new(),
             };
-            walk.run();
+            walk.run(given.get(&frame).cloned().unwrap_or_default());
             let Walk {
                 events: found,
                 returns,
+                gives,
                 ..
             } = walk;
+            for (callee, parameter, guard) in gives {
+                let (known, holder) = (given.entry(callee).or_default(), (parameter, guard));
+                if !known.contains(&holder) && known.len() < MAX_GIVEN {
+                    known.push(holder);
+                    pending.extend(queued.insert(callee).then_some(callee));
+                }
+            }
             events.insert(frame, found);
             if !returns.is_empty() && returned.insert(frame, returns).is_none() {
                 let callers = self.callers[frame]
@@ -93,14 +119,23 @@ impl Assembly<'_, '_> {
             }
         }
         for (frame, found) in events {
-            for (at, step, action, objects) in found {
-                let kind = EventKind::Operation { action, objects };
+            for Ending {
+                at,
+                step,
+                action,
+                objects,
+                closes,
+            } in found
+            {
+                let modifiers = match action {
+                    Action::Release(LockMode::Shared) => Modifiers::SHARED,
+                    _ => Modifiers::empty(),
+                };
+                let item = Item::new(at, step, EventKind::Operation { action, objects });
                 self.items[frame].push(Item {
-                    at,
-                    step,
-                    kind,
-                    modifiers: Modifiers::empty(),
-                    operand: None,
+                    modifiers,
+                    closes,
+                    ..item
                 });
             }
             // A suspension comes before the wait that it belongs to.
@@ -122,9 +157,9 @@ impl Assembly<'_, '_> {
 }
 
 impl Walk<'_, '_, '_> {
-    fn run(&mut self) {
+    fn run(&mut self, given: Holders) {
         let mut at_entry: FxHashMap<BlockId, Holders> =
-            FxHashMap::from_iter([(Body::ENTRY, Holders::new())]);
+            FxHashMap::from_iter([(Body::ENTRY, given)]);
         let mut pending = VecDeque::from([Body::ENTRY]);
         while let Some(block) = pending.pop_front() {
             let holders = self.block(block, at_entry[&block].clone());
@@ -156,15 +191,23 @@ impl Walk<'_, '_, '_> {
                 self.follow(at, &instruction.op, own, &mut holders);
             }
             if let Some(dest) = instruction.op.dest() {
-                holders.extend(
-                    own.iter()
-                        .flat_map(|item| self.made_by(item))
-                        .map(|guard| (dest, guard)),
-                );
+                holders.extend(own.iter().flat_map(|item| self.made_by(item)).map(|guard| {
+                    (
+                        dest,
+                        Guard {
+                            made: Some(at),
+                            ..guard
+                        },
+                    )
+                }));
             }
         }
         if let Terminator::Return(Operand::Local(value)) = self.body.blocks[block].terminator {
-            for guard in take(&mut holders, value, |_| true) {
+            for guard in take(&mut holders, value, |it| it.made.is_some()) {
+                let guard = Guard {
+                    made: None,
+                    ..guard
+                };
                 if !self.returns.contains(&guard) {
                     self.returns.push(guard);
                 }
@@ -188,6 +231,7 @@ impl Walk<'_, '_, '_> {
                     ending,
                     wrappers,
                     field: None,
+                    made: None,
                 }]
             }
             EventKind::Call { targets, .. } => targets
@@ -297,23 +341,28 @@ impl Walk<'_, '_, '_> {
                     transfer(holders, source, dest, |_| true, inside(position(index)));
                 }
             }
-            // Whatever now has it may keep it for any time.
+            // Whatever now has it may drop it at any time, so its lock is no longer known to be held.
             Op::Write {
                 value: Operand::Local(source),
                 ..
-            } => drop(take(holders, source, |_| true)),
+            } => self.release(at, take(holders, source, |_| true)),
             Op::Call {
                 dest,
                 callee,
                 ref arguments,
             } => {
                 if let Callee::Method { receiver, name } = callee {
-                    match self.carries(name, arguments.len()) {
+                    let library = self.assembly.world.code.catalog.library;
+                    // Only Rust's table has guards.
+                    match library.carries(Language::Rust, name, arguments.len()) {
                         Some(Carries::Unwrapped) => {
                             transfer(holders, receiver, dest, |it| it.wrappers > 0, unwrapped)
                         }
                         Some(Carries::Wrapped) => {
                             transfer(holders, receiver, dest, |it| it.wrappers > 0, same)
+                        }
+                        None if self.consumes_receiver(items) => {
+                            self.pass(at, (dest, callee), (None, receiver), items, holders)
                         }
                         None => {}
                     }
@@ -323,13 +372,7 @@ impl Walk<'_, '_, '_> {
                     .enumerate()
                     .filter_map(|(index, it)| Some((index, it.local()?)))
                 {
-                    self.pass(
-                        at,
-                        (dest, callee),
-                        (position(index), argument),
-                        items,
-                        holders,
-                    );
+                    self.pass(at, (dest, callee), (Some(index), argument), items, holders);
                 }
             }
             _ => {}
@@ -340,7 +383,7 @@ impl Walk<'_, '_, '_> {
         &mut self,
         at: InstructionId,
         (dest, callee): (LocalId, Callee),
-        (position, argument): (Name, LocalId),
+        (index, argument): (Option<usize>, LocalId),
         items: &[Item],
         holders: &mut Holders,
     ) {
@@ -354,10 +397,8 @@ impl Walk<'_, '_, '_> {
         if let Some((step, waits)) = wait {
             let owner = self.owner(argument);
             for (_, guard) in holders.iter().filter(|(local, _)| *local == owner) {
-                self.events
-                    .push((at, step, Action::Suspend, guard.objects.clone()));
-                self.events
-                    .push((at, u8::MAX, Action::Resume, guard.objects.clone()));
+                self.events.push(guard.event(at, step, Action::Suspend));
+                self.events.push(guard.event(at, u8::MAX, Action::Resume));
             }
             let field = (waits == Waits::Timed).then(|| Name::from("0"));
             return transfer(
@@ -372,6 +413,12 @@ impl Walk<'_, '_, '_> {
                 },
             );
         }
+        self.give(
+            callee,
+            index,
+            items,
+            holders.iter().filter(|it| it.0 == argument).map(|it| &it.1),
+        );
         let catalog = &self.assembly.world.code.catalog;
         let hands_back = items.iter().any(|item| match &item.kind {
             EventKind::Call { targets, .. } => targets.iter().any(|&it| {
@@ -391,7 +438,7 @@ impl Walk<'_, '_, '_> {
         };
         match name {
             "Some" | "Ok" => transfer(holders, argument, dest, |_| true, wrapped),
-            "forget" => drop(take(holders, argument, |_| true)),
+
             _ if hands_back => transfer(
                 holders,
                 argument,
@@ -405,7 +452,7 @@ impl Walk<'_, '_, '_> {
                 dest,
                 |_| true,
                 |it| Guard {
-                    field: Some(position),
+                    field: index.map(|it| Name::from(&it.to_string())),
                     ..it
                 },
             ),
@@ -417,7 +464,7 @@ impl Walk<'_, '_, '_> {
         self.events.extend(
             guards
                 .into_iter()
-                .map(|guard| (at, u8::MAX, guard.ending, guard.objects)),
+                .map(|guard| guard.event(at, u8::MAX, guard.ending)),
         );
     }
 
@@ -425,13 +472,63 @@ impl Walk<'_, '_, '_> {
         self.borrows.get(&local).copied().unwrap_or(local)
     }
 
-    fn carries(&self, method: Name, arguments: usize) -> Option<Carries> {
-        let library = self.assembly.world.code.catalog.library;
-        // Only Rust's table has guards.
-        library.scripts[library
-            .method(library.builtins(Language::Rust).any, method, arguments)?
-            .script]
-            .carries
+    fn callees<'i>(items: &'i [Item]) -> impl Iterator<Item = FrameId> + 'i {
+        items
+            .iter()
+            .flat_map(|item| match &item.kind {
+                EventKind::Call { targets, .. } => &targets[..],
+                _ => &[],
+            })
+            .copied()
+    }
+
+    fn consumes_receiver(&self, items: &[Item]) -> bool {
+        let world = self.assembly.world;
+        Self::callees(items).any(|it| {
+            world.code.catalog.functions[world.frames[it].function]
+                .flags
+                .contains(Flags::CONSUMES_RECEIVER)
+        })
+    }
+
+    /// A callee may drop a guard long before it returns. `index` is that of the argument; none for the receiver.
+    fn give<'g>(
+        &mut self,
+        callee: Callee,
+        index: Option<usize>,
+        items: &[Item],
+        guards: impl Iterator<Item = &'g Guard>,
+    ) {
+        for guard in guards {
+            for frame in Self::callees(items) {
+                let body = self.assembly.body(frame);
+                let first = body.receiver.filter(|_| matches!(callee, Callee::Named(_)));
+                let mut parameters = first.into_iter().chain(body.parameters.iter().copied());
+                let parameter = index.map_or(body.receiver, |index| parameters.nth(index));
+                self.gives.extend(parameter.map(|it| {
+                    (
+                        frame,
+                        it,
+                        Guard {
+                            made: None,
+                            ..guard.clone()
+                        },
+                    )
+                }));
+            }
+        }
+    }
+}
+
+impl Guard {
+    fn event(&self, at: InstructionId, step: u8, action: Action) -> Ending {
+        Ending {
+            at,
+            step,
+            action,
+            objects: self.objects.clone(),
+            closes: self.made,
+        }
     }
 }
 

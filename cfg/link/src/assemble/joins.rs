@@ -1,11 +1,11 @@
 //! The shapes of code in which a join covers more than its own path.
 
 use super::progress::{Progress, UNTOUCHED};
-use crate::loops::{LoopId, Loops};
 use rustc_hash::FxHashSet;
 use threadchart_ir::{
     BlockId, Body, InstructionId, LocalId, Op, Operand, Operator, Pattern, Place, Terminator,
 };
+use threadchart_pcfg::{LoopId, Loops};
 
 /// Edges on which a join is as good as done: the one that skips it for want of a handle, and those
 /// that leave a loop which joins in every round.

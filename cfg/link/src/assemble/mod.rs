@@ -10,22 +10,23 @@ mod operations;
 mod order;
 mod progress;
 mod reach;
-mod reentry;
+
 mod repetition;
 mod threads;
 
-use crate::loops::Loops;
-use crate::solve::{Mode, Origin, Place, SiteId, World};
+use crate::solve::{Mode, Origin, Place, SiteId, ThingId, What, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::rc::Rc;
 use threadchart_effects::Modifiers;
 use threadchart_ir::{Body, IndexVec, InstructionId, InstructionRef};
+use threadchart_pcfg::Loops;
 use threadchart_pcfg::{
-    Action, Event, EventKind, Frame, FrameId, Object, ObjectId, Program, ProgramId, Runs, Thread,
-    ThreadId, ThreadKind, ThreadSet, ThreadSetId,
+    Action, Basis, Event, EventKind, Frame, FrameId, Object, ObjectId, Program, ProgramId, Runs,
+    Thread, ThreadId, ThreadKind, ThreadSet, ThreadSetId,
 };
+use threadchart_resolve::Target;
 use threadchart_resolve::{FunctionKey, Summary, Var};
 
 /// One world's share of the graph, with ids of its own.
@@ -36,6 +37,7 @@ pub(crate) struct Part {
     pub objects: IndexVec<ObjectId, Object>,
     pub frames: IndexVec<FrameId, Frame>,
     pub thread_sets: IndexVec<ThreadSetId, ThreadSet>,
+    pub entrances: Vec<(FrameId, ThreadId)>,
     pub outcomes: Outcomes,
 }
 
@@ -77,6 +79,8 @@ struct Item {
     modifiers: Modifiers,
     /// The variable that it acts on.
     operand: Option<Var>,
+    closes: Option<InstructionId>,
+    basis: Basis,
 }
 
 struct Assembly<'w, 'a> {
@@ -88,6 +92,7 @@ struct Assembly<'w, 'a> {
     threads: IndexVec<ThreadId, Thread>,
     /// Threads that stand for many contexts, of which their entry shows one.
     crowds: FxHashSet<ThreadId>,
+    entrances: Vec<(FrameId, ThreadId)>,
     reach: reach::Reach,
     objects: objects::Objects,
     heap: heap::Heap,
@@ -107,6 +112,7 @@ pub(crate) fn assemble(world: World) -> Part {
         synchronises: IndexVec::new(),
         threads: IndexVec::new(),
         crowds: FxHashSet::default(),
+        entrances: Vec::new(),
         reach: reach::Reach::default(),
         objects: objects::Objects::default(),
         heap: heap::Heap::default(),
@@ -137,7 +143,7 @@ pub(crate) fn assemble(world: World) -> Part {
     assembly.sort_items();
     assembly.find_endless_threads();
     assembly.release_guards();
-    assembly.mark_reentry();
+
     assembly.order_threads();
     let objects = assembly.describe_objects();
     assembly.finish(objects)
@@ -211,16 +217,11 @@ impl<'a> Assembly<'_, 'a> {
                     runs = how;
                 }
             }
-            runs.into_iter().for_each(|runs| {
-                self.add_item(
-                    place,
-                    site.from.step,
-                    EventKind::Call {
-                        targets: std::mem::take(&mut targets),
-                        runs,
-                    },
-                )
-            });
+            if let Some(runs) = runs {
+                let item = Item::new(place.at, site.from.step, EventKind::Call { targets, runs });
+                let basis = self.basis_of(id);
+                self.items[place.frame].push(Item { basis, ..item });
+            }
         }
     }
 
@@ -239,13 +240,23 @@ impl<'a> Assembly<'_, 'a> {
     }
 
     fn add_item(&mut self, place: Place, step: u8, kind: EventKind) {
-        self.items[place.frame].push(Item {
-            at: place.at,
-            step,
-            kind,
-            modifiers: Modifiers::empty(),
-            operand: None,
-        });
+        self.items[place.frame].push(Item::new(place.at, step, kind));
+    }
+
+    fn basis_of(&self, site: SiteId) -> Basis {
+        let (world, site) = (self.world, &self.world.sites[site]);
+        let is_open =
+            |it: &ThingId| matches!(world.things[*it].what, What::Placeholder | What::Unknown(_));
+        match (site.from.mode, site.target, site.receiver) {
+            (Mode::Initializes, ..) => Basis::Initializes,
+            (Mode::Spawns(_), ..) => Basis::Callback,
+            (_, Target::Dispatch(_) | Target::Invoke, Some(node))
+                if world.nodes[node].things.iter().any(is_open) =>
+            {
+                Basis::Open
+            }
+            _ => Basis::Known,
+        }
     }
 
     /// Puts each frame's events in order, and makes one of those that are alternatives.
@@ -260,6 +271,9 @@ impl<'a> Assembly<'_, 'a> {
         let (world, functions) = (self.world, &self.world.code.catalog.functions);
         let frames = self.items.into_iter_enumerated().map(|(id, items)| Frame {
             function: functions[world.frames[id].function].at,
+            key: world.frames[id].function,
+            environment: world.frames[id].environment,
+            sections: None,
             threads: self.reach.of_frame[id],
             synchronises: self.synchronises[id],
             events: items
@@ -267,6 +281,10 @@ impl<'a> Assembly<'_, 'a> {
                 .map(|item| Event {
                     at: item.at,
                     kind: item.kind,
+                    modifiers: item.modifiers,
+                    operand: item.operand,
+                    closes: item.closes,
+                    basis: item.basis,
                 })
                 .collect(),
         });
@@ -281,6 +299,7 @@ impl<'a> Assembly<'_, 'a> {
                 .into_iter()
                 .map(|members| ThreadSet { first: 0, members })
                 .collect(),
+            entrances: self.entrances,
             outcomes: self.outcomes,
         }
     }
@@ -329,6 +348,18 @@ fn is_run_by(world: &World, site: SiteId, callee: FrameId) -> bool {
 }
 
 impl Item {
+    fn new(at: InstructionId, step: u8, kind: EventKind) -> Self {
+        Self {
+            at,
+            step,
+            kind,
+            modifiers: Modifiers::empty(),
+            operand: None,
+            closes: None,
+            basis: Basis::Known,
+        }
+    }
+
     fn rank(&self) -> (InstructionId, u8, u8, Option<Action>, Option<Runs>) {
         match self.kind {
             EventKind::Call { runs, .. } => (self.at, self.step, 0, None, Some(runs)),
@@ -358,6 +389,7 @@ impl Item {
             }
             _ => return false,
         }
+        self.basis = self.basis.max(other.basis);
         true
     }
 }

@@ -132,9 +132,36 @@ impl Assembly<'_, '_> {
                 stays_in_thread: thing.is_some_and(|it| self.heap.stays_in_thread(it)),
                 reentrant: key.reentrant,
                 private_to: private_to.remove(&id).unwrap_or_default(),
+                made: thing
+                    .and_then(|it| self.world.things[it].made)
+                    .map(|it| (it.frame, it.at)),
+                ty: thing.and_then(|it| self.world.things[it].ty),
+                locks: if key.kind == ObjectKind::Condition {
+                    self.locks_of(key.identity)
+                } else {
+                    Vec::new()
+                },
             }
         };
         self.objects.keys.iter_enumerated().map(describe).collect()
+    }
+
+    /// The monitor that a wait set belongs to, or the locks that a condition was made from.
+    fn locks_of(&self, condition: Identity) -> Vec<ObjectId> {
+        let world = self.world;
+        let cell = condition
+            .thing()
+            .and_then(|it| world.cells.get(&(it, Member::Named("lock".into()))));
+        let makers = cell.into_iter().flat_map(|&node| world.objects_in(node));
+        let keys = makers.map(|it| (Identity::Thing(world.things[it].core), Role::Lock));
+        let own = self
+            .objects
+            .ids
+            .contains_key(&(condition, Role::WaitSet))
+            .then_some((condition, Role::Monitor));
+        keys.chain(own)
+            .filter_map(|key| self.objects.ids.get(&key).copied())
+            .collect()
     }
 
     /// For each object, the threads of which each instance has its own.

@@ -215,11 +215,9 @@ impl Assembly<'_, '_> {
                 objects,
             };
             self.items[place.frame].push(Item {
-                at: place.at,
-                step,
-                kind,
                 modifiers,
                 operand,
+                ..Item::new(place.at, step, kind)
             });
         }
     }

@@ -4,7 +4,6 @@ use super::joins::implied_joins;
 use super::progress::{ANYTHING, Progress, State, UNTOUCHED};
 use super::repetition::Scope;
 use super::{Assembly, Item};
-use crate::loops::{LoopId, Loops, all_successors};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use threadchart_effects::Modifiers;
@@ -12,6 +11,7 @@ use threadchart_ir::{Arm, BlockId, Body, Op, Pattern, Terminator, TypeRef};
 use threadchart_pcfg::{
     EventKind, Family, FrameId, Instances, Order, Runs, ThreadId, ThreadKind, Timing, Waits,
 };
+use threadchart_pcfg::{LoopId, Loops, all_successors};
 
 /// A thread that runs more frames than this gets no order, so none of its edges is ruled out.
 const MAX_FRAMES: usize = 4000;

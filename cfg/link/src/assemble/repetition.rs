@@ -1,9 +1,9 @@
 //! What makes a place run more than once.
 
 use super::Assembly;
-use crate::loops::LoopId;
 use crate::solve::{Mode, Origin, Place, SiteId, SpawnId, ThingId, What};
 use threadchart_ir::Op;
+use threadchart_pcfg::LoopId;
 use threadchart_pcfg::{FrameId, Runs};
 use threadchart_resolve::{Flow, Source};
 

@@ -5,7 +5,6 @@ use super::operations::waits_of;
 use super::reach::Reach;
 use super::repetition::Scope;
 use super::{Assembly, Item, SpawnOutcome};
-use crate::loops::all_successors;
 use crate::solve::{Mode, NodeId, Origin, Place, SpawnId, ThingId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -13,6 +12,7 @@ use threadchart_effects::{Modifiers, Verb};
 use threadchart_ir::InstructionRef;
 use threadchart_ir::{Body, FunctionKind, IndexVec, Terminator};
 use threadchart_pcfg::ThreadSetId;
+use threadchart_pcfg::all_successors;
 use threadchart_pcfg::{
     EventKind, FrameId, Instances, ObjectKind, ProgramId, Runs, Thread, ThreadId, ThreadKind,
 };
@@ -107,6 +107,12 @@ impl Assembly<'_, '_> {
             entries.push((entry, thread.index()));
         }
         self.record_spawns(&programs);
+        self.entrances = entries
+            .iter()
+            .map(|&(frame, thread)| (frame, thread.into()))
+            .collect();
+        self.entrances.sort_unstable();
+        self.entrances.dedup();
         self.reach = Reach::new(
             world.frames.len(),
             self.threads.len(),
@@ -455,11 +461,9 @@ impl Assembly<'_, '_> {
                 waits: waits_of(act.modifiers),
             };
             self.items[place.frame].push(Item {
-                at: place.at,
-                step: act.from.step,
-                kind,
                 modifiers,
-                operand: None,
+                operand: world.sites[act.call].call.and_then(|call| call.receiver),
+                ..Item::new(place.at, act.from.step, kind)
             });
         }
     }

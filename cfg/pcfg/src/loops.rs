@@ -5,18 +5,18 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 use threadchart_ir::{BlockId, Body, IndexVec, InstructionId, ids};
 
-ids!(pub(crate) LoopId);
+ids!(pub LoopId);
 
 /// Loops nested deeper than this count as the one around them.
 const MAX_NESTING: usize = 16;
 
-pub(crate) struct Loops {
+pub struct Loops {
     pub loops: IndexVec<LoopId, Loop>,
     innermost: IndexVec<BlockId, Option<LoopId>>,
     block_of: IndexVec<InstructionId, BlockId>,
 }
 
-pub(crate) struct Loop {
+pub struct Loop {
     pub header: BlockId,
     pub outer: Option<LoopId>,
 }
@@ -74,7 +74,7 @@ impl Loops {
 }
 
 /// The blocks that can follow, by an exception too.
-pub(crate) fn all_successors(body: &Body, block: BlockId) -> impl Iterator<Item = BlockId> {
+pub fn all_successors(body: &Body, block: BlockId) -> impl Iterator<Item = BlockId> {
     body.blocks[block]
         .successors()
         .chain(body.blocks[block].unwind)

@@ -1,0 +1,175 @@
+//! The operations that can block, found below each critical section.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use threadchart_ir::IndexVec;
+use threadchart_pcfg::{
+    AccessPath, Action, Basis, Event, EventKind, EventRef, FrameId, HoldIn, HoldSet, Pcfg, Waits,
+    members,
+};
+
+/// Calls between a section and an operation inside it.
+const MAX_DEPTH: u8 = 8;
+/// Frames searched below one call.
+const MAX_FRAMES: usize = 200;
+/// A call that can run more functions than this is too vague to rest a finding on.
+const MAX_KNOWN_CALLEES: usize = 6;
+const MAX_OPEN_CALLEES: usize = 2;
+
+/// An operation that a thread gets to while a frame further up holds locks.
+pub(crate) struct Nesting {
+    /// The calls from the holder down, then the operation.
+    pub chain: SmallVec<[EventRef; 4]>,
+    /// The holder's own locks that are still held there.
+    pub held: HoldSet,
+}
+
+impl Nesting {
+    pub fn holder(&self) -> FrameId {
+        self.chain[0].frame
+    }
+
+    pub fn operation(&self) -> EventRef {
+        self.chain[self.chain.len() - 1]
+    }
+
+    pub fn holds<'p>(&self, pcfg: &'p Pcfg) -> impl Iterator<Item = HoldIn<'p>> + use<'p> {
+        pcfg.holds(self.holder(), self.held)
+    }
+
+    /// What the operation acts on, in the holder's terms.
+    pub fn operand_path(&self, pcfg: &Pcfg) -> Option<AccessPath> {
+        let operation = self.operation();
+        let path = pcfg.path_of(operation.frame, pcfg.event(operation).operand?)?;
+        crate::route::path_at_top(pcfg, &self.chain, path)
+    }
+}
+
+/// Whether it can wait for another thread with no time-out.
+pub(crate) fn can_block(pcfg: &Pcfg, event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Operation { action, objects } => match action {
+            Action::Send(Waits::Forever) => {
+                objects.iter().any(|&it| pcfg.objects[it].size.is_some())
+            }
+            Action::Acquire(_, waits)
+            | Action::Receive(waits)
+            | Action::Drain(waits)
+            | Action::Wait(waits) => *waits == Waits::Forever,
+            _ => false,
+        },
+        EventKind::Join { waits, .. } => *waits == Waits::Forever,
+        EventKind::Call { .. } | EventKind::Spawn { .. } => false,
+    }
+}
+
+/// Whether a call is made there and then, to few enough functions that each is believable.
+pub(crate) fn is_reliable(pcfg: &Pcfg, call: &Event) -> bool {
+    let limit = match call.basis {
+        Basis::Known => MAX_KNOWN_CALLEES,
+        Basis::Open => MAX_OPEN_CALLEES,
+        Basis::Callback | Basis::Initializes => return false,
+    };
+    let mut functions = SmallVec::<[_; MAX_KNOWN_CALLEES + 1]>::new();
+    call.targets().len() <= limit
+        || call.targets().iter().all(|&it| {
+            let key = pcfg.frames[it].key;
+            functions.extend((!functions.contains(&key)).then_some(key));
+            functions.len() <= limit
+        })
+}
+
+pub(crate) fn all(pcfg: &Pcfg, operations: &[EventRef]) -> Vec<Nesting> {
+    let distances = distances(pcfg, operations);
+    let holders = pcfg
+        .frames
+        .iter_enumerated()
+        .filter(|it| it.1.sections.is_some());
+    let holders: Vec<_> = holders.map(|(frame, _)| frame).collect();
+    let of_holder = |frame: FrameId| {
+        let mut found = Vec::new();
+        for (at, _) in pcfg.events_of(frame) {
+            let held = pcfg
+                .held_at_event(frame, at.index as usize)
+                .unwrap_or_default();
+            let sections = pcfg.frames[frame].sections.as_ref();
+            let held = sections.map_or(0, |it| it.credible(held));
+            if held != 0 {
+                search_below(pcfg, &distances, (at, held), &mut found);
+            }
+        }
+        found
+    };
+    holders.into_par_iter().flat_map_iter(of_holder).collect()
+}
+
+/// For each frame, the fewest calls that lead to an operation that can block.
+fn distances(pcfg: &Pcfg, operations: &[EventRef]) -> IndexVec<FrameId, u8> {
+    let mut distances = IndexVec::from_vec(vec![u8::MAX; pcfg.frames.len()]);
+    let blocking = operations
+        .iter()
+        .filter(|&&it| can_block(pcfg, pcfg.event(it)));
+    let mut level: Vec<_> = blocking.map(|it| it.frame).collect();
+    for distance in 0..MAX_DEPTH {
+        level.retain(|&it| {
+            distances[it] == u8::MAX && {
+                distances[it] = distance;
+                true
+            }
+        });
+        let calls = level.iter().flat_map(|&it| pcfg.callers_of(it));
+        let calls = calls
+            .filter(|it| distances[it.frame] == u8::MAX && is_reliable(pcfg, pcfg.event(**it)));
+        level = calls.map(|it| it.frame).collect();
+    }
+    distances
+}
+
+/// Breadth first, so that each operation gets its shortest chain.
+fn search_below(
+    pcfg: &Pcfg,
+    distances: &IndexVec<FrameId, u8>,
+    (start, held): (EventRef, HoldSet),
+    found: &mut Vec<Nesting>,
+) {
+    let Some(sections) = &pcfg.frames[start.frame].sections else {
+        return;
+    };
+    let mut seen = FxHashSet::default();
+    let mut pending = std::collections::VecDeque::from([Nesting {
+        chain: SmallVec::from_slice(&[start]),
+        held,
+    }]);
+    while let Some(nesting) = pending.pop_front() {
+        let event = pcfg.event(nesting.operation());
+        if can_block(pcfg, event) {
+            found.push(nesting);
+            continue;
+        }
+        let depth = nesting.chain.len() as u8;
+        let is_near = |it: &FrameId| distances[*it].saturating_add(depth) <= MAX_DEPTH;
+        if !event.targets().iter().any(is_near) || !is_reliable(pcfg, event) {
+            continue;
+        }
+        for &callee in event.targets().iter().filter(|it| is_near(it)) {
+            if seen.len() >= MAX_FRAMES || !seen.insert(callee) {
+                continue;
+            }
+            for (at, event) in pcfg.events_of(callee) {
+                let index = at.index as usize;
+                let leads_on = can_block(pcfg, event) || event.targets().iter().any(is_near);
+                if !leads_on || pcfg.held_at_event(callee, index).is_none() {
+                    continue;
+                }
+                let kept = members(nesting.held)
+                    .filter(|&it| !pcfg.has_surrendered(callee, index, &sections.holds[it]));
+                let held = kept.fold(0, |set, it| set | 1 << it);
+                if held != 0 {
+                    let chain = nesting.chain.iter().copied().chain([at]).collect();
+                    pending.push_back(Nesting { chain, held });
+                }
+            }
+        }
+    }
+}

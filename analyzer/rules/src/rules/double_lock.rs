@@ -1,0 +1,167 @@
+//! A thread takes a lock that it holds.
+
+use crate::Context;
+use crate::nesting::Nesting;
+use crate::route::{path_at_top, routes_to};
+use crate::rule::rule;
+use rustc_hash::FxHashSet;
+use threadchart_pcfg::{
+    AccessPath, Action, Finding, Hold, LockMode, Modifiers, ObjectId, PathRoot, Waits, Witness,
+};
+
+rule! {
+    /// A thread takes a lock that it already holds and cannot re-enter.
+    ///
+    /// The thread then waits for itself. This covers Rust's mutexes, read-write locks and map
+    /// guards, Java's `StampedLock`, and the upgrade of a Java read lock to a write lock. A second
+    /// read lock is reported if some thread writes: a writer that queues between the two reads
+    /// blocks the second, and waits for the first.
+    ///
+    /// A guard in a `match`, `while let` or `for` head lives to the end of that statement, and so
+    /// does one in an `if let` before edition 2024.
+    ///
+    /// ## Reported
+    ///
+    /// ```rust
+    /// use std::sync::Mutex;
+    ///
+    /// pub fn top_up(level: &Mutex<u32>) {
+    ///     let seen = level.lock().unwrap();
+    ///     if *seen < 10 {
+    ///         *level.lock().unwrap() = 10;
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// ## Instead
+    ///
+    /// ```rust
+    /// use std::sync::Mutex;
+    ///
+    /// pub fn top_up(level: &Mutex<u32>) {
+    ///     let mut level = level.lock().unwrap();
+    ///     if *level < 10 {
+    ///         *level = 10;
+    ///     }
+    /// }
+    /// ```
+    "double-lock", Error, find
+}
+
+fn find(cx: &Context) -> Vec<Finding> {
+    let written: FxHashSet<ObjectId> = cx
+        .actions()
+        .filter(|it| {
+            matches!(
+                it.1,
+                Action::Acquire(LockMode::Exclusive, Waits::Forever | Waits::Timed)
+            )
+        })
+        .flat_map(|it| it.2.iter().copied())
+        .collect();
+    let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
+    for nesting in &cx.nestings {
+        let Some((Action::Acquire(mode, _), objects)) = cx.action(nesting.operation()) else {
+            continue;
+        };
+        let reentrant = cx
+            .pcfg
+            .event(nesting.operation())
+            .modifiers
+            .contains(Modifiers::REENTRANT);
+        for hold in nesting.holds(cx.pcfg).map(|it| it.hold) {
+            let blocks = match (hold.mode(), mode) {
+                (LockMode::Shared, LockMode::Exclusive) => true,
+                (LockMode::Shared, LockMode::Shared) => {
+                    !reentrant && objects.iter().any(|it| written.contains(it))
+                }
+                (LockMode::Exclusive, _) => !reentrant,
+            };
+            if blocks
+                && hold.may_be_one_of(objects)
+                && is_same_lock(cx, nesting, hold, objects)
+                && !(reentrant && holds_write_lock(cx, nesting, objects))
+                && reported.insert(cx.pcfg.location((nesting.holder(), hold.opened)))
+            {
+                findings.push(report(cx, nesting, hold, mode));
+            }
+        }
+    }
+    findings
+}
+
+fn is_same_lock(cx: &Context, nesting: &Nesting, hold: &Hold, objects: &[ObjectId]) -> bool {
+    let (pcfg, wanted) = (cx.pcfg, nesting.operand_path(cx.pcfg));
+    // A later round of a loop meets the same variable with another value.
+    let is_next_round = pcfg.event(nesting.chain[0]).at == hold.opened;
+    if pcfg.is_same_lock(hold, objects, wanted.as_ref().filter(|_| !is_next_round)) {
+        return true;
+    }
+    // A closure names the lock in the terms of the frame that made it, which is further up.
+    let Some((
+        held,
+        wanted @ AccessPath {
+            root: PathRoot::Variable(maker, _),
+            ..
+        },
+    )) = hold.path.as_ref().zip(wanted)
+    else {
+        return false;
+    };
+    let calls = pcfg
+        .callers_of(nesting.holder())
+        .iter()
+        .filter(|it| it.frame == maker);
+    calls.into_iter().any(|&call| {
+        path_at_top(pcfg, &[call, nesting.chain[0]], held.clone()).as_ref() == Some(&wanted)
+    })
+}
+
+/// Whoever holds a re-entrant write lock can take either half again.
+fn holds_write_lock(cx: &Context, nesting: &Nesting, objects: &[ObjectId]) -> bool {
+    let writes = |hold: &Hold| hold.mode() == LockMode::Exclusive && hold.may_be_one_of(objects);
+    let routes = routes_to(cx.pcfg, nesting.holder());
+    crate::route::holds_along(cx.pcfg, &nesting.chain).any(|it| writes(it.hold))
+        || routes
+            .first()
+            .is_some_and(|route| route.holds(cx.pcfg).any(|it| writes(it.hold)))
+}
+
+fn report(cx: &Context, nesting: &Nesting, hold: &Hold, mode: LockMode) -> Finding {
+    let (pcfg, name) = (cx.pcfg, cx.object_name(&hold.objects));
+    let (message, wants, help) = match (hold.mode(), mode) {
+        (LockMode::Shared, LockMode::Shared) => (
+            format!("`{name}` is read-locked twice, and a writer can queue in between"),
+            "to read it again",
+            "read through the first lock, or release it before taking the second",
+        ),
+        (LockMode::Shared, LockMode::Exclusive) => (
+            format!("`{name}` is write-locked by a thread that holds its read lock"),
+            "to write",
+            "release the read lock first, and test again under the write lock",
+        ),
+        (LockMode::Exclusive, _) => (
+            format!("`{name}` is locked again by the thread that holds it"),
+            "it again",
+            "use the lock that is held, or release it before taking it again",
+        ),
+    };
+    let (calls, end) = (
+        &nesting.chain[..nesting.chain.len() - 1],
+        pcfg.moment(nesting.operation()),
+    );
+    let acts = format!("waits for `{name}`, wanting {wants}");
+    let subject = format!("{name} in {}", cx.function_name(nesting.holder()));
+    Finding {
+        witness: Witness {
+            traces: vec![cx.any_trace(calls, end, acts)],
+            notes: Vec::new(),
+        },
+        help: help.to_owned(),
+        ..RULE.finding(
+            pcfg.location(pcfg.moment(nesting.chain[0])),
+            subject,
+            message,
+        )
+    }
+}

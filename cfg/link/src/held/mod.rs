@@ -1,0 +1,96 @@
+//! Which locks each frame holds where.
+//!
+//! Each frame is walked path by path. One that returns holding a lock, or releases its caller's,
+//! has an [`Effect`], and its callers are walked again; so wrappers need no special case.
+
+mod facts;
+mod reentry;
+mod walk;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use threadchart_effects::{Library, Modifiers};
+use threadchart_pcfg::{
+    Action, Event, EventKind, FrameId, Hold, HoldSet, Leaving, Pcfg, Sections, members,
+};
+
+/// Wrappers nested deeper than this have no effect on their callers.
+const MAX_WRAPPERS: usize = 6;
+
+/// What a call does to its caller's locks.
+#[derive(Debug, Default, PartialEq)]
+struct Effect {
+    releases: Vec<Hold>,
+    takes: Vec<Hold>,
+}
+
+type Effects = FxHashMap<FrameId, Effect>;
+
+pub(crate) fn add_sections(pcfg: &mut Pcfg, library: &Library) {
+    let locking = pcfg.frames.iter_enumerated();
+    let locking = locking.filter(|(_, it)| it.synchronises && it.events.iter().any(is_locking));
+    let mut pending: Vec<_> = locking.map(|(id, _)| id).collect();
+    let mut effects = Effects::default();
+    for _ in 0..=MAX_WRAPPERS {
+        let walk = |frame| (frame, walk::sections(pcfg, library, &effects, frame));
+        let walked: Vec<_> = pending.par_drain(..).map(walk).collect();
+        for (frame, sections) in walked {
+            let effect = sections.as_deref().map(Effect::of);
+            let effect = effect.filter(|it| *it != Effect::default());
+            pcfg.frames[frame].sections = sections;
+            if effect.as_ref() != effects.get(&frame) {
+                pending.extend(pcfg.callers_of(frame).iter().map(|call| call.frame));
+                effects.remove(&frame);
+                effects.extend(effect.map(|it| (frame, it)));
+            }
+        }
+        pending.sort_unstable();
+        pending.dedup();
+    }
+    reentry::mark(pcfg);
+}
+
+fn is_locking(event: &Event) -> bool {
+    matches!(
+        event.kind,
+        EventKind::Operation {
+            action: Action::Acquire(..) | Action::Release(_),
+            ..
+        }
+    )
+}
+
+impl Effect {
+    fn of(sections: &Sections) -> Self {
+        let returns = || {
+            sections.exits.iter().filter_map(|exit| match exit.kind {
+                Leaving::Returns(result) => Some((exit, result)),
+                Leaving::Throws => None,
+            })
+        };
+        let both = |a: HoldSet, b: HoldSet| a & b;
+        let released = returns().map(|it| it.0.surrendered).reduce(both);
+        let released = members(released.unwrap_or(0));
+        let mut effect = Self {
+            releases: released.map(|it| sections.surrenders[it].clone()).collect(),
+            takes: Vec::new(),
+        };
+        let kept = returns().fold(0, |all, it| all | it.0.held) & !sections.piled;
+        for hold in members(kept).map(|index| &sections.holds[index]) {
+            // Different paths may take the one lock in different places.
+            let is_like =
+                |other: &Hold| other.objects == hold.objects && other.mode() == hold.mode();
+            let has = |held: HoldSet| members(held).any(|index| is_like(&sections.holds[index]));
+            let tells = |(held, result): (bool, Option<bool>)| held == (result != Some(false));
+            let is_always = returns().all(|it| has(it.0.held));
+            let is_told = hold.modifiers.contains(Modifiers::GUARD)
+                || returns().all(|it| tells((has(it.0.held), it.1)));
+            if (is_always || is_told) && !effect.takes.iter().any(is_like) {
+                let mut hold = hold.clone();
+                hold.modifiers.set(Modifiers::MAYBE, !is_always);
+                effect.takes.push(hold);
+            }
+        }
+        effect
+    }
+}

@@ -1,0 +1,323 @@
+//! Walks the paths of one frame, keeping apart those that hold different locks.
+
+use super::Effects;
+use super::facts::{Facts, Reasoning};
+use smallvec::{SmallVec, smallvec};
+use threadchart_effects::{Library, Modifiers};
+use threadchart_ir::{BlockId, Body, InstructionId, Op, Terminator};
+use threadchart_pcfg::{
+    Action, Event, EventKind, FrameId, Held, Hold, HoldSet, Leaving, Pcfg, Runs, Sections, WayOut,
+};
+
+/// Past this many states at one block, further ones lose their facts; past twice as many, they
+/// are dropped.
+const MAX_STATES: usize = 16;
+
+#[derive(Clone, Default, PartialEq)]
+struct State {
+    /// Outermost first.
+    stack: SmallVec<[u8; 8]>,
+    surrendered: HoldSet,
+    facts: Facts,
+}
+
+/// What an event does to the locks held.
+enum Change {
+    Take(u8),
+    /// With the acquisition whose guard it drops, if it is of this frame.
+    Release(Hold, Option<InstructionId>),
+}
+
+struct Walk<'p> {
+    body: &'p Body,
+    events: &'p [Event],
+    /// With the index of their event, in order.
+    changes: Vec<(usize, Change)>,
+    sections: Sections,
+    /// The holds that only a call releases.
+    explicit: HoldSet,
+    at_entry: Vec<SmallVec<[State; 1]>>,
+    pending: Vec<(BlockId, State)>,
+}
+
+pub(super) fn sections(
+    pcfg: &Pcfg,
+    library: &Library,
+    effects: &Effects,
+    frame: FrameId,
+) -> Option<Box<Sections>> {
+    let (body, events) = (pcfg.body(frame), &pcfg.frames[frame].events[..]);
+    let mut walk = Walk {
+        body,
+        events,
+        changes: Vec::new(),
+        sections: Sections {
+            at_events: vec![None; events.len()],
+            at_instructions: vec![None; body.instructions.len()],
+            ..Sections::default()
+        },
+        explicit: 0,
+        at_entry: vec![SmallVec::new(); body.blocks.len()],
+        pending: Vec::new(),
+    };
+    (0..events.len()).for_each(|index| walk.add_changes(pcfg, effects, frame, index));
+    if walk.changes.is_empty() {
+        return None;
+    }
+    let changing = walk.changes.iter().map(|(index, _)| &events[*index]);
+    let unscoped = changing.filter(|event| !event.modifiers.contains(Modifiers::MONITOR));
+    let text = &pcfg.workspace.files[pcfg.frames[frame].function.file].text;
+    let reasoning = Reasoning::new(library, text, body, unscoped.map(|it| it.at).collect());
+    walk.reach(Body::ENTRY, State::default());
+    while let Some((block, state)) = walk.pending.pop() {
+        walk.block(&reasoning, block, state);
+    }
+    Some(Box::new(walk.sections))
+}
+
+impl Walk<'_> {
+    fn add_changes(&mut self, pcfg: &Pcfg, effects: &Effects, frame: FrameId, index: usize) {
+        let event = &self.events[index];
+        match &event.kind {
+            EventKind::Operation {
+                action: action @ (Action::Acquire(..) | Action::Release(_)),
+                objects,
+            } => {
+                let mut hold = Hold {
+                    opened: event.at,
+                    taken: (frame, event.at),
+                    objects: objects.clone(),
+                    path: event.operand.and_then(|var| pcfg.path_of(frame, var)),
+                    modifiers: event.modifiers,
+                };
+                if matches!(action, Action::Release(_)) {
+                    return self
+                        .changes
+                        .push((index, Change::Release(hold, event.closes)));
+                }
+                if event
+                    .modifiers
+                    .intersects(Modifiers::TRY | Modifiers::TIMED)
+                {
+                    hold.modifiers |= Modifiers::MAYBE;
+                }
+                self.add_hold(index, hold);
+            }
+            EventKind::Call {
+                targets,
+                runs: Runs::Once,
+            } if !effects.is_empty() => {
+                let all: Option<Vec<_>> = targets.iter().map(|it| effects.get(it)).collect();
+                let shape = |it: &super::Effect| (it.releases.len(), it.takes.len());
+                let Some(all) = all.filter(|all| all.iter().all(|it| shape(it) == shape(all[0])))
+                else {
+                    return;
+                };
+                let here = |pick: &dyn Fn(&super::Effect) -> &Hold| {
+                    let mut hold = pick(all[0]).clone();
+                    let path = hold.path.take();
+                    let call = (frame, event.at);
+                    hold.path = path.and_then(|it| pcfg.path_in_caller(call, targets[0], &it));
+                    hold.opened = event.at;
+                    let others = all[1..].iter().flat_map(|it| &pick(it).objects);
+                    hold.objects.extend(others.copied());
+                    hold.objects.sort_unstable();
+                    hold.objects.dedup();
+                    hold
+                };
+                let (releases, takes) = all.first().map_or((0, 0), |it| shape(it));
+                for nth in 0..releases {
+                    let change = Change::Release(here(&|it| &it.releases[nth]), None);
+                    self.changes.push((index, change));
+                }
+                (0..takes).for_each(|nth| self.add_hold(index, here(&|it| &it.takes[nth])));
+            }
+            _ => {}
+        }
+    }
+
+    fn add_hold(&mut self, event: usize, hold: Hold) {
+        let holds = &mut self.sections.holds;
+        if holds.len() < HoldSet::BITS as usize {
+            self.changes.push((event, Change::Take(holds.len() as u8)));
+            self.explicit |= HoldSet::from(hold.is_explicit()) << holds.len();
+            holds.push(hold);
+        }
+    }
+
+    fn reach(&mut self, block: BlockId, mut state: State) {
+        let Some(known) = self.at_entry.get_mut(block.index()) else {
+            return;
+        };
+        if known.len() >= MAX_STATES && !known.contains(&state) {
+            state.facts = Facts::default();
+        }
+        if known.len() < 2 * MAX_STATES && !known.contains(&state) {
+            known.push(state.clone());
+            self.pending.push((block, state));
+        }
+    }
+
+    fn block(&mut self, reasoning: &Reasoning, block: BlockId, state: State) {
+        let (body, mut states): (_, SmallVec<[State; 2]>) = (self.body, smallvec![state]);
+        let first = body.blocks[block].instructions.start;
+        let mut event = self.events.partition_point(|it| it.at.raw() < first);
+        let mut change = self.changes.partition_point(|it| it.0 < event);
+        for (at, instruction) in body.instructions_of(block) {
+            note(&mut self.sections.at_instructions[at.index()], &states);
+            let releases = matches!(self.changes.get(change), Some((index, Change::Release(..))) if self.events[*index].at == at);
+            if instruction.op.can_throw() && !releases {
+                states.iter().for_each(|state| self.throw(block, state));
+            }
+            states.retain(|state| {
+                let is_holding = state.held() & self.explicit != 0;
+                reasoning.step(&instruction.op, is_holding, &mut state.facts)
+            });
+            while self.events.get(event).is_some_and(|it| it.at == at) {
+                note(&mut self.sections.at_events[event], &states);
+                while self.changes.get(change).is_some_and(|it| it.0 == event) {
+                    self.apply(change, &instruction.op, &mut states);
+                    change += 1;
+                }
+                event += 1;
+            }
+        }
+        for state in states {
+            match &body.blocks[block].terminator {
+                Terminator::Return(value) => {
+                    self.exit(
+                        block,
+                        Leaving::Returns(state.facts.truth_of(*value)),
+                        &state,
+                    );
+                }
+                Terminator::Throw(_) => self.throw(block, &state),
+                _ => {
+                    for (next, facts) in reasoning.successors(block, &state.facts) {
+                        self.reach(
+                            next,
+                            State {
+                                facts,
+                                ..state.clone()
+                            },
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    fn apply(&mut self, change: usize, op: &Op, states: &mut SmallVec<[State; 2]>) {
+        let sections = &mut self.sections;
+        match &self.changes[change].1 {
+            &Change::Take(index) => {
+                let can_fail = sections.holds[usize::from(index)]
+                    .modifiers
+                    .contains(Modifiers::MAYBE);
+                let (result, mut failed) = (op.dest().filter(|_| can_fail), Vec::new());
+                let has_room = states.len() < MAX_STATES;
+                for state in states.iter_mut() {
+                    if let Some(result) = result.filter(|_| has_room) {
+                        state.facts.set(result, Some(false));
+                        failed.push(state.clone());
+                        state.facts.set(result, Some(true));
+                    }
+                    match state.stack.contains(&index) {
+                        true => sections.piled |= 1 << index,
+                        false => state.stack.push(index),
+                    }
+                }
+                states.extend(failed);
+            }
+            Change::Release(release, closes) => {
+                for state in states {
+                    match state.section_closed_by(&sections.holds, release, *closes) {
+                        Some(depth) => drop(state.stack.remove(depth)),
+                        None if closes.is_some() => {}
+                        None => state.surrendered |= surrender(sections, release),
+                    }
+                }
+            }
+        }
+    }
+
+    fn throw(&mut self, block: BlockId, state: &State) {
+        match self.body.blocks[block].unwind {
+            Some(handler) => self.reach(handler, state.clone()),
+            None => self.exit(block, Leaving::Throws, state),
+        }
+    }
+
+    fn exit(&mut self, block: BlockId, kind: Leaving, state: &State) {
+        let exit = WayOut {
+            block,
+            kind,
+            held: state.held(),
+            surrendered: state.surrendered,
+        };
+        let matters = kind != Leaving::Throws || exit.held & self.explicit != 0;
+        if matters && self.sections.exits.last() != Some(&exit) {
+            self.sections.exits.push(exit);
+        }
+    }
+}
+
+impl State {
+    fn held(&self) -> HoldSet {
+        self.stack.iter().fold(0, |set, index| set | 1 << index)
+    }
+
+    /// Its place in the stack: the innermost with the same path, or else with a common object.
+    fn section_closed_by(
+        &self,
+        holds: &[Hold],
+        release: &Hold,
+        closes: Option<InstructionId>,
+    ) -> Option<usize> {
+        let innermost = |fits: &dyn Fn(&Hold) -> bool| {
+            let mut open = self.stack.iter().map(|&index| &holds[usize::from(index)]);
+            open.rposition(|it| {
+                it.mode() == release.mode() && it.may_be_one_of(&release.objects) && fits(it)
+            })
+        };
+        match closes {
+            Some(opened) => innermost(&|it| it.opened == opened),
+            None => innermost(&|it| it.path.is_some() && it.path == release.path)
+                .or_else(|| innermost(&|_| true)),
+        }
+    }
+}
+
+/// The bit of a release that matches nothing of its own frame; none where that means nothing.
+fn surrender(sections: &mut Sections, release: &Hold) -> HoldSet {
+    if release
+        .modifiers
+        .intersects(Modifiers::MONITOR | Modifiers::MAYBE)
+    {
+        return 0;
+    }
+    // `finally` has a copy for each way out.
+    let is_same = |it: &Hold| it.objects == release.objects && it.mode() == release.mode();
+    let index = sections
+        .surrenders
+        .iter()
+        .position(is_same)
+        .unwrap_or_else(|| {
+            sections.surrenders.push(release.clone());
+            sections.surrenders.len() - 1
+        });
+    HoldSet::checked_shl(1, index as u32).unwrap_or(0)
+}
+
+fn note(known: &mut Option<Held>, states: &[State]) {
+    for state in states {
+        let held = state.held();
+        let known = known.get_or_insert(Held {
+            surely: held,
+            ..Held::default()
+        });
+        known.surely &= held;
+        known.possibly |= held;
+        known.surrendered |= state.surrendered;
+    }
+}

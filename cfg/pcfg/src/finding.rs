@@ -1,0 +1,88 @@
+//! What a rule reports, and the witness that backs it.
+
+use crate::ThreadId;
+use threadchart_ir::Location;
+
+/// One cause of trouble, however many paths lead to it.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    /// One sentence with no full stop and no line number. Names from the source are in backticks.
+    pub message: String,
+    pub location: Location,
+    /// What the finding is about, such as a field or the locks of a cycle, in words that do not
+    /// change when lines move. With the rule and the file, it identifies the finding.
+    pub subject: String,
+    pub witness: Witness,
+    /// How to fix it.
+    pub help: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Witness {
+    pub traces: Vec<Trace>,
+    /// Places that belong to no thread, such as a declaration.
+    pub notes: Vec<Step>,
+}
+
+/// How one thread gets to its part in a finding.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// `None` in code that no entry reaches.
+    pub thread: Option<ThreadId>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub kind: StepKind,
+    pub location: Location,
+    /// A phrase that follows the thread's name: "holds `stock`".
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepKind {
+    Starts,
+    Calls,
+    Holds,
+    /// What goes wrong: the lock that it wants, the wait, the access.
+    Acts,
+    Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Witness {
+    /// The steps of each trace, then the notes.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        let traced = self.traces.iter().flat_map(|trace| &trace.steps);
+        traced.chain(&self.notes)
+    }
+}
+
+impl Step {
+    pub fn note(location: Location, message: impl Into<String>) -> Self {
+        Self {
+            kind: StepKind::Note,
+            location,
+            message: message.into(),
+        }
+    }
+}
