@@ -90,7 +90,8 @@ impl Sources {
     }
 
     pub fn link(self, options: &LinkOptions) -> Result<Analysis, Error> {
-        let linked = threadchart_link::link(Arc::new(self.workspace), &self.library, options);
+        let linked =
+            threadchart_link::link(Arc::new(self.workspace), Arc::new(self.library), options);
         let pcfg = linked.map_err(|unknown| Error::UnknownEntry {
             entry: options.entry.clone().unwrap_or_default(),
             candidates: unknown.candidates,

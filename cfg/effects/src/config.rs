@@ -18,6 +18,10 @@ pub struct LibraryConfig {
     pub(crate) after_test: Vec<String>,
     /// Exceptions that only a wait throws.
     pub(crate) interruptions: Vec<String>,
+    /// Library methods that throw in ordinary use.
+    pub(crate) throwing: Vec<String>,
+    /// Types whose equal values may or may not be one object.
+    pub(crate) pooled: Vec<String>,
     /// Methods that say whether the thread holds a lock.
     pub(crate) holder_tests: Vec<String>,
     /// Method names that deserve a gap when their receiver's type is not known.

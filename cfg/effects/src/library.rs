@@ -28,6 +28,8 @@ pub struct Library {
     pub before_test: FxHashSet<Name>,
     pub after_test: FxHashSet<Name>,
     pub interruptions: FxHashSet<Name>,
+    pub throwing: FxHashSet<Name>,
+    pub pooled: FxHashSet<Name>,
     pub holder_tests: FxHashSet<Name>,
     pub suspects: FxHashSet<Name>,
     builtins: Vec<Builtins>,
@@ -144,6 +146,23 @@ impl Library {
             .carries
     }
 
+    /// Whether it only gives another view of a lock, as `readLock()` does.
+    pub fn gives_half_of_lock(&self, method: Method) -> bool {
+        self.types[method.owner].kind == Some(Kind::Lock)
+            && matches!(
+                self.scripts[method.script].steps[..],
+                [crate::Step::Return(crate::Value::View(..))]
+            )
+    }
+
+    /// Whether its instances are threads, which a call of `start` starts.
+    pub fn is_thread(&self, id: LibraryTypeId) -> bool {
+        self.types[id].functional.is_some()
+            && self
+                .method(id, Name::from("start"), 0)
+                .is_some_and(|it| self.scripts[it.script].spawns)
+    }
+
     /// Whether a value of this type stands for its content.
     pub fn is_transparent(&self, of: LibraryTypeId) -> bool {
         matches!(self.types[of].kind, Some(Kind::Pointer | Kind::Optional))
@@ -205,6 +224,8 @@ impl Library {
         self.before_test.extend(names(&table.before_test));
         self.after_test.extend(names(&table.after_test));
         self.interruptions.extend(names(&table.interruptions));
+        self.throwing.extend(names(&table.throwing));
+        self.pooled.extend(names(&table.pooled));
         self.holder_tests.extend(names(&table.holder_tests));
         self.suspects.extend(names(&table.suspects));
         self.entries.extend(table.entries.iter().cloned());

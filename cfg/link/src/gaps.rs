@@ -4,7 +4,7 @@ use crate::Code;
 use crate::assemble::{Outcome, Outcomes, SpawnOutcome};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use threadchart_ir::{InstructionRef, Location, Name};
+use threadchart_ir::{InstructionRef, Location};
 use threadchart_pcfg::{Gap, GapKind, Pcfg, Resolution, Standing, ThreadKind};
 use threadchart_resolve::{Expectation, Flow, FunctionKey, Making, TypeId};
 
@@ -167,16 +167,11 @@ fn expected_in(
 }
 
 fn is_thread(code: &Code, ty: TypeId) -> bool {
-    let (catalog, library) = (&code.catalog, code.catalog.library);
-    let mut listed = catalog
+    let mut listed = code
+        .catalog
         .lineage(ty)
-        .filter_map(|id| catalog.library_id(id))
-        .filter(|&id| library.types[id].functional.is_some());
-    listed.any(|id| {
-        library
-            .method(id, Name::from("start"), 0)
-            .is_some_and(|it| library.scripts[it.script].spawns)
-    })
+        .filter_map(|id| code.catalog.library_id(id));
+    listed.any(|id| code.catalog.library.is_thread(id))
 }
 
 fn syntax_gaps(pcfg: &Pcfg) -> Vec<Gap> {

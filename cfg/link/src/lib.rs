@@ -48,10 +48,10 @@ pub(crate) struct Code<'a> {
 
 pub fn link(
     workspace: Arc<Workspace>,
-    library: &Library,
+    library: Arc<Library>,
     options: &Options,
 ) -> Result<Pcfg, UnknownEntry> {
-    let catalog = Catalog::new(&workspace, library);
+    let catalog = Catalog::new(&workspace, &library);
     let summaries = threadchart_resolve::summarize(&catalog);
     let carriers = limits::carriers(&catalog, &summaries);
     let stakes = limits::Stake::of_all(&catalog, &summaries, &carriers);
@@ -98,6 +98,7 @@ pub fn link(
     let mut pcfg = merge::merge(code, Arc::clone(&workspace), parts);
     pcfg.declarations = Declarations::new(owned.catalog, owned.summaries);
     pcfg.callers = CallerIndex::new(&pcfg);
-    held::add_sections(&mut pcfg, library);
+    pcfg.library = library;
+    held::add_sections(&mut pcfg);
     Ok(pcfg)
 }

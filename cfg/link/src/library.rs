@@ -4,7 +4,9 @@ use crate::Code;
 use crate::limits::Limits;
 use crate::plan::{LIBRARY, Plan, THRIFT};
 use crate::solve::{Root, RootId, World};
+use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
+use threadchart_ir::Name;
 use threadchart_ir::{FileId, Flags, FunctionKind, PackageId, TypeKind};
 use threadchart_pcfg::{Program, ProgramId, ProgramKind, ThreadKind};
 use threadchart_resolve::{Expectation, Flow, FunctionKey, Home, Making, Selector, Target, TypeId};
@@ -34,6 +36,14 @@ pub(crate) struct Begun<'a> {
 enum Subject {
     Type(TypeId),
     File(FileId),
+}
+
+/// What the source calls, outside tests.
+#[derive(Default)]
+struct Called {
+    functions: FixedBitSet,
+    /// Called on a value whose type is not known.
+    names: FxHashSet<Name>,
 }
 
 /// What shares one caller thread.
@@ -108,6 +118,37 @@ impl Reached {
     }
 }
 
+impl Called {
+    fn in_code(code: &Code) -> Self {
+        let mut called = Self {
+            functions: FixedBitSet::with_capacity(code.summaries.len()),
+            ..Self::default()
+        };
+        let functions = code.catalog.functions.iter().zip(&code.summaries);
+        let built = functions.filter(|it| !it.0.flags.contains(Flags::TEST_CODE));
+        for statement in built.flat_map(|it| &it.1.statements) {
+            let target = match &statement.flow {
+                Flow::Call(call) => call.target,
+                Flow::Make {
+                    what: Making::Function(target),
+                    ..
+                } => **target,
+                _ => continue,
+            };
+            match target {
+                Target::Function(key)
+                | Target::Dispatch(Selector {
+                    declared: Some(key),
+                    ..
+                }) => called.functions.insert(key.index()),
+                Target::Dispatch(selector) => drop(called.names.insert(selector.name)),
+                _ => {}
+            }
+        }
+        called
+    }
+}
+
 fn mains_by_package(code: &Code, plan: &Plan) -> FxHashMap<PackageId, Vec<usize>> {
     let mut packages = FxHashMap::<_, Vec<_>>::default();
     for (index, &main) in plan.mains.iter().enumerate() {
@@ -146,8 +187,9 @@ impl<'a> Begun<'a> {
             return begun;
         }
         let types = catalog.types.indices().filter(|&id| code.is_exposed(id));
+        let called = Called::in_code(code);
         let members = types.flat_map(|id| {
-            code.public_functions(id)
+            code.entries_of(id, &called)
                 .into_iter()
                 .map(move |key| (Subject::Type(id), key))
         });
@@ -368,6 +410,32 @@ impl Code<'_> {
     fn is_internal(&self, id: TypeId) -> bool {
         self.catalog.types[id].outer.is_some()
             && !self.catalog.type_flags(id).contains(Flags::PUBLIC)
+    }
+
+    /// Its public functions; and if threads share it, those of its package that nothing here calls,
+    /// since their callers must be elsewhere.
+    fn entries_of(&self, id: TypeId, called: &Called) -> Vec<FunctionKey> {
+        let (catalog, info) = (&self.catalog, &self.catalog.types[id]);
+        let is_spare = |&key: &FunctionKey| {
+            let function = &catalog.functions[key];
+            let mut inherited = info
+                .ancestors
+                .iter()
+                .flat_map(|&it| &catalog.types[it].members);
+            !function
+                .flags
+                .intersects(Flags::PUBLIC | Flags::PRIVATE | Flags::PROTECTED | Flags::TEST_CODE)
+                && function.kind == FunctionKind::Named
+                && self.is_runnable(key)
+                && !called.functions.contains(key.index())
+                && !called.names.contains(&function.name)
+                && !inherited.any(|&it| catalog.functions[it].name == function.name)
+        };
+        let mut spare: Vec<_> = info.members.iter().copied().filter(is_spare).collect();
+        if !spare.is_empty() && !matches!(self.unit_of_type(id), (Unit::Type(_), _)) {
+            spare.clear();
+        }
+        [self.public_functions(id), spare].concat()
     }
 
     /// Its own, and those that it inherits from a class that synchronises.

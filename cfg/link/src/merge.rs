@@ -83,6 +83,9 @@ fn shift(part: &mut Part, by: Offsets) {
         .for_each(|set| set.first = by.threads);
     for frame in &mut part.frames {
         frame.threads += by.sets;
+        frame.receiver_made = frame
+            .receiver_made
+            .map(|(frame, at)| (frame + by.frames, at));
         frames(frame.environment.as_mut_slice());
         for event in &mut frame.events {
             match &mut event.kind {

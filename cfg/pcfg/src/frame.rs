@@ -15,6 +15,8 @@ pub struct Frame {
     pub key: FunctionKey,
     /// The frame whose locals it captures.
     pub environment: Option<FrameId>,
+    /// Where its receiver is made, if it runs on one object only.
+    pub receiver_made: Option<crate::Moment>,
     /// Empty for code that no entry reaches.
     pub threads: ThreadSetId,
     /// Whether it or anything that it calls has an event other than a call or an access.

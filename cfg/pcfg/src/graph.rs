@@ -10,6 +10,7 @@ pub struct Pcfg {
     pub workspace: Arc<Workspace>,
     /// `TEST_CODE` and `NOT_BUILT`, where they hold for a whole file.
     pub file_flags: IndexVec<FileId, Flags>,
+    pub library: Arc<threadchart_effects::Library>,
     pub declarations: threadchart_resolve::Declarations,
     pub programs: IndexVec<ProgramId, Program>,
     pub threads: IndexVec<ThreadId, Thread>,

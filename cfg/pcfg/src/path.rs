@@ -140,13 +140,9 @@ impl Pcfg {
         })
     }
 
-    /// Looks through a getter, and through the half of a lock that a library method gives.
+    /// Looks through a getter.
     fn path_of_result(&self, frame: FrameId, var: Var, links: &mut usize) -> Option<AccessPath> {
-        let (at, call) = self.summary(frame).call_that_sets(var)?;
-        if let Target::Script(method, _) = call.target {
-            let is_view = self.declarations.views.contains(method.script.index());
-            return self.follow_path(frame, call.receiver.filter(|_| is_view)?, links);
-        }
+        let (at, _) = self.summary(frame).call_that_sets(var)?;
         let mut events = self.frames[frame].events_at(at).iter();
         let targets = events.find_map(|event| match &event.kind {
             EventKind::Call { targets, .. } => Some(targets),

@@ -274,6 +274,10 @@ impl<'a> Assembly<'_, 'a> {
             key: world.frames[id].function,
             environment: world.frames[id].environment,
             sections: None,
+            receiver_made: world.frames[id]
+                .receiver
+                .and_then(|it| world.things[it].made)
+                .map(|it| (it.frame, it.at)),
             threads: self.reach.of_frame[id],
             synchronises: self.synchronises[id],
             events: items

@@ -9,7 +9,7 @@ mod walk;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use threadchart_effects::{Library, Modifiers};
+use threadchart_effects::Modifiers;
 use threadchart_pcfg::{
     Action, Event, EventKind, FrameId, Hold, HoldSet, Leaving, Pcfg, Sections, members,
 };
@@ -26,13 +26,16 @@ struct Effect {
 
 type Effects = FxHashMap<FrameId, Effect>;
 
-pub(crate) fn add_sections(pcfg: &mut Pcfg, library: &Library) {
+pub(crate) fn add_sections(pcfg: &mut Pcfg) {
     let locking = pcfg.frames.iter_enumerated();
-    let locking = locking.filter(|(_, it)| it.synchronises && it.events.iter().any(is_locking));
+    let locking = locking.filter(|(_, it)| {
+        pcfg.declarations.summaries[it.key].locks
+            || it.synchronises && it.events.iter().any(is_locking)
+    });
     let mut pending: Vec<_> = locking.map(|(id, _)| id).collect();
     let mut effects = Effects::default();
     for _ in 0..=MAX_WRAPPERS {
-        let walk = |frame| (frame, walk::sections(pcfg, library, &effects, frame));
+        let walk = |frame| (frame, walk::sections(pcfg, &effects, frame));
         let walked: Vec<_> = pending.par_drain(..).map(walk).collect();
         for (frame, sections) in walked {
             let effect = sections.as_deref().map(Effect::of);

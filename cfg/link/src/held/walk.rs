@@ -3,7 +3,7 @@
 use super::Effects;
 use super::facts::{Facts, Reasoning};
 use smallvec::{SmallVec, smallvec};
-use threadchart_effects::{Library, Modifiers};
+use threadchart_effects::Modifiers;
 use threadchart_ir::{BlockId, Body, InstructionId, Op, Terminator};
 use threadchart_pcfg::{
     Action, Event, EventKind, FrameId, Held, Hold, HoldSet, Leaving, Pcfg, Runs, Sections, WayOut,
@@ -40,12 +40,7 @@ struct Walk<'p> {
     pending: Vec<(BlockId, State)>,
 }
 
-pub(super) fn sections(
-    pcfg: &Pcfg,
-    library: &Library,
-    effects: &Effects,
-    frame: FrameId,
-) -> Option<Box<Sections>> {
+pub(super) fn sections(pcfg: &Pcfg, effects: &Effects, frame: FrameId) -> Option<Box<Sections>> {
     let (body, events) = (pcfg.body(frame), &pcfg.frames[frame].events[..]);
     let mut walk = Walk {
         body,
@@ -61,13 +56,18 @@ pub(super) fn sections(
         pending: Vec::new(),
     };
     (0..events.len()).for_each(|index| walk.add_changes(pcfg, effects, frame, index));
-    if walk.changes.is_empty() {
+    if walk.changes.is_empty() && !pcfg.summary(frame).locks {
         return None;
     }
     let changing = walk.changes.iter().map(|(index, _)| &events[*index]);
     let unscoped = changing.filter(|event| !event.modifiers.contains(Modifiers::MONITOR));
     let text = &pcfg.workspace.files[pcfg.frames[frame].function.file].text;
-    let reasoning = Reasoning::new(library, text, body, unscoped.map(|it| it.at).collect());
+    let reasoning = Reasoning::new(
+        &pcfg.library,
+        text,
+        body,
+        unscoped.map(|it| it.at).collect(),
+    );
     walk.reach(Body::ENTRY, State::default());
     while let Some((block, state)) = walk.pending.pop() {
         walk.block(&reasoning, block, state);
@@ -165,6 +165,12 @@ impl Walk<'_> {
         let mut change = self.changes.partition_point(|it| it.0 < event);
         for (at, instruction) in body.instructions_of(block) {
             note(&mut self.sections.at_instructions[at.index()], &states);
+            // In this context there is nothing to lock, so the section never runs.
+            if matches!(instruction.op, Op::MonitorEnter { .. })
+                && self.events.get(event).is_none_or(|it| it.at != at)
+            {
+                return;
+            }
             let releases = matches!(self.changes.get(change), Some((index, Change::Release(..))) if self.events[*index].at == at);
             if instruction.op.can_throw() && !releases {
                 states.iter().for_each(|state| self.throw(block, state));

@@ -118,7 +118,9 @@ impl Summarizer<'_, '_> {
                     return Value::plain();
                 }
                 expectation = self.expectation(method);
-                if catalog.library.is_transparent(method.owner) {
+                if catalog.library.is_transparent(method.owner)
+                    || catalog.library.gives_half_of_lock(method)
+                {
                     source = Source::Same(var);
                 }
                 let seen = catalog.as_ancestor(ty, catalog.type_of_library(method.owner));
