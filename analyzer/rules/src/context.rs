@@ -3,7 +3,7 @@
 use crate::nesting::{self, Nesting};
 use threadchart_ir::Flags;
 use threadchart_pcfg::{
-    Action, EventKind, EventRef, Finding, FrameId, Moment, ObjectId, Pcfg, StepKind,
+    Action, EventKind, EventRef, Finding, FrameId, Moment, ObjectId, Pcfg, Sections, StepKind,
 };
 
 pub(crate) struct Context<'p> {
@@ -50,6 +50,14 @@ impl<'p> Context<'p> {
             EventKind::Operation { action, objects } => Some((*action, objects)),
             _ => None,
         }
+    }
+
+    /// The frames that take or release a lock.
+    pub fn sections(&self) -> impl Iterator<Item = (FrameId, &'p Sections)> + use<'p> {
+        self.pcfg
+            .frames
+            .iter_enumerated()
+            .filter_map(|(id, frame)| Some((id, frame.sections.as_deref()?)))
     }
 
     pub fn is_test_code(&self, frame: FrameId) -> bool {

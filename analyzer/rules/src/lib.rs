@@ -3,12 +3,17 @@
 //! Each rule is a file in `rules`. Requirements say "may", but findings say "will": a rule stays
 //! silent unless it can name the threads, the objects and the path.
 
+mod body;
 mod context;
+mod lock_order;
 mod nesting;
+mod retest;
 mod route;
 mod rule;
 mod rules;
+mod throwing;
 mod witness;
+mod wrappers;
 
 pub use rule::Rule;
 pub use rules::RULES;

@@ -30,6 +30,10 @@ impl Nesting {
         self.chain[0].frame
     }
 
+    pub fn calls(&self) -> &[EventRef] {
+        &self.chain[..self.chain.len() - 1]
+    }
+
     pub fn operation(&self) -> EventRef {
         self.chain[self.chain.len() - 1]
     }

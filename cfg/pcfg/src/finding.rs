@@ -70,6 +70,13 @@ impl Severity {
 }
 
 impl Witness {
+    pub fn of(trace: Trace) -> Self {
+        Self {
+            traces: vec![trace],
+            notes: Vec::new(),
+        }
+    }
+
     /// The steps of each trace, then the notes.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         let traced = self.traces.iter().flat_map(|trace| &trace.steps);

@@ -20,6 +20,8 @@ pub struct Sections {
     pub at_instructions: Vec<Option<Held>>,
     /// Each way out, with each set of locks that a path has there.
     pub exits: Vec<WayOut>,
+    /// Each release, with a hold that it closes on some path.
+    pub releases: Vec<(InstructionId, HoldSet)>,
     /// Taken again in a later round of a loop before they are released.
     pub piled: HoldSet,
 }

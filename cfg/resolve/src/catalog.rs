@@ -105,7 +105,7 @@ pub struct FieldInfo {
     pub declared: Declared,
     pub flags: Flags,
     pub literal: Option<i32>,
-    pub(crate) is_reference: bool,
+    pub is_reference: bool,
     /// What sets a Rust static.
     pub initializer: Option<FunctionKey>,
     pub location: Location,

@@ -97,6 +97,21 @@ fn is_same_lock(cx: &Context, nesting: &Nesting, hold: &Hold, objects: &[ObjectI
     if pcfg.is_same_lock(hold, objects, wanted.as_ref().filter(|_| !is_next_round)) {
         return true;
     }
+    // The halves of one read-write lock are often kept in two fields.
+    let owner = |path: &AccessPath| (path.root, path.members.split_last().map(|it| it.1.to_vec()));
+    let are_halves = hold.is_explicit()
+        && hold.objects[..] == *objects
+        && objects.len() == 1
+        && hold.modifiers.contains(Modifiers::REENTRANT);
+    if are_halves
+        && hold
+            .path
+            .as_ref()
+            .zip(wanted.as_ref())
+            .is_some_and(|it| owner(it.0) == owner(it.1) && !it.0.members.is_empty())
+    {
+        return true;
+    }
     // A closure names the lock in the terms of the frame that made it, which is further up.
     let Some((
         held,
@@ -146,17 +161,11 @@ fn report(cx: &Context, nesting: &Nesting, hold: &Hold, mode: LockMode) -> Findi
             "use the lock that is held, or release it before taking it again",
         ),
     };
-    let (calls, end) = (
-        &nesting.chain[..nesting.chain.len() - 1],
-        pcfg.moment(nesting.operation()),
-    );
+    let (calls, end) = (nesting.calls(), pcfg.moment(nesting.operation()));
     let acts = format!("waits for `{name}`, wanting {wants}");
     let subject = format!("{name} in {}", cx.function_name(nesting.holder()));
     Finding {
-        witness: Witness {
-            traces: vec![cx.any_trace(calls, end, acts)],
-            notes: Vec::new(),
-        },
+        witness: Witness::of(cx.any_trace(calls, end, acts)),
         help: help.to_owned(),
         ..RULE.finding(
             pcfg.location(pcfg.moment(nesting.chain[0])),

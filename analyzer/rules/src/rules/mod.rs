@@ -1,6 +1,22 @@
 //! The rules, a file for each.
 
 mod double_lock;
+mod guard_across_await;
+mod lock_not_released;
+mod lock_order_cycle;
+mod monitor_not_held;
+mod thread_misuse;
+mod unstable_lock;
+mod wait_outside_loop;
 
 /// In the order of the reference.
-pub static RULES: &[&crate::Rule] = &[&double_lock::RULE];
+pub static RULES: &[&crate::Rule] = &[
+    &lock_order_cycle::RULE,
+    &double_lock::RULE,
+    &guard_across_await::RULE,
+    &lock_not_released::RULE,
+    &wait_outside_loop::RULE,
+    &monitor_not_held::RULE,
+    &unstable_lock::RULE,
+    &thread_misuse::RULE,
+];

@@ -238,7 +238,12 @@ impl Walk<'_> {
             Change::Release(release, closes) => {
                 for state in states {
                     match state.section_closed_by(&sections.holds, release, *closes) {
-                        Some(depth) => drop(state.stack.remove(depth)),
+                        Some(depth) => {
+                            let closed = (release.opened, 1 << state.stack.remove(depth));
+                            if !sections.releases.contains(&closed) {
+                                sections.releases.push(closed);
+                            }
+                        }
                         None if closes.is_some() => {}
                         None => state.surrendered |= surrender(sections, release),
                     }

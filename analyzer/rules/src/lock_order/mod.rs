@@ -1,0 +1,288 @@
+//! The order in which threads take locks, and the cycles in it.
+
+mod cycles;
+mod origin;
+mod sorting;
+
+pub(crate) use cycles::{Cycle, cycles};
+
+use crate::Context;
+use crate::body::subject_of;
+use crate::nesting::Nesting;
+use crate::route::{Route, holds_along, routes_to};
+use origin::{Origin, Tracer};
+use threadchart_ir::{InstructionId, Op};
+use threadchart_pcfg::{
+    AccessPath, Action, EventKind, EventRef, FrameId, Hold, Instances, LockMode, ObjectId,
+    ObjectKind, PathRoot, Pcfg, ThreadKind,
+};
+use threadchart_resolve::Flow;
+
+/// An operation on more objects than this says too little about any.
+const MAX_OBJECTS: usize = 12;
+
+/// A thread can want one lock while it holds another.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge<'c> {
+    pub nesting: &'c Nesting,
+    pub held: &'c Hold,
+    pub wanted: &'c [ObjectId],
+    pub mode: LockMode,
+}
+
+/// One thread's part in a cycle.
+#[derive(Clone)]
+pub(crate) struct Leg<'c> {
+    pub edge: Edge<'c>,
+    pub route: Route,
+}
+
+/// How the two locks of a leg relate, where they are of one kind.
+#[derive(PartialEq)]
+enum Pairing {
+    /// Two runs can have them the other way round.
+    Interchangeable,
+    /// The items with these keys.
+    Keyed(String, String),
+    Sorted,
+    Unknown,
+}
+
+fn edges<'c>(cx: &'c Context) -> Vec<Edge<'c>> {
+    let (pcfg, mut edges) = (cx.pcfg, Vec::new());
+    for nesting in &cx.nestings {
+        let Some((Action::Acquire(mode, _), wanted)) = cx.action(nesting.operation()) else {
+            continue;
+        };
+        let can_be_shared = |objects: &[ObjectId]| {
+            objects.len() <= MAX_OBJECTS
+                && objects.iter().any(|&it| !pcfg.objects[it].stays_in_thread)
+        };
+        if can_be_shared(wanted) && pcfg.threads_of(nesting.holder()).next().is_some() {
+            let holds = nesting
+                .holds(pcfg)
+                .filter(|it| can_be_shared(&it.hold.objects));
+            edges.extend(holds.map(|it| Edge {
+                nesting,
+                held: it.hold,
+                wanted,
+                mode,
+            }));
+        }
+    }
+    edges
+}
+
+impl<'c> Edge<'c> {
+    /// Whether the graph cannot tell its two locks apart.
+    fn is_ambiguous(&self) -> bool {
+        self.held.may_be_one_of(self.wanted)
+    }
+
+    /// The ways in which threads can really stand at it.
+    fn legs(self, pcfg: &Pcfg) -> Vec<Leg<'c>> {
+        let wanted = self.nesting.operand_path(pcfg);
+        let is_reentry = |hold: &Hold| match self.is_ambiguous() {
+            true => pcfg.is_same_lock(hold, self.wanted, wanted.as_ref()),
+            false => hold.may_be_one_of(self.wanted),
+        };
+        if holds_along(pcfg, &self.nesting.chain).any(|it| is_reentry(it.hold)) {
+            return Vec::new();
+        }
+        let mut routes = routes_to(pcfg, self.nesting.holder());
+        routes.retain(|route| {
+            route.is_reliable(pcfg)
+                && !route
+                    .holds(pcfg)
+                    .any(|it| it.hold.may_be_one_of(self.wanted))
+        });
+        let legs = routes.into_iter().map(|route| Leg { edge: self, route });
+        legs.filter(|leg| {
+            ![&self.held.path, &wanted]
+                .into_iter()
+                .flatten()
+                .any(|it| leg.is_unpublished(pcfg, it))
+        })
+        .collect()
+    }
+}
+
+impl<'c> Leg<'c> {
+    fn stack(&self) -> Vec<EventRef> {
+        [&self.route.calls[..], &self.edge.nesting.chain].concat()
+    }
+
+    /// Whether a lock belongs to an object that this very run has made, and not yet given to a thread.
+    fn is_unpublished(&self, pcfg: &Pcfg, path: &AccessPath) -> bool {
+        let stack = self.stack();
+        let lifted =
+            crate::route::path_at_top(pcfg, &stack[..=self.route.calls.len()], path.clone());
+        let Some(AccessPath {
+            root: PathRoot::Variable(frame, var),
+            members,
+        }) = lifted
+        else {
+            return false;
+        };
+        let Some(depth) = stack
+            .iter()
+            .position(|it| it.frame == frame)
+            .filter(|_| members.is_empty())
+        else {
+            return false;
+        };
+        let mut statements = pcfg.summary(frame).statements.iter();
+        let made = statements.find(|it| matches!(it.flow, Flow::Make { dest, .. } if dest == var));
+        made.is_some_and(|made| {
+            let is_constructing = pcfg.event(stack[depth]).at == made.at;
+            matches!(
+                pcfg.body(frame).instructions[made.at].op,
+                Op::New { .. } | Op::Struct { .. }
+            ) && (is_constructing
+                || !self.is_passed_on(pcfg, frame, var, made.at..pcfg.event(stack[depth]).at))
+                && !stack[depth + 1..].iter().any(|it| {
+                    pcfg.frames[it.frame].events[..it.index as usize]
+                        .iter()
+                        .any(|it| matches!(it.kind, EventKind::Spawn { .. }))
+                })
+        })
+    }
+
+    fn is_passed_on(
+        &self,
+        pcfg: &Pcfg,
+        frame: FrameId,
+        var: threadchart_resolve::Var,
+        between: std::ops::Range<InstructionId>,
+    ) -> bool {
+        let statements = pcfg
+            .summary(frame)
+            .statements
+            .iter()
+            .filter(|it| between.contains(&it.at) && it.at != between.start);
+        statements.into_iter().any(|it| match &it.flow {
+            Flow::Call(call) => call.receiver == Some(var) || call.arguments.iter().any(|it| it.var == Some(var)),
+            Flow::Store { value, .. } | Flow::StoreStatic { value, .. } => *value == Some(var),
+            Flow::Copy { source, .. } => *source == var,
+            Flow::Make { what, .. } => matches!(what, threadchart_resolve::Making::Closure(_)) || pcfg.summary(frame).captures.is_empty() && matches!(what, threadchart_resolve::Making::Instance(ty) if pcfg.declarations.types[*ty].name.is_empty()),
+            _ => false,
+        })
+    }
+
+    fn pairing(&self, pcfg: &Pcfg) -> Pairing {
+        let (stack, nesting) = (self.stack(), self.edge.nesting);
+        let trace = |(frame, at): (FrameId, InstructionId)| {
+            let mut tracer = Tracer::new(pcfg, &stack);
+            let subject = subject_of(&pcfg.body(frame).instructions[at].op);
+            let origin = subject.map_or(Origin::Unknown, |it| tracer.local(frame, it));
+            (origin, tracer.trail)
+        };
+        let (held, held_trail) = trace((nesting.holder(), self.edge.held.opened));
+        let (wanted, wanted_trail) = trace(pcfg.moment(nesting.operation()));
+        if sorting::are_sorted(pcfg, &held_trail, &wanted_trail) {
+            return Pairing::Sorted;
+        }
+        let is_interchangeable = match (held, wanted) {
+            (Origin::Item(held), Origin::Item(wanted)) => match (*held, *wanted) {
+                (Origin::Literal(held), Origin::Literal(wanted)) => {
+                    return Pairing::Keyed(held, wanted);
+                }
+                (held, wanted) => self.are_free(pcfg, &held, &wanted),
+            },
+            (held @ Origin::Given(..), wanted @ Origin::Given(..)) => {
+                let paths = self.edge.held.path.clone().zip(nesting.operand_path(pcfg));
+                self.are_free(pcfg, &held, &wanted)
+                    && paths.is_some_and(|it| it.0.members == it.1.members)
+            }
+            _ => false,
+        };
+        match is_interchangeable && !self.has_exception(pcfg, &stack) {
+            true => Pairing::Interchangeable,
+            false => Pairing::Unknown,
+        }
+    }
+
+    /// Whether two values can change places, or go round in a ring.
+    fn are_free(&self, pcfg: &Pcfg, one: &Origin, other: &Origin) -> bool {
+        let thread = &pcfg.threads[self.route.thread];
+        match (one, other) {
+            (Origin::Given(..), Origin::Given(..)) => {
+                one != other
+                    && thread.kind == ThreadKind::Caller
+                    && thread.instances != Instances::One
+            }
+            (
+                Origin::Computed { from, wraps },
+                Origin::Computed {
+                    from: others,
+                    wraps: also,
+                },
+            ) => {
+                let are_independent = !from.is_empty()
+                    && !others.is_empty()
+                    && !from.iter().any(|it| others.contains(it));
+                are_independent || wraps != also || *wraps && from == others
+            }
+            (Origin::Given(..), Origin::Computed { wraps, .. })
+            | (Origin::Computed { wraps, .. }, Origin::Given(..)) => *wraps,
+            _ => false,
+        }
+    }
+
+    /// A ring is broken by one member that goes the other way, or by too few seats.
+    fn has_exception(&self, pcfg: &Pcfg, stack: &[EventRef]) -> bool {
+        let is_seated = stack.iter().flat_map(|it| &pcfg.frames[it.frame].events[..it.index as usize]).any(|event| {
+            matches!(&event.kind, EventKind::Operation { action: Action::Wait(_), objects } if objects.iter().any(|&it| pcfg.objects[it].kind == ObjectKind::Semaphore))
+        });
+        let (holder, wanted) = (
+            self.edge.nesting.holder(),
+            self.edge.nesting.operand_path(pcfg),
+        );
+        let Some(sections) = &pcfg.frames[holder].sections else {
+            return is_seated;
+        };
+        let is_first = |hold: &Hold| {
+            pcfg.held_at((holder, hold.opened)).is_some_and(|it| {
+                pcfg.holds(holder, it.possibly)
+                    .all(|it| !it.hold.may_be_one_of(&hold.objects))
+            })
+        };
+        let others = sections
+            .holds
+            .iter()
+            .filter(|it| it.opened != self.edge.held.opened && it.may_be_one_of(self.edge.wanted));
+        let goes_back = others.filter(|it| is_first(it)).any(|it| {
+            it.path == wanted || it.path.as_ref().is_some_and(|it| it.members.is_empty())
+        });
+        is_seated
+            || goes_back && !matches!(pcfg.threads[self.route.thread].kind, ThreadKind::Caller)
+    }
+
+    /// Whether the two can each hold their first lock and want their second at one time.
+    fn can_meet(&self, other: &Self, pcfg: &Pcfg, object: ObjectId) -> bool {
+        let place = |leg: &Self| (leg.route.thread, pcfg.moment(leg.edge.nesting.operation()));
+        let is_callback = |leg: &Self| pcfg.threads[leg.route.thread].kind == ThreadKind::Callback;
+        let (own, others) = (self.stack(), other.stack());
+        let is_in_cycle = |hold: &Hold| {
+            [self, other]
+                .iter()
+                .any(|leg| std::ptr::eq(leg.edge.held, hold))
+        };
+        let is_gated = || {
+            holds_along(pcfg, &own).any(|one| {
+                holds_along(pcfg, &others).any(|two| {
+                    one.hold.may_exclude(two.hold)
+                        && !(is_in_cycle(one.hold) && is_in_cycle(two.hold))
+                })
+            })
+        };
+        !(is_callback(self) && is_callback(other))
+            && pcfg.can_overlap(place(self), place(other), &pcfg.objects[object])
+            && !is_gated()
+    }
+
+    /// Whether what it wants keeps it waiting for `next`, which holds it.
+    fn waits_for(&self, next: &Self) -> bool {
+        self.edge.mode == LockMode::Exclusive || next.edge.held.mode() == LockMode::Exclusive
+    }
+}

@@ -1,0 +1,266 @@
+//! Whether code tests a wait's condition again before it relies on it.
+
+use crate::body::{called_name, definitions, reached_from};
+use threadchart_ir::{
+    BlockId, Body, InstructionId, LocalId, Name, Op, Operand, Pattern, Place, SwitchKind,
+    Terminator,
+};
+use threadchart_pcfg::{Action, EventKind, FrameId, Loops, Moment, Pcfg};
+
+/// Blocks between a test and the wait that it guards.
+const MAX_DISTANCE: usize = 8;
+/// Values that a condition is followed through.
+const MAX_SOURCES: usize = 24;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sequel {
+    Retests,
+    /// The caller decides.
+    Returns,
+    Relies,
+}
+
+/// A wait, or the call of a function that waits.
+pub(crate) struct Wait<'p> {
+    pcfg: &'p Pcfg,
+    frame: FrameId,
+    body: &'p Body,
+    loops: Loops,
+    at: InstructionId,
+    /// The test that leads to it, and where that goes instead.
+    guard: Option<(BlockId, BlockId)>,
+    /// The fields and variables that the test reads.
+    subjects: Vec<Name>,
+}
+
+impl<'p> Wait<'p> {
+    pub fn new(pcfg: &'p Pcfg, (frame, at): Moment) -> Self {
+        let body = pcfg.body(frame);
+        let mut wait = Self {
+            pcfg,
+            frame,
+            body,
+            loops: Loops::of(body),
+            at,
+            guard: None,
+            subjects: Vec::new(),
+        };
+        wait.guard = wait.find_guard();
+        let parts = body.blocks.indices().filter(|&it| wait.is_guard(it));
+        wait.subjects = parts
+            .filter_map(|it| body.blocks[it].terminator.reads())
+            .flat_map(|it| wait.sources(it))
+            .collect();
+        wait
+    }
+
+    /// Where the test is written.
+    pub fn guard_offset(&self) -> Option<u32> {
+        self.guard
+            .map(|it| self.body.blocks[it.0].terminator_span.start)
+    }
+
+    pub fn sequel(&self) -> Sequel {
+        let (body, start) = (self.body, self.loops.block_of(self.at));
+        // What only follows the wait is its own bookkeeping.
+        let shared = self
+            .guard
+            .map(|it| reached_from(body, [it.1], |block| !self.is_guard(block)));
+        let mut sequel = Sequel::Retests;
+        reached_from(body, [start], |block| {
+            let is_shared = shared.as_ref().is_none_or(|it| it.contains(block.index()))
+                && (block != start || self.guard.is_none());
+            if block != start && (self.starts_round(block) || self.retests(block))
+                || block == start && self.guard.is_none() && self.retests(block)
+            {
+                return false;
+            }
+            let mut own = body
+                .instructions_of(block)
+                .filter(|it| block != start || it.0 > self.at);
+            if own.any(|(at, it)| self.is_recursion(at, &it.op)) {
+                return false;
+            }
+            let mut own = body
+                .instructions_of(block)
+                .filter(|it| block != start || it.0 > self.at);
+            if is_shared
+                && own.any(|(at, it)| self.is_work(at, &it.op))
+                && !self.leads_to_test(block)
+            {
+                sequel = Sequel::Relies;
+            } else if let Terminator::Return(value) = body.blocks[block].terminator {
+                let is_verdict = value.local().is_some_and(|it| self.is_verdict(it));
+                sequel = sequel.max(if is_verdict {
+                    Sequel::Retests
+                } else {
+                    Sequel::Returns
+                });
+            }
+            !matches!(body.blocks[block].terminator, Terminator::Throw(_))
+        });
+        sequel
+    }
+
+    fn find_guard(&self) -> Option<(BlockId, BlockId)> {
+        let mut block = self.loops.block_of(self.at);
+        for _ in 0..MAX_DISTANCE {
+            let mut before = self.body.blocks.iter_enumerated().filter(|it| {
+                it.1.successors().any(|next| next == block) && !self.loops.is_back_edge(it.0, block)
+            });
+            let (previous, own) = before.next_back()?;
+            match &own.terminator {
+                Terminator::Jump(_) => block = previous,
+                _ => return Some((previous, own.successors().find(|&it| it != block)?)),
+            }
+        }
+        None
+    }
+
+    /// The guard, or another part of its `&&` or `||`.
+    fn is_guard(&self, block: BlockId) -> bool {
+        let decision = |block: BlockId| match self.body.blocks[block].terminator {
+            Terminator::Branch { decision, .. } => Some(decision),
+            _ => None,
+        };
+        self.guard.is_some_and(|(guard, _)| {
+            guard == block || decision(guard).is_some() && decision(guard) == decision(block)
+        })
+    }
+
+    fn starts_round(&self, block: BlockId) -> bool {
+        let around =
+            std::iter::successors(self.loops.around(self.at), |&it| self.loops.loops[it].outer);
+        around
+            .into_iter()
+            .any(|it| self.loops.loops[it].header == block)
+    }
+
+    fn retests(&self, block: BlockId) -> bool {
+        let terminator = &self.body.blocks[block].terminator;
+        let is_test = matches!(
+            terminator,
+            Terminator::Branch { .. }
+                | Terminator::Switch {
+                    kind: SwitchKind::Value,
+                    ..
+                }
+        );
+        let is_next = self
+            .body
+            .instructions_of(block)
+            .any(|it| matches!(it.1.op, Op::Next { .. }));
+        self.is_guard(block)
+            || is_test
+                && terminator
+                    .reads()
+                    .is_some_and(|it| self.guard.is_none() || is_next || self.is_verdict(it))
+    }
+
+    /// With no test before the wait, any later one of the same round will do.
+    fn leads_to_test(&self, block: BlockId) -> bool {
+        let later = || {
+            reached_from(self.body, [block], |it| {
+                it == block || !self.starts_round(it)
+            })
+        };
+        self.guard.is_none() && later().ones().any(|it| self.retests(it.into()))
+    }
+
+    /// Whether a value is the condition again, or says whether there was something to take.
+    fn is_verdict(&self, local: LocalId) -> bool {
+        let defined = definitions(self.body, local).last().map(|it| it.1);
+        let asks_presence = matches!(
+            defined,
+            Some(
+                Op::Compute {
+                    operands: [_, Operand::Null],
+                    ..
+                } | Op::Test {
+                    pattern: Pattern::Named(_) | Pattern::Success,
+                    ..
+                }
+            )
+        );
+        let repeats_call = |name: Name| {
+            self.body
+                .blocks
+                .indices()
+                .filter(|&it| self.is_guard(it))
+                .flat_map(|it| self.body.instructions_of(it))
+                .any(|it| called_name(&it.1.op) == Some(name))
+        };
+        let is_other_call = defined
+            .and_then(called_name)
+            .is_some_and(|name| !repeats_call(name));
+        let is_plain_read = matches!(defined, Some(Op::Read { .. })) && !self.body.blocks.iter().any(|it| matches!(it.terminator, Terminator::Branch { condition, .. } if condition.local() == Some(local)));
+        let is_flag = || {
+            self.guard
+                .and_then(|it| self.body.blocks[it.0].terminator.reads())
+                .and_then(|it| definitions(self.body, it).next())
+                .is_some_and(|it| matches!(it.1, Op::Read { .. }))
+        };
+        asks_presence
+            || !is_other_call
+                && (!is_plain_read || is_flag())
+                && self
+                    .sources(local)
+                    .iter()
+                    .any(|it| self.subjects.contains(it))
+    }
+
+    fn sources(&self, local: LocalId) -> Vec<Name> {
+        let (mut locals, mut names, mut next) = (vec![local], Vec::new(), 0);
+        while let Some(&local) = locals.get(next).filter(|_| next < MAX_SOURCES) {
+            next += 1;
+            let declared = &self.body.locals[local];
+            names.extend(declared.name.filter(|_| Some(local) != self.body.receiver));
+            for (_, op) in definitions(self.body, local).filter(|_| declared.name.is_none()) {
+                op.for_each_use(|used| locals.push(used));
+                names.extend(match *op {
+                    Op::Read {
+                        place: Place::Field { name, .. },
+                        ..
+                    } => Some(name),
+                    Op::Read {
+                        place: Place::Named(path),
+                        ..
+                    }
+                    | Op::Call {
+                        callee: threadchart_ir::Callee::Named(path),
+                        ..
+                    } => Some(path.name),
+                    _ => None,
+                });
+            }
+        }
+        names
+    }
+
+    fn is_recursion(&self, at: InstructionId, op: &Op) -> bool {
+        let own = self.pcfg.frames[self.frame].key;
+        let mut callees = self.pcfg.frames[self.frame]
+            .events_at(at)
+            .iter()
+            .flat_map(|it| it.targets());
+        op.can_throw() && callees.any(|&it| self.pcfg.frames[it].key == own)
+    }
+
+    /// Releasing the lock and unwrapping the wait's own result are no work.
+    fn is_work(&self, at: InstructionId, op: &Op) -> bool {
+        let events = self.pcfg.frames[self.frame].events_at(at);
+        let releases = events.iter().any(|it| {
+            matches!(
+                it.kind,
+                EventKind::Operation {
+                    action: Action::Release(_) | Action::Leave,
+                    ..
+                }
+            )
+        });
+        let unwraps = matches!(op, Op::Call { arguments, .. } if called_name(op).is_some_and(|name| {
+            self.pcfg.library.carries(threadchart_ir::Language::Rust, name, arguments.len()).is_some()
+        })) && self.loops.block_of(at) == self.loops.block_of(self.at);
+        matches!(op, Op::Call { .. } | Op::New { .. } | Op::Write { .. }) && !releases && !unwraps
+    }
+}

@@ -1,0 +1,304 @@
+//! An explicit lock stays held on a way out.
+
+use crate::Context;
+use crate::rule::rule;
+use crate::throwing::{is_written_throw, throws};
+use crate::wrappers::Wrappers;
+use rustc_hash::FxHashSet;
+use threadchart_ir::{BlockId, Location, SwitchKind, Terminator};
+use threadchart_pcfg::{
+    Finding, FrameId, Hold, Leaving, Modifiers, Pcfg, Sections, Step, StepKind, ThreadKind, WayOut,
+    Witness, members,
+};
+
+rule! {
+    /// An explicit lock stays held on some way out of a function, exceptions included.
+    ///
+    /// Every other thread that wants the lock then waits for ever. An exception counts if the
+    /// source throws it, or a library call that throws in ordinary use: a wait, a sleep, parsing,
+    /// input and output, a callback.
+    ///
+    /// A wrapper whose job is to lock is not reported, as long as something else unlocks; its
+    /// callers are checked in its place.
+    ///
+    /// ## Reported
+    ///
+    /// ```java
+    /// import java.util.concurrent.locks.*;
+    ///
+    /// public class Tuner {
+    ///     private final Lock lock = new ReentrantLock();
+    ///     private int channel;
+    ///
+    ///     public void select(String text) {
+    ///         lock.lock();
+    ///         channel = Integer.parseInt(text);
+    ///         lock.unlock();
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// ## Instead
+    ///
+    /// ```java
+    /// import java.util.concurrent.locks.*;
+    ///
+    /// public class Tuner {
+    ///     private final Lock lock = new ReentrantLock();
+    ///     private int channel;
+    ///
+    ///     public void select(String text) {
+    ///         lock.lock();
+    ///         try {
+    ///             channel = Integer.parseInt(text);
+    ///         } finally {
+    ///             lock.unlock();
+    ///         }
+    ///     }
+    /// }
+    /// ```
+    "lock-not-released", Error, find
+}
+
+/// One explicit hold of one frame.
+struct Section<'p> {
+    pcfg: &'p Pcfg,
+    frame: FrameId,
+    sections: &'p Sections,
+    index: usize,
+}
+
+enum Leak {
+    Returns(Location),
+    Throws(Location),
+}
+
+fn find(cx: &Context) -> Vec<Finding> {
+    let (pcfg, wrappers) = (cx.pcfg, Wrappers::new(cx));
+    let (mut findings, mut seen) = (Vec::new(), FxHashSet::default());
+    for (frame, sections) in cx.sections() {
+        let kept = sections.exits.iter().fold(0, |all, it| all | it.held);
+        for index in members(kept) {
+            let section = Section {
+                pcfg,
+                frame,
+                sections,
+                index,
+            };
+            let hold = section.hold();
+            // A leak in a callee is its own finding.
+            let is_own = hold.taken.0 == frame || wrappers.can_unlock(cx, hold);
+            if is_own
+                && section.is_followed()
+                && !seen.contains(&pcfg.location((frame, hold.opened)))
+            {
+                let leak = section
+                    .leak_on_return(wrappers.can_unlock(cx, hold))
+                    .or_else(|| section.leak_on_exception());
+                seen.extend(leak.as_ref().map(|_| pcfg.location((frame, hold.opened))));
+                findings.extend(leak.map(|leak| report(cx, &section, &leak)));
+            }
+        }
+    }
+    findings
+}
+
+impl<'p> Section<'p> {
+    fn hold(&self) -> &'p Hold {
+        &self.sections.holds[self.index]
+    }
+
+    /// False for locks taken in a loop, hand over hand, or again after releasing a caller's.
+    fn is_followed(&self) -> bool {
+        let (hold, sections) = (self.hold(), self.sections);
+        let mut piled = members(sections.piled).map(|it| &sections.holds[it]);
+        let converts = |it: &Hold| {
+            it.may_be_one_of(&hold.objects)
+                && it.mode() != hold.mode()
+                && !it.modifiers.contains(Modifiers::REENTRANT)
+        };
+        hold.is_explicit()
+            && hold.path.is_some()
+            && !piled.any(|it| it.may_be_one_of(&hold.objects))
+            && !sections
+                .surrenders
+                .iter()
+                .any(|it| it.may_be_one_of(&hold.objects))
+            && !sections.holds.iter().any(converts)
+    }
+
+    fn keeps(&self, exit: &WayOut) -> bool {
+        exit.held >> self.index & 1 == 1
+    }
+
+    fn returns(&self) -> impl Iterator<Item = &'p WayOut> + use<'p> {
+        self.sections
+            .exits
+            .iter()
+            .filter(|it| it.kind != Leaving::Throws)
+    }
+
+    fn leak_on_return(&self, has_unlocker: bool) -> Option<Leak> {
+        let (pcfg, hold) = (self.pcfg, self.hold());
+        let leaking = self
+            .returns()
+            .filter(|it| self.keeps(it))
+            .min_by_key(|it| it.block)?;
+        let ends_thread = pcfg.threads_entering(self.frame).any(|it| {
+            matches!(
+                pcfg.threads[it].kind,
+                ThreadKind::Spawned | ThreadKind::Task
+            )
+        });
+        // A wrapper may back out, but then its result says so.
+        let tells = self
+            .returns()
+            .all(|it| self.keeps(it) == (it.kind != Leaving::Returns(Some(false))));
+        let releases = self
+            .returns()
+            .any(|it| !self.keeps(it) && self.follows_acquisition(it.block))
+            && self.has_release();
+        let is_callers_lock = hold
+            .path
+            .as_ref()
+            .and_then(|it| pcfg.parameter_under(it))
+            .is_some_and(|(frame, index)| {
+                index > 0 || !pcfg.declarations.functions[pcfg.frames[frame].key].has_receiver
+            });
+        let is_wrapper =
+            (has_unlocker || is_callers_lock || self.does_nothing_else()) && (tells || !releases);
+        (ends_thread || !is_wrapper).then(|| Leak::Returns(self.end_of(leaking.block)))
+    }
+
+    fn does_nothing_else(&self) -> bool {
+        let body = self.pcfg.body(self.frame);
+        let acts = |op: &threadchart_ir::Op| {
+            op.can_throw() || matches!(op, threadchart_ir::Op::Write { .. })
+        };
+        !body
+            .instructions
+            .iter_enumerated()
+            .any(|(at, it)| acts(&it.op) && self.is_held_at(at))
+    }
+
+    fn is_held_at(&self, at: threadchart_ir::InstructionId) -> bool {
+        let held = self.sections.at_instructions[at.index()].unwrap_or_default();
+        self.sections.credible(held) >> self.index & 1 == 1
+    }
+
+    fn follows_acquisition(&self, block: BlockId) -> bool {
+        let body = self.pcfg.body(self.frame);
+        let start = crate::body::block_of(body, self.hold().opened);
+        crate::body::reached_from(body, [start], |_| true).contains(block.index())
+    }
+
+    fn has_release(&self) -> bool {
+        self.pcfg
+            .body(self.frame)
+            .blocks
+            .indices()
+            .any(|it| self.releases_in(it))
+    }
+
+    fn releases_in(&self, block: BlockId) -> bool {
+        let range = &self.pcfg.body(self.frame).blocks[block].instructions;
+        self.sections
+            .releases
+            .iter()
+            .any(|&(at, closed)| closed >> self.index & 1 == 1 && range.contains(&at.raw()))
+    }
+
+    fn leak_on_exception(&self) -> Option<Leak> {
+        let (pcfg, body) = (self.pcfg, self.pcfg.body(self.frame));
+        let is_release = |at| self.sections.releases.iter().any(|it| it.0 == at);
+        for block in body.blocks.indices() {
+            let mut calls = body
+                .instructions_of(block)
+                .filter(|(at, it)| it.op.can_throw() && self.is_held_at(*at) && !is_release(*at))
+                .peekable();
+            let is_throw = is_written_throw(body, block)
+                && !self.releases_in(block)
+                && body
+                    .instructions_of(block)
+                    .next_back()
+                    .is_some_and(|it| self.is_held_at(it.0));
+            if (calls.peek().is_none() && !is_throw) || !self.escapes_from(block) {
+                continue;
+            }
+            match calls.find(|&(at, _)| throws(pcfg, (self.frame, at))) {
+                Some((at, _)) => return Some(Leak::Throws(pcfg.location((self.frame, at)))),
+                None if is_throw => return Some(Leak::Throws(self.end_of(block))),
+                None => {}
+            }
+        }
+        None
+    }
+
+    /// Whether an exception in a block leaves the function with no handler that can release the lock.
+    fn escapes_from(&self, block: BlockId) -> bool {
+        let body = self.pcfg.body(self.frame);
+        let mut handler = body.blocks[block].unwind;
+        for _ in 0..body.blocks.len() {
+            let Some(entry) = handler else { return true };
+            let catches = matches!(
+                body.blocks[entry].terminator,
+                Terminator::Switch {
+                    kind: SwitchKind::Catch,
+                    ..
+                }
+            );
+            let inside = crate::body::reached_from(body, [entry], |it| {
+                !matches!(body.blocks[it].terminator, Terminator::Throw(_))
+            });
+            if catches || inside.ones().any(|it| self.releases_in(it.into())) {
+                return false;
+            }
+            handler = body.blocks[entry].unwind;
+        }
+        false
+    }
+
+    fn end_of(&self, block: BlockId) -> Location {
+        let function = self.pcfg.frames[self.frame].function;
+        let span = self.pcfg.body(self.frame).blocks[block].terminator_span;
+        match span.is_empty() {
+            true => self.pcfg.workspace.exit(function),
+            false => Location {
+                file: function.file,
+                offset: span.start,
+            },
+        }
+    }
+}
+
+fn report(cx: &Context, section: &Section, leak: &Leak) -> Finding {
+    let (name, opened) = (
+        cx.object_name(&section.hold().objects),
+        (section.frame, section.hold().opened),
+    );
+    let (location, how, acts) = match *leak {
+        Leak::Returns(at) => (at, "a return", "returns"),
+        Leak::Throws(at) => (at, "an exception", "can throw"),
+    };
+    let mut trace = cx.any_trace(&[], opened, format!("locks `{name}`"));
+    trace
+        .steps
+        .last_mut()
+        .into_iter()
+        .for_each(|it| it.kind = StepKind::Holds);
+    trace.steps.push(Step {
+        kind: StepKind::Acts,
+        location,
+        message: format!("{acts} with `{name}` still locked"),
+    });
+    let subject = format!("{name} in {}", cx.function_name(section.frame));
+    Finding {
+        witness: Witness::of(trace),
+        help: "open a `try` straight after locking, and unlock in its `finally`".to_owned(),
+        ..RULE.finding(
+            cx.pcfg.location(opened),
+            subject,
+            format!("`{name}` stays locked after {how}"),
+        )
+    }
+}

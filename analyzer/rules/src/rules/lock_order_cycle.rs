@@ -1,0 +1,149 @@
+//! Threads take locks in a cycle.
+
+use crate::Context;
+use crate::lock_order::{Cycle, cycles};
+use crate::rule::rule;
+use rustc_hash::FxHashSet;
+use threadchart_pcfg::{Finding, Witness, series};
+
+rule! {
+    /// Threads can take two or more locks in a cycle, and then wait for each other for ever.
+    ///
+    /// Two runs of one function are a cycle too, if its callers choose both locks, as in a transfer
+    /// between two accounts or a ring of neighbours.
+    ///
+    /// It is not reported if one thread takes both orders, if a common outer lock or start and join
+    /// order keeps the threads apart, if a try-lock or a time-out breaks the cycle, or if the locks
+    /// are first sorted by a key.
+    ///
+    /// ## Reported
+    ///
+    /// ```java
+    /// public class Mount {
+    ///     private final Object pan = new Object();
+    ///     private final Object tilt = new Object();
+    ///
+    ///     public void track() {
+    ///         synchronized (pan) { synchronized (tilt) { System.out.println("tracking"); } }
+    ///     }
+    ///
+    ///     public void park() {
+    ///         synchronized (tilt) { synchronized (pan) { System.out.println("parking"); } }
+    ///     }
+    /// }
+    /// ```
+    ///
+    /// ## Instead
+    ///
+    /// ```java
+    /// public class Mount {
+    ///     private final Object pan = new Object();
+    ///     private final Object tilt = new Object();
+    ///
+    ///     public void track() {
+    ///         synchronized (pan) { synchronized (tilt) { System.out.println("tracking"); } }
+    ///     }
+    ///
+    ///     public void park() {
+    ///         synchronized (pan) { synchronized (tilt) { System.out.println("parking"); } }
+    ///     }
+    /// }
+    /// ```
+    "lock-order-cycle", Error, find
+}
+
+fn find(cx: &Context) -> Vec<Finding> {
+    let (pcfg, mut cycles) = (cx.pcfg, cycles(cx));
+    let in_tests = |cycle: &Cycle| {
+        cycle
+            .legs
+            .iter()
+            .flat_map(|it| it.route.calls.first())
+            .any(|it| cx.is_test_code(it.frame))
+    };
+    let size = |cycle: &Cycle| {
+        cycle
+            .legs
+            .iter()
+            .map(|it| it.edge.nesting.chain.len())
+            .sum::<usize>()
+    };
+    cycles.sort_by_key(|it| (it.legs.len(), in_tests(it), size(it)));
+    // One cause shows in many programs and contexts, by its locks' sites or by the places that take them.
+    let mut reported = FxHashSet::default();
+    cycles.retain(|cycle| {
+        let mut sites: Vec<_> = cycle
+            .locks
+            .iter()
+            .map(|it| pcfg.objects[it.0].created)
+            .collect();
+        let mut places: Vec<_> = cycle
+            .legs
+            .iter()
+            .map(|it| pcfg.location(pcfg.moment(it.edge.nesting.chain[0])))
+            .collect();
+        sites.sort_unstable();
+        places.sort_unstable();
+        reported.insert(sites) & reported.insert(places)
+    });
+    cycles.iter().map(|cycle| report(cx, cycle)).collect()
+}
+
+fn report(cx: &Context, cycle: &Cycle) -> Finding {
+    let pcfg = cx.pcfg;
+    let name = |(object, key): &(_, Option<String>)| {
+        let name = cx.object_name(std::slice::from_ref(object));
+        key.as_ref().map_or_else(
+            || name.to_owned(),
+            |key| format!("{}[{key}]", name.trim_end_matches("[]")),
+        )
+    };
+    let names: Vec<_> = cycle.locks.iter().map(name).collect();
+    let is_swap = cycle.locks[0] == cycle.locks[1];
+    let mut traces = Vec::new();
+    for (index, leg) in cycle.legs.iter().enumerate() {
+        let (nesting, wanted) = (leg.edge.nesting, &names[(index + 1) % names.len()]);
+        let acts = match is_swap {
+            true => format!("wants another `{wanted}`, which the other thread holds"),
+            false => format!("wants `{wanted}`"),
+        };
+        traces.push(cx.trace(
+            Some(&leg.route),
+            nesting.calls(),
+            pcfg.moment(nesting.operation()),
+            acts,
+        ));
+    }
+    let mut sorted = names.clone();
+    sorted.sort();
+    let listed = series(sorted.iter().map(|it| format!("`{it}`")), "and");
+    let (message, help) = match names.len() {
+        _ if is_swap => (
+            format!("threads can lock two of `{}` in opposite orders", names[0]),
+            "sort the two by a key that never changes, and lock the lesser first",
+        ),
+        2 => (
+            format!("threads lock {listed} in opposite orders"),
+            "take them in one order everywhere, or release the first before taking the second",
+        ),
+        _ => (
+            format!("threads lock {listed} in a cycle"),
+            "take them in one order everywhere, or release one before taking the next",
+        ),
+    };
+    let places = cycle
+        .legs
+        .iter()
+        .map(|it| pcfg.location(pcfg.moment(it.edge.nesting.chain[0])));
+    let location = places
+        .min()
+        .unwrap_or(pcfg.objects[cycle.locks[0].0].created);
+    Finding {
+        witness: Witness {
+            traces,
+            notes: Vec::new(),
+        },
+        help: help.to_owned(),
+        ..RULE.finding(location, sorted.join(", "), message)
+    }
+}
