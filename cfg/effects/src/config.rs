@@ -13,6 +13,11 @@ pub struct LibraryConfig {
     pub(crate) entries: Vec<EntryPoint>,
     /// Annotations that say a type is thread-safe.
     pub(crate) thread_safe: Vec<String>,
+    pub(crate) not_thread_safe: Vec<String>,
+    /// Annotations that say a lock guards a field, or is held by a function's callers.
+    pub(crate) guarded_by: Vec<String>,
+    /// Types that are not followed and not thread-safe, each with the methods that change it.
+    pub(crate) stateful: BTreeMap<String, String>,
     /// Annotations on what runs before and after each test.
     pub(crate) before_test: Vec<String>,
     pub(crate) after_test: Vec<String>,
@@ -24,6 +29,8 @@ pub struct LibraryConfig {
     pub(crate) pooled: Vec<String>,
     /// Methods that say whether the thread holds a lock.
     pub(crate) holder_tests: Vec<String>,
+    /// Methods that say whether a thread, a task or a pool has ended.
+    pub(crate) end_tests: Vec<String>,
     /// Method names that deserve a gap when their receiver's type is not known.
     pub(crate) suspects: Vec<String>,
 }
@@ -38,6 +45,8 @@ pub(crate) struct Entry {
     #[serde(default)]
     pub extends: Vec<Spanned<String>>,
     pub kind: Option<Kind>,
+    /// Whether threads can call its methods at once.
+    pub thread_safe: Option<bool>,
     /// The slot that each type argument describes.
     #[serde(default)]
     pub slots: Vec<String>,

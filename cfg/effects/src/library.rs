@@ -25,12 +25,17 @@ pub struct Library {
     pub scripts: IndexVec<ScriptId, Script>,
     pub entries: Vec<EntryPoint>,
     pub thread_safe: FxHashSet<Name>,
+    pub not_thread_safe: FxHashSet<Name>,
+    pub guarded_by: FxHashSet<Name>,
+    /// By the simple name of a type: the methods that change its state.
+    pub stateful: FxHashMap<Name, FxHashSet<Name>>,
     pub before_test: FxHashSet<Name>,
     pub after_test: FxHashSet<Name>,
     pub interruptions: FxHashSet<Name>,
     pub throwing: FxHashSet<Name>,
     pub pooled: FxHashSet<Name>,
     pub holder_tests: FxHashSet<Name>,
+    pub end_tests: FxHashSet<Name>,
     pub suspects: FxHashSet<Name>,
     builtins: Vec<Builtins>,
 }
@@ -58,6 +63,8 @@ pub struct LibraryType {
     /// Nearest first, without itself.
     pub ancestors: Vec<LibraryTypeId>,
     pub kind: Option<Kind>,
+    /// As its own entry says; its ancestors may say more.
+    pub thread_safe: Option<bool>,
     pub slots: Vec<Name>,
     pub functional: Option<Name>,
     /// Has an entry, and is not just on the way to one.
@@ -221,12 +228,21 @@ impl Library {
                 .collect::<Vec<_>>()
         };
         self.thread_safe.extend(names(&table.thread_safe));
+        self.not_thread_safe.extend(names(&table.not_thread_safe));
+        self.guarded_by.extend(names(&table.guarded_by));
+        for (types, methods) in &table.stateful {
+            for name in types.split_whitespace().map(Name::from) {
+                let changers = self.stateful.entry(name).or_default();
+                changers.extend(methods.split_whitespace().map(Name::from));
+            }
+        }
         self.before_test.extend(names(&table.before_test));
         self.after_test.extend(names(&table.after_test));
         self.interruptions.extend(names(&table.interruptions));
         self.throwing.extend(names(&table.throwing));
         self.pooled.extend(names(&table.pooled));
         self.holder_tests.extend(names(&table.holder_tests));
+        self.end_tests.extend(names(&table.end_tests));
         self.suspects.extend(names(&table.suspects));
         self.entries.extend(table.entries.iter().cloned());
         let mut uses = Vec::new();
@@ -301,6 +317,7 @@ impl Library {
             node.listed = true;
             node.from_user |= from_user;
             node.kind = kind.or(node.kind);
+            node.thread_safe = entry.thread_safe.or(node.thread_safe);
             node.functional = functional.or(node.functional);
             if !slots.is_empty() {
                 node.slots = slots;
@@ -378,6 +395,7 @@ impl Library {
             children: FxHashMap::default(),
             ancestors: Vec::new(),
             kind: None,
+            thread_safe: None,
             slots: Vec::new(),
             functional: None,
             listed: false,

@@ -461,6 +461,17 @@ impl Op {
         locals.into_iter().flatten().chain(operands).for_each(visit);
     }
 
+    /// The receiver and the name of the method that it calls.
+    pub fn method(&self) -> Option<(LocalId, Name)> {
+        match *self {
+            Self::Call {
+                callee: Callee::Method { receiver, name },
+                ..
+            } => Some((receiver, name)),
+            _ => None,
+        }
+    }
+
     /// Whether it runs other code, and so can throw.
     pub fn can_throw(&self) -> bool {
         matches!(

@@ -6,6 +6,7 @@
 //! [`held`] adds the locks held.
 
 mod assemble;
+mod claims;
 mod gaps;
 mod held;
 mod library;
@@ -43,6 +44,7 @@ pub(crate) struct Code<'a> {
     pub carriers: fixedbitset::FixedBitSet,
     pub stakes: IndexVec<FunctionKey, limits::Stake>,
     pub statements: usize,
+    pub claims: threadchart_pcfg::Claims,
     pub options: &'a Options,
 }
 
@@ -59,14 +61,16 @@ pub fn link(
         .iter()
         .map(|summary| summary.statements.len())
         .sum();
-    let code = Code {
+    let mut code = Code {
         catalog,
         summaries,
         carriers,
         stakes,
         statements,
+        claims: Default::default(),
         options,
     };
+    code.claims = code.find_claims();
     let plan = plan::Plan::new(&code)?;
     // What the mains reach is no library. The library is begun without knowing all of that, so that
     // the two can be solved side by side.
@@ -96,6 +100,7 @@ pub fn link(
     });
     let parts = parts.map(|part| part.into_inner().unwrap_or_default());
     let mut pcfg = merge::merge(code, Arc::clone(&workspace), parts);
+    pcfg.sharing.claims = owned.claims;
     pcfg.declarations = Declarations::new(owned.catalog, owned.summaries);
     pcfg.callers = CallerIndex::new(&pcfg);
     pcfg.library = library;

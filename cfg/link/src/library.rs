@@ -517,7 +517,7 @@ impl Code<'_> {
     }
 
     /// By itself, or through a wrapper.
-    fn locks(&self, key: FunctionKey) -> bool {
+    pub(crate) fn locks(&self, key: FunctionKey) -> bool {
         self.summaries[key].locks
             || self
                 .declared_callees(key)

@@ -43,6 +43,7 @@ pub(crate) fn merge(
         pcfg.frames.append(&mut part.frames);
         pcfg.thread_sets.append(&mut part.thread_sets);
         pcfg.entrances.append(&mut part.entrances);
+        pcfg.sharing.data.append(&mut part.data);
         outcomes.push(part.outcomes);
     }
     make_unique(pcfg.threads.iter_mut().map(|thread| &mut thread.name));
@@ -58,6 +59,8 @@ fn shift(part: &mut Part, by: Offsets) {
         thread.programs.iter_mut().for_each(|id| *id += by.programs);
         frames(&mut thread.entries);
         objects(thread.executor.as_mut_slice());
+        threads(&mut thread.schedule.follows);
+        objects(&mut thread.schedule.awaits);
         thread.parent = thread
             .parent
             .map(|(parent, (frame, at))| (parent + by.threads, (frame + by.frames, at)));
@@ -70,7 +73,15 @@ fn shift(part: &mut Part, by: Offsets) {
                 .collect();
         }
     }
-    for object in &mut part.objects {
+    for datum in &mut part.data {
+        threads(&mut datum.common_to);
+        datum
+            .accesses
+            .iter_mut()
+            .for_each(|it| it.at.0 += by.frames);
+    }
+    let of_data = part.data.iter_mut().map(|it| &mut it.object);
+    for object in part.objects.iter_mut().chain(of_data) {
         threads(&mut object.private_to);
         objects(&mut object.locks);
         object.made = object.made.map(|(frame, at)| (frame + by.frames, at));

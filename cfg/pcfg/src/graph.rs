@@ -20,6 +20,7 @@ pub struct Pcfg {
     /// Each frame in which a thread begins, sorted.
     pub entrances: Vec<(FrameId, ThreadId)>,
     pub callers: crate::CallerIndex,
+    pub sharing: crate::Sharing,
     /// Sorted by location.
     pub gaps: Vec<Gap>,
     pub resolution: Resolution,

@@ -23,6 +23,7 @@ mod pairs;
 mod path;
 mod quote;
 mod selection;
+mod sharing;
 mod thread;
 mod thread_groups;
 
@@ -42,6 +43,7 @@ pub use overview::*;
 pub use path::{AccessPath, PathRoot};
 pub use quote::*;
 pub use selection::{Selection, UnknownName};
+pub use sharing::*;
 pub use thread::*;
 pub use thread_groups::{ThreadGroup, ThreadGroups};
 pub use threadchart_effects::Modifiers;

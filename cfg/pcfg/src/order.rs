@@ -29,6 +29,8 @@ pub struct Timing {
     pub unstarted: Family,
     /// These are not running, and will not start again.
     pub ended: Family,
+    /// These are not running, though they may have run and may run again.
+    pub idle: Family,
 }
 
 /// Bounds the walks up and down the tree of threads.

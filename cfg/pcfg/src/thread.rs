@@ -43,6 +43,23 @@ pub struct Thread {
     pub executor: Option<ObjectId>,
     /// False if no path leads to its exit.
     pub can_end: bool,
+    pub schedule: Schedule,
+}
+
+/// What is known of when a thread runs, besides start and join order.
+#[derive(Clone, Debug, Default)]
+pub struct Schedule {
+    /// For a stage of a future: the threads of the earlier stages, and the futures that are
+    /// completed by hand.
+    pub follows: Vec<ThreadId>,
+    pub awaits: Vec<ObjectId>,
+    /// Where its single-thread executor is made, even if that makes many.
+    pub lane: Option<InstructionRef>,
+    /// One start runs many instances.
+    pub is_parallel: bool,
+    /// It is started in a loop, or for each job. A service's thread is not, though nothing may stop
+    /// its users from starting it twice.
+    pub multiplies: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

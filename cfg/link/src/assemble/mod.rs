@@ -1,6 +1,7 @@
 //! Turns a solved world into frames, threads, objects and events.
 
 mod accesses;
+mod candidates;
 mod guards;
 mod heap;
 mod joins;
@@ -8,10 +9,12 @@ mod naming;
 mod objects;
 mod operations;
 mod order;
+mod parts;
 mod progress;
 mod reach;
 
 mod repetition;
+mod schedule;
 mod threads;
 
 use crate::solve::{Mode, Origin, Place, SiteId, ThingId, What, World};
@@ -38,6 +41,7 @@ pub(crate) struct Part {
     pub frames: IndexVec<FrameId, Frame>,
     pub thread_sets: IndexVec<ThreadSetId, ThreadSet>,
     pub entrances: Vec<(FrameId, ThreadId)>,
+    pub data: Vec<threadchart_pcfg::Datum>,
     pub outcomes: Outcomes,
 }
 
@@ -144,9 +148,13 @@ pub(crate) fn assemble(world: World) -> Part {
     assembly.find_endless_threads();
     assembly.release_guards();
 
-    assembly.order_threads();
+    let data = assembly.race_candidates();
+    assembly.order_threads_at(&data);
     let objects = assembly.describe_objects();
-    assembly.finish(objects)
+    Part {
+        data,
+        ..assembly.finish(objects)
+    }
 }
 
 impl<'a> Assembly<'_, 'a> {
@@ -304,6 +312,7 @@ impl<'a> Assembly<'_, 'a> {
                 .map(|members| ThreadSet { first: 0, members })
                 .collect(),
             entrances: self.entrances,
+            data: Vec::new(),
             outcomes: self.outcomes,
         }
     }

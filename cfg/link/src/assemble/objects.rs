@@ -44,6 +44,10 @@ pub(super) struct Key {
 }
 
 impl Objects {
+    pub fn find(&self, key: (Identity, Role)) -> Option<ObjectId> {
+        self.ids.get(&key).copied()
+    }
+
     pub fn id(&mut self, identity: Identity, role: Role, kind: ObjectKind) -> ObjectId {
         *self.ids.entry((identity, role)).or_insert_with(|| {
             self.keys.push(Key {
@@ -118,32 +122,51 @@ impl Assembly<'_, '_> {
             let (name, type_name, created) = names.describe(key.identity);
             Object {
                 name,
-                kind: key.kind,
                 type_name,
-                created,
-                origin: self.origin_of(key.identity),
                 size: thing
                     .filter(|_| key.kind != ObjectKind::Lock && key.kind.synchronises())
                     .and_then(|it| self.size_of(it)),
-                escapes: thing.map_or(matches!(key.identity, Identity::Declared(_)), |it| {
-                    self.heap.is_exposed(it)
-                }),
-                confined: thing.is_some_and(|it| self.heap.is_confined(it)),
-                stays_in_thread: thing.is_some_and(|it| self.heap.stays_in_thread(it)),
                 reentrant: key.reentrant,
                 private_to: private_to.remove(&id).unwrap_or_default(),
-                made: thing
-                    .and_then(|it| self.world.things[it].made)
-                    .map(|it| (it.frame, it.at)),
-                ty: thing.and_then(|it| self.world.things[it].ty),
                 locks: if key.kind == ObjectKind::Condition {
                     self.locks_of(key.identity)
                 } else {
                     Vec::new()
                 },
+                ..self.nameless_object(key.identity, key.kind, created)
             }
         };
         self.objects.keys.iter_enumerated().map(describe).collect()
+    }
+
+    /// Only what is cheap to know of it.
+    pub(super) fn nameless_object(
+        &self,
+        identity: Identity,
+        kind: ObjectKind,
+        created: threadchart_ir::Location,
+    ) -> Object {
+        let thing = identity.thing();
+        Object {
+            name: String::new(),
+            kind,
+            type_name: String::new(),
+            created,
+            origin: self.origin_of(identity),
+            size: None,
+            escapes: thing.map_or(matches!(identity, Identity::Declared(_)), |it| {
+                self.heap.is_exposed(it)
+            }),
+            confined: thing.is_some_and(|it| self.heap.is_confined(it)),
+            stays_in_thread: thing.is_some_and(|it| self.heap.stays_in_thread(it)),
+            reentrant: false,
+            private_to: Vec::new(),
+            made: thing
+                .and_then(|it| self.world.things[it].made)
+                .map(|it| (it.frame, it.at)),
+            ty: thing.and_then(|it| self.world.things[it].ty),
+            locks: Vec::new(),
+        }
     }
 
     /// The monitor that a wait set belongs to, or the locks that a condition was made from.

@@ -217,18 +217,30 @@ impl Survey<'_, '_, '_> {
                 let mut here = course.as_ref().map_or(state, |it| {
                     state.after(it.events[index].0, it.events[index].1)
                 });
-                let EventKind::Call { targets, runs } = &item.kind else {
+                let mut note = || {
                     let timing = Timing {
                         unstarted: !here.started,
                         ended: !(here.running | here.later),
+                        idle: !here.running,
                     };
                     let known = order.timings.entry((frame, item.at)).or_insert(timing);
-                    (known.unstarted, known.ended) = (
-                        known.unstarted & timing.unstarted,
-                        known.ended & timing.ended,
-                    );
+                    known.unstarted &= timing.unstarted;
+                    known.ended &= timing.ended;
+                    known.idle &= timing.idle;
+                };
+                let EventKind::Call { targets, runs } = &item.kind else {
+                    note();
                     continue;
                 };
+                // What holds at the call holds throughout a callee that is not followed.
+                let items = &assembly.items[frame];
+                let is_call = |it: &Item| matches!(it.kind, EventKind::Call { .. });
+                let mut others = items[index.saturating_sub(1)..].iter().take(3);
+                if targets.iter().any(|&it| !assembly.synchronises[it])
+                    && others.all(|it| it.at != item.at || is_call(it))
+                {
+                    note();
+                }
                 let starts = self.starts(item);
                 if *runs == Runs::Repeatedly {
                     here = here.or(State {

@@ -19,7 +19,7 @@ use threadchart_pcfg::{
 use threadchart_resolve::{Expectation, FunctionKey, TypeId};
 
 /// The threads that joining an object waits for.
-type Handles = FxHashMap<ThingId, Vec<ThreadId>>;
+pub(super) type Handles = FxHashMap<ThingId, Vec<ThreadId>>;
 
 /// More contexts than this of one start that repeats anyway make one thread.
 const MAX_COPIES: usize = 4;
@@ -61,7 +61,7 @@ impl Assembly<'_, '_> {
             .iter()
             .filter_map(|it| it.likeness)
             .for_each(|likeness| *copies.entry(likeness).or_default() += 1);
-        let mut merged = FxHashMap::default();
+        let (mut merged, mut launched) = (FxHashMap::default(), Vec::new());
         for launch in launches {
             let Launch {
                 spawn,
@@ -105,6 +105,10 @@ impl Assembly<'_, '_> {
                 });
             }
             entries.push((entry, thread.index()));
+            launched.push((thread, (spawn, entry)));
+        }
+        for (thread, launch) in launched {
+            self.threads[thread].schedule = self.schedule_of(thread, launch, &handles);
         }
         self.record_spawns(&programs);
         self.entrances = entries
@@ -529,5 +533,6 @@ fn blank_thread(
         instances: Instances::One,
         executor: None,
         can_end: true,
+        schedule: Default::default(),
     }
 }
