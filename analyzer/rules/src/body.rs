@@ -69,3 +69,10 @@ pub(crate) fn subject_of(op: &Op) -> Option<LocalId> {
         _ => None,
     }
 }
+
+/// Whether an instruction's result goes straight to an `await`.
+pub(crate) fn is_awaited(body: &Body, at: InstructionId) -> bool {
+    let result = body.instructions[at].op.dest();
+    let mut later = body.instructions[at..].iter();
+    later.any(|it| matches!(it.op, Op::Await { future, .. } if future.local() == result))
+}

@@ -5,6 +5,7 @@
 
 mod body;
 mod context;
+mod feasible;
 mod lock_order;
 mod nesting;
 mod retest;

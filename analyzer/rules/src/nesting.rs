@@ -1,9 +1,11 @@
 //! The operations that can block, found below each critical section.
 
+use crate::body::is_awaited;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use threadchart_ir::IndexVec;
+use threadchart_pcfg::Modifiers;
 use threadchart_pcfg::{
     AccessPath, Action, Basis, Event, EventKind, EventRef, FrameId, HoldIn, HoldSet, Pcfg, Waits,
     members,
@@ -148,7 +150,10 @@ fn search_below(
     while let Some(nesting) = pending.pop_front() {
         let event = pcfg.event(nesting.operation());
         if can_block(pcfg, event) {
-            found.push(nesting);
+            // An async lock's future that is not awaited at once may be raced against something else.
+            let is_put_off = event.modifiers.contains(Modifiers::ASYNC)
+                && !is_awaited(pcfg.body(nesting.operation().frame), event.at);
+            found.extend((!is_put_off).then_some(nesting));
             continue;
         }
         let depth = nesting.chain.len() as u8;

@@ -56,8 +56,20 @@ impl<'p> Wait<'p> {
 
     /// Where the test is written.
     pub fn guard_offset(&self) -> Option<u32> {
-        self.guard
-            .map(|it| self.body.blocks[it.0].terminator_span.start)
+        let (block, _) = self.guard?;
+        let locks = |at| {
+            self.pcfg
+                .held_at((self.frame, at))
+                .unwrap_or_default()
+                .possibly
+        };
+        // A test outside the critical section is of something else.
+        let is_inside = self
+            .body
+            .instructions_of(block)
+            .next_back()
+            .is_none_or(|it| locks(it.0) == locks(self.at));
+        is_inside.then_some(self.body.blocks[block].terminator_span.start)
     }
 
     pub fn sequel(&self) -> Sequel {
@@ -90,7 +102,8 @@ impl<'p> Wait<'p> {
             {
                 sequel = Sequel::Relies;
             } else if let Terminator::Return(value) = body.blocks[block].terminator {
-                let is_verdict = value.local().is_some_and(|it| self.is_verdict(it));
+                let is_verdict = matches!(value, Operand::Boolean(_)) && !is_shared
+                    || value.local().is_some_and(|it| self.is_verdict(it));
                 sequel = sequel.max(if is_verdict {
                     Sequel::Retests
                 } else {
@@ -109,12 +122,49 @@ impl<'p> Wait<'p> {
                 it.1.successors().any(|next| next == block) && !self.loops.is_back_edge(it.0, block)
             });
             let (previous, own) = before.next_back()?;
-            match &own.terminator {
-                Terminator::Jump(_) => block = previous,
-                _ => return Some((previous, own.successors().find(|&it| it != block)?)),
+            if self
+                .loops
+                .around(self.at)
+                .is_some_and(|it| !self.loops.contains(it, previous))
+            {
+                return None;
+            }
+            // A test that only chooses between two kinds of wait guards neither.
+            match own.successors().find(|&it| it != block) {
+                _ if matches!(
+                    own.terminator,
+                    Terminator::Switch {
+                        kind: SwitchKind::Catch,
+                        ..
+                    }
+                ) =>
+                {
+                    return None;
+                }
+                Some(other) if !self.waits_too(other) => return Some((previous, other)),
+                _ => block = previous,
             }
         }
         None
+    }
+
+    fn waits_too(&self, start: BlockId) -> bool {
+        let own = self.loops.block_of(self.at);
+        let near = std::iter::once(start)
+            .chain(self.body.blocks[start].successors())
+            .filter(|&it| it != own);
+        let mut events = near
+            .flat_map(|it| self.body.instructions_of(it))
+            .flat_map(|it| self.pcfg.frames[self.frame].events_at(it.0));
+        events.any(|it| {
+            matches!(
+                it.kind,
+                EventKind::Operation {
+                    action: Action::Wait(threadchart_pcfg::Waits::Timed),
+                    ..
+                }
+            )
+        })
     }
 
     /// The guard, or another part of its `&&` or `||`.

@@ -3,9 +3,10 @@
 use crate::Context;
 use crate::route::{Route, routes_to};
 use threadchart_pcfg::{
-    EventRef, FrameId, HoldIn, LockMode, Moment, ObjectId, Step, StepKind, ThreadId, ThreadKind,
-    Trace,
+    AccessPath, EventRef, FrameId, Hold, HoldIn, LockMode, Moment, ObjectId, Origin, PathRoot,
+    Step, StepKind, ThreadId, ThreadKind, Trace,
 };
+use threadchart_resolve::{Home, Member};
 
 impl Context<'_> {
     /// The thread's start, the route's calls and then `calls`, each with the locks held around it,
@@ -62,6 +63,49 @@ impl Context<'_> {
             .map_or("?", |&it| &self.pcfg.objects[it].name)
     }
 
+    /// An object that is made once has its own name. Any other goes by the field that leads to it,
+    /// or by its class.
+    pub fn lock_name(&self, objects: &[ObjectId], path: Option<&AccessPath>) -> String {
+        let (pcfg, declarations) = (self.pcfg, &self.pcfg.declarations);
+        let is_single = matches!(objects, [only] if pcfg.objects[*only].origin == Origin::Once);
+        let by_path = |path: &AccessPath| {
+            let mut fields = path.members.iter().rev().filter_map(|it| match it {
+                Member::Field(field) => Some(&declarations.fields[*field]),
+                _ => None,
+            });
+            match (fields.find(|it| it.name.parse::<u8>().is_err()), path.root) {
+                _ if matches!(path.members.last(), Some(Member::Outer | Member::Named(_))) => None,
+                (Some(field), _) => Some(format!(
+                    "{}.{}",
+                    declarations.types[field.owner?].name, field.name
+                )),
+                (None, PathRoot::Variable(frame, var)) if path.members.is_empty() => {
+                    let class = &declarations.types
+                        [pcfg.summary(frame).variables[var].declared.ty.head()?];
+                    (matches!(class.home, Home::Source(..)) && !class.name.is_empty())
+                        .then(|| class.name.to_string())
+                }
+                _ => None,
+            }
+        };
+        let name = path.filter(|_| !is_single).and_then(by_path);
+        name.unwrap_or_else(|| self.object_name(objects).to_owned())
+    }
+
+    pub fn held_name(&self, hold: &Hold) -> String {
+        self.lock_name(&hold.objects, hold.path.as_ref())
+    }
+
+    /// What an operation acts on.
+    pub fn operand_name(&self, at: EventRef) -> String {
+        let path = self
+            .pcfg
+            .event(at)
+            .operand
+            .and_then(|it| self.pcfg.path_of(at.frame, it));
+        self.lock_name(self.action(at).map_or(&[], |it| it.1), path.as_ref())
+    }
+
     /// "`Relay.run`", or "a closure in `Relay.run`".
     pub fn quoted_function(&self, frame: FrameId) -> String {
         let name = self.function_name(frame);
@@ -81,7 +125,7 @@ impl Context<'_> {
         Step {
             kind: StepKind::Holds,
             location: self.pcfg.location((frame, hold.opened)),
-            message: format!("holds `{}`{mode}", self.object_name(&hold.objects)),
+            message: format!("holds `{}`{mode}", self.held_name(hold)),
         }
     }
 

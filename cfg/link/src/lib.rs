@@ -99,11 +99,16 @@ pub fn link(
         drop(of_library.set(assemble::assemble(begun.finish(&reached))));
     });
     let parts = parts.map(|part| part.into_inner().unwrap_or_default());
+    let guard_makers = parts
+        .iter()
+        .flat_map(|it| &it.outcomes.guard_makers)
+        .copied()
+        .collect();
     let mut pcfg = merge::merge(code, Arc::clone(&workspace), parts);
     pcfg.sharing.claims = owned.claims;
     pcfg.declarations = Declarations::new(owned.catalog, owned.summaries);
     pcfg.callers = CallerIndex::new(&pcfg);
     pcfg.library = library;
-    held::add_sections(&mut pcfg);
+    held::add_sections(&mut pcfg, &guard_makers);
     Ok(pcfg)
 }

@@ -38,6 +38,8 @@ pub struct Hold {
     pub path: Option<AccessPath>,
     /// Those of the acquisition. `MAYBE` says that it may fail, or give no guard.
     pub modifiers: Modifiers,
+    /// It comes from a wrapper that locks only sometimes, and whose result does not say when.
+    pub is_silent: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -53,7 +53,8 @@ pub(crate) fn cycles<'c>(cx: &'c Context) -> Vec<Cycle<'c>> {
     let pcfg = cx.pcfg;
     let mut edges = edges(cx);
     edges.sort_by_key(|it| it.nesting.chain.len());
-    let (ambiguous, plain): (Vec<_>, Vec<_>) = edges.into_iter().partition(Edge::is_ambiguous);
+    let (ambiguous, plain): (Vec<_>, Vec<_>) =
+        edges.into_iter().partition(|it| it.is_ambiguous(pcfg));
     let mut graph = Graph {
         pcfg,
         candidates: Vec::new(),
@@ -94,10 +95,11 @@ fn swaps<'c>(pcfg: &Pcfg, mut legs: Vec<Leg<'c>>) -> Vec<Cycle<'c>> {
             .edge
             .wanted
             .iter()
-            .find(|it| leg.edge.held.objects.contains(it))?;
+            .find(|it| !pcfg.objects[**it].stays_in_thread)?;
         let mut others = std::iter::once(leg).chain(group).take(MAX_EDGES);
-        let other = others
-            .find(|it| leg.waits_for(it) && it.waits_for(leg) && leg.can_meet(it, pcfg, object))?;
+        let other = others.find(|it| {
+            leg.waits_for(it, pcfg) && it.waits_for(leg, pcfg) && leg.can_meet(it, pcfg, object)
+        })?;
         Some(Cycle {
             legs: vec![leg.clone(), other.clone()],
             locks: vec![(object, None); 2],
@@ -288,7 +290,7 @@ impl<'c> Graph<'c> {
     ) -> bool {
         let (pcfg, position) = (self.pcfg, legs.len());
         let Some(&from) = ring.get(position) else {
-            return legs[position - 1].waits_for(legs[0]);
+            return legs[position - 1].waits_for(legs[0], pcfg);
         };
         let to = ring[(position + 1) % ring.len()];
         for &candidate in &self.order[self.arcs[&(from, to)]] {
@@ -302,7 +304,9 @@ impl<'c> Graph<'c> {
                         .iter()
                         .all(|&it| other.can_meet(leg, pcfg, self.order[it].0))
                 };
-                if legs.last().is_none_or(|last| last.waits_for(leg)) && legs.iter().all(meets) {
+                if legs.last().is_none_or(|last| last.waits_for(leg, pcfg))
+                    && legs.iter().all(meets)
+                {
                     legs.push(leg);
                     if self.extend(ring, legs, trials) {
                         return true;

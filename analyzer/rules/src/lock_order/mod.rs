@@ -1,6 +1,7 @@
 //! The order in which threads take locks, and the cycles in it.
 
 mod cycles;
+mod kind;
 mod origin;
 mod sorting;
 
@@ -8,8 +9,10 @@ pub(crate) use cycles::{Cycle, cycles};
 
 use crate::Context;
 use crate::body::subject_of;
+use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
-use crate::route::{Route, holds_along, routes_to};
+use crate::route::{Route, holds_along, path_at_top, routes_to};
+use kind::Kind;
 use origin::{Origin, Tracer};
 use threadchart_ir::{InstructionId, Op};
 use threadchart_pcfg::{
@@ -20,6 +23,9 @@ use threadchart_resolve::Flow;
 
 /// An operation on more objects than this says too little about any.
 const MAX_OBJECTS: usize = 12;
+/// The calls from one lock to the next through shared frames: with one callee each, and with a choice.
+const MAX_MIXED_CALLS: usize = 4;
+const MAX_GUESSED_CALLS: usize = 2;
 
 /// A thread can want one lock while it holds another.
 #[derive(Clone, Copy)]
@@ -58,7 +64,10 @@ fn edges<'c>(cx: &'c Context) -> Vec<Edge<'c>> {
             objects.len() <= MAX_OBJECTS
                 && objects.iter().any(|&it| !pcfg.objects[it].stays_in_thread)
         };
-        if can_be_shared(wanted) && pcfg.threads_of(nesting.holder()).next().is_some() {
+        if can_be_shared(wanted)
+            && is_believable(pcfg, nesting)
+            && pcfg.threads_of(nesting.holder()).next().is_some()
+        {
             let holds = nesting
                 .holds(pcfg)
                 .filter(|it| can_be_shared(&it.hold.objects));
@@ -73,22 +82,69 @@ fn edges<'c>(cx: &'c Context) -> Vec<Edge<'c>> {
     edges
 }
 
+/// A frame that many calls share mixes their objects, and so their callees. A chain through such
+/// frames must be short, and leave little to choose.
+fn is_believable(pcfg: &Pcfg, nesting: &Nesting) -> bool {
+    let (mut is_mixed, mut guesses) = (false, 0);
+    for &call in nesting.calls() {
+        is_mixed |= pcfg.callers_of(call.frame).len() > 1;
+        let targets = pcfg.event(call).targets();
+        let has_choice = targets
+            .iter()
+            .any(|&it| pcfg.frames[it].key != pcfg.frames[targets[0]].key);
+        guesses += usize::from(has_choice);
+    }
+    let calls = nesting.calls().len();
+    !is_mixed
+        || guesses == 0 && calls <= MAX_MIXED_CALLS
+        || guesses == 1 && calls <= MAX_GUESSED_CALLS
+}
+
 impl<'c> Edge<'c> {
-    /// Whether the graph cannot tell its two locks apart.
-    fn is_ambiguous(&self) -> bool {
+    /// Whether the graph cannot tell its two locks apart: they share an object, or are the same lock
+    /// of two objects that are not both made once.
+    fn is_ambiguous(&self, pcfg: &Pcfg) -> bool {
+        let is_single = |objects: &[ObjectId]| matches!(objects, [only] if pcfg.objects[*only].origin == threadchart_pcfg::Origin::Once);
+        let are_alike = || {
+            let paths = self.held.path.as_ref().zip(self.nesting.operand_path(pcfg));
+            paths.is_some_and(|(held, wanted)| {
+                Kind::of(pcfg, held).is_like(Kind::of(pcfg, &wanted), pcfg)
+            })
+        };
         self.held.may_be_one_of(self.wanted)
+            || !(is_single(&self.held.objects) && is_single(self.wanted)) && are_alike()
+    }
+
+    /// Whether a lock that is held on the way is the one that it wants.
+    fn is_reentry(&self, pcfg: &Pcfg) -> bool {
+        let (chain, wanted, is_ambiguous) = (
+            &self.nesting.chain,
+            self.nesting.operand_path(pcfg),
+            self.is_ambiguous(pcfg),
+        );
+        (0..chain.len()).any(|depth| {
+            holds_along(pcfg, &chain[depth..=depth]).any(|it| {
+                let path = it
+                    .hold
+                    .path
+                    .clone()
+                    .and_then(|it| path_at_top(pcfg, &chain[..=depth], it));
+                path.is_some() && path == wanted
+                    || if is_ambiguous {
+                        pcfg.is_same_lock(it.hold, self.wanted, None)
+                    } else {
+                        it.hold.may_be_one_of(self.wanted)
+                    }
+            })
+        })
     }
 
     /// The ways in which threads can really stand at it.
     fn legs(self, pcfg: &Pcfg) -> Vec<Leg<'c>> {
-        let wanted = self.nesting.operand_path(pcfg);
-        let is_reentry = |hold: &Hold| match self.is_ambiguous() {
-            true => pcfg.is_same_lock(hold, self.wanted, wanted.as_ref()),
-            false => hold.may_be_one_of(self.wanted),
-        };
-        if holds_along(pcfg, &self.nesting.chain).any(|it| is_reentry(it.hold)) {
+        if self.is_reentry(pcfg) || !is_feasible(pcfg, &self.nesting.chain) {
             return Vec::new();
         }
+        let wanted = self.nesting.operand_path(pcfg);
         let mut routes = routes_to(pcfg, self.nesting.holder());
         routes.retain(|route| {
             route.is_reliable(pcfg)
@@ -98,10 +154,11 @@ impl<'c> Edge<'c> {
         });
         let legs = routes.into_iter().map(|route| Leg { edge: self, route });
         legs.filter(|leg| {
-            ![&self.held.path, &wanted]
-                .into_iter()
-                .flatten()
-                .any(|it| leg.is_unpublished(pcfg, it))
+            is_feasible(pcfg, &leg.stack())
+                && ![&self.held.path, &wanted]
+                    .into_iter()
+                    .flatten()
+                    .any(|it| leg.is_unpublished(pcfg, it))
         })
         .collect()
     }
@@ -115,8 +172,7 @@ impl<'c> Leg<'c> {
     /// Whether a lock belongs to an object that this very run has made, and not yet given to a thread.
     fn is_unpublished(&self, pcfg: &Pcfg, path: &AccessPath) -> bool {
         let stack = self.stack();
-        let lifted =
-            crate::route::path_at_top(pcfg, &stack[..=self.route.calls.len()], path.clone());
+        let lifted = path_at_top(pcfg, &stack[..=self.route.calls.len()], path.clone());
         let Some(AccessPath {
             root: PathRoot::Variable(frame, var),
             members,
@@ -282,7 +338,21 @@ impl<'c> Leg<'c> {
     }
 
     /// Whether what it wants keeps it waiting for `next`, which holds it.
-    fn waits_for(&self, next: &Self) -> bool {
-        self.edge.mode == LockMode::Exclusive || next.edge.held.mode() == LockMode::Exclusive
+    fn waits_for(&self, next: &Self, pcfg: &Pcfg) -> bool {
+        let (held, operation) = (next.edge.held, self.edge.nesting.operation());
+        // Where a place stands for several locks, the declarations must agree as well.
+        let is_exact = held.objects.len() == 1 && self.edge.wanted.len() == 1;
+        let agree = || {
+            let wanted = self
+                .edge
+                .nesting
+                .operand_path(pcfg)
+                .or_else(|| pcfg.path_of(operation.frame, pcfg.event(operation).operand?));
+            held.path.as_ref().zip(wanted).is_none_or(|(held, wanted)| {
+                Kind::of(pcfg, held).may_be(Kind::of(pcfg, &wanted), pcfg)
+            })
+        };
+        (self.edge.mode == LockMode::Exclusive || held.mode() == LockMode::Exclusive)
+            && (is_exact || agree())
     }
 }

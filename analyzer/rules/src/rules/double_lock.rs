@@ -1,6 +1,7 @@
 //! A thread takes a lock that it holds.
 
 use crate::Context;
+use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
 use crate::route::{path_at_top, routes_to};
 use crate::rule::rule;
@@ -79,6 +80,7 @@ fn find(cx: &Context) -> Vec<Finding> {
             };
             if blocks
                 && hold.may_be_one_of(objects)
+                && is_feasible(cx.pcfg, &nesting.chain)
                 && is_same_lock(cx, nesting, hold, objects)
                 && !(reentrant && holds_write_lock(cx, nesting, objects))
                 && reported.insert(cx.pcfg.location((nesting.holder(), hold.opened)))
@@ -143,7 +145,7 @@ fn holds_write_lock(cx: &Context, nesting: &Nesting, objects: &[ObjectId]) -> bo
 }
 
 fn report(cx: &Context, nesting: &Nesting, hold: &Hold, mode: LockMode) -> Finding {
-    let (pcfg, name) = (cx.pcfg, cx.object_name(&hold.objects));
+    let (pcfg, name) = (cx.pcfg, cx.held_name(hold));
     let (message, wants, help) = match (hold.mode(), mode) {
         (LockMode::Shared, LockMode::Shared) => (
             format!("`{name}` is read-locked twice, and a writer can queue in between"),

@@ -1,8 +1,9 @@
 //! A blocking lock's guard is alive at an `await`.
 
 use crate::Context;
+use crate::body::is_awaited;
 use crate::rule::rule;
-use threadchart_ir::{Op, Operand};
+use threadchart_ir::Op;
 use threadchart_pcfg::{Finding, Hold, Modifiers, Pcfg, Witness};
 
 rule! {
@@ -65,20 +66,13 @@ fn find(cx: &Context) -> Vec<Finding> {
 
 /// A lock of a crate that the table does not know is async if its acquisition is awaited.
 fn is_blocking_guard(pcfg: &Pcfg, hold: &Hold) -> bool {
-    let is_awaited = |(frame, at): threadchart_pcfg::Moment| {
-        let instructions = &pcfg.body(frame).instructions;
-        let result = instructions[at].op.dest().map(Operand::Local);
-        instructions
-            .iter()
-            .any(|it| matches!(it.op, Op::Await { future, .. } if Some(future) == result))
-    };
     hold.modifiers.contains(Modifiers::GUARD)
         && !hold.modifiers.contains(Modifiers::ASYNC)
-        && !is_awaited(hold.taken)
+        && !is_awaited(pcfg.body(hold.taken.0), hold.taken.1)
 }
 
 fn report(cx: &Context, awaits: threadchart_pcfg::Moment, hold: &Hold) -> Finding {
-    let name = cx.object_name(&hold.objects);
+    let name = cx.held_name(hold);
     let trace = cx.any_trace(&[], awaits, format!("awaits with `{name}` still locked"));
     let message = format!("the guard of `{name}` is alive at an `.await`");
     let subject = format!("{name} in {}", cx.function_name(awaits.0));

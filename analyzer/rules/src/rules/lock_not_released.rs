@@ -94,7 +94,11 @@ fn find(cx: &Context) -> Vec<Finding> {
             {
                 let leak = section
                     .leak_on_return(wrappers.can_unlock(cx, hold))
-                    .or_else(|| section.leak_on_exception());
+                    .or_else(|| {
+                        section
+                            .leak_on_exception()
+                            .filter(|_| !section.is_released_by_callers())
+                    });
                 seen.extend(leak.as_ref().map(|_| pcfg.location((frame, hold.opened))));
                 findings.extend(leak.map(|leak| report(cx, &section, &leak)));
             }
@@ -118,6 +122,7 @@ impl<'p> Section<'p> {
                 && !it.modifiers.contains(Modifiers::REENTRANT)
         };
         hold.is_explicit()
+            && !hold.is_silent
             && hold.path.is_some()
             && !piled.any(|it| it.may_be_one_of(&hold.objects))
             && !sections
@@ -208,6 +213,18 @@ impl<'p> Section<'p> {
             .any(|&(at, closed)| closed >> self.index & 1 == 1 && range.contains(&at.raw()))
     }
 
+    /// A wrapper may throw with the lock held if it is called inside the `try` that unlocks.
+    fn is_released_by_callers(&self) -> bool {
+        let is_handled = |call: &threadchart_pcfg::EventRef| {
+            let body = self.pcfg.body(call.frame);
+            body.blocks[crate::body::block_of(body, self.pcfg.event(*call).at)]
+                .unwind
+                .is_some()
+        };
+        self.returns().any(|it| self.keeps(it))
+            && self.pcfg.callers_of(self.frame).iter().any(is_handled)
+    }
+
     fn leak_on_exception(&self) -> Option<Leak> {
         let (pcfg, body) = (self.pcfg, self.pcfg.body(self.frame));
         let is_release = |at| self.sections.releases.iter().any(|it| it.0 == at);
@@ -273,7 +290,7 @@ impl<'p> Section<'p> {
 
 fn report(cx: &Context, section: &Section, leak: &Leak) -> Finding {
     let (name, opened) = (
-        cx.object_name(&section.hold().objects),
+        cx.held_name(section.hold()),
         (section.frame, section.hold().opened),
     );
     let (location, how, acts) = match *leak {

@@ -70,7 +70,7 @@ fn find(cx: &Context) -> Vec<Finding> {
     };
     cycles.sort_by_key(|it| (it.legs.len(), in_tests(it), size(it)));
     // One cause shows in many programs and contexts, by its locks' sites or by the places that take them.
-    let mut reported = FxHashSet::default();
+    let (mut reported, mut named) = (FxHashSet::default(), FxHashSet::default());
     cycles.retain(|cycle| {
         let mut sites: Vec<_> = cycle
             .locks
@@ -84,21 +84,29 @@ fn find(cx: &Context) -> Vec<Finding> {
             .collect();
         sites.sort_unstable();
         places.sort_unstable();
-        reported.insert(sites) & reported.insert(places)
+        let mut names = names(cx, cycle);
+        names.sort();
+        let file = places[0].file;
+        reported.insert(sites) & reported.insert(places) & named.insert((file, names))
     });
     cycles.iter().map(|cycle| report(cx, cycle)).collect()
 }
 
+/// What each leg holds.
+fn names(cx: &Context, cycle: &Cycle) -> Vec<String> {
+    let name = |(leg, (object, key)): (&crate::lock_order::Leg, &(_, Option<String>))| {
+        let name = cx.lock_name(std::slice::from_ref(object), leg.edge.held.path.as_ref());
+        match key {
+            Some(key) => format!("{}[{key}]", name.trim_end_matches("[]")),
+            None => name,
+        }
+    };
+    cycle.legs.iter().zip(&cycle.locks).map(name).collect()
+}
+
 fn report(cx: &Context, cycle: &Cycle) -> Finding {
     let pcfg = cx.pcfg;
-    let name = |(object, key): &(_, Option<String>)| {
-        let name = cx.object_name(std::slice::from_ref(object));
-        key.as_ref().map_or_else(
-            || name.to_owned(),
-            |key| format!("{}[{key}]", name.trim_end_matches("[]")),
-        )
-    };
-    let names: Vec<_> = cycle.locks.iter().map(name).collect();
+    let names = names(cx, cycle);
     let is_swap = cycle.locks[0] == cycle.locks[1];
     let mut traces = Vec::new();
     for (index, leg) in cycle.legs.iter().enumerate() {

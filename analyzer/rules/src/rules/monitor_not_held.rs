@@ -2,6 +2,7 @@
 
 use crate::Context;
 use crate::body::{block_of, reached_from};
+use crate::feasible::is_feasible;
 use crate::route::{Route, holds_along, routes_to};
 use crate::rule::rule;
 use crate::wrappers::Wrappers;
@@ -74,8 +75,14 @@ fn find(cx: &Context) -> Vec<Finding> {
             continue;
         }
         let mut routes = routes_to(pcfg, at.frame).into_iter();
+        let is_test_of_misuse = |route: &Route| {
+            !cx.is_test_code(at.frame) && route.calls.iter().any(|it| cx.is_test_code(it.frame))
+        };
         let is_bare = |route: &Route| {
-            route.is_reliable(pcfg) && !route.holds(pcfg).any(|it| need.is_met_by(pcfg, it))
+            route.is_reliable(pcfg)
+                && !is_test_of_misuse(route)
+                && is_feasible(pcfg, &[&route.calls[..], &[at]].concat())
+                && !route.holds(pcfg).any(|it| need.is_met_by(pcfg, it))
         };
         if let Some(route) = routes
             .find(|it| is_bare(it) && (is_held_here || !user_may_hold(cx, &wrappers, &need, it)))
@@ -90,7 +97,10 @@ fn find(cx: &Context) -> Vec<Finding> {
 fn need_of(pcfg: &Pcfg, at: EventRef, action: Action, objects: &[ObjectId]) -> Option<Need> {
     let event = pcfg.event(at);
     let is_monitor = event.modifiers.contains(Modifiers::MONITOR);
+    let owner = pcfg.declarations.functions[pcfg.frames[at.frame].key].owner;
     match action {
+        // The source of a type in the table is how the operation is built.
+        _ if owner.is_some_and(|it| pcfg.declarations.types[it].twin.is_some()) => None,
         Action::Wait(_) | Action::Signal(_)
             if objects
                 .iter()
@@ -233,18 +243,22 @@ fn user_may_hold(cx: &Context, wrappers: &Wrappers, need: &Need, route: &Route) 
 }
 
 fn report(cx: &Context, need: &Need, route: &Route) -> Finding {
-    let (moment, (action, objects)) = (
+    let (moment, (action, _)) = (
         cx.pcfg.moment(need.at),
         cx.action(need.at).unwrap_or((Action::Leave, &[])),
     );
-    let (name, lock) = (
-        cx.object_name(objects),
-        cx.object_name(if need.locks.is_empty() {
-            objects
-        } else {
-            &need.locks
-        }),
-    );
+    let name = cx.operand_name(need.at);
+    let is_condition = need.mode.is_none()
+        && !cx
+            .pcfg
+            .event(need.at)
+            .modifiers
+            .contains(Modifiers::MONITOR);
+    let lock = if is_condition {
+        cx.object_name(&need.locks)
+    } else {
+        &name
+    };
     let (verb, done, help) = match action {
         Action::Wait(_) => (
             "waits on",

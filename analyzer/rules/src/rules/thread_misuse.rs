@@ -83,9 +83,12 @@ fn direct_runs(cx: &Context, key: FunctionKey) -> Vec<Finding> {
     let is_this =
         |var: Var| function.has_receiver && summary.variables[var].source == Source::Parameter(0);
     let runs = calls("run").filter(|&(_, var)| is_thread(pcfg, summary, var) && !is_this(var));
-    // Who also starts it, or is a thread's body itself, has chosen to run it in place.
-    let mistaken = runs
-        .filter(|&(_, var)| function.name != "run" && !calls("start").any(|it| same(it.1, var)));
+    // A test, a thread's body, or a function that also starts it has chosen to run it in place.
+    let mistaken = runs.filter(|&(_, var)| {
+        function.name != "run"
+            && !function.flags.contains(Flags::TEST_CODE)
+            && !calls("start").any(|it| same(it.1, var))
+    });
     let report = |(instruction, _)| {
         let at = InstructionRef {
             function: function.at,

@@ -9,7 +9,7 @@ use threadchart_ir::{Flags, FunctionKind, InstructionRef, LocalId, Name, Op, Ope
 use threadchart_pcfg::{
     Action, Finding, FrameId, Hold, Instances, Modifiers, PathRoot, Pcfg, Step, Witness,
 };
-use threadchart_resolve::{FieldId, Flow, FunctionKey, Home, Making, Member, Ty};
+use threadchart_resolve::{FieldId, Flow, FunctionKey, Home, Making, Member, Source, Ty};
 
 rule! {
     /// The lock is a field that is reassigned, a fresh object, a boxed value or a string.
@@ -232,6 +232,7 @@ fn reassignment(
         );
         let mut frames = pcfg.frames_of(store.function).iter();
         is_later
+            && is_on_own_instance(pcfg, key, store)
             && !matches!(value, Some(Err(Operand::Null)))
             && !is_first_value(pcfg, store, field)
             && frames.any(|&it| {
@@ -242,6 +243,16 @@ fn reassignment(
             })
     };
     stores.iter().find(|it| replaces(it)).map(|it| it.1)
+}
+
+/// A store to a copy, as in `clone`, replaces nobody's lock.
+fn is_on_own_instance(pcfg: &Pcfg, key: FunctionKey, store: InstructionRef) -> bool {
+    let summary = &pcfg.declarations.summaries[key];
+    let mut own = summary
+        .statements
+        .iter()
+        .filter(|it| it.at == store.instruction);
+    !own.any(|it| matches!(it.flow, Flow::Store { base, .. } if matches!(summary.variables[base].source, Source::Other | Source::Same(_) | Source::Content(_))))
 }
 
 /// Whether the function tests the field for null, as one that makes it on first use does.

@@ -116,7 +116,7 @@ fn careless_calls(pcfg: &Pcfg, at: EventRef, helpers: usize) -> Option<Vec<Event
 
 fn report(cx: &Context, at: EventRef, calls: &[EventRef]) -> Finding {
     let (pcfg, moment) = (cx.pcfg, cx.pcfg.moment(at));
-    let name = cx.object_name(cx.action(at).map_or(&[], |it| it.1));
+    let name = cx.operand_name(at);
     let trace = cx.any_trace(
         calls,
         moment,

@@ -118,6 +118,11 @@ impl Assembly<'_, '_> {
                 );
             }
         }
+        let functions = &self.world.code.catalog.functions;
+        self.outcomes.guard_makers = returned
+            .keys()
+            .map(|&it| functions[self.world.frames[it].function].at)
+            .collect();
         for (frame, found) in events {
             for Ending {
                 at,
@@ -167,7 +172,11 @@ impl Walk<'_, '_, '_> {
                 let is_new = !at_entry.contains_key(&next);
                 let known = at_entry.entry(next).or_default();
                 let before = known.len();
-                for holder in &holders {
+                let failed = self.failure_on(block, next);
+                for holder in holders
+                    .iter()
+                    .filter(|it| Some(it.0) != failed || it.1.wrappers == 0)
+                {
                     if !known.contains(holder) && known.len() < MAX_HOLDERS {
                         known.push(holder.clone());
                     }
@@ -179,6 +188,19 @@ impl Walk<'_, '_, '_> {
         }
         self.events.sort();
         self.events.dedup();
+    }
+
+    /// The value that a `?` has found to be an error, if this is the way that it then goes.
+    fn failure_on(&self, block: BlockId, next: BlockId) -> Option<LocalId> {
+        let is_failure = matches!(self.body.blocks[block].terminator, Terminator::Branch { otherwise, .. } if otherwise == next);
+        match self.body.instructions_of(block).next_back()?.1.op {
+            Op::Test {
+                value,
+                pattern: threadchart_ir::Pattern::Success,
+                ..
+            } if is_failure => Some(self.owner(value)),
+            _ => None,
+        }
     }
 
     fn block(&mut self, block: BlockId, mut holders: Holders) -> Holders {
@@ -361,6 +383,11 @@ impl Walk<'_, '_, '_> {
                         Some(Carries::Wrapped) => {
                             transfer(holders, receiver, dest, |it| it.wrappers > 0, same)
                         }
+                        // From here on, whether the option has the guard depends on the path.
+                        None if name == "take" => self.release(
+                            at,
+                            take(holders, self.owner(receiver), |it| it.wrappers > 0),
+                        ),
                         None if self.consumes_receiver(items) => {
                             self.pass(at, (dest, callee), (None, receiver), items, holders)
                         }

@@ -53,6 +53,8 @@ pub(crate) struct Outcomes {
     pub spawns: FxHashMap<InstructionRef, SpawnOutcome>,
     /// Places that make a thread object which is then started.
     pub started: FxHashSet<InstructionRef>,
+    /// The functions that can return a guard.
+    pub guard_makers: Vec<threadchart_ir::FunctionRef>,
     /// Places where a limit was reached, with what that cost.
     pub bounds: Vec<(InstructionRef, &'static str)>,
 }

@@ -109,7 +109,7 @@ impl<'p> Reasoning<'p> {
     }
 
     /// Follows one instruction. False if the path ends there, as an `unwrap` of a failure does.
-    pub fn step(&self, op: &Op, is_holding: bool, facts: &mut Facts) -> bool {
+    pub fn step(&self, op: &Op, is_holding: Option<bool>, facts: &mut Facts) -> bool {
         if facts.0.is_empty() && self.deciding.is_empty() {
             return true;
         }
@@ -130,12 +130,18 @@ impl<'p> Reasoning<'p> {
                     }
                     None
                 }
-                Some((_, name)) if self.library.holder_tests.contains(&name) => {
-                    is_holding.then_some(true)
-                }
+                Some((_, name)) if self.library.holder_tests.contains(&name) => is_holding,
                 _ => None,
             },
         };
+        // A temporary is used once, and what is known of it would only keep paths apart.
+        if !matches!(op, Op::Test { .. } | Op::Borrow { .. }) {
+            op.for_each_use(|used| {
+                if self.body.locals[used].name.is_none() {
+                    facts.set(used, None)
+                }
+            });
+        }
         facts.set(dest, truth);
         if let Some(name) = self.body.locals[dest].name {
             let mentions = |block| {

@@ -8,8 +8,9 @@ mod reentry;
 mod walk;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_effects::Modifiers;
+use threadchart_ir::FunctionRef;
 use threadchart_pcfg::{
     Action, Event, EventKind, FrameId, Hold, HoldSet, Leaving, Pcfg, Sections, members,
 };
@@ -26,7 +27,7 @@ struct Effect {
 
 type Effects = FxHashMap<FrameId, Effect>;
 
-pub(crate) fn add_sections(pcfg: &mut Pcfg) {
+pub(crate) fn add_sections(pcfg: &mut Pcfg, guard_makers: &FxHashSet<FunctionRef>) {
     let locking = pcfg.frames.iter_enumerated();
     let locking = locking.filter(|(_, it)| {
         pcfg.declarations.summaries[it.key].locks
@@ -38,7 +39,9 @@ pub(crate) fn add_sections(pcfg: &mut Pcfg) {
         let walk = |frame| (frame, walk::sections(pcfg, &effects, frame));
         let walked: Vec<_> = pending.par_drain(..).map(walk).collect();
         for (frame, sections) in walked {
-            let effect = sections.as_deref().map(Effect::of);
+            let effect = sections
+                .as_deref()
+                .map(|it| Effect::of(it, guard_makers.contains(&pcfg.frames[frame].function)));
             let effect = effect.filter(|it| *it != Effect::default());
             pcfg.frames[frame].sections = sections;
             if effect.as_ref() != effects.get(&frame) {
@@ -64,18 +67,24 @@ fn is_locking(event: &Event) -> bool {
 }
 
 impl Effect {
-    fn of(sections: &Sections) -> Self {
+    fn of(sections: &Sections, returns_guard: bool) -> Self {
         let returns = || {
             sections.exits.iter().filter_map(|exit| match exit.kind {
                 Leaving::Returns(result) => Some((exit, result)),
                 Leaving::Throws => None,
             })
         };
-        let both = |a: HoldSet, b: HoldSet| a & b;
-        let released = returns().map(|it| it.0.surrendered).reduce(both);
-        let released = members(released.unwrap_or(0));
+        let released = returns().fold(0, |all, it| all | it.0.surrendered);
+        let release = |index: usize| {
+            let mut hold = sections.surrenders[index].clone();
+            hold.modifiers.set(
+                Modifiers::MAYBE,
+                returns().any(|it| it.0.surrendered >> index & 1 == 0),
+            );
+            hold
+        };
         let mut effect = Self {
-            releases: released.map(|it| sections.surrenders[it].clone()).collect(),
+            releases: members(released).map(release).collect(),
             takes: Vec::new(),
         };
         let kept = returns().fold(0, |all, it| all | it.0.held) & !sections.piled;
@@ -84,13 +93,15 @@ impl Effect {
             let is_like =
                 |other: &Hold| other.objects == hold.objects && other.mode() == hold.mode();
             let has = |held: HoldSet| members(held).any(|index| is_like(&sections.holds[index]));
-            let tells = |(held, result): (bool, Option<bool>)| held == (result != Some(false));
+            let is_guard = hold.modifiers.contains(Modifiers::GUARD);
             let is_always = returns().all(|it| has(it.0.held));
-            let is_told = hold.modifiers.contains(Modifiers::GUARD)
-                || returns().all(|it| tells((has(it.0.held), it.1)));
-            if (is_always || is_told) && !effect.takes.iter().any(is_like) {
+            let is_told = is_guard || returns().all(|it| has(it.0.held) == (it.1 != Some(false)));
+            // One that also releases it, and does not say when, has a leak rather than an effect.
+            let is_wrapper = is_always || is_told || !sections.releases.iter().any(|it| has(it.1));
+            if is_wrapper && (returns_guard || !is_guard) && !effect.takes.iter().any(is_like) {
                 let mut hold = hold.clone();
                 hold.modifiers.set(Modifiers::MAYBE, !is_always);
+                hold.is_silent = !is_always && !is_told;
                 effect.takes.push(hold);
             }
         }

@@ -89,6 +89,7 @@ impl Walk<'_> {
                     objects: objects.clone(),
                     path: event.operand.and_then(|var| pcfg.path_of(frame, var)),
                     modifiers: event.modifiers,
+                    is_silent: false,
                 };
                 if matches!(action, Action::Release(_)) {
                     return self
@@ -176,7 +177,7 @@ impl Walk<'_> {
                 states.iter().for_each(|state| self.throw(block, state));
             }
             states.retain(|state| {
-                let is_holding = state.held() & self.explicit != 0;
+                let is_holding = (self.explicit != 0).then(|| state.held() & self.explicit != 0);
                 reasoning.step(&instruction.op, is_holding, &mut state.facts)
             });
             while self.events.get(event).is_some_and(|it| it.at == at) {
@@ -217,17 +218,21 @@ impl Walk<'_> {
         let sections = &mut self.sections;
         match &self.changes[change].1 {
             &Change::Take(index) => {
-                let can_fail = sections.holds[usize::from(index)]
-                    .modifiers
-                    .contains(Modifiers::MAYBE);
-                let (result, mut failed) = (op.dest().filter(|_| can_fail), Vec::new());
-                let has_room = states.len() < MAX_STATES;
+                let hold = &sections.holds[usize::from(index)];
+                let can_fail =
+                    hold.modifiers.contains(Modifiers::MAYBE) && states.len() < MAX_STATES;
+                // A `Result` around a guard that cannot fail is an error only after a panic.
+                let is_told =
+                    !hold.is_silent && (can_fail || hold.modifiers.contains(Modifiers::WRAPPED));
+                let (result, mut failed) = (op.dest().filter(|_| is_told), Vec::new());
                 for state in states.iter_mut() {
-                    if let Some(result) = result.filter(|_| has_room) {
-                        state.facts.set(result, Some(false));
-                        failed.push(state.clone());
-                        state.facts.set(result, Some(true));
-                    }
+                    result
+                        .into_iter()
+                        .for_each(|it| state.facts.set(it, Some(false)));
+                    failed.extend(can_fail.then(|| state.clone()));
+                    result
+                        .into_iter()
+                        .for_each(|it| state.facts.set(it, Some(true)));
                     match state.stack.contains(&index) {
                         true => sections.piled |= 1 << index,
                         false => state.stack.push(index),
@@ -287,14 +292,18 @@ impl State {
     ) -> Option<usize> {
         let innermost = |fits: &dyn Fn(&Hold) -> bool| {
             let mut open = self.stack.iter().map(|&index| &holds[usize::from(index)]);
-            open.rposition(|it| {
-                it.mode() == release.mode() && it.may_be_one_of(&release.objects) && fits(it)
-            })
+            open.rposition(|it| it.mode() == release.mode() && fits(it))
         };
         match closes {
-            Some(opened) => innermost(&|it| it.opened == opened),
-            None => innermost(&|it| it.path.is_some() && it.path == release.path)
-                .or_else(|| innermost(&|_| true)),
+            Some(opened) => {
+                innermost(&|it| it.opened == opened && it.may_be_one_of(&release.objects))
+            }
+            None => innermost(&|it| {
+                it.path.is_some()
+                    && it.path == release.path
+                    && it.is_explicit() == release.is_explicit()
+            })
+            .or_else(|| innermost(&|it| it.may_be_one_of(&release.objects))),
         }
     }
 }

@@ -409,6 +409,10 @@ impl<'a> World<'a> {
             {
                 let matters = selector.declared.is_some()
                     || call.expectation != Expectation::Nothing
+                    || self.nodes[receiver]
+                        .ty
+                        .and_then(Ty::head)
+                        .is_some_and(|it| catalog.kind(it) == Some(Kind::Lock))
                     || entry.arguments.iter().any(Option::is_some);
                 if matters && assumed.insert(receiver) {
                     self.assume_receiver(receiver);
