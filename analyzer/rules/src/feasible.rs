@@ -2,7 +2,7 @@
 
 use crate::body::{block_of, called_name, definitions, only_definition};
 use fixedbitset::FixedBitSet;
-use threadchart_ir::{Body, InstructionId, LocalId, Op, Operand, Operator, Terminator};
+use threadchart_ir::{BlockId, Body, InstructionId, LocalId, Op, Operand, Operator, Terminator};
 use threadchart_pcfg::{EventRef, Pcfg};
 
 /// Parameters that are known to be true, or to be false or null.
@@ -72,6 +72,39 @@ fn truth(body: &Body, flags: &Flags, value: Operand, depth: usize) -> Option<boo
     }
 }
 
+/// In `flag && helper != null`, the flag says what the caller means; the rest is a fallback.
+fn past_fallback(body: &Body, tested: BlockId, next: BlockId) -> BlockId {
+    match (
+        &body.blocks[tested].terminator,
+        &body.blocks[next].terminator,
+    ) {
+        (
+            Terminator::Branch { decision: own, .. },
+            &Terminator::Branch {
+                condition: Operand::Local(rest),
+                then,
+                decision,
+                ..
+            },
+        ) if *own == decision
+            && matches!(
+                only_definition(body, rest),
+                Some((
+                    _,
+                    Op::Compute {
+                        operator: Operator::NotEqual,
+                        operands: [_, Operand::Null],
+                        ..
+                    }
+                ))
+            ) =>
+        {
+            then
+        }
+        _ => next,
+    }
+}
+
 fn is_reached(body: &Body, flags: &Flags, at: InstructionId) -> bool {
     let (mut seen, mut pending) = (
         FixedBitSet::with_capacity(body.blocks.len()),
@@ -90,7 +123,11 @@ fn is_reached(body: &Body, flags: &Flags, at: InstructionId) -> bool {
                 otherwise,
                 ..
             } if let Some(truth) = truth(body, flags, condition, 0) => {
-                pending.push(if truth { then } else { otherwise });
+                pending.push(past_fallback(
+                    body,
+                    id,
+                    if truth { then } else { otherwise },
+                ));
             }
             _ => pending.extend(block.successors()),
         }

@@ -1,6 +1,6 @@
 //! The operations that can block, found below each critical section.
 
-use crate::body::is_awaited;
+use crate::body::{called_name, is_awaited};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -158,7 +158,11 @@ fn search_below(
         }
         let depth = nesting.chain.len() as u8;
         let is_near = |it: &FrameId| distances[*it].saturating_add(depth) <= MAX_DEPTH;
-        if !event.targets().iter().any(is_near) || !is_reliable(pcfg, event) {
+        let is_limited = || {
+            called_name(&pcfg.body(nesting.operation().frame).instructions[event.at].op)
+                .is_some_and(|it| pcfg.library.time_limits.contains(&it))
+        };
+        if !event.targets().iter().any(is_near) || !is_reliable(pcfg, event) || is_limited() {
             continue;
         }
         for &callee in event.targets().iter().filter(|it| is_near(it)) {

@@ -1,11 +1,11 @@
 //! Whether code tests a wait's condition again before it relies on it.
 
-use crate::body::{called_name, definitions, reached_from};
+use crate::body::{called_name, definitions, only_definition, reached_from};
 use threadchart_ir::{
     BlockId, Body, InstructionId, LocalId, Name, Op, Operand, Pattern, Place, SwitchKind,
     Terminator,
 };
-use threadchart_pcfg::{Action, EventKind, FrameId, Loops, Moment, Pcfg};
+use threadchart_pcfg::{Action, Event, EventKind, FrameId, Loops, Moment, Pcfg};
 
 /// Blocks between a test and the wait that it guards.
 const MAX_DISTANCE: usize = 8;
@@ -102,7 +102,7 @@ impl<'p> Wait<'p> {
             {
                 sequel = Sequel::Relies;
             } else if let Terminator::Return(value) = body.blocks[block].terminator {
-                let is_verdict = matches!(value, Operand::Boolean(_)) && !is_shared
+                let is_verdict = self.is_constant(value) && !is_shared
                     || value.local().is_some_and(|it| self.is_verdict(it));
                 sequel = sequel.max(if is_verdict {
                     Sequel::Retests
@@ -153,10 +153,17 @@ impl<'p> Wait<'p> {
         let near = std::iter::once(start)
             .chain(self.body.blocks[start].successors())
             .filter(|&it| it != own);
-        let mut events = near
+        let events = near
             .flat_map(|it| self.body.instructions_of(it))
             .flat_map(|it| self.pcfg.frames[self.frame].events_at(it.0));
-        events.any(|it| {
+        let inner = |event: &'p Event| {
+            event
+                .targets()
+                .iter()
+                .flat_map(|&it| &self.pcfg.frames[it].events)
+                .chain([event])
+        };
+        events.flat_map(inner).any(|it| {
             matches!(
                 it.kind,
                 EventKind::Operation {
@@ -181,9 +188,11 @@ impl<'p> Wait<'p> {
     fn starts_round(&self, block: BlockId) -> bool {
         let around =
             std::iter::successors(self.loops.around(self.at), |&it| self.loops.loops[it].outer);
+        // The test of a `do` loop comes last.
+        let is_last_test = |header| matches!(self.body.blocks[block].terminator, Terminator::Branch { then, .. } if then == header);
         around
-            .into_iter()
-            .any(|it| self.loops.loops[it].header == block)
+            .map(|it| self.loops.loops[it].header)
+            .any(|header| header == block || is_last_test(header))
     }
 
     fn retests(&self, block: BlockId) -> bool {
@@ -257,6 +266,24 @@ impl<'p> Wait<'p> {
                     .sources(local)
                     .iter()
                     .any(|it| self.subjects.contains(it))
+    }
+
+    fn is_constant(&self, value: Operand) -> bool {
+        let source = value.local().and_then(|it| only_definition(self.body, it));
+        matches!(
+            (value, source),
+            (Operand::Boolean(_), _)
+                | (
+                    _,
+                    Some((
+                        _,
+                        Op::Assign {
+                            value: Operand::Boolean(_),
+                            ..
+                        }
+                    ))
+                )
+        )
     }
 
     fn sources(&self, local: LocalId) -> Vec<Name> {

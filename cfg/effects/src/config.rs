@@ -25,6 +25,8 @@ pub struct LibraryConfig {
     pub(crate) interruptions: Vec<String>,
     /// Library methods that throw in ordinary use.
     pub(crate) throwing: Vec<String>,
+    /// Functions that give up on the future that they are given.
+    pub(crate) time_limits: Vec<String>,
     /// Types whose equal values may or may not be one object.
     pub(crate) pooled: Vec<String>,
     /// Methods that say whether the thread holds a lock.

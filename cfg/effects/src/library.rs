@@ -33,6 +33,7 @@ pub struct Library {
     pub after_test: FxHashSet<Name>,
     pub interruptions: FxHashSet<Name>,
     pub throwing: FxHashSet<Name>,
+    pub time_limits: FxHashSet<Name>,
     pub pooled: FxHashSet<Name>,
     pub holder_tests: FxHashSet<Name>,
     pub end_tests: FxHashSet<Name>,
@@ -240,6 +241,7 @@ impl Library {
         self.after_test.extend(names(&table.after_test));
         self.interruptions.extend(names(&table.interruptions));
         self.throwing.extend(names(&table.throwing));
+        self.time_limits.extend(names(&table.time_limits));
         self.pooled.extend(names(&table.pooled));
         self.holder_tests.extend(names(&table.holder_tests));
         self.end_tests.extend(names(&table.end_tests));

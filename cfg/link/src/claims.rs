@@ -70,9 +70,10 @@ impl Code<'_> {
         let body = &catalog.workspace.function(catalog.functions[key].at).body;
         summary.statements.iter().any(|it| {
             matches!(&it.flow, Flow::Call(call) if !matches!(call.target, Target::Function(_)))
-                && body.instructions[it.at]
-                    .op
-                    .method()
+                && body
+                    .instructions
+                    .get(it.at)
+                    .and_then(|it| it.op.method())
                     .is_some_and(|(_, name)| catalog.library.holder_tests.contains(&name))
         })
     }

@@ -53,6 +53,10 @@ impl Limits {
         }
     }
 
+    pub fn is_coarse(&self) -> bool {
+        self.call_contexts < 4
+    }
+
     /// The limits shrink as the code grows, so that the work stays in proportion to it.
     pub fn for_statements(statements: usize) -> Self {
         let share = |budget: usize, least: usize, most: usize| {

@@ -25,6 +25,8 @@ pub(crate) fn merge(
     let mut pcfg = Pcfg {
         workspace,
         file_flags: code.catalog.file_flags.clone(),
+        is_coarse: crate::limits::Limits::for_statements(crate::plan::THRIFT * code.statements)
+            .is_coarse(),
         ..Pcfg::default()
     };
     let mut outcomes = Vec::new();

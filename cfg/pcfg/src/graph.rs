@@ -24,6 +24,8 @@ pub struct Pcfg {
     /// Sorted by location.
     pub gaps: Vec<Gap>,
     pub resolution: Resolution,
+    /// The code is so large that most functions have one frame for all their callers.
+    pub is_coarse: bool,
     /// Filled by [`Self::sync_edges`].
     pub edges: std::sync::OnceLock<Vec<crate::SyncEdge>>,
     /// Filled by [`Self::frames_of`].

@@ -167,7 +167,11 @@ impl Pcfg {
     pub fn has_surrendered(&self, frame: FrameId, event: usize, hold: &Hold) -> bool {
         self.frames[frame].sections.as_ref().is_some_and(|it| {
             let passed = it.at_events[event].unwrap_or_default().surrendered;
-            members(passed).any(|index| it.surrenders[index].may_be_one_of(&hold.objects))
+            // A guard that was passed in has no path, and may be that of any caller.
+            let is_guard = hold.modifiers.contains(Modifiers::GUARD);
+            members(passed)
+                .map(|index| &it.surrenders[index])
+                .any(|it| it.may_be_one_of(&hold.objects) || is_guard && it.path.is_none())
         })
     }
 }

@@ -304,7 +304,10 @@ impl<'c> Graph<'c> {
                         .iter()
                         .all(|&it| other.can_meet(leg, pcfg, self.order[it].0))
                 };
-                if legs.last().is_none_or(|last| last.waits_for(leg, pcfg))
+                let is_direct =
+                    ring.len() == 2 || !pcfg.is_coarse || leg.edge.nesting.calls().len() <= 1;
+                if is_direct
+                    && legs.last().is_none_or(|last| last.waits_for(leg, pcfg))
                     && legs.iter().all(meets)
                 {
                     legs.push(leg);

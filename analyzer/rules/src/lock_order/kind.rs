@@ -9,6 +9,7 @@ pub(super) enum Kind {
     Field(FieldId),
     /// The monitor of an instance of a source class.
     Instance(TypeId),
+    Class(TypeId),
     Unknown,
 }
 
@@ -33,6 +34,7 @@ impl Kind {
                 class(&pcfg.summary(frame).variables[var].declared.ty)
                     .map_or(Self::Unknown, Self::Instance)
             }
+            (None, PathRoot::Class(class)) => Self::Class(class),
             _ => Self::Unknown,
         }
     }

@@ -1,7 +1,9 @@
 //! The order in which threads take locks, and the cycles in it.
 
 mod cycles;
+mod fresh;
 mod kind;
+mod modes;
 mod origin;
 mod sorting;
 
@@ -12,14 +14,14 @@ use crate::body::subject_of;
 use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
 use crate::route::{Route, holds_along, path_at_top, routes_to};
+use fresh::is_unpublished;
 use kind::Kind;
 use origin::{Origin, Tracer};
-use threadchart_ir::{InstructionId, Op};
+use threadchart_ir::InstructionId;
 use threadchart_pcfg::{
-    AccessPath, Action, EventKind, EventRef, FrameId, Hold, Instances, LockMode, ObjectId,
-    ObjectKind, PathRoot, Pcfg, ThreadKind,
+    Action, EventKind, EventRef, FrameId, Hold, Instances, LockMode, ObjectId, ObjectKind, Pcfg,
+    ThreadKind,
 };
-use threadchart_resolve::Flow;
 
 /// An operation on more objects than this says too little about any.
 const MAX_OBJECTS: usize = 12;
@@ -85,7 +87,7 @@ fn edges<'c>(cx: &'c Context) -> Vec<Edge<'c>> {
 /// A frame that many calls share mixes their objects, and so their callees. A chain through such
 /// frames must be short, and leave little to choose.
 fn is_believable(pcfg: &Pcfg, nesting: &Nesting) -> bool {
-    let (mut is_mixed, mut guesses) = (false, 0);
+    let (mut is_mixed, mut guesses) = (pcfg.is_coarse, 0);
     for &call in nesting.calls() {
         is_mixed |= pcfg.callers_of(call.frame).len() > 1;
         let targets = pcfg.event(call).targets();
@@ -106,13 +108,43 @@ impl<'c> Edge<'c> {
     fn is_ambiguous(&self, pcfg: &Pcfg) -> bool {
         let is_single = |objects: &[ObjectId]| matches!(objects, [only] if pcfg.objects[*only].origin == threadchart_pcfg::Origin::Once);
         let are_alike = || {
-            let paths = self.held.path.as_ref().zip(self.nesting.operand_path(pcfg));
-            paths.is_some_and(|(held, wanted)| {
-                Kind::of(pcfg, held).is_like(Kind::of(pcfg, &wanted), pcfg)
-            })
+            let held = self.held_kind(pcfg);
+            let is_vague =
+                |kind: Kind, objects: &[ObjectId]| kind == Kind::Unknown && objects.len() > 1;
+            self.wanted_kinds(pcfg).any(|it| held.is_like(it, pcfg))
+                || pcfg.is_coarse
+                    && (is_vague(held, &self.held.objects)
+                        || is_vague(self.wanted_kind(pcfg), self.wanted))
         };
         self.held.may_be_one_of(self.wanted)
-            || !(is_single(&self.held.objects) && is_single(self.wanted)) && are_alike()
+            || (pcfg.is_coarse || !is_single(&self.held.objects) || !is_single(self.wanted))
+                && are_alike()
+    }
+
+    fn held_kind(&self, pcfg: &Pcfg) -> Kind {
+        self.held
+            .path
+            .as_ref()
+            .map_or(Kind::Unknown, |it| Kind::of(pcfg, it))
+    }
+
+    /// As the holder declares it, then as the function that takes it does.
+    fn wanted_kinds(&self, pcfg: &Pcfg) -> impl Iterator<Item = Kind> {
+        let operation = self.nesting.operation();
+        let own = pcfg
+            .event(operation)
+            .operand
+            .and_then(|it| pcfg.path_of(operation.frame, it));
+        [self.nesting.operand_path(pcfg), own]
+            .into_iter()
+            .flatten()
+            .map(|it| Kind::of(pcfg, &it))
+    }
+
+    fn wanted_kind(&self, pcfg: &Pcfg) -> Kind {
+        self.wanted_kinds(pcfg)
+            .find(|&it| it != Kind::Unknown)
+            .unwrap_or(Kind::Unknown)
     }
 
     /// Whether a lock that is held on the way is the one that it wants.
@@ -144,7 +176,6 @@ impl<'c> Edge<'c> {
         if self.is_reentry(pcfg) || !is_feasible(pcfg, &self.nesting.chain) {
             return Vec::new();
         }
-        let wanted = self.nesting.operand_path(pcfg);
         let mut routes = routes_to(pcfg, self.nesting.holder());
         routes.retain(|route| {
             route.is_reliable(pcfg)
@@ -153,14 +184,8 @@ impl<'c> Edge<'c> {
                     .any(|it| it.hold.may_be_one_of(self.wanted))
         });
         let legs = routes.into_iter().map(|route| Leg { edge: self, route });
-        legs.filter(|leg| {
-            is_feasible(pcfg, &leg.stack())
-                && ![&self.held.path, &wanted]
-                    .into_iter()
-                    .flatten()
-                    .any(|it| leg.is_unpublished(pcfg, it))
-        })
-        .collect()
+        legs.filter(|leg| is_feasible(pcfg, &leg.stack()) && !leg.has_private_lock(pcfg))
+            .collect()
     }
 }
 
@@ -169,60 +194,24 @@ impl<'c> Leg<'c> {
         [&self.route.calls[..], &self.edge.nesting.chain].concat()
     }
 
-    /// Whether a lock belongs to an object that this very run has made, and not yet given to a thread.
-    fn is_unpublished(&self, pcfg: &Pcfg, path: &AccessPath) -> bool {
-        let stack = self.stack();
-        let lifted = path_at_top(pcfg, &stack[..=self.route.calls.len()], path.clone());
-        let Some(AccessPath {
-            root: PathRoot::Variable(frame, var),
-            members,
-        }) = lifted
-        else {
-            return false;
-        };
-        let Some(depth) = stack
-            .iter()
-            .position(|it| it.frame == frame)
-            .filter(|_| members.is_empty())
-        else {
-            return false;
-        };
-        let mut statements = pcfg.summary(frame).statements.iter();
-        let made = statements.find(|it| matches!(it.flow, Flow::Make { dest, .. } if dest == var));
-        made.is_some_and(|made| {
-            let is_constructing = pcfg.event(stack[depth]).at == made.at;
-            matches!(
-                pcfg.body(frame).instructions[made.at].op,
-                Op::New { .. } | Op::Struct { .. }
-            ) && (is_constructing
-                || !self.is_passed_on(pcfg, frame, var, made.at..pcfg.event(stack[depth]).at))
-                && !stack[depth + 1..].iter().any(|it| {
-                    pcfg.frames[it.frame].events[..it.index as usize]
-                        .iter()
-                        .any(|it| matches!(it.kind, EventKind::Spawn { .. }))
-                })
-        })
-    }
-
-    fn is_passed_on(
-        &self,
-        pcfg: &Pcfg,
-        frame: FrameId,
-        var: threadchart_resolve::Var,
-        between: std::ops::Range<InstructionId>,
-    ) -> bool {
-        let statements = pcfg
-            .summary(frame)
-            .statements
-            .iter()
-            .filter(|it| between.contains(&it.at) && it.at != between.start);
-        statements.into_iter().any(|it| match &it.flow {
-            Flow::Call(call) => call.receiver == Some(var) || call.arguments.iter().any(|it| it.var == Some(var)),
-            Flow::Store { value, .. } | Flow::StoreStatic { value, .. } => *value == Some(var),
-            Flow::Copy { source, .. } => *source == var,
-            Flow::Make { what, .. } => matches!(what, threadchart_resolve::Making::Closure(_)) || pcfg.summary(frame).captures.is_empty() && matches!(what, threadchart_resolve::Making::Instance(ty) if pcfg.declarations.types[*ty].name.is_empty()),
-            _ => false,
-        })
+    fn has_private_lock(&self, pcfg: &Pcfg) -> bool {
+        let (
+            stack,
+            Edge {
+                held,
+                wanted,
+                nesting,
+                ..
+            },
+        ) = (self.stack(), self.edge);
+        let operation = nesting.operation();
+        let path = pcfg
+            .event(operation)
+            .operand
+            .and_then(|it| pcfg.path_of(operation.frame, it));
+        held.path.clone().is_some_and(|it| {
+            is_unpublished(pcfg, &stack[..=self.route.calls.len()], it, &held.objects)
+        }) || path.is_some_and(|it| is_unpublished(pcfg, &stack, it, wanted))
     }
 
     fn pairing(&self, pcfg: &Pcfg) -> Pairing {
@@ -335,22 +324,19 @@ impl<'c> Leg<'c> {
         !(is_callback(self) && is_callback(other))
             && pcfg.can_overlap(place(self), place(other), &pcfg.objects[object])
             && !is_gated()
+            && !(pcfg.is_coarse
+                && modes::are_opposed(pcfg, &self.edge.nesting.chain, &other.edge.nesting.chain))
     }
 
     /// Whether what it wants keeps it waiting for `next`, which holds it.
     fn waits_for(&self, next: &Self, pcfg: &Pcfg) -> bool {
-        let (held, operation) = (next.edge.held, self.edge.nesting.operation());
+        let held = next.edge.held;
         // Where a place stands for several locks, the declarations must agree as well.
         let is_exact = held.objects.len() == 1 && self.edge.wanted.len() == 1;
         let agree = || {
-            let wanted = self
-                .edge
-                .nesting
-                .operand_path(pcfg)
-                .or_else(|| pcfg.path_of(operation.frame, pcfg.event(operation).operand?));
-            held.path.as_ref().zip(wanted).is_none_or(|(held, wanted)| {
-                Kind::of(pcfg, held).may_be(Kind::of(pcfg, &wanted), pcfg)
-            })
+            self.edge
+                .wanted_kind(pcfg)
+                .may_be(next.edge.held_kind(pcfg), pcfg)
         };
         (self.edge.mode == LockMode::Exclusive || held.mode() == LockMode::Exclusive)
             && (is_exact || agree())

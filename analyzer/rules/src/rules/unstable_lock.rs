@@ -9,7 +9,7 @@ use threadchart_ir::{Flags, FunctionKind, InstructionRef, LocalId, Name, Op, Ope
 use threadchart_pcfg::{
     Action, Finding, FrameId, Hold, Instances, Modifiers, PathRoot, Pcfg, Step, Witness,
 };
-use threadchart_resolve::{FieldId, Flow, FunctionKey, Home, Making, Member, Source, Ty};
+use threadchart_resolve::{FieldId, Flow, FunctionKey, Home, Making, Member, Ty};
 
 rule! {
     /// The lock is a field that is reassigned, a fresh object, a boxed value or a string.
@@ -232,7 +232,7 @@ fn reassignment(
         );
         let mut frames = pcfg.frames_of(store.function).iter();
         is_later
-            && is_on_own_instance(pcfg, key, store)
+            && is_on_own_instance(pcfg, store)
             && !matches!(value, Some(Err(Operand::Null)))
             && !is_first_value(pcfg, store, field)
             && frames.any(|&it| {
@@ -246,13 +246,9 @@ fn reassignment(
 }
 
 /// A store to a copy, as in `clone`, replaces nobody's lock.
-fn is_on_own_instance(pcfg: &Pcfg, key: FunctionKey, store: InstructionRef) -> bool {
-    let summary = &pcfg.declarations.summaries[key];
-    let mut own = summary
-        .statements
-        .iter()
-        .filter(|it| it.at == store.instruction);
-    !own.any(|it| matches!(it.flow, Flow::Store { base, .. } if matches!(summary.variables[base].source, Source::Other | Source::Same(_) | Source::Content(_))))
+fn is_on_own_instance(pcfg: &Pcfg, store: InstructionRef) -> bool {
+    let receiver = pcfg.workspace.function(store.function).body.receiver;
+    matches!(pcfg.workspace.instruction(store).op, Op::Write { place, .. } if place.base().is_none() || place.base() == receiver)
 }
 
 /// Whether the function tests the field for null, as one that makes it on first use does.

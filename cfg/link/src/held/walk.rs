@@ -3,11 +3,12 @@
 use super::Effects;
 use super::facts::{Facts, Reasoning};
 use smallvec::{SmallVec, smallvec};
-use threadchart_effects::Modifiers;
-use threadchart_ir::{BlockId, Body, InstructionId, Op, Terminator};
+use threadchart_effects::{Modifiers, Verb};
+use threadchart_ir::{BlockId, Body, Callee, InstructionId, Op, Terminator};
 use threadchart_pcfg::{
     Action, Event, EventKind, FrameId, Held, Hold, HoldSet, Leaving, Pcfg, Runs, Sections, WayOut,
 };
+use threadchart_resolve::Home;
 
 /// Past this many states at one block, further ones lose their facts; past twice as many, they
 /// are dropped.
@@ -29,6 +30,7 @@ enum Change {
 }
 
 struct Walk<'p> {
+    pcfg: &'p Pcfg,
     body: &'p Body,
     events: &'p [Event],
     /// With the index of their event, in order.
@@ -43,6 +45,7 @@ struct Walk<'p> {
 pub(super) fn sections(pcfg: &Pcfg, effects: &Effects, frame: FrameId) -> Option<Box<Sections>> {
     let (body, events) = (pcfg.body(frame), &pcfg.frames[frame].events[..]);
     let mut walk = Walk {
+        pcfg,
         body,
         events,
         changes: Vec::new(),
@@ -55,7 +58,7 @@ pub(super) fn sections(pcfg: &Pcfg, effects: &Effects, frame: FrameId) -> Option
         at_entry: vec![SmallVec::new(); body.blocks.len()],
         pending: Vec::new(),
     };
-    (0..events.len()).for_each(|index| walk.add_changes(pcfg, effects, frame, index));
+    (0..events.len()).for_each(|index| walk.add_changes(effects, frame, index));
     if walk.changes.is_empty() && !pcfg.summary(frame).locks {
         return None;
     }
@@ -76,8 +79,8 @@ pub(super) fn sections(pcfg: &Pcfg, effects: &Effects, frame: FrameId) -> Option
 }
 
 impl Walk<'_> {
-    fn add_changes(&mut self, pcfg: &Pcfg, effects: &Effects, frame: FrameId, index: usize) {
-        let event = &self.events[index];
+    fn add_changes(&mut self, effects: &Effects, frame: FrameId, index: usize) {
+        let (pcfg, event) = (self.pcfg, &self.events[index]);
         match &event.kind {
             EventKind::Operation {
                 action: action @ (Action::Acquire(..) | Action::Release(_)),
@@ -108,6 +111,15 @@ impl Walk<'_> {
                 targets,
                 runs: Runs::Once,
             } if !effects.is_empty() => {
+                // A lock of the table and one of the source are alternatives, and one section is enough.
+                if pcfg.frames[frame]
+                    .events_at(event.at)
+                    .iter()
+                    .any(super::is_locking)
+                    && matches!(self.body.instructions[event.at].op, Op::Call { ref arguments, .. } if arguments.is_empty())
+                {
+                    return;
+                }
                 let all: Option<Vec<_>> = targets.iter().map(|it| effects.get(it)).collect();
                 let shape = |it: &super::Effect| (it.releases.len(), it.takes.len());
                 let Some(all) = all.filter(|all| all.iter().all(|it| shape(it) == shape(all[0])))
@@ -171,6 +183,9 @@ impl Walk<'_> {
                 && self.events.get(event).is_none_or(|it| it.at != at)
             {
                 return;
+            }
+            if self.explicit != 0 && self.events.get(event).is_none_or(|it| it.at != at) {
+                self.release_unresolved(at, &instruction.op, &mut states);
             }
             let releases = matches!(self.changes.get(change), Some((index, Change::Release(..))) if self.events[*index].at == at);
             if instruction.op.can_throw() && !releases {
@@ -255,6 +270,49 @@ impl Walk<'_> {
                 }
             }
         }
+    }
+
+    /// A release whose object was not found in this context closes the innermost section of its type.
+    fn release_unresolved(&mut self, at: InstructionId, op: &Op, states: &mut [State]) {
+        let (
+            pcfg,
+            Op::Call {
+                callee: Callee::Method { name, .. },
+                arguments,
+                ..
+            },
+        ) = (self.pcfg, op)
+        else {
+            return;
+        };
+        let is_released = |&index: &u8| {
+            let hold = &self.sections.holds[usize::from(index)];
+            let class = hold
+                .objects
+                .first()
+                .and_then(|&it| pcfg.objects[it].ty)
+                .map(|it| pcfg.declarations.types[it].home);
+            let Some(Home::Library(class)) = class.filter(|_| hold.is_explicit()) else {
+                return false;
+            };
+            pcfg.library
+                .method(class, *name, arguments.len())
+                .is_some_and(|it| {
+                    pcfg.library.scripts[it.script]
+                        .operations()
+                        .any(|it| it.0 == Verb::Release)
+                })
+        };
+        let closed = states.iter_mut().filter_map(|state| {
+            Some((
+                at,
+                1 << state
+                    .stack
+                    .remove(state.stack.iter().rposition(is_released)?),
+            ))
+        });
+        let closed: Vec<_> = closed.collect();
+        self.sections.releases.extend(closed);
     }
 
     fn throw(&mut self, block: BlockId, state: &State) {
