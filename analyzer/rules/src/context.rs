@@ -12,6 +12,8 @@ pub(crate) struct Context<'p> {
     pub operations: Vec<EventRef>,
     /// Every operation that can block while a lock is held.
     pub nestings: Vec<Nesting>,
+    /// Filled by the first rule on races that runs.
+    pub races: std::sync::OnceLock<crate::races::Index>,
 }
 
 impl<'p> Context<'p> {
@@ -34,6 +36,7 @@ impl<'p> Context<'p> {
             pcfg,
             operations,
             nestings,
+            races: Default::default(),
         }
     }
 

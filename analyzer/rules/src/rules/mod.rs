@@ -1,10 +1,12 @@
 //! The rules, a file for each.
 
+mod data_race;
 mod double_lock;
 mod guard_across_await;
 mod lock_not_released;
 mod lock_order_cycle;
 mod monitor_not_held;
+mod non_atomic_update;
 mod thread_misuse;
 mod unstable_lock;
 mod wait_outside_loop;
@@ -17,6 +19,8 @@ pub static RULES: &[&crate::Rule] = &[
     &lock_not_released::RULE,
     &wait_outside_loop::RULE,
     &monitor_not_held::RULE,
+    &data_race::RULE,
+    &non_atomic_update::RULE,
     &unstable_lock::RULE,
     &thread_misuse::RULE,
 ];

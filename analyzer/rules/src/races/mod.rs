@@ -1,0 +1,129 @@
+//! Finds accesses to one datum that two threads can make at once.
+//!
+//! [`ways`] goes up from an access to the threads that make it. Two ways race unless [`locks`],
+//! [`overlap`] or a [`handover`] keeps them apart; [`evidence`] says if they are sure enough to
+//! meet on one object.
+
+pub(crate) mod evidence;
+mod handover;
+pub(crate) mod keys;
+pub(crate) mod locks;
+mod overlap;
+pub(crate) mod paths;
+pub(crate) mod updates;
+pub(crate) mod ways;
+mod wording;
+
+use crate::Context;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::rc::Rc;
+use threadchart_ir::{Flags, Location};
+use threadchart_pcfg::{
+    Access, Claim, Datum, DatumKind, EventKind, Finding, FrameId, ObjectId, Pcfg,
+};
+use threadchart_resolve::Var;
+use ways::Way;
+
+/// Objects that are tried for one field.
+const MAX_DATA: usize = 12;
+
+/// What the searches of all data share.
+pub(crate) struct Index {
+    /// The accesses by which one thread can tell another to go on, each with its datum.
+    flags: FxHashMap<FrameId, Vec<(usize, Access)>>,
+    /// The frames that start a thread, or call one that does.
+    starters: FxHashSet<FrameId>,
+    /// Where each signal is given.
+    signals: FxHashMap<ObjectId, Vec<threadchart_pcfg::Moment>>,
+}
+
+/// The search of one field's data.
+pub(crate) struct Search<'s> {
+    pub cx: &'s Context<'s>,
+    pub pcfg: &'s Pcfg,
+    index: &'s Index,
+    climbs: RefCell<FxHashMap<(FrameId, Option<Var>), Rc<[Rc<ways::Climb<'s>>]>>>,
+    steps: RefCell<FxHashMap<(FrameId, u8), Rc<[handover::Step]>>>,
+}
+
+impl Index {
+    pub fn new(cx: &Context) -> Self {
+        let pcfg = cx.pcfg;
+        let mut flags: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (id, datum) in pcfg.sharing.data.iter().enumerate() {
+            let is_locked = |it: &Access| pcfg.held_at(it.at).is_some_and(|it| it.surely != 0);
+            let is_flag = |it: &&Access| {
+                datum.kind.is_atomic() || datum.kind == DatumKind::Field && is_locked(it)
+            };
+            for access in datum.accesses.iter().filter(is_flag) {
+                flags.entry(access.at.0).or_default().push((id, *access));
+            }
+        }
+        let starts = cx.operations.iter();
+        let starts = starts.filter(|&&it| matches!(pcfg.event(it).kind, EventKind::Spawn { .. }));
+        let mut level: Vec<_> = starts.map(|it| it.frame).collect();
+        let mut starters = FxHashSet::default();
+        for _ in 0..6 {
+            level.retain(|&it| starters.insert(it));
+            let calls = level.iter().flat_map(|&it| pcfg.callers_of(it));
+            level = calls.map(|it| it.frame).collect();
+        }
+        let mut signals: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (at, action, objects) in cx.actions() {
+            for &object in objects.iter().filter(|_| handover::gives(action)) {
+                signals.entry(object).or_default().push(pcfg.moment(at));
+            }
+        }
+        Self {
+            flags,
+            starters,
+            signals,
+        }
+    }
+}
+
+/// Gives `examine` the data of each field in turn, until it finds something.
+pub(crate) fn find_by_field(
+    cx: &Context,
+    is_wanted: impl Fn(&Datum) -> bool,
+    examine: impl for<'s> Fn(&Search<'s>, &'s Datum) -> Option<Finding> + Sync,
+) -> Vec<Finding> {
+    let (pcfg, index) = (cx.pcfg, cx.races.get_or_init(|| Index::new(cx)));
+    let is_open_to_races = |datum: &&Datum| {
+        let owner = datum
+            .field
+            .and_then(|it| pcfg.declarations.fields[it].owner);
+        owner.is_none_or(|it| pcfg.sharing.claims.of_types[it] != Claim::Trusted)
+            && !pcfg.file_flags[datum.object.created.file].contains(Flags::TEST_CODE)
+    };
+    let data = pcfg.sharing.data.iter().filter(|it| is_wanted(it));
+    let mut data: Vec<_> = data.filter(is_open_to_races).collect();
+    let declared = |datum: &Datum| -> Location { datum.object.created };
+    data.sort_by_key(|it| (declared(it), it.kind));
+    let of_field = |data: &[&Datum]| {
+        let search = Search {
+            cx,
+            pcfg,
+            index,
+            climbs: RefCell::default(),
+            steps: RefCell::default(),
+        };
+        let kinds = data.chunk_by(|a, b| a.kind == b.kind);
+        let mut tried = kinds.flat_map(|it| it.iter().take(MAX_DATA));
+        tried.find_map(|datum| examine(&search, datum))
+    };
+    let fields = data.par_chunk_by(|a, b| declared(a) == declared(b));
+    fields.filter_map(of_field).collect()
+}
+
+impl<'s> Search<'s> {
+    /// Whether nothing keeps the two apart, and they are on one object.
+    pub fn can_race(&self, case: &evidence::Case<'s>, first: &Way<'s>, second: &Way<'s>) -> bool {
+        !self.share_a_lock(case.datum, first, second)
+            && self.can_run_at_once(case.datum, first, second)
+            && self.surely_meet(case, first, second)
+            && !self.are_ordered(case.datum, first, second)
+    }
+}

@@ -1,0 +1,129 @@
+//! Whether starts, joins and executors let two threads be at their accesses at once.
+
+use super::Search;
+use super::ways::Way;
+use smallvec::SmallVec;
+use threadchart_pcfg::{Claim, Datum, Instances, Moment, ThreadId, ThreadKind};
+
+const MAX_GENERATIONS: usize = 6;
+
+/// Where a thread is, or where it starts the `child` that leads to an access.
+#[derive(Clone, Copy)]
+pub(super) struct Forebear {
+    pub thread: ThreadId,
+    pub at: Moment,
+    pub child: Option<ThreadId>,
+}
+
+impl Search<'_> {
+    pub(super) fn can_run_at_once(&self, datum: &Datum, first: &Way, second: &Way) -> bool {
+        let (pcfg, ids) = (self.pcfg, [first.thread(), second.thread()]);
+        let [one, other] = ids.map(|it| &pcfg.threads[it]);
+        if one.kind == ThreadKind::Caller && other.kind == ThreadKind::Caller {
+            return pcfg.run_together(ids[0], ids[1])
+                && !datum.object.confined
+                && (self.has_many_callers(datum, first) || self.has_many_callers(datum, second));
+        }
+        let is_one_lane = one.schedule.lane.is_some()
+            && one.schedule.lane == other.schedule.lane
+            && one
+                .executor
+                .zip(other.executor)
+                .is_none_or(|it| it.0 == it.1);
+        let place = |way| (Way::thread(way), self.timed_place(way));
+        if is_one_lane || !pcfg.can_overlap(place(first), place(second), &datum.object) {
+            return false;
+        }
+        if ids[0] == ids[1] {
+            let is_waited_for = |(parent, at)| self.is_idle(parent, at, ids[0]);
+            return one.schedule.is_parallel
+                || one.schedule.multiplies && !one.parent.is_some_and(is_waited_for);
+        }
+        let Some((own, others)) = self.common_forebear(first, second) else {
+            return true;
+        };
+        let order = pcfg.threads[own.thread].order.as_ref();
+        let is_one_run = order.is_some_and(|it| it.runs_once) || datum.object.confined;
+        let is_clear = |here: Forebear, there: Forebear, thread| {
+            there
+                .child
+                .is_none_or(|it| it == thread && self.is_idle(here.thread, here.at, it))
+        };
+        !(is_one_run
+            && own.child != others.child
+            && is_clear(own, others, ids[1])
+            && is_clear(others, own, ids[0]))
+    }
+
+    /// The two as their nearest common ancestor sees them.
+    pub(super) fn common_forebear(
+        &self,
+        first: &Way,
+        second: &Way,
+    ) -> Option<(Forebear, Forebear)> {
+        let others = self.forebears(second);
+        self.forebears(first)
+            .into_iter()
+            .find_map(|own| Some((own, *others.iter().find(|it| it.thread == own.thread)?)))
+    }
+
+    pub(super) fn forebears(&self, way: &Way) -> SmallVec<[Forebear; 4]> {
+        let own = Forebear {
+            thread: way.thread(),
+            at: self.timed_place(way),
+            child: None,
+        };
+        let all = std::iter::successors(Some(own), |it| {
+            let (thread, at) = self.pcfg.threads[it.thread].parent?;
+            let child = Some(it.thread);
+            Some(Forebear { thread, at, child })
+        });
+        all.take(MAX_GENERATIONS).collect()
+    }
+
+    /// What the function that a library's user calls says of threads.
+    pub(super) fn claim_of_entry(&self, way: &Way) -> Claim {
+        let (claims, key) = (
+            &self.pcfg.sharing.claims,
+            self.pcfg.frames[way.climb.entry].key,
+        );
+        match self.pcfg.declarations.functions[key].owner {
+            _ if claims.safe_functions.contains(&key) => Claim::ThreadSafe,
+            Some(owner) => claims.of_types[owner],
+            None => Claim::None,
+        }
+    }
+
+    fn has_many_callers(&self, datum: &Datum, way: &Way) -> bool {
+        let guarded = &self.pcfg.sharing.claims.guarded_fields;
+        match self.claim_of_entry(way) {
+            Claim::ThreadSafe | Claim::Locks => true,
+            Claim::NotThreadSafe | Claim::Trusted => false,
+            Claim::None => {
+                self.pcfg.threads[way.thread()].instances != Instances::One
+                    || datum.field.is_some_and(|it| guarded.contains(&it))
+            }
+        }
+    }
+
+    /// The access, or the nearest call above it, whose place in its thread's order is known.
+    fn timed_place(&self, way: &Way) -> Moment {
+        let order = self.pcfg.threads[way.thread()].order.as_ref();
+        let timed = order.and_then(|order| {
+            let mut levels = self.levels(way.access.at, &way.climb).into_iter();
+            levels.find(|it| order.timings.contains_key(it))
+        });
+        timed.unwrap_or(way.access.at)
+    }
+
+    fn is_idle(&self, parent: ThreadId, at: Moment, child: ThreadId) -> bool {
+        self.pcfg.threads[parent]
+            .order
+            .as_ref()
+            .is_some_and(|order| {
+                let bit = order.family.iter().position(|&it| it == child);
+                bit.zip(order.timings.get(&at))
+                    .is_some_and(|(bit, it)| it.idle >> bit & 1 == 1)
+            })
+    }
+}
