@@ -236,7 +236,11 @@ impl<'c> Leg<'c> {
             },
             (held @ Origin::Given(..), wanted @ Origin::Given(..)) => {
                 let paths = self.edge.held.path.clone().zip(nesting.operand_path(pcfg));
-                self.are_free(pcfg, &held, &wanted)
+                // A parent and the child that it is given are declared differently.
+                let are_peers =
+                    !pcfg.is_coarse || self.edge.held_kind(pcfg) == self.edge.wanted_kind(pcfg);
+                are_peers
+                    && self.are_free(pcfg, &held, &wanted)
                     && paths.is_some_and(|it| it.0.members == it.1.members)
             }
             _ => false,

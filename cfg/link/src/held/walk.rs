@@ -184,7 +184,12 @@ impl Walk<'_> {
             {
                 return;
             }
-            if self.explicit != 0 && self.events.get(event).is_none_or(|it| it.at != at) {
+            if self.explicit != 0
+                && self
+                    .changes
+                    .get(change)
+                    .is_none_or(|it| self.events[it.0].at != at)
+            {
                 self.release_unresolved(at, &instruction.op, &mut states);
             }
             let releases = matches!(self.changes.get(change), Some((index, Change::Release(..))) if self.events[*index].at == at);
