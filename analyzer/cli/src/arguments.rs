@@ -4,6 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use std::path::PathBuf;
 use threadchart_criteria::Criterion;
+use threadchart_pcfg::Severity;
 use threadchart_session::Input;
 
 #[derive(Parser)]
@@ -21,11 +22,13 @@ pub enum Command {
     /// Show the threads, what they share, and how much tests must exercise
     Analyze(Analyze),
     /// Report deadlocks, lost signals and races
-    Check(Requirements),
+    Check(Check),
     /// List what tests must exercise
     Requirements(Requirements),
     /// Write the parallel control-flow graph or the statechart
     Export(Export),
+    /// Show a rule's page, or list the rules
+    Explain { rule: Option<String> },
     /// Write a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -43,6 +46,33 @@ pub struct Analyze {
     pub verbose: bool,
     #[command(flatten)]
     pub criteria: Criteria,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = FindingFormat::Text)]
+    pub format: FindingFormat,
+    /// The lowest severity that makes the exit status 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = FailOn::Warning)]
+    pub fail_on: FailOn,
+    /// Also fail if the analysis has a gap
+    #[arg(long)]
+    pub deny_gaps: bool,
+    /// Known findings, which neither show nor fail [default: `baseline` under [check]]
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write the present findings to the baseline, in place of those that it has for these paths
+    #[arg(long)]
+    pub update_baseline: bool,
+    /// Do not read the configuration's baseline
+    #[arg(long, conflicts_with_all = ["baseline", "update_baseline"])]
+    pub no_baseline: bool,
+    /// Cut no call chain short, and list gaps and stale baseline entries
+    #[arg(short, long)]
+    pub verbose: bool,
     #[command(flatten)]
     pub source: Source,
 }
@@ -123,6 +153,22 @@ pub enum SummaryFormat {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+pub enum FindingFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Note,
+    Warning,
+    Error,
+    Never,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 pub enum ListFormat {
     Text,
     Json,
@@ -142,6 +188,17 @@ pub enum ExportFormat {
 pub enum View {
     Pcfg,
     Statechart,
+}
+
+impl FailOn {
+    pub fn is_met_by(self, severity: Severity) -> bool {
+        match self {
+            Self::Note => true,
+            Self::Warning => severity >= Severity::Warning,
+            Self::Error => severity == Severity::Error,
+            Self::Never => false,
+        }
+    }
 }
 
 impl Criteria {
@@ -178,6 +235,7 @@ impl Source {
             features: self.features.as_ref().map(split),
             no_default_features: self.no_default_features,
             cfgs: self.cfgs.clone(),
+            baseline: None,
         }
     }
 }

@@ -4,8 +4,10 @@ use crate::arguments::{
     Analyze, Arguments, Command, Criteria, Export, ExportFormat, ListFormat, Requirements, Source,
     SummaryFormat, View,
 };
-use crate::output::{Out, printable, to_file, to_stderr, to_stdout};
-use crate::summary::{Length, Summary};
+use crate::findings::Findings;
+use crate::output::{Length, Out, printable, to_file, to_stderr, to_stdout};
+use crate::summary::Summary;
+use crate::{check, explain};
 use anyhow::{Result, bail};
 use clap::CommandFactory;
 use std::io::{self, Write};
@@ -21,12 +23,13 @@ const REPORT_FILE: &str = "index.html";
 
 pub enum Answer {
     Complete,
+    GateFailed,
     LimitReached,
 }
 
 /// Whether linking also records the reads and writes of plain fields, which takes time.
 #[derive(PartialEq, Eq)]
-enum Accesses {
+pub enum Accesses {
     Synchronising,
     Plain,
 }
@@ -42,31 +45,8 @@ pub fn run(command: Command) -> Result<Answer> {
     let analysis = match command {
         Command::Analyze(options) => analyze(&options)?,
         Command::Requirements(options) => requirements(&options)?,
-        Command::Check(options) => {
-            let (analysis, _) = load(&options.source, Accesses::Synchronising)?;
-            let pcfg = &analysis.pcfg;
-            let place = |at, message: &str| {
-                let at = pcfg.show(at);
-                serde_json::json!({"file": at.file, "line": at.line, "column": at.column, "message": message})
-            };
-            let findings = threadchart_rules::check(pcfg, threadchart_rules::RULES)
-                .into_iter()
-                .map(|it| {
-                    let mut shown = place(it.location, &it.message);
-                    shown["rule"] = it.rule.into();
-                    shown["severity"] = it.severity.name().into();
-                    shown["related"] = it
-                        .witness
-                        .steps()
-                        .map(|step| place(step.location, &step.message))
-                        .collect();
-                    shown
-                });
-            let document =
-                serde_json::json!({"version": 1, "findings": findings.collect::<Vec<_>>()});
-            to_stdout(|out| writeln!(out, "{document}"))?;
-            analysis
-        }
+        Command::Check(options) => return check::run(&options),
+        Command::Explain { rule } => return explain::run(rule.as_deref()),
         Command::Export(options) => export(&options)?,
         Command::Completions { shell } => {
             // Into memory first, because the generator panics if it cannot write.
@@ -81,11 +61,17 @@ pub fn run(command: Command) -> Result<Answer> {
             return Ok(Answer::Complete);
         }
     };
-    Ok(if analysis.problems.iter().any(Problem::is_limit) {
-        Answer::LimitReached
-    } else {
-        Answer::Complete
-    })
+    Ok(Answer::Complete.unless_limited(analysis))
+}
+
+impl Answer {
+    pub fn unless_limited(self, analysis: &Analysis) -> Self {
+        if analysis.problems.iter().any(Problem::is_limit) {
+            Self::LimitReached
+        } else {
+            self
+        }
+    }
 }
 
 fn analyze(options: &Analyze) -> Result<&'static Analysis> {
@@ -101,19 +87,23 @@ fn analyze(options: &Analyze) -> Result<&'static Analysis> {
     let (analysis, selection) = load(&options.source, accesses)?;
     let request = request(&options.criteria, selection);
     let pcfg = &analysis.pcfg;
+    let verdict = analysis.check(None);
+    let findings = Findings::new(analysis, &verdict, &request.selection);
     let (counts, summary) = rayon::join(
         || match &options.out {
-            Some(folder) => write_folder(folder, &options.source.title(), analysis, &request),
+            Some(folder) => write_folder(
+                folder,
+                &options.source.title(),
+                analysis,
+                &findings,
+                &request,
+            ),
             None => Ok(criteria::counts(pcfg, &request)),
         },
-        || Summary::new(analysis, &request.selection),
+        || Summary::new(analysis, &findings, &request.selection),
     );
     let counts = counts?;
-    let length = if options.verbose {
-        Length::Whole
-    } else {
-        Length::Brief
-    };
+    let length = Length::of(options.verbose);
     to_stdout(|out| match options.format {
         SummaryFormat::Text => summary.write_text(&counts, length, out),
         SummaryFormat::Json => summary.write_json(&counts, out),
@@ -128,6 +118,7 @@ fn write_folder(
     folder: &Path,
     title: &str,
     analysis: &Analysis,
+    findings: &Findings,
     request: &Request,
 ) -> Result<Counts> {
     let (pcfg, selection) = (&analysis.pcfg, &request.selection);
@@ -142,6 +133,8 @@ fn write_folder(
             pcfg,
             selection,
             file_gaps,
+            findings: &Vec::from_iter(findings.reported()),
+            suppressed: findings.suppressed(),
             criteria: &request.criteria,
             requirements: listed,
         };
@@ -188,9 +181,12 @@ fn export(options: &Export) -> Result<&'static Analysis> {
     Ok(analysis)
 }
 
-/// The analysis is never freed: taking it apart would only delay the exit.
 fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
-    let sources = Sources::load(&source.input())?;
+    link(Sources::load(&source.input())?, source, accesses)
+}
+
+/// The analysis is never freed: taking it apart would only delay the exit.
+pub fn link(sources: Sources, source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
     for problem in &sources.problems {
         to_stderr("warning", printable(&problem.to_string()));
     }

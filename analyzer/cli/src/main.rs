@@ -2,7 +2,10 @@
 
 mod allocator;
 mod arguments;
+mod check;
 mod commands;
+mod explain;
+mod findings;
 mod output;
 mod summary;
 
@@ -25,6 +28,7 @@ fn main() -> ExitCode {
     }
     match run(Arguments::parse()) {
         Ok(Answer::Complete) => ExitCode::SUCCESS,
+        Ok(Answer::GateFailed) => ExitCode::from(1),
         Ok(Answer::LimitReached) => ExitCode::from(3),
         Err(error) => {
             output::to_stderr("error", format_args!("{error:#}"));

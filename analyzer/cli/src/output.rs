@@ -10,6 +10,27 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 pub type Out<'a> = BufWriter<Box<dyn Write + 'a>>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Length {
+    /// Long lists are cut.
+    Brief,
+    Whole,
+}
+
+impl Length {
+    pub fn of(verbose: bool) -> Self {
+        if verbose { Self::Whole } else { Self::Brief }
+    }
+
+    /// How many of a list to show.
+    pub fn room(self, when_brief: usize) -> usize {
+        match self {
+            Self::Brief => when_brief,
+            Self::Whole => usize::MAX,
+        }
+    }
+}
+
 /// A reader that has seen enough, such as `head`, is no error.
 pub fn to_stdout(write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
     match buffered(io::stdout().lock(), write) {
@@ -29,7 +50,17 @@ pub fn to_stderr(label: &str, message: impl Display) {
 
 /// Names come from the user's files, and must not steer the terminal.
 pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    text.replace(steers_terminal, " ")
+}
+
+/// A control character, or one that changes the direction of the text or ends its line.
+pub fn steers_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// "1 gap", "2 gaps".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> io::Result<()> {

@@ -14,10 +14,11 @@ mod route;
 mod rule;
 mod rules;
 mod throwing;
+pub mod triage;
 mod witness;
 mod wrappers;
 
-pub use rule::Rule;
+pub use rule::{Rule, UnknownRule};
 pub use rules::RULES;
 
 use context::Context;
@@ -27,7 +28,8 @@ use threadchart_pcfg::{Finding, Pcfg};
 /// The findings of `rules` that have a place under the user's paths, sorted by place.
 pub fn check(pcfg: &Pcfg, rules: &[&Rule]) -> Vec<Finding> {
     let context = Context::new(pcfg);
-    let found = rules.par_iter().flat_map_iter(|rule| (rule.find)(&context));
+    let searches = rules.par_iter().filter_map(|rule| rule.find);
+    let found = searches.flat_map_iter(|find| find(&context));
     let in_scope = found.filter_map(|finding| context.placed_in_scope(finding));
     let mut findings: Vec<_> = in_scope.collect();
     findings.sort_by_key(|it| (it.location, it.rule));

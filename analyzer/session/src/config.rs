@@ -2,13 +2,14 @@
 
 use crate::problem::position;
 use crate::read::read_text;
-use crate::scope::{Scope, folder_of};
+use crate::scope::{Scope, folder_of, resolve};
 use crate::{Error, Input};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use threadchart_effects::{Library, LibraryConfig};
 use threadchart_ir::Language;
+use threadchart_rules::triage::{CheckConfig, Policy};
 use toml::Spanned;
 
 const FILE_NAME: &str = "threadchart.toml";
@@ -18,6 +19,11 @@ pub struct Config {
     /// `None` leaves every feature open. Holds `default` unless that is switched off.
     pub features: Option<Vec<String>>,
     pub cfgs: Vec<String>,
+    pub policy: Policy,
+    /// Absolute.
+    pub baseline: Option<PathBuf>,
+    /// The file's, if there is one.
+    pub folder: Option<PathBuf>,
     library: LibraryConfig,
     file: ConfigFile,
 }
@@ -36,6 +42,7 @@ struct Settings {
     features: Option<Vec<String>>,
     cfg: Vec<String>,
     library: LibraryConfig,
+    check: CheckConfig,
 }
 
 impl Config {
@@ -46,18 +53,18 @@ impl Config {
                 .map(|folder| folder.join(FILE_NAME))
                 .find(|path| path.is_file()),
         };
-        let (file, settings, exclude) = match path {
-            Some(path) => {
-                let file = ConfigFile::read(scope, &path)?;
-                let settings = file.settings()?;
-                let exclude = file.exclusions(folder_of(&path), &settings.exclude)?;
-                (file, settings, exclude)
-            }
-            None => (
-                ConfigFile::default(),
-                Settings::default(),
-                Gitignore::empty(),
-            ),
+        let file = match &path {
+            Some(path) => ConfigFile::read(scope, path)?,
+            None => ConfigFile::default(),
+        };
+        let settings = file.settings()?;
+        let folder = path.as_deref().map(folder_of);
+        let base = folder.unwrap_or(Path::new(""));
+        let exclude = file.exclusions(base, &settings.exclude)?;
+        let policy = Policy::new(&settings.check, |globs| file.exclusions(base, globs))?;
+        let baseline = match &input.baseline {
+            Some(path) => Some(scope.absolute(path)),
+            None => settings.check.baseline.map(|path| resolve(base, path)),
         };
         let mut features = input.features.clone().or(settings.features);
         if input.no_default_features {
@@ -69,6 +76,9 @@ impl Config {
             exclude,
             features,
             cfgs: [input.cfgs.clone(), settings.cfg].concat(),
+            policy,
+            baseline,
+            folder: folder.map(Path::to_owned),
             library: settings.library,
             file,
         })
@@ -114,7 +124,7 @@ impl ConfigFile {
     }
 
     fn error(&self, offset: usize, cause: impl ToString) -> Error {
-        Error::Config {
+        Error::Malformed {
             file: self.shown_path.clone(),
             at: position(&self.text, offset),
             cause: cause.to_string(),

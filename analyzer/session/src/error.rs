@@ -9,7 +9,7 @@ pub enum Error {
     #[error("{path}: {cause}")]
     Path { path: String, cause: String },
     #[error("{file}:{}:{}: {cause}", at.line, at.column)]
-    Config {
+    Malformed {
         file: String,
         at: Position,
         cause: String,

@@ -1,6 +1,7 @@
 //! From paths on disk to a linked graph: finds, decodes and lowers the files of one run.
 
 mod cargo;
+mod check;
 mod config;
 mod discover;
 mod error;
@@ -11,6 +12,7 @@ mod problem;
 mod read;
 mod scope;
 
+pub use check::Project;
 pub use error::Error;
 pub use problem::{Problem, ProblemKind};
 pub use read::MAX_FILE_BYTES;
@@ -38,20 +40,25 @@ pub struct Input {
     pub no_default_features: bool,
     /// Added to the configuration's, over which they win.
     pub cfgs: Vec<String>,
+    /// In place of the configuration's.
+    pub baseline: Option<PathBuf>,
 }
 
 /// The files of one run, lowered but not yet linked.
 pub struct Sources {
     pub workspace: Workspace,
     pub library: Library,
+    pub project: Project,
     /// Sorted by file.
     pub problems: Vec<Problem>,
 }
 
 pub struct Analysis {
     pub pcfg: Pcfg,
+    pub project: Project,
     /// Gaps that have no place in the graph, because their file is not in it.
     pub problems: Vec<Problem>,
+    has_every_program: bool,
 }
 
 impl Analysis {
@@ -85,6 +92,7 @@ impl Sources {
         Ok(Self {
             workspace,
             library: library?,
+            project: Project::new(scope, config),
             problems,
         })
     }
@@ -98,7 +106,9 @@ impl Sources {
         })?;
         Ok(Analysis {
             pcfg,
+            project: self.project,
             problems: self.problems,
+            has_every_program: options.entry.is_none(),
         })
     }
 }

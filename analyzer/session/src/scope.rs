@@ -49,10 +49,14 @@ impl Scope {
         resolve(&self.working_directory, path)
     }
 
-    /// Relative to the working directory where it lies below it, and with `/`.
+    /// Relative to the working directory where it lies below it.
+    pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.working_directory).unwrap_or(path)
+    }
+
+    /// As [`Self::relative`], and with `/`.
     pub fn show(&self, path: &Path) -> String {
-        let path = path.strip_prefix(&self.working_directory).unwrap_or(path);
-        match path.to_string_lossy() {
+        match self.relative(path).to_string_lossy() {
             text if text.is_empty() => ".".to_owned(),
             text => text.replace(std::path::MAIN_SEPARATOR, "/"),
         }

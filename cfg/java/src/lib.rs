@@ -9,6 +9,8 @@ mod lowerer;
 mod node;
 mod source;
 
+pub use source::comments;
+
 use threadchart_ir::{FileIr, SyntaxGap};
 use threadchart_syntax::{Grammar, Refusal, Tree};
 

@@ -1,6 +1,6 @@
 //! What a rule reports, and the witness that backs it.
 
-use crate::ThreadId;
+use crate::{Pcfg, ThreadId, ThreadKind};
 use threadchart_ir::Location;
 
 /// One cause of trouble, however many paths lead to it.
@@ -66,6 +66,37 @@ impl Severity {
             Self::Warning => "warning",
             Self::Error => "error",
         }
+    }
+}
+
+impl StepKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Starts => "starts",
+            Self::Calls => "calls",
+            Self::Holds => "holds",
+            Self::Acts => "acts",
+            Self::Note => "note",
+        }
+    }
+}
+
+impl Pcfg {
+    /// Each trace, with the subject of its steps: "thread `main`", "another task `poll`".
+    pub fn titled_traces<'w>(&self, witness: &'w Witness) -> Vec<(String, &'w Trace)> {
+        let titled = witness.traces.iter().enumerate().map(|(index, trace)| {
+            let is_repeat = (witness.traces[..index].iter()).any(|it| it.thread == trace.thread);
+            let thread = trace.thread.map(|it| &self.threads[it]);
+            let (article, noun) = match thread.map(|it| (it.kind, &it.name)) {
+                None => ("a ", "thread".to_owned()),
+                Some((ThreadKind::Task, name)) => ("", format!("task `{name}`")),
+                Some((ThreadKind::Callback, name)) => ("", format!("callback `{name}`")),
+                Some((_, name)) => ("", format!("thread `{name}`")),
+            };
+            let article = if is_repeat { "another " } else { article };
+            (format!("{article}{noun}"), trace)
+        });
+        titled.collect()
     }
 }
 

@@ -8,7 +8,7 @@ mod lower;
 mod scan;
 
 pub use configuration::Configuration;
-pub use scan::Macros;
+pub use scan::{Macros, comments};
 
 use threadchart_ir::FileIr;
 use threadchart_syntax::{Grammar, Refusal};

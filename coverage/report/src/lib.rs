@@ -1,5 +1,6 @@
 //! The report: one HTML file that needs nothing else.
 
+mod findings;
 mod page;
 mod requirements;
 mod sharing;
@@ -7,7 +8,7 @@ mod sharing;
 use askama::Template;
 use std::io::{self, Write};
 use threadchart_criteria::{Criterion, Requirement};
-use threadchart_pcfg::{Pcfg, Selection, ShownGap};
+use threadchart_pcfg::{Finding, Pcfg, Selection, ShownGap};
 
 /// What one run of the analysis found.
 #[derive(Clone, Copy)]
@@ -18,6 +19,9 @@ pub struct Report<'a> {
     pub selection: &'a Selection,
     /// Those of files that are not in the graph.
     pub file_gaps: &'a [ShownGap<'a>],
+    pub findings: &'a [&'a Finding],
+    /// How many more findings a comment silences.
+    pub suppressed: usize,
     /// The criteria that `requirements` were listed for.
     pub criteria: &'a [Criterion],
     pub requirements: &'a [Requirement],

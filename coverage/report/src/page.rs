@@ -1,13 +1,14 @@
 //! What the page's template reads.
 
 use crate::Report;
+use crate::findings::{self, FindingRow};
 use crate::requirements::{self, RequirementRow};
 use crate::sharing::{self, ObjectRow, ThreadRow};
 use askama::Template;
 use threadchart_criteria::Counts;
 use threadchart_pcfg::{Resolution, ShownGap, ThreadGroups};
 
-/// The most rows in a table of threads, objects or gaps.
+/// The most rows in a table of findings, threads, objects or gaps.
 pub const ROWS: usize = 1_000;
 
 #[derive(Template)]
@@ -17,6 +18,8 @@ pub struct Page<'a> {
     narrowed: bool,
     files: usize,
     resolution: Resolution,
+    findings: Table<FindingRow<'a>>,
+    suppressed: usize,
     threads: Table<ThreadRow<'a>>,
     /// The threads that only tests start, which the table leaves out.
     test_threads: usize,
@@ -47,6 +50,11 @@ impl<Row> Table<Row> {
     }
 }
 
+/// A sentence in pieces, each of them code or not.
+fn pieces(sentence: &str) -> impl Iterator<Item = (&str, bool)> {
+    sentence.split('`').zip([false, true].into_iter().cycle())
+}
+
 impl<'a> Page<'a> {
     pub fn new(report: &Report<'a>) -> Self {
         let Report {
@@ -68,6 +76,8 @@ impl<'a> Page<'a> {
                 .filter(|file| file.in_scope)
                 .count(),
             resolution: pcfg.resolution,
+            findings: findings::table(pcfg, report.findings),
+            suppressed: report.suppressed,
             threads: Table::first(
                 ROWS,
                 threads

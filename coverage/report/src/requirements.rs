@@ -17,16 +17,6 @@ pub struct RequirementRow<'a> {
     pub to: Option<ShownLocation<'a>>,
 }
 
-impl RequirementRow<'_> {
-    /// The sentence in pieces, each of them code or not.
-    pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.requirement
-            .description
-            .split('`')
-            .zip([false, true].into_iter().cycle())
-    }
-}
-
 /// Synchronisation edges come first, and what lies within one thread last.
 pub fn table<'a>(pcfg: &'a Pcfg, requirements: &'a [Requirement]) -> Table<RequirementRow<'a>> {
     let mut groups: Vec<_> = requirements

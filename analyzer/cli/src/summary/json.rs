@@ -1,6 +1,7 @@
 //! The summary as one JSON document, with nothing left out.
 
 use super::Summary;
+use crate::findings::json::Lists;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -15,6 +16,8 @@ struct Document<'a> {
     programs: Vec<Program<'a>>,
     threads: Vec<Thread<'a>>,
     objects: Vec<Object<'a>>,
+    #[serde(flatten)]
+    findings: Lists<'a>,
     resolution: Resolution,
     criteria: Vec<Count>,
     gaps: Vec<ShownGap<'a>>,
@@ -110,6 +113,7 @@ impl Summary<'_> {
             programs: programs.collect(),
             threads: threads.map(|thread| self.thread(thread)).collect(),
             objects: objects.iter().map(|shared| self.object(shared)).collect(),
+            findings: self.findings.lists(),
             resolution: Resolution {
                 operations: pcfg.resolution.operations,
                 resolved: pcfg.resolution.resolved,

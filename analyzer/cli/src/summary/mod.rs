@@ -1,34 +1,34 @@
 //! What `analyze` prints.
 
-mod brevity;
+pub mod brevity;
 mod json;
-mod table;
+pub mod table;
 mod text;
 
+use crate::findings::Findings;
 use std::collections::BTreeSet;
 use threadchart_pcfg::{Overview, Pcfg, Program, Selection, ShownGap, ThreadGroups};
 use threadchart_session::Analysis;
 
 pub struct Summary<'a> {
     pcfg: &'a Pcfg,
+    findings: &'a Findings<'a>,
     selection: &'a Selection,
     file_gaps: Vec<ShownGap<'a>>,
     groups: ThreadGroups,
     overview: Overview,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Length {
-    /// Long lists are cut.
-    Brief,
-    Whole,
-}
-
 impl<'a> Summary<'a> {
-    pub fn new(analysis: &'a Analysis, selection: &'a Selection) -> Self {
+    pub fn new(
+        analysis: &'a Analysis,
+        findings: &'a Findings<'a>,
+        selection: &'a Selection,
+    ) -> Self {
         let pcfg = &analysis.pcfg;
         Self {
             pcfg,
+            findings,
             selection,
             file_gaps: analysis.file_gaps(),
             groups: ThreadGroups::new(pcfg),

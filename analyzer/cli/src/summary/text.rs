@@ -1,8 +1,8 @@
 //! The summary for a person, to be taken in at a glance.
 
 use super::brevity::{best, common_folder, joined, or_none, shorten, tallied};
-use super::{Length, Summary, table};
-use crate::output::printable;
+use super::{Summary, table};
+use crate::output::{Length, printable};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -13,6 +13,7 @@ use threadchart_pcfg::{ProgramKind, SharedObject, ThreadGroup, ThreadKind};
 /// How much a brief summary shows of each list.
 const THREADS: usize = 24;
 const OBJECTS: usize = 40;
+const FINDINGS: usize = 20;
 const GAPS: usize = 6;
 /// The room for a list of names. The first is shown however long it is.
 const NAMES_WIDTH: usize = 60;
@@ -22,6 +23,7 @@ const FEW: usize = 3;
 /// The column of a row that holds its `file:line`.
 const THREAD_PLACE: usize = 5;
 const OBJECT_PLACE: usize = 3;
+const FINDING_PLACE: usize = 2;
 /// A folder that all the places of a table share is said once, if it is longer than this.
 const SHORT_FOLDER: usize = 16;
 /// A table with a longer place than this gives only the last folder of each.
@@ -44,6 +46,7 @@ impl Summary<'_> {
         text.threads()?;
         text.objects()?;
         text.loose_ends()?;
+        text.findings()?;
         text.resolution()?;
         text.requirements(counts)?;
         text.gaps()
@@ -271,6 +274,27 @@ impl<W: Write> Text<'_, W> {
         self.left_out(tallied([(more, "more")]))
     }
 
+    fn findings(&mut self) -> io::Result<()> {
+        let Summary { pcfg, findings, .. } = self.summary;
+        let all: Vec<_> = findings.reported().collect();
+        let total = all.len();
+        let listed = best(all, self.room(FINDINGS), |it| {
+            (it.rule, Reverse(it.severity))
+        });
+        let rows = listed.iter().map(|it| {
+            [
+                it.severity.name().to_owned(),
+                it.rule.to_owned(),
+                pcfg.workspace.describe(it.location),
+                it.message.clone(),
+            ]
+        });
+        let suppressed = tallied([(findings.suppressed(), "suppressed")]);
+        let count = joined([or_none(findings.by_severity()), suppressed], "; ");
+        self.table("Findings", count, rows.collect(), FINDING_PLACE)?;
+        self.left_out(tallied([(total - listed.len(), "more")]))
+    }
+
     fn resolution(&mut self) -> io::Result<()> {
         let resolution = self.summary.pcfg.resolution;
         let (resolved, all) = (
@@ -398,10 +422,7 @@ impl<W: Write> Text<'_, W> {
     }
 
     fn room(&self, when_brief: usize) -> usize {
-        match self.length {
-            Length::Brief => when_brief,
-            Length::Whole => usize::MAX,
-        }
+        self.length.room(when_brief)
     }
 
     fn names(&self, names: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {

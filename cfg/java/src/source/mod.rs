@@ -13,7 +13,7 @@ mod sift;
 mod tokens;
 
 pub use recent::{ALTERNATIVES, CONSTRUCTOR, DOT};
-pub use scan::STRING;
+pub use scan::{STRING, comments};
 
 use std::sync::LazyLock;
 use threadchart_ir::{Span, SyntaxGap};

@@ -14,20 +14,33 @@ const LONGEST_CHARACTER: usize = 13;
 
 /// The code of `text`, and the starts of the comments and literals that never end.
 pub fn strip(text: &str) -> (Excerpt, Vec<Span>) {
+    let scanner = scan(text, None);
+    (scanner.excerpt, scanner.unclosed)
+}
+
+/// The comments of a file, in order and with their delimiters.
+pub fn comments(text: &str) -> Vec<Span> {
+    scan(text, Some(Vec::new())).comments.unwrap_or_default()
+}
+
+fn scan(text: &str, comments: Option<Vec<Span>>) -> Scanner<'_> {
     let mut scanner = Scanner {
         text,
         excerpt: Excerpt::with_capacity(text.len() / 2),
         unclosed: Vec::new(),
+        comments,
         copied: 0,
     };
     scanner.run();
-    (scanner.excerpt, scanner.unclosed)
+    scanner
 }
 
 struct Scanner<'a> {
     text: &'a str,
     excerpt: Excerpt,
     unclosed: Vec<Span>,
+    /// `None` unless they are wanted.
+    comments: Option<Vec<Span>>,
     /// Everything before this offset is dealt with.
     copied: usize,
 }
@@ -53,10 +66,10 @@ impl Scanner<'_> {
                 [b'{', ..] => self.skip_numbers(at + 1),
                 [b'/', b'/', rest @ ..] => {
                     let length = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-                    self.skip(at, at + 2 + length)
+                    self.skip_comment(at, at + 2 + length)
                 }
                 [b'/', b'*', rest @ ..] => match comment_end.find(rest) {
-                    Some(length) => self.skip(at, at + length + 4),
+                    Some(length) => self.skip_comment(at, at + length + 4),
                     None => self.skip_unclosed(at, bytes.len()),
                 },
                 [b'"', b'"', b'"', ..] => self.text_block(at),
@@ -87,6 +100,13 @@ impl Scanner<'_> {
             self.excerpt.separate();
         }
         end
+    }
+
+    fn skip_comment(&mut self, start: usize, end: usize) -> usize {
+        if let Some(comments) = &mut self.comments {
+            comments.push(Span::new(start as u32, end as u32));
+        }
+        self.skip(start, end)
     }
 
     fn skip_unclosed(&mut self, start: usize, end: usize) -> usize {

@@ -1,6 +1,7 @@
 //! Splits text into tokens, leaving out comments and white space.
 
 use super::token::{Class, Hygiene, Token};
+use threadchart_ir::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strings {
@@ -15,6 +16,20 @@ pub struct Lexer<'a> {
     at: usize,
     /// After a dot, `0.1` is two fields.
     after_dot: bool,
+}
+
+/// The comments of a file, in order and with their delimiters.
+pub fn comments(text: &str) -> Vec<Span> {
+    let mut lexer = Lexer::new(text, Strings::MaySpanLines);
+    let mut comments = Vec::new();
+    loop {
+        while let Some(start) = lexer.skip_comment() {
+            comments.push(Span::new(start as u32, lexer.at as u32));
+        }
+        if lexer.next().is_none() {
+            return comments;
+        }
+    }
 }
 
 impl<'a> Lexer<'a> {
@@ -50,14 +65,19 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_blanks(&mut self) {
-        loop {
-            self.skip_while(|byte| byte <= b' ');
-            match self.rest() {
-                [b'/', b'/', ..] => self.skip_line(),
-                [b'/', b'*', ..] => self.skip_block_comment(),
-                _ => return,
-            }
+        while self.skip_comment().is_some() {}
+    }
+
+    /// Skips white space, and then a comment if one starts there. Gives that start.
+    fn skip_comment(&mut self) -> Option<usize> {
+        self.skip_while(|byte| byte <= b' ');
+        let start = self.at;
+        match self.rest() {
+            [b'/', b'/', ..] => self.skip_line(),
+            [b'/', b'*', ..] => self.skip_block_comment(),
+            _ => return None,
         }
+        Some(start)
     }
 
     fn skip_block_comment(&mut self) {

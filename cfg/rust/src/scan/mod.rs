@@ -19,6 +19,7 @@ mod writer;
 
 pub(crate) use attribute::{Attributes, Built, Visibility};
 pub(crate) use builtin::Builtin;
+pub use lexer::comments;
 pub use macros::Macros;
 pub(crate) use token::Hygiene;
 

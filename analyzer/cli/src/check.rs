@@ -1,0 +1,80 @@
+//! The `check` command: findings, the baseline and the gate.
+
+use crate::arguments::{Check, FindingFormat};
+use crate::commands::{Accesses, Answer, link};
+use crate::findings::Findings;
+use crate::output::{Length, counted, to_file, to_stderr, to_stdout};
+use anyhow::{Result, bail};
+use std::path::Path;
+use threadchart_rules::triage::{Baseline, Verdict};
+use threadchart_session::{Input, Project, Sources};
+
+pub fn run(options: &Check) -> Result<Answer> {
+    let sources = Sources::load(&Input {
+        baseline: options.baseline.clone(),
+        ..options.source.input()
+    })?;
+    let baseline = read_baseline(&sources.project, options)?;
+    // `--object` can name a plain field.
+    let accesses = match options.source.objects.as_slice() {
+        [] => Accesses::Synchronising,
+        _ => Accesses::Plain,
+    };
+    let (analysis, selection) = link(sources, &options.source, accesses)?;
+    let mut verdict = analysis.check(baseline.as_ref());
+    if let Some(path) = analysis.project.baseline_path()
+        && options.update_baseline
+    {
+        update_baseline(path, &mut verdict)?;
+    }
+    let findings = Findings::new(analysis, &verdict, &selection);
+    let length = Length::of(options.verbose);
+    let lists_gaps = options.deny_gaps || options.verbose;
+    to_stdout(|out| match options.format {
+        FindingFormat::Text => findings.write_text(length, lists_gaps, out),
+        FindingFormat::Json => findings.write_json(out),
+        FindingFormat::Sarif => findings.write_sarif(out),
+        FindingFormat::Github => findings.write_github(length, lists_gaps, out),
+    })?;
+    let fails = (findings.reported()).any(|it| options.fail_on.is_met_by(it.severity))
+        || options.deny_gaps && findings.gaps().next().is_some();
+    let answer = if fails {
+        Answer::GateFailed
+    } else {
+        Answer::Complete
+    };
+    Ok(answer.unless_limited(analysis))
+}
+
+fn read_baseline(project: &Project, options: &Check) -> Result<Option<Baseline>> {
+    let is_blank = |path: &Path| !path.metadata().is_ok_and(|it| it.len() > 0);
+    match project.baseline_path() {
+        None if options.update_baseline => {
+            bail!(
+                "--update-baseline needs --baseline FILE, or `baseline` under [check] in threadchart.toml"
+            )
+        }
+        Some(path) if options.update_baseline && is_blank(path) => Ok(Some(Baseline::default())),
+        _ if options.no_baseline => Ok(None),
+        _ => Ok(project.read_baseline()?),
+    }
+}
+
+fn update_baseline(path: &Path, verdict: &mut Verdict) -> Result<()> {
+    let baseline = verdict.updated_baseline();
+    to_file(path, |out| baseline.write(out))?;
+    let changes = format!(
+        "{} has {} ({} added, {} removed)",
+        path.display(),
+        counted(baseline.entries().count(), "finding"),
+        verdict
+            .findings
+            .iter()
+            .filter(|it| it.is_reported())
+            .count(),
+        verdict.stale.len()
+    );
+    to_stderr("baseline", changes);
+    verdict.accept();
+    Ok(())
+}
