@@ -186,7 +186,11 @@ fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selec
 }
 
 /// The analysis is never freed: taking it apart would only delay the exit.
-pub fn link(sources: Sources, source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
+pub fn link(
+    sources: Sources,
+    source: &Source,
+    accesses: Accesses,
+) -> Result<(&'static Analysis, Selection)> {
     for problem in &sources.problems {
         to_stderr("warning", printable(&problem.to_string()));
     }
