@@ -6,6 +6,7 @@ mod kind;
 mod modes;
 mod origin;
 mod sorting;
+mod turns;
 
 pub(crate) use cycles::{Cycle, cycles};
 
@@ -328,6 +329,9 @@ impl<'c> Leg<'c> {
         !(is_callback(self) && is_callback(other))
             && pcfg.can_overlap(place(self), place(other), &pcfg.objects[object])
             && !is_gated()
+            && !(self.route.thread != other.route.thread
+                && (turns::comes_first(pcfg, &own, &others)
+                    || turns::comes_first(pcfg, &others, &own)))
             && !(pcfg.is_coarse
                 && modes::are_opposed(pcfg, &self.edge.nesting.chain, &other.edge.nesting.chain))
     }

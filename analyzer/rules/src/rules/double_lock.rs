@@ -1,11 +1,14 @@
 //! A thread takes a lock that it holds.
 
 use crate::Context;
+use crate::body::{definitions, only_definition, subject_of};
 use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
 use crate::route::{path_at_top, routes_to};
 use crate::rule::rule;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use threadchart_ir::{InstructionId, Op, Place};
+use threadchart_pcfg::EventRef;
 use threadchart_pcfg::{
     AccessPath, Action, Finding, Hold, LockMode, Modifiers, ObjectId, PathRoot, Waits, Witness,
 };
@@ -49,17 +52,21 @@ rule! {
     "double-lock", Error, find
 }
 
+/// Writers, and threads at each, that are tried against a second read.
+const MAX_THREADS: usize = 32;
+
 fn find(cx: &Context) -> Vec<Finding> {
-    let written: FxHashSet<ObjectId> = cx
-        .actions()
-        .filter(|it| {
-            matches!(
-                it.1,
-                Action::Acquire(LockMode::Exclusive, Waits::Forever | Waits::Timed)
-            )
-        })
-        .flat_map(|it| it.2.iter().copied())
-        .collect();
+    let mut writers: FxHashMap<ObjectId, Vec<EventRef>> = FxHashMap::default();
+    for (at, action, objects) in cx.actions() {
+        if matches!(
+            action,
+            Action::Acquire(LockMode::Exclusive, Waits::Forever | Waits::Timed)
+        ) {
+            objects
+                .iter()
+                .for_each(|&it| writers.entry(it).or_default().push(at));
+        }
+    }
     let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
     for nesting in &cx.nestings {
         let Some((Action::Acquire(mode, _), objects)) = cx.action(nesting.operation()) else {
@@ -74,7 +81,15 @@ fn find(cx: &Context) -> Vec<Finding> {
             let blocks = match (hold.mode(), mode) {
                 (LockMode::Shared, LockMode::Exclusive) => true,
                 (LockMode::Shared, LockMode::Shared) => {
-                    !reentrant && objects.iter().any(|it| written.contains(it))
+                    !reentrant
+                        && objects
+                            .iter()
+                            .filter(|it| hold.objects.contains(it))
+                            .any(|it| {
+                                writers
+                                    .get(it)
+                                    .is_some_and(|all| can_queue(cx, nesting.operation(), all, *it))
+                            })
                 }
                 (LockMode::Exclusive, _) => !reentrant,
             };
@@ -92,11 +107,54 @@ fn find(cx: &Context) -> Vec<Finding> {
     findings
 }
 
+/// Whether another thread can ask for the write lock while one stands at the second read.
+fn can_queue(cx: &Context, read: EventRef, writes: &[EventRef], object: ObjectId) -> bool {
+    let (pcfg, object) = (cx.pcfg, &cx.pcfg.objects[object]);
+    let places = |at: EventRef| {
+        pcfg.threads_of(at.frame)
+            .take(MAX_THREADS)
+            .map(move |it| (it, pcfg.moment(at)))
+    };
+    let mut writers = writes.iter().take(MAX_THREADS).flat_map(|&it| places(it));
+    places(read).next().is_none()
+        || writers.any(|writer| places(read).any(|reader| pcfg.can_overlap(reader, writer, object)))
+}
+
+/// `cells[i]` twice in one function, where `i` does not change.
+fn is_same_item(cx: &Context, nesting: &Nesting, hold: &Hold) -> bool {
+    let (pcfg, frame) = (cx.pcfg, nesting.holder());
+    let body = pcfg.body(frame);
+    let item = |at: InstructionId| {
+        let (read, op) = only_definition(body, subject_of(&body.instructions[at].op)?)?;
+        let (Op::Read {
+            place: Place::Element { index, .. },
+            ..
+        }
+        | Op::Borrow {
+            place: Place::Element { index, .. },
+            ..
+        }) = *op
+        else {
+            return None;
+        };
+        let is_fixed = index.local().is_none_or(|it| {
+            definitions(body, it).count() <= usize::from(!body.parameters.contains(&it))
+        });
+        is_fixed.then(|| (index, cx.quote((frame, read))))
+    };
+    let second = pcfg.event(nesting.operation()).at;
+    nesting.calls().is_empty()
+        && second != hold.opened
+        && item(second).is_some_and(|it| Some(it) == item(hold.opened))
+}
+
 fn is_same_lock(cx: &Context, nesting: &Nesting, hold: &Hold, objects: &[ObjectId]) -> bool {
     let (pcfg, wanted) = (cx.pcfg, nesting.operand_path(cx.pcfg));
     // A later round of a loop meets the same variable with another value.
     let is_next_round = pcfg.event(nesting.chain[0]).at == hold.opened;
-    if pcfg.is_same_lock(hold, objects, wanted.as_ref().filter(|_| !is_next_round)) {
+    if pcfg.is_same_lock(hold, objects, wanted.as_ref().filter(|_| !is_next_round))
+        || is_same_item(cx, nesting, hold)
+    {
         return true;
     }
     // The halves of one read-write lock are often kept in two fields.

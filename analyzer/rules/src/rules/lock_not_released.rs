@@ -1,14 +1,15 @@
 //! An explicit lock stays held on a way out.
 
 use crate::Context;
+use crate::body::{block_of, reached_from};
 use crate::rule::rule;
 use crate::throwing::{is_written_throw, throws};
 use crate::wrappers::Wrappers;
 use rustc_hash::FxHashSet;
-use threadchart_ir::{BlockId, Location, SwitchKind, Terminator};
+use threadchart_ir::{BlockId, InstructionId, Location, Op, SwitchKind, Terminator};
 use threadchart_pcfg::{
-    Finding, FrameId, Hold, Leaving, Modifiers, Pcfg, Sections, Step, StepKind, ThreadKind, WayOut,
-    Witness, members,
+    AccessPath, EventRef, Finding, FrameId, Hold, Leaving, Loops, Modifiers, PathRoot, Pcfg,
+    Sections, Step, StepKind, ThreadKind, WayOut, Witness, members,
 };
 
 rule! {
@@ -124,12 +125,28 @@ impl<'p> Section<'p> {
         hold.is_explicit()
             && !hold.is_silent
             && hold.path.is_some()
-            && !piled.any(|it| it.may_be_one_of(&hold.objects))
+            && (!piled.any(|it| it.may_be_one_of(&hold.objects))
+                || self.is_one_lock_in_every_round())
             && !sections
                 .surrenders
                 .iter()
                 .any(|it| it.may_be_one_of(&hold.objects))
             && !sections.holds.iter().any(converts)
+    }
+
+    fn is_one_lock_in_every_round(&self) -> bool {
+        let is_fixed = |path: &AccessPath| {
+            !matches!(path.root, PathRoot::Variable(..))
+                || self.pcfg.parameter_under(path).is_some()
+        };
+        let loops = Loops::of(self.pcfg.body(self.frame));
+        let mut own = self
+            .sections
+            .releases
+            .iter()
+            .filter(|it| it.1 >> self.index & 1 == 1);
+        self.hold().path.as_ref().is_some_and(is_fixed)
+            && own.any(|it| loops.around(it.0) == loops.around(self.hold().opened))
     }
 
     fn keeps(&self, exit: &WayOut) -> bool {
@@ -145,9 +162,10 @@ impl<'p> Section<'p> {
 
     fn leak_on_return(&self, has_unlocker: bool) -> Option<Leak> {
         let (pcfg, hold) = (self.pcfg, self.hold());
+        let reached = self.reached_holding();
         let leaking = self
             .returns()
-            .filter(|it| self.keeps(it))
+            .filter(|it| self.keeps(it) && reached.contains(it.block.index()))
             .min_by_key(|it| it.block)?;
         let ends_thread = pcfg.threads_entering(self.frame).any(|it| {
             matches!(
@@ -175,26 +193,41 @@ impl<'p> Section<'p> {
         (ends_thread || !is_wrapper).then(|| Leak::Returns(self.end_of(leaking.block)))
     }
 
+    /// The blocks that follow the acquisition before any release. Only an exception of ordinary use
+    /// leads to a handler.
+    fn reached_holding(&self) -> fixedbitset::FixedBitSet {
+        let (pcfg, body) = (self.pcfg, self.pcfg.body(self.frame));
+        let can_throw = |block: BlockId| {
+            body.instructions_of(block).any(|(at, it)| {
+                it.op.can_throw() && self.is_held_at(at) && throws(pcfg, (self.frame, at))
+            })
+        };
+        let handlers = body
+            .blocks
+            .iter_enumerated()
+            .filter_map(|(id, it)| it.unwind.filter(|_| can_throw(id)));
+        let starts = handlers.chain([block_of(body, self.hold().opened)]);
+        reached_from(body, starts, |it| !self.releases_in(it))
+    }
+
     fn does_nothing_else(&self) -> bool {
         let body = self.pcfg.body(self.frame);
-        let acts = |op: &threadchart_ir::Op| {
-            op.can_throw() || matches!(op, threadchart_ir::Op::Write { .. })
-        };
+        let acts = |op: &Op| op.can_throw() || matches!(op, Op::Write { .. });
         !body
             .instructions
             .iter_enumerated()
             .any(|(at, it)| acts(&it.op) && self.is_held_at(at))
     }
 
-    fn is_held_at(&self, at: threadchart_ir::InstructionId) -> bool {
+    fn is_held_at(&self, at: InstructionId) -> bool {
         let held = self.sections.at_instructions[at.index()].unwrap_or_default();
         self.sections.credible(held) >> self.index & 1 == 1
     }
 
     fn follows_acquisition(&self, block: BlockId) -> bool {
         let body = self.pcfg.body(self.frame);
-        let start = crate::body::block_of(body, self.hold().opened);
-        crate::body::reached_from(body, [start], |_| true).contains(block.index())
+        let start = block_of(body, self.hold().opened);
+        reached_from(body, [start], |_| true).contains(block.index())
     }
 
     fn has_release(&self) -> bool {
@@ -215,9 +248,9 @@ impl<'p> Section<'p> {
 
     /// A wrapper may throw with the lock held if it is called inside the `try` that unlocks.
     fn is_released_by_callers(&self) -> bool {
-        let is_handled = |call: &threadchart_pcfg::EventRef| {
+        let is_handled = |call: &EventRef| {
             let body = self.pcfg.body(call.frame);
-            body.blocks[crate::body::block_of(body, self.pcfg.event(*call).at)]
+            body.blocks[block_of(body, self.pcfg.event(*call).at)]
                 .unwind
                 .is_some()
         };
@@ -264,7 +297,7 @@ impl<'p> Section<'p> {
                     ..
                 }
             );
-            let inside = crate::body::reached_from(body, [entry], |it| {
+            let inside = reached_from(body, [entry], |it| {
                 !matches!(body.blocks[it].terminator, Terminator::Throw(_))
             });
             if catches || inside.ones().any(|it| self.releases_in(it.into())) {

@@ -153,8 +153,9 @@ impl Need {
             _ => &[],
         };
         self.mode.is_none_or(|it| it == hold.mode())
-            && (hold.may_be_one_of(&self.locks)
-                || is_like && !are_fields && (is_vague(&hold.objects) || is_vague(needed)))
+            && (is_like
+                && (hold.may_be_one_of(&self.locks)
+                    || !are_fields && (is_vague(&hold.objects) || is_vague(needed))))
     }
 }
 
@@ -239,7 +240,7 @@ fn user_may_hold(cx: &Context, wrappers: &Wrappers, need: &Need, route: &Route) 
         || has_contract
         || only_unlocks
         || pcfg.threads[route.thread].kind == ThreadKind::Callback
-        || wrappers.can_lock(cx, &need.locks)
+        || !own.modifiers.contains(Modifiers::MONITOR) && wrappers.can_lock(cx, &need.locks)
 }
 
 fn report(cx: &Context, need: &Need, route: &Route) -> Finding {
