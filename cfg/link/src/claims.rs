@@ -26,7 +26,11 @@ impl Code<'_> {
             let guarded = guarded.filter_map(|it| catalog.field(id, it.name));
             claims.guarded_fields.extend(guarded);
         }
-        let own: Vec<_> = catalog.types.indices().map(|id| self.claim(id)).collect();
+        let own: Vec<_> = catalog
+            .types
+            .indices()
+            .map(|id| self.claim(id, &claims))
+            .collect();
         let inherited = |id: TypeId| {
             let lineage = || catalog.lineage(id).map(|it| own[it.index()]);
             let said = lineage().find(|it| !matches!(it, Claim::None | Claim::Locks));
@@ -47,7 +51,7 @@ impl Code<'_> {
         })
     }
 
-    fn claim(&self, id: TypeId) -> Claim {
+    fn claim(&self, id: TypeId, claims: &Claims) -> Claim {
         let (catalog, library) = (&self.catalog, self.catalog.library);
         let Some(declared) = catalog.declaration(id) else {
             return Claim::None;
@@ -55,12 +59,20 @@ impl Code<'_> {
         let twin = catalog.types[id].twin.and_then(|it| catalog.library_id(it));
         let marks = || declared.attributes.iter();
         let mut members = catalog.types[id].members.iter();
+        let guarded = declared
+            .fields
+            .iter()
+            .filter(|it| !it.attributes.is_empty());
+        let mut fields = guarded.filter_map(|it| catalog.field(id, it.name));
         match twin.and_then(|it| library.types[it].thread_safe) {
             Some(true) => Claim::Trusted,
             Some(false) => Claim::NotThreadSafe,
             None if marks().any(|it| library.not_thread_safe.contains(it)) => Claim::NotThreadSafe,
             None if marks().any(|it| library.thread_safe.contains(it)) => Claim::ThreadSafe,
-            None if members.any(|&key| self.locks(key)) => Claim::Locks,
+            None if members.any(|key| self.locks(*key) || claims.safe_functions.contains(key)) => {
+                Claim::Locks
+            }
+            None if fields.any(|it| claims.guarded_fields.contains(&it)) => Claim::Locks,
             None => Claim::None,
         }
     }

@@ -8,7 +8,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::Name;
 use threadchart_ir::{FileId, Flags, FunctionKind, PackageId, TypeKind};
-use threadchart_pcfg::{Program, ProgramId, ProgramKind, ThreadKind};
+use threadchart_pcfg::{Claim, Program, ProgramId, ProgramKind, ThreadKind};
 use threadchart_resolve::{Expectation, Flow, FunctionKey, Home, Making, Selector, Target, TypeId};
 
 /// What the mains reach.
@@ -468,11 +468,7 @@ impl Code<'_> {
 
     fn unit_of_type(&self, id: TypeId) -> (Unit, bool) {
         let catalog = &self.catalog;
-        let marked = catalog.declaration(id).is_some_and(|it| {
-            it.attributes
-                .iter()
-                .any(|it| catalog.library.thread_safe.contains(it))
-        });
+        let marked = matches!(self.claims.of_types[id], Claim::ThreadSafe | Claim::Locks);
         let mut members = catalog
             .lineage(id)
             .flat_map(|id| &catalog.types[id].members);

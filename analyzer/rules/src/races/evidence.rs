@@ -1,110 +1,53 @@
 //! Whether two threads are sure to meet on one object, and the datum is meant to be shared.
 //!
-//! In a program whose threads are all in sight, the objects decide. A library's users, and threads
-//! whose order is not known, need a sign in the source: a mark, or a lock that is usually held.
+//! Where the threads and their order are all in sight, the objects decide. A library's users, and
+//! threads in code too large to follow exactly, need a sign of [intent](super::intent).
 
 use super::Search;
+use super::intent::Case;
 use super::locks::Whose;
-use super::paths::{Derived, stored_value};
 use super::ways::{Root, Way};
-use rustc_hash::FxHashMap;
-use threadchart_ir::{Flags, FunctionKind, Location, Operand};
-use threadchart_pcfg::{Claim, Datum, Origin, ThreadKind};
-use threadchart_resolve::TypeId;
+use threadchart_pcfg::{Claim, Datum, DatumKind, FrameId, Origin, PathRoot, ThreadKind};
 
-/// A type with no more methods than this is taken to have one policy for all its fields.
-const SMALL_TYPE: usize = 10;
-/// Fields between a library's instance and the datum.
+/// With no more functions than this, each call has a frame of its own.
+const SMALL_PROGRAM: usize = 300;
+/// Fields between the instance that a thread starts from and the datum.
 const MAX_MEMBERS: usize = 2;
+const MAX_CALLS: usize = 6;
 
-/// A datum, with what all its accesses together say of it.
-pub(crate) struct Case<'p> {
-    pub datum: &'p Datum,
-    pub is_guarded: bool,
-    /// Places that always hold a lock, and those that do not.
-    locked: usize,
-    unlocked: usize,
-    is_stored_under_lock: bool,
-}
-
-impl Case<'_> {
-    fn is_mostly_locked(&self) -> bool {
-        self.is_stored_under_lock && self.locked >= 2 * self.unlocked
-    }
-}
-
-impl<'s> Search<'s> {
-    pub fn case(&self, datum: &'s Datum, ways: &[Way]) -> Case<'s> {
-        let mut places: FxHashMap<Location, bool> = FxHashMap::default();
-        for way in ways {
-            *places
-                .entry(self.pcfg.location(way.access.at))
-                .or_insert(true) &= way.is_locked();
-        }
-        let locked = places.values().filter(|it| **it).count();
-        let guarded = &self.pcfg.sharing.claims.guarded_fields;
-        let is_own = |way: &Way| {
-            way.root == Root::Global || way.grips.iter().any(|it| it.whose == Whose::Own)
-        };
-        Case {
-            datum,
-            is_guarded: datum.field.is_some_and(|it| guarded.contains(&it)),
-            locked,
-            unlocked: places.len() - locked,
-            is_stored_under_lock: ways.iter().any(|it| {
-                it.access.stores() && places[&self.pcfg.location(it.access.at)] && is_own(it)
-            }),
-        }
-    }
-
+impl Search<'_> {
     pub(super) fn surely_meet(&self, case: &Case, first: &Way, second: &Way) -> bool {
-        let is_caller = |way: &Way| self.pcfg.threads[way.thread()].kind == ThreadKind::Caller;
-        if is_caller(first)
-            && is_caller(second)
-            && first.root != Root::Made
-            && second.root != Root::Made
-        {
-            return self.users_meet(case, first, second);
+        if self.is_user(first) && self.is_user(second) {
+            self.users_meet(case, first, second)
+        } else if self.is_in_sight(case.datum, first, second) {
+            self.objects_meet(case, first, second)
+        } else {
+            self.service_meets(case, first, second)
         }
-        if self.is_in_sight(case.datum, first, second) {
-            return self.objects_meet(case, first, second);
-        }
-        let is_held = |way: &Way| {
-            matches!(way.root, Root::Global | Root::Receiver | Root::Captured)
-                && way
-                    .climb
-                    .path
-                    .as_ref()
-                    .is_none_or(|it| it.members.len() <= MAX_MEMBERS + 1)
-        };
-        let owner = self.owner_of(case.datum);
-        let is_at_home = |way: &Way| owner.is_some_and(|it| self.is_entered_in(way, it));
-        let is_alone = first.thread() == second.thread();
-        is_held(first)
-            && is_held(second)
-            && (!is_alone || self.objects_meet(case, first, second))
-            && [first, second]
-                .iter()
-                .all(|it| is_at_home(it) || !is_caller(it) && it.is_exact())
-            && (case.is_guarded
-                || case.is_mostly_locked()
-                || self.is_stop_flag(first, second)
-                || self.is_stop_flag(second, first)
-                || is_at_home(first)
-                    && is_at_home(second)
-                    && owner.is_some_and(|it| self.is_small(it)))
     }
 
-    /// Whether the order between the two threads is known.
+    pub(super) fn is_small_program(&self) -> bool {
+        self.pcfg.declarations.functions.len() <= SMALL_PROGRAM
+    }
+
+    fn is_user(&self, way: &Way) -> bool {
+        self.pcfg.threads[way.thread()].kind == ThreadKind::Caller
+    }
+
+    /// Whether the order between the two threads is known, and no frame mixes up contexts.
     fn is_in_sight(&self, datum: &Datum, first: &Way, second: &Way) -> bool {
         let pcfg = self.pcfg;
         let is_closed = |thread| {
             let thread: &threadchart_pcfg::Thread = &pcfg.threads[thread];
             thread.order.is_some() && (thread.kind == ThreadKind::Main || datum.object.confined)
         };
-        let is_short = |way: &Way| way.climb.calls.len() <= 6;
-        is_short(first)
-            && is_short(second)
+        let is_clear = |way: &Way| {
+            let starts = self.forebears(way).into_iter().skip(1).map(|it| it.at.0);
+            let mut frames = starts.chain([way.access.at.0]);
+            self.is_small_program() || frames.all(|it| self.has_one_context(it))
+        };
+        is_clear(first)
+            && is_clear(second)
             && self
                 .common_forebear(first, second)
                 .is_some_and(|(common, _)| {
@@ -114,26 +57,38 @@ impl<'s> Search<'s> {
                 })
     }
 
+    /// One short chain of calls leads to the frame, from the entry of one thread.
+    fn has_one_context(&self, mut frame: FrameId) -> bool {
+        for _ in 0..=MAX_CALLS {
+            match self.pcfg.callers_of(frame) {
+                [] => return self.pcfg.threads_entering(frame).count() == 1,
+                [only] => frame = only.frame,
+                _ => break,
+            }
+        }
+        false
+    }
+
     fn objects_meet(&self, case: &Case, first: &Way, second: &Way) -> bool {
         let (datum, ways) = (case.datum, [first, second]);
         let is_single = datum.object.origin == Origin::Once;
         let is_picked = |way: &Way| matches!(way.root, Root::Loose | Root::Found);
-        // A lock that one side takes on the object says that it is shared.
-        let is_locked_as_shared = ways
-            .iter()
-            .any(|way| way.grips.iter().any(|it| it.whose == Whose::Own))
-            && ways.iter().all(|it| it.root != Root::Made || is_single)
-            && case.locked >= case.unlocked;
-        if is_locked_as_shared
-            && (first.access.at != second.access.at || first.climb.calls != second.climb.calls)
-            && self.is_lock_of_object(first, second)
+        let is_given = |way: &Way| way.root != Root::Made;
+        let are_all = |root| ways.iter().all(|it| it.root == root);
+        // An object whose own lock is mostly held for the datum is meant to be shared.
+        let is_own_lock = |way: &Way| way.grips.iter().any(|it| it.whose == Whose::Own);
+        if ways.iter().any(|it| is_own_lock(it))
+            && ways.iter().all(|it| is_given(it) || is_single)
+            && self.pcfg.location(first.access.at) != self.pcfg.location(second.access.at)
+            && (case.is_stored_under_lock || case.is_mostly_locked())
         {
             return true;
         }
-        if ways.iter().all(|it| it.root == Root::Global)
-            || ways.iter().all(|it| it.root == Root::Found)
-        {
-            return is_single || !datum.object.confined || first.root == Root::Found;
+        if are_all(Root::Found) {
+            return true;
+        }
+        if are_all(Root::Global) {
+            return is_single || !datum.object.confined;
         }
         if !ways
             .iter()
@@ -141,161 +96,139 @@ impl<'s> Search<'s> {
         {
             return false;
         }
+        let is_one_thread = first.thread() == second.thread();
         if is_single {
             // Of the threads that take messages, only one gets this object.
-            return first.thread() != second.thread()
-                || !ways.iter().all(|it| is_picked(it) && self.is_received(it));
+            return !(is_one_thread && ways.iter().all(|it| is_picked(it) && self.is_received(it)));
         }
         if ways.iter().any(|it| is_picked(it)) {
             return false;
         }
-        match first.thread() == second.thread() {
-            true => {
-                datum.common_to.contains(&first.thread())
-                    && first.root != Root::Made
-                    && second.root != Root::Made
-                    || datum.object.origin == Origin::StandIn && self.is_made_by_users(first)
-            }
-            false => {
-                let [one, other] =
-                    ways.map(|it| self.pcfg.threads[it.thread()].parent.map(|it| it.0));
-                let is_given = |own: &Way, parent| own.root != Root::Made && parent;
-                is_given(first, one == Some(second.thread()))
-                    || is_given(second, other == Some(first.thread()))
-                    || one == other && ways.iter().all(|it| it.root != Root::Made)
-            }
+        if is_one_thread {
+            return datum.common_to.contains(&first.thread())
+                && is_given(first)
+                && is_given(second);
         }
-    }
-
-    /// Where objects are many, only the lock of this very object is a sign.
-    fn is_lock_of_object(&self, first: &Way, second: &Way) -> bool {
-        [first, second].iter().any(|way| {
-            way.grips.iter().any(|it| {
-                it.whose == Whose::Own
-                    && self.pcfg.frames[it.held.frame].key == self.pcfg.frames[way.access.at.0].key
-            })
-        })
+        let [one, other] = ways.map(|it| &self.pcfg.threads[it.thread()]);
+        let [above_one, above_other] = [one, other].map(|it| it.parent.map(|it| it.0));
+        is_given(first) && above_one == Some(second.thread())
+            || is_given(second) && above_other == Some(first.thread())
+            || above_one == above_other
+                && one.start != other.start
+                && is_given(first)
+                && is_given(second)
     }
 
     fn is_received(&self, way: &Way) -> bool {
-        let Some(threadchart_pcfg::PathRoot::Variable(frame, var)) =
-            way.climb.path.as_ref().map(|it| it.root)
-        else {
+        let Some(PathRoot::Variable(frame, var)) = way.climb.path.as_ref().map(|it| it.root) else {
             return true;
         };
-        self.pcfg
-            .summary(frame)
-            .call_that_sets(var)
-            .is_some_and(|(at, _)| {
-                self.takes_at((frame, at)) || !self.pcfg.frames[frame].events_at(at).is_empty()
-            })
+        let call = self.pcfg.summary(frame).call_that_sets(var);
+        call.is_some_and(|(at, _)| {
+            self.takes_at((frame, at)) || !self.pcfg.frames[frame].events_at(at).is_empty()
+        })
     }
 
-    /// A job that a library's instance hands to a pool works on that instance.
-    fn is_made_by_users(&self, way: &Way) -> bool {
-        way.root != Root::Made && self.pcfg.threads[way.thread()].start.is_some()
+    /// A thread that an object starts, and the object's users or its other threads.
+    fn service_meets(&self, case: &Case, first: &Way, second: &Way) -> bool {
+        let (pcfg, ways) = (self.pcfg, [first, second]);
+        let Some(owner) = case.owner else {
+            return false;
+        };
+        let is_held = |way: &Way| {
+            let path = way.climb.path.as_ref();
+            matches!(way.root, Root::Global | Root::Receiver | Root::Captured)
+                && path.is_none_or(|it| it.members.len() <= MAX_MEMBERS + 1)
+                && !self.sets_up(case.datum, way)
+        };
+        let is_at_home = |way: &Way| self.is_at_home(way.climb.entry, owner);
+        let [one, other] = ways.map(|it| &pcfg.threads[it.thread()]);
+        // Instances of one thread share a static, or the object that hands them out as jobs.
+        let is_job = |way: &Way| {
+            one.kind == ThreadKind::Task
+                && one.schedule.multiplies
+                && (way.root != Root::Receiver
+                    || way
+                        .climb
+                        .path
+                        .as_ref()
+                        .is_some_and(|it| !it.members.is_empty()))
+                && case.datum.object.origin != Origin::Repeated
+        };
+        let is_twin = one.start == other.start
+            || pcfg.frames[first.climb.entry].key == pcfg.frames[second.climb.entry].key;
+        if !ways.iter().all(|it| is_held(it)) || is_twin && !ways.iter().all(|it| is_job(it)) {
+            return false;
+        }
+        if self.is_stop_flag(first, second) || self.is_stop_flag(second, first) {
+            return true;
+        }
+        let is_near = |way: &Way| is_at_home(way) || !self.is_user(way) && way.is_exact();
+        let is_setting = |way: &Way| self.is_user(way) && case.locked == 0 && self.is_setter(way);
+        ways.iter().all(|it| is_near(it))
+            && (case.is_guarded
+                || case.is_mostly_locked()
+                    && self.is_open_to_users(first)
+                    && self.is_open_to_users(second)
+                || self.is_small_program()
+                || ways
+                    .iter()
+                    .all(|it| is_at_home(it) && self.is_small(it.climb.entry) && !is_setting(it)))
     }
 
     /// Two calls into a library, on the one instance that its users share.
     fn users_meet(&self, case: &Case, first: &Way, second: &Way) -> bool {
-        let (pcfg, ways) = (self.pcfg, [first, second]);
+        let ways = [first, second];
         let members = |way: &Way| way.climb.path.as_ref().map(|it| it.members.clone());
-        let [Some(one), Some(other)] = ways.map(|it| self.entered_type(it)) else {
-            return first.root == Root::Global
-                && second.root == Root::Global
-                && case.is_stored_under_lock;
-        };
-        let is_kin =
-            |a: TypeId, b: TypeId| a == b || pcfg.declarations.types[a].ancestors.contains(&b);
-        if first.root != second.root
-            || !matches!(first.root, Root::Global | Root::Receiver)
-            || members(first) != members(second)
-            || members(first).is_some_and(|it| it.len() > MAX_MEMBERS)
-            || !(is_kin(one, other) || is_kin(other, one))
-            || ways
-                .iter()
-                .any(|it| self.claim_of_entry(it) == Claim::NotThreadSafe)
-        {
-            return false;
-        }
+        let entries = ways.map(|it| it.climb.entry);
         let is_marked = ways
             .iter()
             .any(|it| self.claim_of_entry(it) == Claim::ThreadSafe);
-        if case.is_guarded || is_marked {
-            return true;
-        }
-        if case.datum.kind == threadchart_pcfg::DatumKind::UnknownCollection {
+        if ways
+            .iter()
+            .any(|it| self.claim_of_entry(it) == Claim::NotThreadSafe)
+            || !self.are_kin(entries[0], entries[1])
+            || first.root != second.root
+            || !matches!(first.root, Root::Global | Root::Receiver)
+            || members(first) != members(second)
+        {
             return false;
         }
-        let is_at_home = self
-            .owner_of(case.datum)
-            .is_some_and(|it| ways.iter().all(|way| self.is_entered_in(way, it)));
-        let is_small = self.is_small(one) && self.is_small(other);
-        let share = self.locking_share(one).max(self.locking_share(other));
-        match ways.iter().any(|it| it.is_locked()) {
-            true if is_small => case.locked > 0 && share >= 0.25,
-            true => is_at_home && case.is_mostly_locked(),
-            false => is_small && is_at_home && (share >= 0.5 || case.datum.kind.is_atomic()),
+        let depth = members(first).map_or(0, |it| it.len());
+        let depth = depth.saturating_sub(case.datum.kind.is_object().into());
+        if depth > MAX_MEMBERS || case.is_guarded || is_marked {
+            return depth <= MAX_MEMBERS;
         }
-    }
-
-    /// A thread loops until another stores a constant.
-    fn is_stop_flag(&self, reader: &Way, writer: &Way) -> bool {
-        let (pcfg, (frame, at)) = (self.pcfg, reader.access.at);
-        let stored = stored_value(pcfg.body(writer.access.at.0), writer.access.at.1);
-        let (body, is_started) = (
-            pcfg.body(frame),
-            pcfg.threads[reader.thread()].start.is_some(),
-        );
-        is_started
-            && reader.climb.calls.len() <= 1
-            && !reader.access.stores()
-            && matches!(stored, Some(Operand::Boolean(_)))
-            && super::paths::leads(body, at, at, |_| false)
-            && Derived::from(body, at, None).tests(body).any(|block| {
-                let returns =
-                    |next| super::paths::block_leads(body, next, |it| it == at, |_| false);
-                !body.blocks[block].successors().all(returns)
-            })
-    }
-
-    fn owner_of(&self, datum: &Datum) -> Option<TypeId> {
-        self.pcfg.declarations.fields[datum.field?].owner
-    }
-
-    fn entered_type(&self, way: &Way) -> Option<TypeId> {
-        self.pcfg.declarations.functions[self.pcfg.frames[way.climb.entry].key].owner
-    }
-
-    /// The thread begins in the type, in a subtype, or in a type inside either.
-    fn is_entered_in(&self, way: &Way, owner: TypeId) -> bool {
-        let types = &self.pcfg.declarations.types;
-        let around = std::iter::successors(self.entered_type(way), |&it| types[it].outer);
-        around
-            .take(4)
-            .any(|it| it == owner || types[it].ancestors.contains(&owner))
-    }
-
-    fn methods(
-        &self,
-        ty: TypeId,
-    ) -> impl Iterator<Item = threadchart_resolve::FunctionKey> + Clone {
-        let declarations = &self.pcfg.declarations;
-        let members = declarations.types[ty].members.iter().copied();
-        members.filter(|&it| declarations.functions[it].kind == FunctionKind::Named)
-    }
-
-    fn is_small(&self, ty: TypeId) -> bool {
-        self.methods(ty).count() <= SMALL_TYPE
-    }
-
-    /// How many of its methods lock, for each that users can call.
-    fn locking_share(&self, ty: TypeId) -> f32 {
-        let (declarations, methods) = (&self.pcfg.declarations, self.methods(ty));
-        let open = methods
-            .clone()
-            .filter(|&it| !declarations.functions[it].flags.contains(Flags::PRIVATE));
-        let locking = methods.filter(|&it| declarations.summaries[it].locks);
-        locking.count() as f32 / open.count().max(1) as f32
+        if case.datum.kind == DatumKind::UnknownCollection {
+            return false;
+        }
+        let is_own = depth == 0
+            && case
+                .owner
+                .is_none_or(|owner| entries.iter().all(|&it| self.is_at_home(it, owner)));
+        let is_locked = ways.iter().any(|it| it.is_locked());
+        let policy = entries.map(|it| self.policy(it));
+        let policy = policy[0].max(policy[1]);
+        if !entries.iter().all(|&it| self.is_small(it)) {
+            return is_own
+                && is_locked
+                && case.is_mostly_locked()
+                && ways.iter().all(|it| self.is_open_to_users(it));
+        }
+        let is_compound = case.datum.kind != DatumKind::Field || case.is_counted;
+        match is_locked {
+            true => {
+                (is_own || self.is_small_program())
+                    && (case.is_stored_under_lock
+                        || case.locked >= case.unlocked
+                        || self.is_small_program())
+                    && (policy.locks_often() || self.is_small_program())
+            }
+            false => {
+                is_own
+                    && is_compound
+                    && (policy.locks_mostly() || self.is_small_program() && policy.locks_often())
+            }
+        }
     }
 }

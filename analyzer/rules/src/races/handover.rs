@@ -45,6 +45,8 @@ enum Role {
     Tests,
     /// Like `Tests`, and only one thread can win.
     Claims,
+    /// It has looked at the flag, whatever it saw.
+    Looks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +65,8 @@ pub(super) struct Surroundings {
     after: Vec<Step>,
     /// What was taken before it started, or by those that it waited for.
     inherited: Vec<Step>,
+    /// The flags that it has read, whatever they said.
+    seen: Vec<Token>,
 }
 
 pub(super) fn gives(action: Action) -> bool {
@@ -117,12 +121,35 @@ impl Search<'_> {
                 }) && !is_void(given.token)
             })
         };
-        one.before
-            .iter()
-            .any(|it| is_exclusive(it) && !is_void(it.token))
+        // Whoever finds a flag down under the lock raises it, so all who have looked come later.
+        let initialises = |way: &Way, own: &Surroundings, later: &Surroundings| {
+            let is_raised = |it: &Token| {
+                own.after
+                    .iter()
+                    .any(|given| given.token == *it && given.truth != Some(false))
+                    || is_void(*it)
+            };
+            let mut down = own.before.iter().filter(|it| it.truth == Some(false));
+            way.is_locked() && down.any(|it| later.seen.contains(&it.token) && is_raised(&it.token))
+        };
+        first.access.stores() && !second.access.stores() && initialises(first, one, other)
+            || second.access.stores() && !first.access.stores() && initialises(second, other, one)
+            || one
+                .before
+                .iter()
+                .any(|it| is_exclusive(it) && !is_void(it.token))
             || other.before.iter().any(|it| it.token == Token::UnseenLock)
             || comes_first(one, other)
             || comes_first(other, one)
+    }
+
+    /// Whether the thread goes on to start another.
+    pub(super) fn then_starts(&self, datum: &Datum, way: &Way) -> bool {
+        let after = &way
+            .surroundings
+            .get_or_init(|| self.surroundings(datum, way))
+            .after;
+        after.iter().any(|it| matches!(it.token, Token::Start(_)))
     }
 
     /// Threads that run the same code are at the same side of each barrier.
@@ -186,6 +213,11 @@ impl Search<'_> {
         };
         for &level in &levels {
             self.add_before(level, Some(way), &mut found.before);
+            let steps = self.steps(level.0, MAX_DEPTH);
+            let looks = steps
+                .iter()
+                .filter(|it| it.at < level.1 && matches!(it.role, Role::Tests | Role::Looks));
+            found.seen.extend(looks.map(|it| it.token));
             if pcfg
                 .sharing
                 .claims
@@ -308,7 +340,7 @@ impl Search<'_> {
         for step in self
             .steps(frame, MAX_DEPTH)
             .iter()
-            .filter(|it| it.role != Role::Gives)
+            .filter(|it| !matches!(it.role, Role::Gives | Role::Looks))
         {
             if step.at == at && way.is_some_and(|way| self.is_own_step((frame, at), way)) {
                 before.extend((step.role != Role::Tests).then_some(*step));
@@ -468,7 +500,7 @@ impl Search<'_> {
 
     /// A callee's test counts if it loops on it, returns it, or throws by it.
     fn seen_by_caller(&self, callee: FrameId, step: Step) -> Option<Step> {
-        if matches!(step.role, Role::Gives | Role::Waits) {
+        if matches!(step.role, Role::Gives | Role::Waits | Role::Looks) {
             return Some(step).filter(|it| {
                 it.token != Token::UnseenLock || self.pcfg.summary(callee).statements.len() < 8
             });
@@ -494,8 +526,13 @@ impl Search<'_> {
             });
         }
         let truth = step.truth.filter(|_| !is_tested && derived.is_plain());
-        (derived.is_returned(body) || is_tested && step.role == Role::Claims)
-            .then_some(Step { truth, ..step })
+        let tells = derived.is_returned(body) || is_tested && step.role == Role::Claims;
+        let role = if tells { step.role } else { Role::Looks };
+        (tells || is_tested).then_some(Step {
+            truth,
+            role,
+            ..step
+        })
     }
 
     fn add_flag(&self, id: usize, access: Access, steps: &mut Vec<Step>) {

@@ -110,7 +110,10 @@ impl<'s> Search<'s> {
     fn is_private(&self, datum: &Datum, grip: &Grip, way: &Way, other: &Way) -> bool {
         let (pcfg, hold) = (self.pcfg, grip.held.hold);
         let objects = || hold.objects.iter().map(|&it| &pcfg.objects[it]);
-        if way.thread() != other.thread() || datum.object.origin != Origin::Once {
+        if way.thread() != other.thread()
+            || datum.object.origin != Origin::Once
+            || !self.is_small_program()
+        {
             return false;
         }
         let program = pcfg.threads[way.thread()].programs.first();

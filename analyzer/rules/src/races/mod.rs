@@ -4,8 +4,9 @@
 //! [`overlap`] or a [`handover`] keeps them apart; [`evidence`] says if they are sure enough to
 //! meet on one object.
 
-pub(crate) mod evidence;
+mod evidence;
 mod handover;
+pub(crate) mod intent;
 pub(crate) mod keys;
 pub(crate) mod locks;
 mod overlap;
@@ -120,7 +121,7 @@ pub(crate) fn find_by_field(
 
 impl<'s> Search<'s> {
     /// Whether nothing keeps the two apart, and they are on one object.
-    pub fn can_race(&self, case: &evidence::Case<'s>, first: &Way<'s>, second: &Way<'s>) -> bool {
+    pub fn can_race(&self, case: &intent::Case<'s>, first: &Way<'s>, second: &Way<'s>) -> bool {
         !self.share_a_lock(case.datum, first, second)
             && self.can_run_at_once(case.datum, first, second)
             && self.surely_meet(case, first, second)

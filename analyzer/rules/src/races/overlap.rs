@@ -22,7 +22,7 @@ impl Search<'_> {
         if one.kind == ThreadKind::Caller && other.kind == ThreadKind::Caller {
             return pcfg.run_together(ids[0], ids[1])
                 && !datum.object.confined
-                && (self.has_many_callers(datum, first) || self.has_many_callers(datum, second));
+                && (self.has_many_callers(first) || self.has_many_callers(second));
         }
         let is_one_lane = one.schedule.lane.is_some()
             && one.schedule.lane == other.schedule.lane
@@ -94,16 +94,12 @@ impl Search<'_> {
         }
     }
 
-    fn has_many_callers(&self, datum: &Datum, way: &Way) -> bool {
-        let guarded = &self.pcfg.sharing.claims.guarded_fields;
-        match self.claim_of_entry(way) {
-            Claim::ThreadSafe | Claim::Locks => true,
-            Claim::NotThreadSafe | Claim::Trusted => false,
-            Claim::None => {
-                self.pcfg.threads[way.thread()].instances != Instances::One
-                    || datum.field.is_some_and(|it| guarded.contains(&it))
-            }
-        }
+    fn has_many_callers(&self, way: &Way) -> bool {
+        self.pcfg.threads[way.thread()].instances != Instances::One
+            && !matches!(
+                self.claim_of_entry(way),
+                Claim::NotThreadSafe | Claim::Trusted
+            )
     }
 
     /// The access, or the nearest call above it, whose place in its thread's order is known.

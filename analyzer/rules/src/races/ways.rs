@@ -184,8 +184,23 @@ impl<'s> Search<'s> {
         match pcfg.threads[thread].kind {
             ThreadKind::Callback => false,
             ThreadKind::Caller if pcfg.sharing.claims.guarded_functions.contains(&key) => false,
+            ThreadKind::Caller if self.is_job(key) => false,
             _ => !self.constructs(entry),
         }
+    }
+
+    /// A method such as `run`, which a thread or a framework calls, and not the type's users.
+    fn is_job(&self, key: threadchart_resolve::FunctionKey) -> bool {
+        let (declarations, library) = (&self.pcfg.declarations, &self.pcfg.library);
+        let function = &declarations.functions[key];
+        let mut ancestors = function
+            .owner
+            .iter()
+            .flat_map(|&it| &declarations.types[it].ancestors);
+        declarations.summaries[key].parameters.len() == 1
+            && ancestors.any(|&it| {
+                matches!(declarations.types[it].home, threadchart_resolve::Home::Library(id) if library.types[id].functional == Some(function.name))
+            })
     }
 
     fn climb_to(&self, below: &Climb<'s>, call: EventRef) -> Option<Climb<'s>> {

@@ -1,14 +1,14 @@
 //! Two threads reach a field, one writing, with no common lock and no order.
 
 use crate::Context;
-use crate::races::evidence::Case;
+use crate::races::intent::Case;
 use crate::races::keys::Key;
-use crate::races::paths::{Derived, stored_value};
+use crate::races::paths::stored_value;
 use crate::races::ways::Way;
 use crate::races::{Search, find_by_field};
 use crate::rule::rule;
 use threadchart_ir::Operand;
-use threadchart_pcfg::{Access, Datum, DatumKind, Finding, Step, Witness};
+use threadchart_pcfg::{Datum, DatumKind, Finding, Step, Witness};
 use threadchart_resolve::Ty;
 
 rule! {
@@ -127,28 +127,10 @@ fn conflict<'s>(search: &Search<'s>, case: &Case<'s>, first: &Way<'s>, second: &
 
 fn share_an_element(search: &Search, datum: &Datum, first: &Way, second: &Way) -> bool {
     let keys = [first, second].map(|it| search.key_of(it));
-    let accumulates =
-        |way: &Way| way.access.stores() && is_computed_from(search, datum, way.access);
+    let accumulates = |way: &Way| way.access.stores() && search.is_computed_from(datum, way.access);
     first.is_locked() != second.is_locked() && !keys.iter().all(|it| matches!(it, Key::Constant(_)))
         || keys[0].can_equal(&keys[1])
             && (!keys.contains(&Key::Scattered) || accumulates(first) || accumulates(second))
-}
-
-/// Whether a write stores something that depends on a read of the same datum.
-fn is_computed_from(search: &Search, datum: &Datum, write: Access) -> bool {
-    let body = search.pcfg.body(write.at.0);
-    let value = stored_value(body, write.at.1).and_then(Operand::local);
-    reads_before(datum, write).any(|read| {
-        value.is_some_and(|it| Derived::from(body, read.at.1, Some(write.at.1)).has(it))
-    })
-}
-
-fn reads_before(datum: &Datum, write: Access) -> impl Iterator<Item = &Access> {
-    let own = datum
-        .accesses
-        .iter()
-        .filter(move |it| it.at.0 == write.at.0);
-    own.filter(move |it| it.at < write.at && !it.stores())
 }
 
 /// A number or a string that whoever finds it missing computes, as a hash code is.
@@ -159,16 +141,12 @@ fn is_cache(search: &Search, datum: &Datum, ways: &[Way]) -> bool {
         .map(|it| &pcfg.declarations.fields[it].declared.ty);
     let is_fill = |way: &Way| {
         let (body, at) = (pcfg.body(way.access.at.0), way.access.at.1);
-        let is_missing = |read: &Access| {
-            let gate = Derived::from(body, read.at.1, Some(at)).gate(body, read.at.1, at);
-            gate.is_some_and(|it| it.truth == Some(false))
-        };
         let is_given = |local| body.parameters.contains(&local);
         !way.is_locked()
             && stored_value(body, at)
                 .and_then(Operand::local)
                 .is_some_and(|it| !is_given(it))
-            && reads_before(datum, way.access).any(is_missing)
+            && search.fills_gap(datum, way.access)
     };
     datum.kind == DatumKind::Field
         && matches!(declared, Some(Ty::Plain(name)) if *name != "long" && *name != "double")

@@ -278,10 +278,21 @@ impl Assembly<'_, '_> {
                 Some((act, place?, mode_of(act)?))
             })
         };
+        let filled = self.heap.cells().iter().filter_map(|it| match it.2 {
+            Member::Field(field) => Some(field),
+            _ => None,
+        });
+        let statics = world
+            .statics
+            .iter()
+            .filter(|it| !world.nodes[*it.1].things.is_empty());
+        let assigned: FxHashSet<_> = filled.chain(statics.map(|it| *it.0)).collect();
         let mut kinds = FxHashMap::default();
         for (act, ..) in accesses().filter(|it| near[it.1.frame] > 0) {
             for thing in world.objects_in(act.on).map(|it| world.things[it].core) {
-                kinds.entry(thing).or_insert_with(|| self.datum_kind(thing));
+                kinds
+                    .entry(thing)
+                    .or_insert_with(|| self.datum_kind(thing, &assigned));
             }
         }
         for (act, place, mode) in accesses() {
@@ -309,7 +320,7 @@ impl Assembly<'_, '_> {
         }
     }
 
-    fn datum_kind(&self, id: ThingId) -> Option<DatumKind> {
+    fn datum_kind(&self, id: ThingId, assigned: &FxHashSet<FieldId>) -> Option<DatumKind> {
         let (world, thing) = (self.world, &self.world.things[id]);
         let ty = thing.ty.filter(|_| !self.heap.stays_in_thread(id))?;
         let is_wrapped = || {
@@ -322,15 +333,14 @@ impl Assembly<'_, '_> {
             (Kind::Channel, _) | (_, Some(true)) => Some(DatumKind::ConcurrentCollection),
             (Kind::Collection, _) if is_wrapped() => Some(DatumKind::ConcurrentCollection),
             (Kind::Collection, Some(false)) => Some(DatumKind::Collection),
-            (Kind::Collection, None) => matches!(
-                thing.what,
+            (Kind::Collection, None) => match thing.what {
                 What::StandIn {
-                    declaration: Declaration::Field(_),
+                    declaration: Declaration::Field(field),
                     whence: Whence::Unseen,
                     ..
-                }
-            )
-            .then_some(DatumKind::UnknownCollection),
+                } if !assigned.contains(&field) => Some(DatumKind::UnknownCollection),
+                _ => None,
+            },
             _ => None,
         }
     }

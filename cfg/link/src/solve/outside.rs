@@ -409,6 +409,7 @@ impl<'a> World<'a> {
             {
                 let matters = selector.declared.is_some()
                     || call.expectation != Expectation::Nothing
+                    || self.is_in_safe_type(receiver)
                     || self.nodes[receiver]
                         .ty
                         .and_then(Ty::head)
@@ -419,6 +420,13 @@ impl<'a> World<'a> {
                 }
             }
         }
+    }
+
+    /// What is injected into a type that is marked as thread-safe can be raced on.
+    fn is_in_safe_type(&self, node: NodeId) -> bool {
+        let (catalog, claims) = (&self.code.catalog, &self.code.claims);
+        matches!(self.nodes[node].declaration, Declaration::Field(field)
+            if catalog.fields[field].owner.is_some_and(|it| claims.of_types[it] == threadchart_pcfg::Claim::ThreadSafe))
     }
 
     fn assume_receiver(&mut self, receiver: NodeId) {
