@@ -192,7 +192,13 @@ impl Walk<'_> {
             {
                 self.release_unresolved(at, &instruction.op, &mut states);
             }
-            let releases = matches!(self.changes.get(change), Some((index, Change::Release(..))) if self.events[*index].at == at);
+            // Neither an unlock nor the getter of its lock is taken to throw.
+            let is_around = |index: usize| {
+                body.instructions[self.events[index].at]
+                    .span
+                    .contains(instruction.span)
+            };
+            let releases = matches!(self.changes.get(change), Some((index, Change::Release(..))) if is_around(*index));
             if instruction.op.can_throw() && !releases {
                 states.iter().for_each(|state| self.throw(block, state));
             }

@@ -6,6 +6,7 @@ mod java;
 mod places;
 mod reassignment;
 mod rust;
+mod text;
 mod values;
 
 use crate::names::Names;
@@ -422,6 +423,14 @@ impl Summarizer<'_, '_> {
                 .find(|(own, _)| *own == counter)
                 .map(|&(_, first)| first);
             self.note_rounds(first, &right, operator == Operator::LessOrEqual);
+        }
+        let formats = match self.language {
+            Language::Java => Operator::Add,
+            Language::Rust => Operator::Other,
+        };
+        if operator == formats {
+            self.show(&left);
+            self.show(&right);
         }
         let text = Ty::Plain(self.words.string);
         let ty = match operator {

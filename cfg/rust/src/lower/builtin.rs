@@ -118,8 +118,8 @@ impl<'t> Lowering<'t> {
     /// Formats a message, and then panics or returns if the macro does.
     fn report(&mut self, builtin: Builtin, message: &[Node<'t>], span: Span) {
         self.region(Lifetime::Temporaries, span, |this| {
-            for &argument in message {
-                this.formatted(argument);
+            if message.iter().any(|it| !it.form().is_literal()) {
+                this.format(message, span);
             }
             match builtin {
                 Builtin::Print => {}
