@@ -4,12 +4,16 @@
 mod common;
 
 mod bad_input;
+mod baseline;
+mod check;
 mod commands;
 mod configuration;
 mod discovery;
 mod encodings;
 mod limits;
+mod sarif;
 mod summary;
+mod suppressions;
 
 use common::Tree;
 use serde_json::Value;
@@ -39,6 +43,37 @@ fn main() {
     radio.join().unwrap();
 }
 "#;
+
+/// Two threads that take two locks in opposite orders.
+const INVERSION: &str = r#"class Bank {
+    static final Object accounts = new Object();
+    static final Object ledger = new Object();
+
+    static void pay() { synchronized (accounts) { synchronized (ledger) {} } }
+    static void audit() { synchronized (ledger) { synchronized (accounts) {} } }
+
+    public static void main(String[] arguments) {
+        new Thread(Bank::pay, "teller").start();
+        new Thread(Bank::audit, "auditor").start();
+    }
+}
+"#;
+
+/// A mutex that is locked twice.
+const RELOCK: &str = "use std::sync::Mutex;
+
+pub fn top_up(level: &Mutex<u32>) {
+    let seen = level.lock().unwrap();
+    *level.lock().unwrap() = *seen + 10;
+}
+";
+
+/// The rule of each finding that `check` reports.
+fn rules_found(tree: &Tree, arguments: &[&str]) -> Vec<String> {
+    let document = tree.json(&[&["check", "--fail-on", "never"], arguments].concat());
+    let rules = column(&document["findings"], "rule").into_iter();
+    rules.map(str::to_owned).collect()
+}
 
 /// One field of each item of a JSON array.
 fn column<'a>(array: &'a Value, field: &str) -> Vec<&'a str> {

@@ -1,7 +1,7 @@
-//! Measures `threadchart analyze` against a bare tree-sitter parse of the same files.
+//! Measures `analyze` and `check` against a bare tree-sitter parse of the same files, and its peers.
 //!
 //! Every contender is a child process, and each round runs them all in turn, so that a busy machine
-//! slows them alike. Figures are medians.
+//! slows them alike. Figures are medians. A peer takes far longer, and runs once.
 
 #[path = "../src/allocator.rs"]
 mod allocator;
@@ -21,6 +21,12 @@ const ONE_FILE_PROGRAMS: [&str; 2] = [
     "java_two_queues_by_constructor.java",
     "rust_nested_struct_endpoints.rs",
 ];
+const CLIPPY_LINTS: [&str; 4] = [
+    "clippy::await_holding_lock",
+    "clippy::if_let_mutex",
+    "clippy::let_underscore_lock",
+    "clippy::significant_drop_in_scrutinee",
+];
 
 #[derive(Parser)]
 struct Arguments {
@@ -30,6 +36,12 @@ struct Arguments {
     /// How often each contender runs
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
+    /// Also run PMD's multithreading rules on each Java tree; PMD is its launcher
+    #[arg(long, value_name = "PMD")]
+    pmd: Option<PathBuf>,
+    /// Also run Clippy, with nothing built, on each tree that has a Cargo.toml
+    #[arg(long)]
+    clippy: bool,
     /// Be the bare parse of the files that `paths[0]` lists
     #[arg(long, hide = true)]
     floor: Option<Allocator>,
@@ -58,7 +70,17 @@ fn main() -> Result<()> {
         return parse_only(&arguments.paths[0], allocator);
     }
     for path in &arguments.paths {
-        compare(path, arguments.rounds)?;
+        let check = compare(path, arguments.rounds)?;
+        let scratch = tempfile::tempdir()?;
+        if let Some((name, command)) = peer(path, &arguments, scratch.path())? {
+            let [Cost { cpu, wall, peak }] = measure([command], 1)?;
+            println!("  {name:20} {cpu:8.3} {wall:8.3} {peak:9.0}");
+            println!(
+                "  {name} takes {:.1}× the CPU time of check",
+                cpu / check.cpu
+            );
+        }
+        println!();
     }
     for name in ONE_FILE_PROGRAMS {
         let path = Path::new(EXAMPLES).join("../cases/edges").join(name);
@@ -68,7 +90,8 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn compare(path: &Path, rounds: u16) -> Result<()> {
+/// Prints the table of one tree, and gives the cost of `check`.
+fn compare(path: &Path, rounds: u16) -> Result<Cost> {
     let files = files_read(path)?;
     let mut list = tempfile::NamedTempFile::new()?;
     let mut lines = 0;
@@ -90,15 +113,17 @@ fn compare(path: &Path, rounds: u16) -> Result<()> {
         floor("mimalloc"),
         analyze(path, &["--jobs", "1"]),
         analyze(path, &["--jobs", "2"]),
+        threadchart("check", path, &["--jobs", "1", "--fail-on", "never"]),
     ];
     let names = [
         "bare parse",
         "bare parse, mimalloc",
         "analyze --jobs 1",
         "analyze --jobs 2",
+        "check --jobs 1",
     ];
     let costs = measure(contenders, rounds)?;
-    let [system, mimalloc, one_job, two_jobs] = costs;
+    let [system, mimalloc, one_job, two_jobs, check] = costs;
 
     println!(
         "{}: {} files, {lines} lines, {rounds} rounds",
@@ -117,15 +142,56 @@ fn compare(path: &Path, rounds: u16) -> Result<()> {
         );
     }
     println!(
-        "  two jobs are {:.2}× as fast as one\n",
+        "  two jobs are {:.2}× as fast as one",
         one_job.wall / two_jobs.wall
     );
-    Ok(())
+    Ok(check)
+}
+
+/// The tool that users of the tree's language run for the same job, if it was asked for.
+fn peer(
+    path: &Path,
+    arguments: &Arguments,
+    scratch: &Path,
+) -> Result<Option<(&'static str, Command)>> {
+    let is_crate = path.join("Cargo.toml").is_file();
+    if is_crate && arguments.clippy {
+        let cargo = |subcommand| {
+            let mut command = Command::new("cargo");
+            command.args([subcommand, "--quiet"]).current_dir(path);
+            command
+        };
+        // Downloading is not measured.
+        ensure!(cargo("fetch").status()?.success(), "cargo fetch failed");
+        let mut command = cargo("clippy");
+        command.args(["--offline", "--target-dir"]).arg(scratch);
+        // tokio builds next to nothing without `full`.
+        if std::fs::read_to_string(path.join("Cargo.toml"))?.contains("\nfull = ") {
+            command.args(["--features", "full"]);
+        }
+        command.args(["--", "--cap-lints", "warn", "-A", "clippy::all"]);
+        command.args(CLIPPY_LINTS.iter().flat_map(|lint| ["-W", lint]));
+        command.stderr(Stdio::null());
+        return Ok(Some(("Clippy, cold", command)));
+    }
+    Ok(arguments.pmd.as_ref().filter(|_| !is_crate).map(|pmd| {
+        let mut command = Command::new(pmd);
+        command.args(["check", "--no-cache", "--no-progress", "--threads", "2"]);
+        command.args(["--no-fail-on-violation", "--no-fail-on-error"]);
+        command
+            .args(["--rulesets", "category/java/multithreading.xml", "--dir"])
+            .arg(path);
+        ("PMD", command)
+    }))
 }
 
 fn analyze(path: &Path, options: &[&str]) -> Command {
+    threadchart("analyze", path, options)
+}
+
+fn threadchart(subcommand: &str, path: &Path, options: &[&str]) -> Command {
     let mut command = Command::new(BINARY);
-    command.arg("analyze").arg(path).args(options);
+    command.arg(subcommand).arg(path).args(options);
     command
 }
 

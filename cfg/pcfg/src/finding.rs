@@ -89,6 +89,11 @@ impl Pcfg {
             let thread = trace.thread.map(|it| &self.threads[it]);
             let (article, noun) = match thread.map(|it| (it.kind, &it.name)) {
                 None => ("a ", "thread".to_owned()),
+                Some((ThreadKind::Caller, name))
+                    if let Some(owner) = name.strip_prefix("callers of ") =>
+                {
+                    ("a ", format!("caller of `{owner}`"))
+                }
                 Some((ThreadKind::Task, name)) => ("", format!("task `{name}`")),
                 Some((ThreadKind::Callback, name)) => ("", format!("callback `{name}`")),
                 Some((_, name)) => ("", format!("thread `{name}`")),

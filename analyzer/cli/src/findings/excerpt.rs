@@ -44,8 +44,8 @@ impl<'a> Excerpt<'a> {
         fits
     }
 
-    pub fn first_line(&self) -> usize {
-        self.file.position(self.range.start as u32).line as usize
+    pub fn is_cut_at_start(&self) -> bool {
+        self.file.text[..self.range.start].ends_with(|it| !is_line_end(it))
     }
 
     /// Each character keeps its length in bytes, so that places keep their offsets.
@@ -80,12 +80,7 @@ impl<'a> Excerpt<'a> {
     }
 
     fn opening(&self) -> &'static str {
-        let before = &self.file.text[..self.range.start];
-        if before.ends_with(|it| !is_line_end(it)) {
-            CUT
-        } else {
-            ""
-        }
+        if self.is_cut_at_start() { CUT } else { "" }
     }
 }
 

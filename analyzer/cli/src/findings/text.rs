@@ -7,14 +7,24 @@ use super::excerpt::Excerpt;
 use super::{Findings, Leg, legs};
 use crate::output::{Length, printable};
 use crate::summary::table;
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::renderer::Style;
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Padding, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};
 use std::io::{self, Write};
 use threadchart_ir::Location;
-use threadchart_pcfg::{Finding, Severity, Step, StepKind};
+use threadchart_pcfg::{Finding, Pcfg, Severity, ShownGap, Step, StepKind};
 
 /// The most characters of a message or a name.
 const LONGEST_PHRASE: usize = 400;
+/// A call on the way gives only the file name of a longer path.
+const LONGEST_PATH: usize = 48;
+
+/// Turns a finding into what the renderer draws.
+struct Layout<'a> {
+    pcfg: &'a Pcfg,
+    length: Length,
+    emphasis: Style,
+}
 
 impl Findings<'_> {
     pub fn write_text(
@@ -23,15 +33,20 @@ impl Findings<'_> {
         lists_gaps: bool,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let renderer = match AutoStream::choice(&io::stdout()) {
-            ColorChoice::Never => Renderer::plain(),
-            _ => Renderer::styled(),
+        let (renderer, emphasis) = match AutoStream::choice(&io::stdout()) {
+            ColorChoice::Never => (Renderer::plain(), Style::new()),
+            _ => (Renderer::styled(), Style::new().bold()),
+        };
+        let layout = Layout {
+            pcfg: self.pcfg,
+            length,
+            emphasis,
         };
         for finding in self.reported() {
-            writeln!(out, "{}\n", renderer.render(&self.groups(finding, length)))?;
+            writeln!(out, "{}\n", renderer.render(&layout.groups(finding)))?;
         }
         if lists_gaps {
-            let row = |gap: threadchart_pcfg::ShownGap| {
+            let row = |gap: ShownGap| {
                 [
                     gap.kind.to_owned(),
                     gap.at.to_string(),
@@ -50,45 +65,44 @@ impl Findings<'_> {
         let advice = if hides { " (--verbose lists them)" } else { "" };
         writeln!(out, "{}{advice}", self.total())
     }
+}
 
-    fn groups(&self, finding: &Finding, length: Length) -> Vec<Group<'static>> {
+impl Layout<'_> {
+    fn groups(&self, finding: &Finding) -> Vec<Group<'static>> {
         let level = match finding.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
         let title = level.clone().primary_title(phrase(&finding.message));
-        let mut heading = Group::with_title(title.id(finding.rule));
+        let heading = Group::with_title(title.id(finding.rule));
         let witness = &finding.witness;
-        if witness
-            .steps()
-            .any(|step| step.location == finding.location)
-        {
-            heading = heading.element(self.origin(finding.location));
+        let mut groups = if witness.steps().any(|it| it.location == finding.location) {
+            vec![heading.element(self.origin(finding.location))]
         } else {
             let place = Step {
                 kind: StepKind::Acts,
                 ..Step::note(finding.location, "")
             };
-            heading = heading.elements(self.source(&[Leg::Step(&place)]));
-        }
-        let mut groups = vec![heading];
+            self.with_source(heading, &level, &[Leg::Step(&place)])
+        };
         for (title, trace) in self.pcfg.titled_traces(witness) {
-            let legs = legs(&trace.steps, length);
+            let legs = legs(&trace.steps, self.length);
             let leads_there = |leg: &&Leg| match leg {
                 Leg::Step(step) => matches!(step.kind, StepKind::Starts | StepKind::Calls),
                 Leg::Calls(_) => true,
             };
             let (way, scene) = legs.split_at(legs.iter().take_while(leads_there).count());
             let lines = way.iter().map(|&leg| format!("\n    {}", self.line(leg)));
-            let title = phrase(&title) + &lines.collect::<String>();
+            let (bold, lines) = (self.emphasis, lines.collect::<String>());
+            let title = format!("{bold}{}{bold:#}{lines}", phrase(&title));
             let title = level.clone().no_name().secondary_title(title);
-            groups.push(title.elements(self.source(scene)));
+            groups.extend(self.with_source(Group::with_title(title), &level, scene));
         }
         for note in &witness.notes {
             let title = Level::NOTE.secondary_title(phrase(&note.message));
             let place = Step::note(note.location, "");
-            groups.push(title.elements(self.source(&[Leg::Step(&place)])));
+            groups.extend(self.with_source(Group::with_title(title), &level, &[Leg::Step(&place)]));
         }
         if !finding.help.is_empty() {
             let help = Level::HELP.secondary_title(phrase(&finding.help));
@@ -100,21 +114,28 @@ impl Findings<'_> {
     fn line(&self, leg: Leg) -> String {
         match leg {
             Leg::Step(step) => {
-                let at = printable(&self.pcfg.show(step.location).to_string());
-                format!("{} ({at})", phrase(&step.message))
+                let at = self.pcfg.show(step.location);
+                let fits = at.file.len() <= self.length.room(LONGEST_PATH);
+                let file = printable(if fits { at.file } else { at.file_name() });
+                format!("{} ({file}:{})", phrase(&step.message), at.line)
             }
             Leg::Calls(count) => format!("… {count} more calls"),
         }
     }
 
     /// Steps that follow each other down a file share a snippet.
-    fn source(&self, mut legs: &[Leg]) -> Vec<Element<'static>> {
+    fn with_source(
+        &self,
+        mut group: Group<'static>,
+        level: &Level<'static>,
+        mut legs: &[Leg],
+    ) -> Vec<Group<'static>> {
         let around = |at: Location| Excerpt::around(&self.pcfg.workspace.files[at.file], at.offset);
-        let mut elements = Vec::new();
+        let mut groups = Vec::new();
         while let Some((&leg, rest)) = legs.split_first() {
             legs = rest;
             let Leg::Step(first) = leg else {
-                elements.push(Level::NOTE.no_name().message(self.line(leg)).into());
+                group = group.element(Level::NOTE.no_name().message(self.line(leg)));
                 continue;
             };
             let (mut excerpt, mut steps) = (around(first.location), vec![first]);
@@ -133,14 +154,21 @@ impl Findings<'_> {
                 kind.span(excerpt.token_at(step.location.offset))
                     .label(label)
             });
-            let snippet = Snippet::source(excerpt.text()).line_start(excerpt.first_line());
-            elements.push(self.origin(first.location).into());
-            elements.push(snippet.annotations(annotations).into());
+            let at = self.pcfg.show(first.location);
+            let snippet = Snippet::source(excerpt.text()).line_start(at.line as usize);
+            let snippet = snippet.annotations(annotations);
+            group = if excerpt.is_cut_at_start() {
+                // The renderer would count columns from the cut, so the place is given apart.
+                groups.push(group.element(self.origin(first.location)));
+                Group::with_level(level.clone()).element(snippet)
+            } else {
+                group.element(snippet.path(printable(at.file)))
+            };
         }
-        elements
+        groups.push(group.element(Padding));
+        groups
     }
 
-    /// Apart from the snippet, whose columns are off where a long line is cut.
     fn origin(&self, at: Location) -> Origin<'static> {
         let at = self.pcfg.show(at);
         Origin::path(printable(at.file))
