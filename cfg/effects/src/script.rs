@@ -129,6 +129,8 @@ bitflags::bitflags! {
         const REENTRANT = 1 << 10;
 /// A task that waits for the lock yields its thread, so its guard may cross an `await`.
 const ASYNC = 1 << 11;
+/// It keeps out writers and its own kind, but not readers.
+const UPGRADABLE = 1 << 13;
     }
 }
 

@@ -78,7 +78,14 @@ fn find(cx: &Context) -> Vec<Finding> {
             .modifiers
             .contains(Modifiers::REENTRANT);
         for hold in nesting.holds(cx.pcfg).map(|it| it.hold) {
+            let is_upgradable = |it: Modifiers| it.contains(Modifiers::UPGRADABLE);
             let blocks = match (hold.mode(), mode) {
+                (LockMode::Shared, _)
+                    if is_upgradable(cx.pcfg.event(nesting.operation()).modifiers) =>
+                {
+                    false
+                }
+                (_, LockMode::Shared) if is_upgradable(hold.modifiers) => false,
                 (LockMode::Shared, LockMode::Exclusive) => true,
                 (LockMode::Shared, LockMode::Shared) => {
                     !reentrant
@@ -223,7 +230,11 @@ fn report(cx: &Context, nesting: &Nesting, hold: &Hold, mode: LockMode) -> Findi
     };
     let (calls, end) = (nesting.calls(), pcfg.moment(nesting.operation()));
     let acts = format!("waits for `{name}`, wanting {wants}");
-    let subject = format!("{name} in {}", cx.function_name(nesting.holder()));
+    let subject = format!(
+        "{} in {}",
+        cx.steady_name(hold),
+        cx.function_name(nesting.holder())
+    );
     Finding {
         witness: Witness::of(cx.any_trace(calls, end, acts)),
         help: help.to_owned(),

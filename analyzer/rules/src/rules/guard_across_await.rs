@@ -3,8 +3,9 @@
 use crate::Context;
 use crate::body::is_awaited;
 use crate::rule::rule;
+use rustc_hash::FxHashSet;
 use threadchart_ir::Op;
-use threadchart_pcfg::{Finding, Hold, Modifiers, Pcfg, Witness};
+use threadchart_pcfg::{Finding, Hold, Modifiers, Moment, Witness};
 
 rule! {
     /// The guard of a blocking lock is alive at an `.await`.
@@ -44,19 +45,35 @@ rule! {
 }
 
 fn find(cx: &Context) -> Vec<Finding> {
-    let (pcfg, mut findings) = (cx.pcfg, Vec::new());
-    for (frame, sections) in cx.sections() {
-        let mut blocking = sections
-            .holds
-            .iter()
-            .map(|it| is_blocking_guard(pcfg, it))
-            .collect::<Vec<_>>();
+    let (pcfg, mut findings, mut reported) = (cx.pcfg, Vec::new(), FxHashSet::default());
+    // A lock of a crate that the table does not know is async if an acquisition of it is awaited.
+    let guards = || {
+        cx.sections()
+            .flat_map(|it| &it.1.holds)
+            .filter(|it| it.modifiers.contains(Modifiers::GUARD))
+    };
+    let awaited = guards().filter(|it| is_awaited(pcfg.body(it.taken.0), it.taken.1));
+    let asynchronous: FxHashSet<_> = awaited
+        .flat_map(|it| &it.objects)
+        .map(|&it| pcfg.objects[it].created)
+        .collect();
+    let is_blocking = |hold: &Hold| {
+        hold.modifiers & (Modifiers::GUARD | Modifiers::ASYNC) == Modifiers::GUARD
+            && !hold
+                .objects
+                .iter()
+                .any(|&it| asynchronous.contains(&pcfg.objects[it].created))
+    };
+    for (frame, sections) in cx
+        .sections()
+        .filter(|it| it.1.holds.iter().any(is_blocking))
+    {
         let instructions = pcfg.body(frame).instructions.iter_enumerated();
         for (at, _) in instructions.filter(|it| matches!(it.1.op, Op::Await { .. })) {
             let held = sections.credible(sections.at_instructions[at.index()].unwrap_or_default());
-            for index in threadchart_pcfg::members(held) {
-                if std::mem::take(&mut blocking[index]) {
-                    findings.push(report(cx, (frame, at), &sections.holds[index]));
+            for hold in pcfg.holds(frame, held).map(|it| it.hold) {
+                if is_blocking(hold) && reported.insert(pcfg.location((frame, hold.opened))) {
+                    findings.push(report(cx, (frame, at), hold));
                 }
             }
         }
@@ -64,18 +81,11 @@ fn find(cx: &Context) -> Vec<Finding> {
     findings
 }
 
-/// A lock of a crate that the table does not know is async if its acquisition is awaited.
-fn is_blocking_guard(pcfg: &Pcfg, hold: &Hold) -> bool {
-    hold.modifiers.contains(Modifiers::GUARD)
-        && !hold.modifiers.contains(Modifiers::ASYNC)
-        && !is_awaited(pcfg.body(hold.taken.0), hold.taken.1)
-}
-
-fn report(cx: &Context, awaits: threadchart_pcfg::Moment, hold: &Hold) -> Finding {
+fn report(cx: &Context, awaits: Moment, hold: &Hold) -> Finding {
     let name = cx.held_name(hold);
     let trace = cx.any_trace(&[], awaits, format!("awaits with `{name}` still locked"));
     let message = format!("the guard of `{name}` is alive at an `.await`");
-    let subject = format!("{name} in {}", cx.function_name(awaits.0));
+    let subject = format!("{} in {}", cx.steady_name(hold), cx.function_name(awaits.0));
     Finding {
         witness: Witness::of(trace),
         help: "end the guard's scope before the `.await`, or use an async lock".to_owned(),

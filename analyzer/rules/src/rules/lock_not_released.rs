@@ -341,7 +341,11 @@ fn report(cx: &Context, section: &Section, leak: &Leak) -> Finding {
         location,
         message: format!("{acts} with `{name}` still locked"),
     });
-    let subject = format!("{name} in {}", cx.function_name(section.frame));
+    let subject = format!(
+        "{} in {}",
+        cx.steady_name(section.hold()),
+        cx.function_name(section.frame)
+    );
     Finding {
         witness: Witness::of(trace),
         help: "open a `try` straight after locking, and unlock in its `finally`".to_owned(),

@@ -146,12 +146,18 @@ fn report(cx: &Context, cycle: &Cycle) -> Finding {
     let location = places
         .min()
         .unwrap_or(pcfg.objects[cycle.locks[0].0].created);
+    let mut subject: Vec<_> = cycle
+        .legs
+        .iter()
+        .map(|it| cx.steady_name(it.edge.held))
+        .collect();
+    subject.sort();
     Finding {
         witness: Witness {
             traces,
             notes: Vec::new(),
         },
         help: help.to_owned(),
-        ..RULE.finding(location, sorted.join(", "), message)
+        ..RULE.finding(location, subject.join(", "), message)
     }
 }

@@ -350,6 +350,12 @@ impl Walk<'_, '_, '_> {
                     transfer(holders, source, dest, |_| true, inside(name));
                 }
             }
+            // The grammar reads `0..*guard` as a product, which takes the guard.
+            Op::Compute { operands, .. } => {
+                for source in operands.iter().filter_map(|it| it.local()) {
+                    self.release(at, take(holders, source, |_| true));
+                }
+            }
             Op::Sequence {
                 dest,
                 items: ref values,

@@ -23,7 +23,7 @@ use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::rc::Rc;
 use threadchart_effects::Modifiers;
-use threadchart_ir::{Body, IndexVec, InstructionId, InstructionRef};
+use threadchart_ir::{Body, IndexVec, InstructionId, InstructionRef, Op};
 use threadchart_pcfg::Loops;
 use threadchart_pcfg::{
     Action, Basis, Event, EventKind, Frame, FrameId, Object, ObjectId, Program, ProgramId, Runs,
@@ -253,6 +253,17 @@ impl<'a> Assembly<'_, 'a> {
         self.items[place.frame].push(Item::new(place.at, step, kind));
     }
 
+    fn is_given_closure(&self, call: Place) -> bool {
+        let body = self.body(call.frame);
+        let is_bare = |local| {
+            body.instructions[..call.at]
+                .iter()
+                .rfind(|it| it.op.dest() == Some(local))
+                .is_none_or(|it| !matches!(it.op, Op::Call { .. } | Op::Cast { .. }))
+        };
+        matches!(body.instructions.get(call.at).map(|it| &it.op), Some(Op::Call { arguments, .. }) if arguments.iter().filter_map(|it| it.local()).any(is_bare))
+    }
+
     fn basis_of(&self, site: SiteId) -> Basis {
         let (world, site) = (self.world, &self.world.sites[site]);
         let is_open =
@@ -260,6 +271,15 @@ impl<'a> Assembly<'_, 'a> {
         match (site.from.mode, site.target, site.receiver) {
             (Mode::Initializes, ..) => Basis::Initializes,
             (Mode::Spawns(_), ..) => Basis::Callback,
+            // A function that the table does not list may only store a closure that it finds wrapped up.
+            (_, Target::Invoke, None)
+                if site
+                    .from
+                    .place()
+                    .is_some_and(|it| !self.is_given_closure(it)) =>
+            {
+                Basis::Callback
+            }
             (_, Target::Dispatch(_) | Target::Invoke, Some(node))
                 if world.nodes[node].things.iter().any(is_open) =>
             {

@@ -136,12 +136,18 @@ impl Summarizer<'_, '_> {
             &self.function.body,
             &self.catalog.workspace.files[self.file].ir,
         );
-        let is_reference = |local: &threadchart_ir::Local| {
+        // A generic type of the source is owned, whatever its argument is.
+        let is_reference = |(id, local): (LocalId, &threadchart_ir::Local)| {
+            let is_listed = self.values[id]
+                .ty
+                .head()
+                .is_none_or(|it| self.catalog.library_id(it).is_some());
             local
                 .declared
                 .is_some_and(|it| matches!(ir.type_refs[it], TypeRef::Reference(_)))
+                || is_listed && is_borrowed(&ir.type_refs, local.declared)
         };
-        let mut borrows: Vec<_> = body.locals.iter().map(is_reference).collect();
+        let mut borrows: Vec<_> = body.locals.iter_enumerated().map(is_reference).collect();
         if let Some(receiver) = body
             .receiver
             .filter(|_| !self.info.flags.contains(Flags::CONSUMES_RECEIVER))
@@ -217,16 +223,21 @@ impl Summarizer<'_, '_> {
             Some(&key) => {
                 let at = catalog.functions[key].at;
                 let refs = &catalog.workspace.files[at.file].ir.type_refs;
-                let mut layers =
-                    std::iter::successors(catalog.workspace.function(at).result, |&it| match &refs
-                        [it]
-                    {
-                        TypeRef::Named { arguments, .. } => arguments.first().copied(),
-                        _ => None,
-                    });
-                layers.any(|it| matches!(refs[it], TypeRef::Reference(_)))
+                is_borrowed(refs, catalog.workspace.function(at).result)
             }
             None => LENDING.iter().any(|prefix| method.starts_with(prefix)),
         }
     }
+}
+
+/// A reference, or an option or a collection of references.
+fn is_borrowed(
+    refs: &threadchart_ir::TypeRefs,
+    written: Option<threadchart_ir::TypeRefId>,
+) -> bool {
+    let mut layers = std::iter::successors(written, |&it| match &refs[it] {
+        TypeRef::Named { arguments, .. } => arguments.first().copied(),
+        _ => None,
+    });
+    layers.any(|it| matches!(refs[it], TypeRef::Reference(_)))
 }
