@@ -14,6 +14,8 @@ pub(crate) struct Context<'p> {
     pub nestings: Vec<Nesting>,
     /// Filled by the first rule on races that runs.
     pub races: std::sync::OnceLock<crate::races::Index>,
+    /// Filled by the first rule on waits that runs.
+    pub hangs: std::sync::OnceLock<Vec<crate::waiting::Hang>>,
 }
 
 impl<'p> Context<'p> {
@@ -37,6 +39,7 @@ impl<'p> Context<'p> {
             operations,
             nestings,
             races: Default::default(),
+ hangs: Default::default(),
         }
     }
 

@@ -15,6 +15,7 @@ mod rule;
 mod rules;
 mod throwing;
 pub mod triage;
+mod waiting;
 mod witness;
 mod wrappers;
 

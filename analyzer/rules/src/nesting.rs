@@ -55,6 +55,8 @@ impl Nesting {
 /// Whether it can wait for another thread with no time-out.
 pub(crate) fn can_block(pcfg: &Pcfg, event: &Event) -> bool {
     match &event.kind {
+        // Whether its time-out can be 0 is left to the rule.
+        _ if event.modifiers.contains(Modifiers::ZERO_IS_FOREVER) => true,
         EventKind::Operation { action, objects } => match action {
             Action::Send(Waits::Forever) => {
                 objects.iter().any(|&it| pcfg.objects[it].size.is_some())

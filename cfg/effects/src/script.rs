@@ -105,6 +105,8 @@ pub enum Verb {
     Suspend,
     Resume,
     Join,
+    /// Ends the waits on an object, or those of a thread, with no signal.
+    Interrupt,
     Read,
     Write,
 }
@@ -125,6 +127,8 @@ bitflags::bitflags! {
         const TASK = 1 << 7;
         const MANY = 1 << 8;
         const MAYBE = 1 << 9;
+        /// A time-out of 0 means none.
+        const ZERO_IS_FOREVER = 1 << 15;
         /// A thread that holds the lock can take it again.
         const REENTRANT = 1 << 10;
 /// A task that waits for the lock yields its thread, so its guard may cross an `await`.
@@ -134,7 +138,7 @@ const UPGRADABLE = 1 << 13;
     }
 }
 
-const VERBS: [(&str, Verb); 12] = [
+const VERBS: [(&str, Verb); 13] = [
     ("acquire", Verb::Acquire),
     ("release", Verb::Release),
     ("send", Verb::Send),
@@ -145,6 +149,7 @@ const VERBS: [(&str, Verb); 12] = [
     ("suspend", Verb::Suspend),
     ("resume", Verb::Resume),
     ("join", Verb::Join),
+    ("interrupt", Verb::Interrupt),
     ("read", Verb::Read),
     ("write", Verb::Write),
 ];

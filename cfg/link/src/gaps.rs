@@ -166,7 +166,7 @@ fn expected_in(
     expected.collect()
 }
 
-fn is_thread(code: &Code, ty: TypeId) -> bool {
+pub(crate) fn is_thread(code: &Code, ty: TypeId) -> bool {
     let mut listed = code
         .catalog
         .lineage(ty)

@@ -5,7 +5,7 @@ use crate::assemble::Part;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use threadchart_ir::Workspace;
-use threadchart_pcfg::{EventKind, FrameId, ObjectId, Pcfg, ThreadId};
+use threadchart_pcfg::{EventKind, FrameId, Moment, ObjectId, Pcfg, ThreadId};
 
 /// How many of each id the earlier parts took.
 #[derive(Clone, Copy)]
@@ -57,7 +57,10 @@ fn shift(part: &mut Part, by: Offsets) {
     let threads = |ids: &mut [ThreadId]| ids.iter_mut().for_each(|id| *id += by.threads);
     let frames = |ids: &mut [FrameId]| ids.iter_mut().for_each(|id| *id += by.frames);
     let objects = |ids: &mut [ObjectId]| ids.iter_mut().for_each(|id| *id += by.objects);
+    let moments = |all: &mut [Moment]| all.iter_mut().for_each(|it| it.0 += by.frames);
     for thread in &mut part.threads {
+        moments(&mut thread.interrupted_at);
+        thread.pool.iter_mut().for_each(|it| it.made.0 += by.frames);
         thread.programs.iter_mut().for_each(|id| *id += by.programs);
         frames(&mut thread.entries);
         objects(thread.executor.as_mut_slice());
@@ -84,6 +87,7 @@ fn shift(part: &mut Part, by: Offsets) {
     }
     let of_data = part.data.iter_mut().map(|it| &mut it.object);
     for object in part.objects.iter_mut().chain(of_data) {
+        moments(&mut object.interrupted_at);
         threads(&mut object.private_to);
         objects(&mut object.locks);
         object.made = object.made.map(|(frame, at)| (frame + by.frames, at));

@@ -22,6 +22,10 @@ pub struct Object {
     pub size: Option<u32>,
     /// Code that is not in the source can reach it.
     pub escapes: bool,
+    /// That code can act on it directly, not only through the methods of its owner.
+    pub is_handed_out: bool,
+    /// The calls that end its waits with no signal.
+    pub interrupted_at: Vec<crate::Moment>,
     /// No static leads to it, and no code outside the source: it lives within one run of one entry.
     pub confined: bool,
     /// No other thread than the one that makes it can get it.

@@ -43,7 +43,19 @@ pub struct Thread {
     pub executor: Option<ObjectId>,
     /// False if no path leads to its exit.
     pub can_end: bool,
+    /// One start can run its entry any number of times.
+    pub reruns: bool,
+    pub pool: Option<Pool>,
+    /// The calls that interrupt, cancel or abort it.
+    pub interrupted_at: Vec<Moment>,
     pub schedule: Schedule,
+}
+
+/// An executor with a fixed number of threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pool {
+    pub made: Moment,
+    pub size: u32,
 }
 
 /// What is known of when a thread runs, besides start and join order.

@@ -1,6 +1,9 @@
 //! The rules, a file for each.
 
+mod blocks_holding_lock;
 mod data_race;
+mod never_signalled;
+mod wait_cycle;
 mod double_lock;
 mod guard_across_await;
 mod lock_not_released;
@@ -15,6 +18,9 @@ mod wait_outside_loop;
 pub static RULES: &[&crate::Rule] = &[
     &lock_order_cycle::RULE,
     &double_lock::RULE,
+    &blocks_holding_lock::RULE,
+    &wait_cycle::RULE,
+    &never_signalled::RULE,
     &guard_across_await::RULE,
     &lock_not_released::RULE,
     &wait_outside_loop::RULE,

@@ -4,7 +4,8 @@ use crate::solve::{Mode, NodeId, ThingId, What, World};
 use fixedbitset::FixedBitSet;
 use threadchart_effects::Kind;
 use threadchart_ir::Flags;
-use threadchart_resolve::{FunctionKey, Member};
+use threadchart_pcfg::ProgramKind;
+use threadchart_resolve::{FieldId, FunctionKey, Member};
 
 #[derive(Default)]
 pub(super) struct Heap {
@@ -38,18 +39,7 @@ impl Heap {
             guarded: FixedBitSet::with_capacity(world.things.len()),
         };
         let mut marked = FixedBitSet::with_capacity(world.things.len());
-        let outside = world
-            .things
-            .iter_enumerated()
-            .filter(|(_, it)| it.escaped || matches!(it.what, What::StandIn { .. }));
-        let drawn_from = world
-            .pools
-            .values()
-            .filter(|pool| world.nodes[pool.node].is_used());
-        let outside = outside
-            .map(|(id, _)| id)
-            .chain(drawn_from.flat_map(|pool| world.objects_in(pool.node)));
-        heap.mark(world, outside.collect(), &mut marked);
+        heap.mark(world, outside(world).collect(), &mut marked);
         heap.exposed = marked.clone();
         let statics = world
             .statics
@@ -107,6 +97,29 @@ impl Heap {
 
     pub fn is_exposed(&self, thing: ThingId) -> bool {
         self.exposed.contains(thing.index())
+    }
+
+    /// What unseen code has, or can take from a collection or a public field of what it has.
+    pub fn handed_out(&self, world: &World) -> FixedBitSet {
+        let is_public = |field: FieldId| {
+            let flags = world.code.catalog.fields[field].flags;
+            flags.intersects(Flags::PUBLIC | Flags::PROTECTED)
+        };
+        let has_users = world.programs.iter().any(|it| it.kind == ProgramKind::Library);
+        let statics = world.statics.iter().filter(|it| has_users && is_public(*it.0));
+        let statics = statics.flat_map(|(_, &node)| world.objects_in(node));
+        let mut pending: Vec<_> = outside(world).chain(statics).collect();
+        let mut marked = FixedBitSet::with_capacity(world.things.len());
+        while let Some(thing) = pending.pop() {
+            let core = world.things[thing].core;
+            if !marked.put(core.index()) {
+                let first = self.cells.partition_point(|cell| cell.0 < core);
+                let own = self.cells[first..].iter().take_while(|cell| cell.0 == core);
+                let open = own.filter(|cell| !matches!(cell.2, Member::Field(it) if !is_public(it)));
+                pending.extend(open.flat_map(|cell| world.objects_in(cell.1)));
+            }
+        }
+        marked
     }
 
     pub fn is_confined(&self, thing: ThingId) -> bool {
@@ -186,4 +199,13 @@ impl Heap {
             }
         }
     }
+}
+
+/// The objects that unseen code made or was given.
+fn outside<'w>(world: &'w World) -> impl Iterator<Item = ThingId> + 'w {
+    let things = world.things.iter_enumerated();
+    let given = things.filter(|(_, it)| it.escaped || matches!(it.what, What::StandIn { .. }));
+    let pools = world.pools.values();
+    let drawn_from = pools.filter(|pool| world.nodes[pool.node].is_used());
+    given.map(|(id, _)| id).chain(drawn_from.flat_map(|pool| world.objects_in(pool.node)))
 }

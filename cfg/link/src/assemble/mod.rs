@@ -4,6 +4,7 @@ mod accesses;
 mod candidates;
 mod guards;
 mod heap;
+mod interrupts;
 mod joins;
 mod naming;
 mod objects;

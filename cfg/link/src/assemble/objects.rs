@@ -117,6 +117,7 @@ impl Assembly<'_, '_> {
     pub(super) fn describe_objects(&self) -> IndexVec<ObjectId, Object> {
         let names = self.names();
         let mut private_to = self.private_objects();
+        let (interrupts, handed_out) = (self.interrupts_by_thing(), self.heap.handed_out(self.world));
         let describe = |(id, key): (ObjectId, &super::objects::Key)| {
             let thing = key.identity.thing();
             let (name, type_name, created) = names.describe(key.identity);
@@ -126,6 +127,8 @@ impl Assembly<'_, '_> {
                 size: thing
                     .filter(|_| key.kind != ObjectKind::Lock && key.kind.synchronises())
                     .and_then(|it| self.size_of(it)),
+                is_handed_out: thing.is_none_or(|it| handed_out.contains(it.index())),
+                interrupted_at: thing.and_then(|it| interrupts.get(&it).cloned()).unwrap_or_default(),
                 reentrant: key.reentrant,
                 private_to: private_to.remove(&id).unwrap_or_default(),
                 locks: if key.kind == ObjectKind::Condition {
@@ -161,6 +164,8 @@ impl Assembly<'_, '_> {
             stays_in_thread: thing.is_some_and(|it| self.heap.stays_in_thread(it)),
             reentrant: false,
             private_to: Vec::new(),
+            is_handed_out: true,
+            interrupted_at: Vec::new(),
             made: thing
                 .and_then(|it| self.world.things[it].made)
                 .map(|it| (it.frame, it.at)),

@@ -83,7 +83,7 @@ impl Assembly<'_, '_> {
     fn operations(&self) -> Vec<Operation> {
         let world = self.world;
         let of_act = |act: &Act| {
-            let is_operation = !matches!(act.verb, Verb::Join | Verb::Read | Verb::Write);
+            let is_operation = !matches!(act.verb, Verb::Join | Verb::Interrupt | Verb::Read | Verb::Write);
             let place = act
                 .from
                 .place()
@@ -267,7 +267,7 @@ fn action_of(verb: Verb, modifiers: Modifiers) -> Action {
         Verb::Drain => Action::Drain(waits),
         Verb::Signal if modifiers.contains(Modifiers::ALL) => Action::Signal(Wakes::All),
         Verb::Signal => Action::Signal(Wakes::One),
-        Verb::Wait | Verb::Join => Action::Wait(waits),
+        Verb::Wait | Verb::Join | Verb::Interrupt => Action::Wait(waits),
         Verb::Suspend => Action::Suspend,
         Verb::Resume => Action::Resume,
         Verb::Read => Action::Read,

@@ -5,7 +5,7 @@ use super::operations::waits_of;
 use super::reach::Reach;
 use super::repetition::Scope;
 use super::{Assembly, Item, SpawnOutcome};
-use crate::solve::{Mode, NodeId, Origin, Place, SpawnId, ThingId};
+use crate::solve::{Mode, NodeId, Origin, Place, SiteId, SpawnId, ThingId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use threadchart_effects::{Modifiers, Verb};
@@ -14,7 +14,7 @@ use threadchart_ir::{Body, FunctionKind, IndexVec, Terminator};
 use threadchart_pcfg::ThreadSetId;
 use threadchart_pcfg::all_successors;
 use threadchart_pcfg::{
-    EventKind, FrameId, Instances, ObjectKind, ProgramId, Runs, Thread, ThreadId, ThreadKind,
+    EventKind, FrameId, Instances, ObjectKind, Pool, ProgramId, Runs, Thread, ThreadId, ThreadKind,
 };
 use threadchart_resolve::{Expectation, FunctionKey, TypeId};
 
@@ -84,6 +84,7 @@ impl Assembly<'_, '_> {
                 (self.threads[thread].instances, self.thread_scopes[thread]) =
                     (Instances::Many(None), None);
                 self.crowds.insert(thread);
+                self.threads[thread].reruns = true;
                 let is_shown =
                     |&it: &FrameId| world.frames[it].function == world.frames[entry].function;
                 if is_object && !self.threads[thread].entries.iter().any(is_shown) {
@@ -135,6 +136,7 @@ impl Assembly<'_, '_> {
             }
         }
         self.add_joins(&handles);
+        self.add_interrupts(&handles);
     }
 
     /// Marks the threads that no path lets end. The events must be in order.
@@ -251,14 +253,15 @@ impl Assembly<'_, '_> {
             .into_iter()
             .flat_map(|node| world.objects_in(node))
             .collect();
-        let executor = match executors[..] {
-            [only] if self.is_single_threaded(only) => Some(self.objects.id(
-                Identity::Thing(only),
-                Role::Data,
-                ObjectKind::Executor,
-            )),
+        let pool = match executors[..] {
+            [only] => self.fixed_pool(only),
             _ => None,
         };
+        let executor = pool.filter(|it| it.size == 1).map(|_| {
+            self.objects.id(Identity::Thing(executors[0]), Role::Data, ObjectKind::Executor)
+        });
+        let repeats = |&site: &SiteId| world.sites[site].from.runs == Runs::Repeatedly;
+        let reruns = spawn.many || self.callers[entry].iter().any(repeats);
         // A method reference only passes the call on.
         let is_reference = world.code.catalog.functions[world.frames[entry].function].kind
             == FunctionKind::MethodReference;
@@ -272,6 +275,8 @@ impl Assembly<'_, '_> {
             start,
             instances,
             executor,
+            pool,
+            reruns,
             ..blank_thread(name, spawn.kind, programs, vec![shown])
         });
         self.thread_scopes.push(scope);
@@ -323,12 +328,14 @@ impl Assembly<'_, '_> {
         callees.next().copied().filter(|_| callees.next().is_none())
     }
 
-    fn is_single_threaded(&self, executor: ThingId) -> bool {
+    fn fixed_pool(&self, executor: ThingId) -> Option<Pool> {
         let is_executor = self.world.things[executor]
             .ty
             .and_then(|ty| self.world.code.catalog.kind(ty))
             == Some(threadchart_effects::Kind::Executor);
-        is_executor && self.size_of(executor) == Some(1) && self.scope_of_thing(executor).is_none()
+        let (made, size) = (self.world.things[executor].made?, self.size_of(executor)?);
+        let made = (made.frame, made.at);
+        (is_executor && size > 0 && self.scope_of_thing(executor).is_none()).then_some(Pool { made, size })
     }
 
     fn record_spawns(&mut self, programs: &Reach) {
@@ -458,7 +465,7 @@ impl Assembly<'_, '_> {
                 Modifiers::ALL
             } else {
                 Modifiers::MAYBE
-            };
+            } | act.modifiers & Modifiers::ZERO_IS_FOREVER;
             let kind = EventKind::Join {
                 threads,
                 all,
@@ -534,5 +541,8 @@ fn blank_thread(
         executor: None,
         can_end: true,
         schedule: Default::default(),
+        reruns: false,
+        pool: None,
+        interrupted_at: Vec::new(),
     }
 }
