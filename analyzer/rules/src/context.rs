@@ -39,7 +39,7 @@ impl<'p> Context<'p> {
             operations,
             nestings,
             races: Default::default(),
- hangs: Default::default(),
+            hangs: Default::default(),
         }
     }
 

@@ -72,20 +72,48 @@ fn find(cx: &Context) -> Vec<Finding> {
 }
 
 fn report(cx: &Context, standoff: &Standoff) -> Finding {
-    let (pcfg, chain, wait) = (cx.pcfg, &standoff.nesting.chain, standoff.nesting.operation());
+    let (pcfg, chain, wait) = (
+        cx.pcfg,
+        &standoff.nesting.chain,
+        standoff.nesting.operation(),
+    );
     let (lock, waits) = (cx.object_name(&standoff.hold.objects), cx.waiting(wait));
-    let mut traces = vec![cx.trace(Some(&standoff.waiter), &chain[..chain.len() - 1], pcfg.moment(wait), waits.clone())];
+    let mut traces = vec![cx.trace(
+        Some(&standoff.waiter),
+        &chain[..chain.len() - 1],
+        pcfg.moment(wait),
+        waits.clone(),
+    )];
     for (route, join) in &standoff.joins {
         traces.push(cx.trace(Some(route), &[], pcfg.moment(*join), cx.waiting(*join)));
     }
-    traces.push(cx.trace(Some(&standoff.blocked), &[], pcfg.moment(standoff.acquisition), format!("waits for `{lock}`")));
-    let notes = standoff.ender.map(|it| Step::note(pcfg.location(pcfg.moment(it)), format!("only then would it {}", cx.ending(it))));
+    traces.push(cx.trace(
+        Some(&standoff.blocked),
+        &[],
+        pcfg.moment(standoff.acquisition),
+        format!("waits for `{lock}`"),
+    ));
+    let notes = standoff.ender.map(|it| {
+        Step::note(
+            pcfg.location(pcfg.moment(it)),
+            format!("only then would it {}", cx.ending(it)),
+        )
+    });
     let purpose = standoff.ender.map_or("end".to_owned(), |it| cx.ending(it));
     let other = &pcfg.threads[standoff.blocked.thread].name;
-    let message = format!("a thread {waits} while holding `{lock}`, which `{other}` needs before it can {purpose}");
+    let message = format!(
+        "a thread {waits} while holding `{lock}`, which `{other}` needs before it can {purpose}"
+    );
     Finding {
-        witness: Witness { traces, notes: Vec::from_iter(notes) },
+        witness: Witness {
+            traces,
+            notes: Vec::from_iter(notes),
+        },
         help: format!("release `{lock}` before waiting, and take it again afterwards"),
-        ..RULE.finding(pcfg.location(pcfg.moment(wait)), format!("{} under {lock}", cx.wait_subject(wait)), message)
+        ..RULE.finding(
+            pcfg.location(pcfg.moment(wait)),
+            format!("{} under {lock}", cx.wait_subject(wait)),
+            message,
+        )
     }
 }

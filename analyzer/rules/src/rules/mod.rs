@@ -2,16 +2,16 @@
 
 mod blocks_holding_lock;
 mod data_race;
-mod never_signalled;
-mod wait_cycle;
 mod double_lock;
 mod guard_across_await;
 mod lock_not_released;
 mod lock_order_cycle;
 mod monitor_not_held;
+mod never_signalled;
 mod non_atomic_update;
 mod thread_misuse;
 mod unstable_lock;
+mod wait_cycle;
 mod wait_outside_loop;
 
 /// In the order of the reference.

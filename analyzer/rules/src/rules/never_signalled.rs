@@ -68,15 +68,25 @@ fn report(cx: &Context, hang: &Hang) -> Finding {
     Finding {
         witness: cx.witness_of_hang(hang),
         help: help.to_owned(),
-        ..RULE.finding(cx.pcfg.location(cx.pcfg.moment(need.operation)), cx.wait_subject(need.operation), message)
+        ..RULE.finding(
+            cx.pcfg.location(cx.pcfg.moment(need.operation)),
+            cx.wait_subject(need.operation),
+            message,
+        )
     }
 }
 
 fn describe(cx: &Context, need: &Need, lack: &Lack) -> (String, &'static str) {
-    let (what, waits, available) = (cx.awaited(need.operation), cx.waiting(need.operation), lack.available);
+    let (what, waits, available) = (
+        cx.awaited(need.operation),
+        cx.waiting(need.operation),
+        lack.available,
+    );
     let Want::Supply { side, amount } = need.want else {
         return (
-            format!("the loop over {what} ends only when every sender is dropped, and one outlives it"),
+            format!(
+                "the loop over {what} ends only when every sender is dropped, and one outlives it"
+            ),
             "drop the sender before receiving, or before joining the thread that receives",
         );
     };
@@ -94,7 +104,10 @@ fn describe(cx: &Context, need: &Need, lack: &Lack) -> (String, &'static str) {
             "signal, or start the thread that does, before waiting",
         ),
         Some(ObjectKind::Latch) if available > 0 => (
-            format!("{what} starts at {amount}, but gets at most {}", counted(available, "count-down")),
+            format!(
+                "{what} starts at {amount}, but gets at most {}",
+                counted(available, "count-down")
+            ),
             "count down once for each part of the work, in a `finally`, or lower the count",
         ),
         _ if side == Side::Gives => (

@@ -62,21 +62,38 @@ fn find(cx: &Context) -> Vec<Finding> {
 
 fn report(cx: &Context, hang: &Hang) -> Finding {
     let first = &hang.waits[0].0;
-    let (wait, pool) = (first.operation, hang.waits.iter().find_map(|it| it.1.full_pool));
+    let (wait, pool) = (
+        first.operation,
+        hang.waits.iter().find_map(|it| it.1.full_pool),
+    );
     let fills = matches!(first.want, Want::Supply { side: Side::Gives, amount } if amount > 1 || hang.waits.len() == 1);
     let (message, help) = match pool {
         Some(pool) => (
-            format!("{}, but waiting tasks take up the executor's {}", cx.waiting(wait).replacen("waits", "a thread waits", 1), counted(pool.size, "thread")),
+            format!(
+                "{}, but waiting tasks take up the executor's {}",
+                cx.waiting(wait).replacen("waits", "a thread waits", 1),
+                counted(pool.size, "thread")
+            ),
             "do the work in the task itself, chain it without waiting, or give it another executor",
         ),
         None if fills => (
-            format!("{} fills up, and is drained only after the sends are done", cx.awaited(wait)),
+            format!(
+                "{} fills up, and is drained only after the sends are done",
+                cx.awaited(wait)
+            ),
             "receive while the sends go on, or make the channel large enough for all of them",
         ),
         None => {
-            let others = hang.waits[1..].iter().take(3).map(|it| format!(", another {}", cx.waiting(it.0.operation)));
+            let others = hang.waits[1..]
+                .iter()
+                .take(3)
+                .map(|it| format!(", another {}", cx.waiting(it.0.operation)));
             (
-                format!("threads wait for each other: one {}{}", cx.waiting(wait), String::from_iter(others)),
+                format!(
+                    "threads wait for each other: one {}{}",
+                    cx.waiting(wait),
+                    String::from_iter(others)
+                ),
                 "let one of the threads send or signal before it waits",
             )
         }
@@ -84,6 +101,10 @@ fn report(cx: &Context, hang: &Hang) -> Finding {
     Finding {
         witness: cx.witness_of_hang(hang),
         help: help.to_owned(),
-        ..RULE.finding(cx.pcfg.location(cx.pcfg.moment(wait)), cx.wait_subject(wait), message)
+        ..RULE.finding(
+            cx.pcfg.location(cx.pcfg.moment(wait)),
+            cx.wait_subject(wait),
+            message,
+        )
     }
 }

@@ -10,8 +10,18 @@ use threadchart_pcfg::{Action, EventKind, EventRef, FrameId, Modifiers, Moment, 
 const MAX_DEPTH: u32 = 8;
 /// Library calls that tell whether a wait would block.
 const PROBES: [&str; 12] = [
-    "isDone", "is_finished", "isEmpty", "is_empty", "is_full", "size", "len", "peek",
-    "remainingCapacity", "availablePermits", "getCount", "isTerminated",
+    "isDone",
+    "is_finished",
+    "isEmpty",
+    "is_empty",
+    "is_full",
+    "size",
+    "len",
+    "peek",
+    "remainingCapacity",
+    "availablePermits",
+    "getCount",
+    "isTerminated",
 ];
 
 impl Survey<'_> {
@@ -22,18 +32,24 @@ impl Survey<'_> {
         }
         let op = op_at(pcfg, moment);
         if event.modifiers.contains(Modifiers::ZERO_IS_FOREVER)
-            && !arguments_of(op).iter().all(|&it| self.numbers.can_be_zero(at.frame, it))
+            && !arguments_of(op)
+                .iter()
+                .all(|&it| self.numbers.can_be_zero(at.frame, it))
         {
             return false;
         }
         let is_awaited = if event.modifiers.contains(Modifiers::ASYNC) {
-            await_of(pcfg.body(at.frame), event.at).is_some_and(|it| self.awaits_alone((at.frame, it)))
+            await_of(pcfg.body(at.frame), event.at)
+                .is_some_and(|it| self.awaits_alone((at.frame, it)))
         } else if matches!(op, Op::Await { .. }) || event.operand.is_none() {
             self.awaits_alone(moment)
         } else {
             true
         };
-        is_awaited && !self.is_choice(moment) && !self.is_probed(at) && self.is_waited_for(at.frame, MAX_DEPTH)
+        is_awaited
+            && !self.is_choice(moment)
+            && !self.is_probed(at)
+            && self.is_waited_for(at.frame, MAX_DEPTH)
     }
 
     /// Whether an instruction that runs a future does nothing else until that is done.
@@ -43,7 +59,9 @@ impl Survey<'_> {
         if matches!(instruction.op, Op::Await { .. }) {
             // The futures of a `join!` are awaited with no such word, and run side by side.
             let text = &pcfg.workspace.files[pcfg.frames[frame].function.file].text;
-            return text.get(instruction.at as usize..).is_some_and(|it| it.starts_with("await"));
+            return text
+                .get(instruction.at as usize..)
+                .is_some_and(|it| it.starts_with("await"));
         }
         // `block_on` is done when it returns; `timeout` and its kin give a future that is passed on.
         let is_passed_on = instruction.op.dest().is_some_and(|dest| {
@@ -63,14 +81,26 @@ impl Survey<'_> {
         let (body, events) = (self.pcfg.body(frame), self.pcfg.frames[frame].events_at(at));
         let block = block_of(body, at);
         let earlier = body.instructions_of(block).take_while(|it| it.0 < at);
-        let is_head = !earlier.into_iter().any(|it| matches!(it.1.op, Op::Await { .. }));
+        let is_head = !earlier
+            .into_iter()
+            .any(|it| matches!(it.1.op, Op::Await { .. }));
         let is_arm = body.blocks.iter().any(|it| {
             matches!(&it.terminator, Terminator::Switch { kind: SwitchKind::Select, arms, .. }
                 if arms.iter().any(|arm| arm.target == block))
         });
         is_head && is_arm
-            || events.iter().any(|it| matches!(it.kind, EventKind::Join { .. }))
-                && events.iter().any(|it| matches!(it.kind, EventKind::Operation { action: Action::Wait(_), .. }))
+            || events
+                .iter()
+                .any(|it| matches!(it.kind, EventKind::Join { .. }))
+                && events.iter().any(|it| {
+                    matches!(
+                        it.kind,
+                        EventKind::Operation {
+                            action: Action::Wait(_),
+                            ..
+                        }
+                    )
+                })
     }
 
     /// Whether the function has asked the same object if it is ready, and branched on that.
@@ -80,7 +110,10 @@ impl Survey<'_> {
             return false;
         };
         let path = |var| pcfg.path_of(wait.frame, var);
-        let tests = body.blocks.iter_enumerated().filter(|it| matches!(it.1.terminator, Terminator::Branch { .. }));
+        let tests = body
+            .blocks
+            .iter_enumerated()
+            .filter(|it| matches!(it.1.terminator, Terminator::Branch { .. }));
         let mut probes = tests
             .flat_map(|(block, _)| body.instructions_of(block).rev().take(3))
             .filter(|(at, it)| *at < event.at && PROBES.contains(&called_name(&it.op)));
@@ -95,12 +128,16 @@ impl Survey<'_> {
         let pcfg = self.pcfg;
         let is_awaited = |&call: &EventRef| {
             let at = pcfg.moment(call);
-            self.awaits_alone(at) && !self.is_choice(at) && self.is_waited_for(call.frame, depth - 1)
+            self.awaits_alone(at)
+                && !self.is_choice(at)
+                && self.is_waited_for(call.frame, depth - 1)
         };
         !self.is_future(frame)
             || depth > 0
                 && pcfg.callers_of(frame).len() <= 3
-                && pcfg.threads_entering(frame).all(|it| pcfg.threads[it].kind != ThreadKind::Callback)
+                && pcfg
+                    .threads_entering(frame)
+                    .all(|it| pcfg.threads[it].kind != ThreadKind::Callback)
                 && pcfg.callers_of(frame).iter().all(is_awaited)
     }
 }

@@ -25,7 +25,10 @@ pub(super) fn called_name(op: &Op) -> &'static str {
 
 pub(super) fn receiver_of(op: &Op) -> Option<LocalId> {
     match *op {
-        Op::Call { callee: Callee::Method { receiver, .. }, .. } => Some(receiver),
+        Op::Call {
+            callee: Callee::Method { receiver, .. },
+            ..
+        } => Some(receiver),
         _ => None,
     }
 }
@@ -57,7 +60,13 @@ pub(super) fn successors(pcfg: &Pcfg, frame: FrameId, block: BlockId) -> SmallVe
     let body = pcfg.body(frame);
     if let Terminator::Branch { then, .. } = body.blocks[block].terminator
         && let Some((_, last)) = body.instructions_of(block).next_back()
-        && matches!(last.op, Op::Test { pattern: Pattern::Success, .. })
+        && matches!(
+            last.op,
+            Op::Test {
+                pattern: Pattern::Success,
+                ..
+            }
+        )
     {
         let mut recent = body.instructions_of(block).rev().take(4);
         let operates = |at| {
@@ -91,5 +100,7 @@ pub(super) fn blocks_from(
 /// Whether the block returns, or ends the process.
 pub(super) fn is_way_out(body: &Body, block: BlockId) -> bool {
     matches!(body.blocks[block].terminator, Terminator::Return(_))
-        || body.instructions_of(block).any(|(_, it)| called_name(&it.op) == "exit")
+        || body
+            .instructions_of(block)
+            .any(|(_, it)| called_name(&it.op) == "exit")
 }

@@ -1,6 +1,8 @@
 //! How often loops go round, and how often a place can run at most.
 
-use super::code::{blocks_from, called_name, definitions, only_definition, op_at, receiver_of, successors};
+use super::code::{
+    blocks_from, called_name, definitions, only_definition, op_at, receiver_of, successors,
+};
 use super::numbers::Number;
 use super::survey::Survey;
 use std::rc::Rc;
@@ -43,31 +45,51 @@ impl Survey<'_> {
             Terminator::Jump(next) => Some(next),
             _ => None,
         };
-        let test = std::iter::successors(Some(loops.loops[id].header), straight).take(4).last()?;
+        let test = std::iter::successors(Some(loops.loops[id].header), straight)
+            .take(4)
+            .last()?;
         let Terminator::Branch { otherwise, .. } = body.blocks[test].terminator else {
             return None;
         };
         let rounds = match body.instructions_of(test).next_back()?.1.op {
             Op::Next { source, .. } => self.numbers.length(frame, source),
-            Op::Compute { operator, operands: [Operand::Local(counter), limit], .. } => {
-                self.rounds_of_counter((frame, id), counter, operator, limit)?
-            }
+            Op::Compute {
+                operator,
+                operands: [Operand::Local(counter), limit],
+                ..
+            } => self.rounds_of_counter((frame, id), counter, operator, limit)?,
             _ => return None,
         };
-        (!loops.contains(id, otherwise)).then_some(Counted { exit: (test, otherwise), rounds })
+        (!loops.contains(id, otherwise)).then_some(Counted {
+            exit: (test, otherwise),
+            rounds,
+        })
     }
 
-    fn rounds_of_counter(&self, (frame, id): (FrameId, LoopId), counter: LocalId, test: Operator, limit: Operand) -> Option<Number> {
+    fn rounds_of_counter(
+        &self,
+        (frame, id): (FrameId, LoopId),
+        counter: LocalId,
+        test: Operator,
+        limit: Operand,
+    ) -> Option<Number> {
         let (body, loops) = (self.pcfg.body(frame), self.loops(frame));
         let mut sets = definitions(body, counter);
-        let ((first_at, &Op::Assign { value: first, .. }), (at, step), None) = (sets.next()?, sets.next()?, sets.next()) else {
+        let ((first_at, &Op::Assign { value: first, .. }), (at, step), None) =
+            (sets.next()?, sets.next()?, sets.next())
+        else {
             return None;
         };
         let step = match *step {
             Op::Assign { value, .. } => only_definition(body, value.local()?)?.1,
             _ => step,
         };
-        let &Op::Compute { operator, operands: [_, Operand::Integer(1)], .. } = step else {
+        let &Op::Compute {
+            operator,
+            operands: [_, Operand::Integer(1)],
+            ..
+        } = step
+        else {
             return None;
         };
         let (sign, extra) = match (operator, test) {
@@ -81,7 +103,14 @@ impl Survey<'_> {
             && loops.around(first_at) == loops.loops[id].outer
             && self.is_in_every_round((frame, at));
         let [first, limit] = [first, limit].map(|it| self.numbers.value(frame, it));
-        is_steady.then(|| limit.combine(first, |limit, first| limit.saturating_sub(first).saturating_mul(sign).saturating_add(extra)))
+        is_steady.then(|| {
+            limit.combine(first, |limit, first| {
+                limit
+                    .saturating_sub(first)
+                    .saturating_mul(sign)
+                    .saturating_add(extra)
+            })
+        })
     }
 
     /// Whether its innermost loop cannot go round without it.
@@ -102,9 +131,19 @@ impl Survey<'_> {
     pub fn exits_of(&self, frame: FrameId, id: LoopId) -> Vec<(BlockId, BlockId)> {
         let (body, loops) = (self.pcfg.body(frame), self.loops(frame));
         let own = body.blocks.indices().filter(|&it| loops.contains(id, it));
-        let edges = own.flat_map(|from| successors(self.pcfg, frame, from).into_iter().map(move |to| (from, to)));
+        let edges = own.flat_map(|from| {
+            successors(self.pcfg, frame, from)
+                .into_iter()
+                .map(move |to| (from, to))
+        });
         edges
-            .filter(|&(_, to)| !loops.contains(id, to) && !matches!(body.blocks[to].terminator, Terminator::Throw(_) | Terminator::Unreachable))
+            .filter(|&(_, to)| {
+                !loops.contains(id, to)
+                    && !matches!(
+                        body.blocks[to].terminator,
+                        Terminator::Throw(_) | Terminator::Unreachable
+                    )
+            })
             .collect()
     }
 
@@ -149,22 +188,39 @@ impl Survey<'_> {
             return ANY;
         };
         let calls = pcfg.callers_of(frame).iter().map(|&call| {
-            self.runs_of_call(call).saturating_mul(self.runs_of_place(pcfg.moment(call), period, depth))
+            self.runs_of_call(call).saturating_mul(self.runs_of_place(
+                pcfg.moment(call),
+                period,
+                depth,
+            ))
         });
-        let entries = pcfg.threads_entering(frame).map(|it| self.instances(it, period, depth));
-        let total = calls.chain(entries).try_fold(0_u32, |sum, it| sum.checked_add(it).filter(|&it| it != ANY));
+        let entries = pcfg
+            .threads_entering(frame)
+            .map(|it| self.instances(it, period, depth));
+        let total = calls
+            .chain(entries)
+            .try_fold(0_u32, |sum, it| sum.checked_add(it).filter(|&it| it != ANY));
         let total = total.filter(|&it| it > 0).unwrap_or(ANY);
         self.runs.borrow_mut().insert((frame, period), total);
         total
     }
 
     fn runs_of_call(&self, call: EventRef) -> u32 {
-        if !matches!(self.pcfg.event(call).kind, EventKind::Call { runs: Runs::Repeatedly, .. }) {
+        if !matches!(
+            self.pcfg.event(call).kind,
+            EventKind::Call {
+                runs: Runs::Repeatedly,
+                ..
+            }
+        ) {
             return 1;
         }
         let op = op_at(self.pcfg, self.pcfg.moment(call));
-        let items = receiver_of(op).filter(|_| matches!(called_name(op), "map" | "for_each" | "forEach"));
-        items.and_then(|it| self.numbers.length(call.frame, it).count()).unwrap_or(ANY)
+        let items =
+            receiver_of(op).filter(|_| matches!(called_name(op), "map" | "for_each" | "forEach"));
+        items
+            .and_then(|it| self.numbers.length(call.frame, it).count())
+            .unwrap_or(ANY)
     }
 
     fn instances(&self, id: ThreadId, period: Period, depth: u32) -> u32 {
@@ -175,7 +231,9 @@ impl Survey<'_> {
             ThreadKind::Caller | ThreadKind::Callback => ANY,
             _ if thread.reruns => ANY,
             _ => {
-                let starts = self.starts[id].iter().map(|&it| self.runs_of_place(self.pcfg.moment(it), period, depth));
+                let starts = self.starts[id]
+                    .iter()
+                    .map(|&it| self.runs_of_place(self.pcfg.moment(it), period, depth));
                 let starts = starts.fold(0, u32::saturating_add);
                 let is_single = thread.instances == Instances::One && !self.is_in_library(id);
                 if is_single { 1 } else { starts }

@@ -9,7 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use threadchart_ir::{BlockId, Body, Terminator};
-use threadchart_pcfg::{Basis, EventKind, EventRef, FrameId, Instances, LoopId, Modifiers, ObjectId, Runs, ThreadId};
+use threadchart_pcfg::{
+    Basis, EventKind, EventRef, FrameId, Instances, LoopId, Modifiers, ObjectId, Runs, ThreadId,
+};
 
 /// An object that more frames than this lead to is not counted.
 const MAX_FRAMES: usize = 64;
@@ -49,9 +51,16 @@ impl Survey<'_> {
     pub fn tolls(&self, object: ObjectId, side: Side) -> Vec<Toll> {
         let pcfg = self.pcfg;
         let counts = |&it: &EventRef| {
-            self.objects_of(it).len() == 1 && !pcfg.event(it).modifiers.contains(Modifiers::GUARD) && self.blocks(it)
+            self.objects_of(it).len() == 1
+                && !pcfg.event(it).modifiers.contains(Modifiers::GUARD)
+                && self.blocks(it)
         };
-        let operations: Vec<_> = self.on(object, side).iter().copied().filter(counts).collect();
+        let operations: Vec<_> = self
+            .on(object, side)
+            .iter()
+            .copied()
+            .filter(counts)
+            .collect();
         let (mut frames, mut order) = (FxHashSet::default(), Vec::new());
         let mut pending: Vec<_> = operations.iter().map(|it| it.frame).collect();
         while let Some(frame) = pending.pop() {
@@ -62,7 +71,12 @@ impl Survey<'_> {
                 order.push(frame);
                 pending.extend(pcfg.callers_of(frame).iter().map(|it| it.frame));
                 for thread in pcfg.threads_entering(frame) {
-                    pending.extend(self.joins.iter().filter(|&&it| self.joined_by(it).contains(&thread)).map(|it| it.frame));
+                    pending.extend(
+                        self.joins
+                            .iter()
+                            .filter(|&&it| self.joined_by(it).contains(&thread))
+                            .map(|it| it.frame),
+                    );
                 }
             }
         }
@@ -75,7 +89,9 @@ impl Survey<'_> {
             rounds: FxHashMap::default(),
             tolls: Vec::new(),
         };
-        order.into_iter().for_each(|frame| drop(census.through(frame)));
+        order
+            .into_iter()
+            .for_each(|frame| drop(census.through(frame)));
         census.tolls
     }
 }
@@ -95,7 +111,8 @@ impl Tally {
     fn meet(&mut self, other: &Self) -> bool {
         let before = (self.own, self.joined.len());
         self.own = self.own.min(other.own);
-        self.joined.retain(|own| other.joined.iter().any(|it| it.0 == own.0));
+        self.joined
+            .retain(|own| other.joined.iter().any(|it| it.0 == own.0));
         before != (self.own, self.joined.len())
     }
 }
@@ -115,7 +132,11 @@ impl Census<'_> {
         for (block, mut tally) in at_blocks {
             for event in self.events_in(frame, block) {
                 let step = self.step(event);
-                self.charge(Gate::After(self.survey.pcfg.moment(event)), &mut tally, step);
+                self.charge(
+                    Gate::After(self.survey.pcfg.moment(event)),
+                    &mut tally,
+                    step,
+                );
             }
             for next in successors(self.survey.pcfg, frame, block) {
                 let rounds = self.finished_loop(frame, (block, next));
@@ -138,17 +159,27 @@ impl Census<'_> {
             };
             let own = self.through(entry);
             if own.own > 0 {
-                amount = amount.saturating_add(own.own.saturating_mul(self.least_instances(thread)));
+                amount =
+                    amount.saturating_add(own.own.saturating_mul(self.least_instances(thread)));
                 (last, join) = (own.last, Some(at));
             }
         }
         if let Some(operation) = last.filter(|_| amount > 1) {
-            self.tolls.push(Toll { gate, amount: amount.min(ANY - 1), operation, join });
+            self.tolls.push(Toll {
+                gate,
+                amount: amount.min(ANY - 1),
+                operation,
+                join,
+            });
         }
     }
 
     /// The tallies on entering each block, and on returning; or those of one round of a loop.
-    fn sweep(&mut self, frame: FrameId, round: Option<LoopId>) -> (BTreeMap<BlockId, Tally>, Tally) {
+    fn sweep(
+        &mut self,
+        frame: FrameId,
+        round: Option<LoopId>,
+    ) -> (BTreeMap<BlockId, Tally>, Tally) {
         let (pcfg, loops) = (self.survey.pcfg, self.survey.loops(frame));
         let start = round.map_or(Body::ENTRY, |it| loops.loops[it].header);
         let mut at_blocks = BTreeMap::from([(start, Tally::default())]);
@@ -158,7 +189,10 @@ impl Census<'_> {
             for event in self.events_in(frame, block) {
                 tally.then(self.step(event));
             }
-            let mut ends = matches!(pcfg.body(frame).blocks[block].terminator, Terminator::Return(_));
+            let mut ends = matches!(
+                pcfg.body(frame).blocks[block].terminator,
+                Terminator::Return(_)
+            );
             for next in successors(pcfg, frame, block) {
                 ends |= round.is_some() && next == start;
                 if round.is_some_and(|id| next == start || !loops.contains(id, next)) {
@@ -167,7 +201,12 @@ impl Census<'_> {
                 let mut along = tally.clone();
                 along.then(self.finished_loop(frame, (block, next)));
                 let is_new = !at_blocks.contains_key(&next);
-                if at_blocks.entry(next).or_insert_with(|| along.clone()).meet(&along) || is_new {
+                if at_blocks
+                    .entry(next)
+                    .or_insert_with(|| along.clone())
+                    .meet(&along)
+                    || is_new
+                {
                     pending.push(next);
                 }
             }
@@ -181,15 +220,26 @@ impl Census<'_> {
     fn events_in(&self, frame: FrameId, block: BlockId) -> impl Iterator<Item = EventRef> + use<> {
         let pcfg = self.survey.pcfg;
         let range = &pcfg.body(frame).blocks[block].instructions;
-        let first_from = |at: u32| pcfg.frames[frame].events.partition_point(|it| it.at.raw() < at);
+        let first_from = |at: u32| {
+            pcfg.frames[frame]
+                .events
+                .partition_point(|it| it.at.raw() < at)
+        };
         (first_from(range.start)..first_from(range.end)).map(move |it| EventRef::new(frame, it))
     }
 
     fn step(&mut self, at: EventRef) -> Tally {
         let (survey, event) = (self.survey, self.survey.pcfg.event(at));
         match &event.kind {
-            EventKind::Operation { .. } if self.operations.contains(&at) => Tally { own: 1, last: Some(at), ..Tally::default() },
-            EventKind::Call { targets, runs: Runs::Once } if event.basis == Basis::Known => {
+            EventKind::Operation { .. } if self.operations.contains(&at) => Tally {
+                own: 1,
+                last: Some(at),
+                ..Tally::default()
+            },
+            EventKind::Call {
+                targets,
+                runs: Runs::Once,
+            } if event.basis == Basis::Known => {
                 let each = targets.iter().map(|&it| self.through(it));
                 let least = each.reduce(|mut least, it| {
                     least.meet(&it);
@@ -198,7 +248,9 @@ impl Census<'_> {
                 least.unwrap_or_default()
             }
             EventKind::Join { threads, all, .. }
-                if (*all || matches!(threads[..], [only] if survey.most_instances(only, Period::Call) == 1)) && survey.blocks(at) =>
+                if (*all
+                    || matches!(threads[..], [only] if survey.most_instances(only, Period::Call) == 1))
+                    && survey.blocks(at) =>
             {
                 Self::joining(survey, at)
             }
@@ -207,14 +259,26 @@ impl Census<'_> {
     }
 
     fn joining(survey: &Survey, join: EventRef) -> Tally {
-        Tally { joined: survey.joined_by(join).iter().map(|&it| (it, join)).collect(), ..Tally::default() }
+        Tally {
+            joined: survey
+                .joined_by(join)
+                .iter()
+                .map(|&it| (it, join))
+                .collect(),
+            ..Tally::default()
+        }
     }
 
     /// All the rounds of the loop that this edge is the only way out of.
     fn finished_loop(&mut self, frame: FrameId, edge: (BlockId, BlockId)) -> Tally {
         let (survey, loops) = (self.survey, self.survey.loops(frame));
-        let mut left = loops.loops.indices().filter(|&it| loops.contains(it, edge.0) && !loops.contains(it, edge.1));
-        let Some((id, counted)) = left.find_map(|id| Some((id, survey.counted(frame, id).filter(|it| it.exit == edge)?))) else {
+        let mut left = loops
+            .loops
+            .indices()
+            .filter(|&it| loops.contains(it, edge.0) && !loops.contains(it, edge.1));
+        let Some((id, counted)) =
+            left.find_map(|id| Some((id, survey.counted(frame, id).filter(|it| it.exit == edge)?)))
+        else {
             return Tally::default();
         };
         if let Some(known) = self.rounds.get(&(frame, id)) {
@@ -227,7 +291,11 @@ impl Census<'_> {
             // A loop over a channel is as long as what it is sent.
             let mut head = self.events_in(frame, edge.0);
             let is_fed = head.any(|it| survey.blocks(it));
-            tally.own = tally.own.saturating_mul(if is_fed { 0 } else { self.least_rounds(counted.rounds) });
+            tally.own = tally.own.saturating_mul(if is_fed {
+                0
+            } else {
+                self.least_rounds(counted.rounds)
+            });
             let joins = survey.pcfg.events_of(frame).filter(|(at, event)| {
                 loops.around(event.at) == Some(id) && survey.loop_joining_all(*at).is_some()
             });
@@ -247,16 +315,21 @@ impl Census<'_> {
 
     fn least_instances(&self, id: ThreadId) -> u32 {
         let (survey, pcfg) = (self.survey, self.survey.pcfg);
-        let (&[start], Instances::Many(_)) = (&survey.starts[id][..], pcfg.threads[id].instances) else {
+        let (&[start], Instances::Many(_)) = (&survey.starts[id][..], pcfg.threads[id].instances)
+        else {
             return 1;
         };
         let at = pcfg.moment(start);
         let Some(around) = survey.loops(at.0).around(at.1) else {
             // A closure that starts one for each item.
-            return Some(survey.most_instances(id, Period::Call)).filter(|&it| it != ANY && pcfg.body(at.0).blocks.len() == 1).unwrap_or(1);
+            return Some(survey.most_instances(id, Period::Call))
+                .filter(|&it| it != ANY && pcfg.body(at.0).blocks.len() == 1)
+                .unwrap_or(1);
         };
         let counted = survey.counted(at.0, around);
-        let counted = counted.filter(|it| survey.is_in_every_round(at) && survey.exits_of(at.0, around) == [it.exit]);
+        let counted = counted.filter(|it| {
+            survey.is_in_every_round(at) && survey.exits_of(at.0, around) == [it.exit]
+        });
         counted.map_or(1, |it| self.least_rounds(it.rounds).max(1))
     }
 }

@@ -1,6 +1,6 @@
 //! The receive loops that end only when their channel has no sender left.
 
-use super::code::{blocks_from, block_of, called_name, drops_values, is_way_out, receiver_of};
+use super::code::{block_of, blocks_from, called_name, drops_values, is_way_out, receiver_of};
 use super::survey::Survey;
 use super::walk::Gate;
 use threadchart_ir::{Arm, BlockId, Body, InstructionId, LocalId, Op, Pattern, Terminator};
@@ -10,7 +10,19 @@ use threadchart_pcfg::{Action, EventRef};
 const REACH: usize = 48;
 /// Calls whose result goes on for as long as their receiver does, or fails when it does.
 const ADAPTERS: [&str; 13] = [
-    "map", "filter", "filter_map", "flat_map", "flatten", "enumerate", "inspect", "skip", "into_iter", "by_ref", "ok", "map_err", "ok_or",
+    "map",
+    "filter",
+    "filter_map",
+    "flat_map",
+    "flatten",
+    "enumerate",
+    "inspect",
+    "skip",
+    "into_iter",
+    "by_ref",
+    "ok",
+    "map_err",
+    "ok_or",
 ];
 /// Calls that take every item.
 const CONSUMERS: [&str; 10] = [
@@ -32,9 +44,12 @@ impl Survey<'_> {
             Outcome::Fails(from, to) => (from, to),
         };
         let reached = blocks_from(pcfg, frame, from, |one, other| (one, other) != (from, to));
-        let goes_round = reached.iter().any(|&it| body.blocks[it].successors().any(|next| next == from))
+        let goes_round = reached
+            .iter()
+            .any(|&it| body.blocks[it].successors().any(|next| next == from))
             || reached.contains(&block_of(body, at)) && block_of(body, at) != from;
-        (goes_round && !reached.iter().any(|&it| is_way_out(body, it))).then_some(Gate::Edge(frame, from, to))
+        (goes_round && !reached.iter().any(|&it| is_way_out(body, it)))
+            .then_some(Gate::Edge(frame, from, to))
     }
 }
 
@@ -48,9 +63,15 @@ fn outcome(body: &Body, receive: InstructionId, drains: bool) -> Option<Outcome>
     let failing = |at: InstructionId, result: LocalId, means_success: bool| {
         let block = block_of(body, at);
         match body.blocks[block].terminator {
-            Terminator::Branch { condition, then, otherwise, .. } if condition.local() == Some(result) => {
-                Some(Outcome::Fails(block, if means_success { otherwise } else { then }))
-            }
+            Terminator::Branch {
+                condition,
+                then,
+                otherwise,
+                ..
+            } if condition.local() == Some(result) => Some(Outcome::Fails(
+                block,
+                if means_success { otherwise } else { then },
+            )),
             _ => None,
         }
     };
@@ -59,14 +80,27 @@ fn outcome(body: &Body, receive: InstructionId, drains: bool) -> Option<Outcome>
         ref op => op.dest()?,
     };
     let mut last = receive;
-    for (at, instruction) in body.instructions.iter_enumerated().skip(receive.index() + 1).take(REACH) {
+    for (at, instruction) in body
+        .instructions
+        .iter_enumerated()
+        .skip(receive.index() + 1)
+        .take(REACH)
+    {
         let (op, name) = (&instruction.op, called_name(&instruction.op));
         match *op {
-            Op::Assign { dest, value: from } | Op::Await { dest, future: from } if from.local() == Some(value) => {
+            Op::Assign { dest, value: from } | Op::Await { dest, future: from }
+                if from.local() == Some(value) =>
+            {
                 (value, last) = (dest, at);
             }
-            Op::Next { more, source, .. } if drains && source == value => return failing(at, more, true),
-            Op::Test { dest, value: tested, pattern } if !drains && tested == value => {
+            Op::Next { more, source, .. } if drains && source == value => {
+                return failing(at, more, true);
+            }
+            Op::Test {
+                dest,
+                value: tested,
+                pattern,
+            } if !drains && tested == value => {
                 if let Some(found) = arm_on_failure(body, block_of(body, last), value) {
                     return Some(found);
                 }
@@ -89,13 +123,18 @@ fn outcome(body: &Body, receive: InstructionId, drains: bool) -> Option<Outcome>
 fn arm_on_failure(body: &Body, from: BlockId, value: LocalId) -> Option<Outcome> {
     let mut later = body.blocks.iter_enumerated().skip(from.index());
     let (block, arms) = later.find_map(|(block, it)| match &it.terminator {
-        Terminator::Switch { subject, arms, .. } if subject.local() == Some(value) => Some((block, arms)),
+        Terminator::Switch { subject, arms, .. } if subject.local() == Some(value) => {
+            Some((block, arms))
+        }
         _ => None,
     })?;
     let takes_success = |arm: &Arm| arm.patterns.iter().any(|&it| is_success(it) == Some(true));
-    let takes_failure = |arm: &&Arm| arm.patterns.is_empty() || arm.patterns.iter().any(|&it| is_success(it) != Some(true));
+    let takes_failure = |arm: &&Arm| {
+        arm.patterns.is_empty() || arm.patterns.iter().any(|&it| is_success(it) != Some(true))
+    };
     let arm = arms.iter().find(takes_failure)?;
-    (!takes_success(arm) && arms.iter().any(takes_success)).then_some(Outcome::Fails(block, arm.target))
+    (!takes_success(arm) && arms.iter().any(takes_success))
+        .then_some(Outcome::Fails(block, arm.target))
 }
 
 fn is_success(pattern: Pattern) -> Option<bool> {

@@ -6,9 +6,9 @@ use super::supply::{Judge, Lack};
 use super::survey::{Side, Survey};
 use super::walk::{Gate, Mark, Walk};
 use crate::Context;
+use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::Direction::Incoming;
 use std::collections::BTreeSet;
 use threadchart_ir::Op;
 use threadchart_pcfg::{Action, EventRef, ObjectKind, ProgramKind, ThreadId, ThreadKind};
@@ -39,42 +39,76 @@ pub(crate) fn hangs<'c>(cx: &'c Context) -> &'c [Hang] {
 
 fn find(survey: &Survey) -> Vec<Hang> {
     let (pcfg, mut gates) = (survey.pcfg, survey.gates());
-    let events = survey.operations.values().chain(&survey.starts).flatten().chain(&survey.joins);
+    let events = survey
+        .operations
+        .values()
+        .chain(&survey.starts)
+        .flatten()
+        .chain(&survey.joins);
     let interrupts = pcfg.threads.iter().flat_map(|it| &it.interrupted_at);
     let interrupts = interrupts.chain(pcfg.objects.iter().flat_map(|it| &it.interrupted_at));
-    let channels = survey.operations.keys().filter_map(|it| pcfg.objects[it.0].made.filter(|_| pcfg.objects[it.0].kind == ObjectKind::Channel));
-    let frames = events.map(|it| it.frame).chain(interrupts.copied().chain(channels).map(|it| it.0));
+    let channels = survey.operations.keys().filter_map(|it| {
+        pcfg.objects[it.0]
+            .made
+            .filter(|_| pcfg.objects[it.0].kind == ObjectKind::Channel)
+    });
+    let frames = events
+        .map(|it| it.frame)
+        .chain(interrupts.copied().chain(channels).map(|it| it.0));
     let followed = survey.frames_above(frames.collect());
     let begin = || {
         let mut walk = Walk::new(survey, &followed);
         // Gaps are not listed in tests, so a signal there could be hidden.
-        let roots = pcfg.threads.indices().filter(|&it| pcfg.threads[it].start.is_none() && !survey.is_in(it, ProgramKind::Test));
+        let roots = pcfg
+            .threads
+            .indices()
+            .filter(|&it| pcfg.threads[it].start.is_none() && !survey.is_in(it, ProgramKind::Test));
         roots.for_each(|it| walk.open(Gate::Start(it)));
         walk
     };
     let (mut unhindered, mut walk) = (begin(), begin());
     unhindered.run(|_| false);
-    let judge = Judge { survey, followed: &followed, unhindered: &unhindered, senders: Default::default() };
+    let judge = Judge {
+        survey,
+        followed: &followed,
+        unhindered: &unhindered,
+        senders: Default::default(),
+    };
     let Some(stuck) = run_to_standstill(&judge, &mut walk, &mut gates) else {
         return Vec::new();
     };
     let mut hangs = first_causes(&judge, &walk, stuck);
-    for &join in survey.joins.iter().filter(|&&it| walk.has(Mark::At(pcfg.moment(it))) && survey.blocks(it)) {
-        let is_known = hangs.iter().flat_map(|it| &it.waits).any(|it| it.0.operation == join);
+    for &join in survey
+        .joins
+        .iter()
+        .filter(|&&it| walk.has(Mark::At(pcfg.moment(it))) && survey.blocks(it))
+    {
+        let is_known = hangs
+            .iter()
+            .flat_map(|it| &it.waits)
+            .any(|it| it.0.operation == join);
         if !is_known {
-            hangs.extend(join_on_own_thread(survey, join).or_else(|| join_of_endless_receiver(&judge, join)));
+            hangs.extend(
+                join_on_own_thread(survey, join).or_else(|| join_of_endless_receiver(&judge, join)),
+            );
         }
     }
     hangs
 }
 
-fn run_to_standstill(judge: &Judge, walk: &mut Walk, gates: &mut Gates) -> Option<Vec<(Gate, Need, Lack)>> {
+fn run_to_standstill(
+    judge: &Judge,
+    walk: &mut Walk,
+    gates: &mut Gates,
+) -> Option<Vec<(Gate, Need, Lack)>> {
     let mut stopped = BTreeSet::new();
     for _ in 0..MAX_ROUNDS {
         stopped.extend(walk.run(|it| gates.contains_key(&it)));
         let (mut stuck, before) = (Vec::new(), stopped.len());
         stopped.retain(|&gate| {
-            let lacking = gates[&gate].iter().find_map(|need| Some((gate, need.clone(), judge.lack(need, walk)?)));
+            let lacking = gates[&gate]
+                .iter()
+                .find_map(|need| Some((gate, need.clone(), judge.lack(need, walk)?)));
             if lacking.is_none() {
                 gates.remove(&gate);
                 walk.open(gate);
@@ -96,7 +130,11 @@ fn first_causes(judge: &Judge, walk: &Walk, mut stuck: Vec<(Gate, Need, Lack)>) 
     for (&blocker, (gate, ..)) in nodes.iter().zip(&stuck) {
         let beyond = walk.beyond(*gate);
         for (&node, (.., lack)) in nodes.iter().zip(&stuck) {
-            if lack.awaited.iter().any(|&it| beyond.has(it) && !walk.has(it)) {
+            if lack
+                .awaited
+                .iter()
+                .any(|&it| beyond.has(it) && !walk.has(it))
+            {
                 graph.add_edge(node, blocker, ());
             }
         }
@@ -104,12 +142,24 @@ fn first_causes(judge: &Judge, walk: &Walk, mut stuck: Vec<(Gate, Need, Lack)>) 
     let hang_of = |mut members: Vec<NodeIndex>| {
         members.sort_unstable();
         let blockers = || members.iter().flat_map(|&it| graph.neighbors(it));
-        let mut waits: Vec<_> = members.iter().map(|it| &stuck[it.index()]).map(|it| (it.1.clone(), it.2.clone())).collect();
-        let is_unexplained = blockers().next().is_none() && waits[0].1.awaited.iter().any(|&it| judge.unhindered.has(it));
+        let mut waits: Vec<_> = members
+            .iter()
+            .map(|it| &stuck[it.index()])
+            .map(|it| (it.1.clone(), it.2.clone()))
+            .collect();
+        let is_unexplained = blockers().next().is_none()
+            && waits[0]
+                .1
+                .awaited
+                .iter()
+                .any(|&it| judge.unhindered.has(it));
         if is_unexplained || blockers().any(|it| !members.contains(&it)) {
             return None;
         }
-        let is_waited_for = members.len() > 1 || graph.neighbors_directed(members[0], Incoming).any(|it| it != members[0]);
+        let is_waited_for = members.len() > 1
+            || graph
+                .neighbors_directed(members[0], Incoming)
+                .any(|it| it != members[0]);
         waits.sort_by_key(|(need, lack)| match need.want {
             Want::Room { .. } => 3,
             Want::EndOfAny | Want::EndOfAll => 2,
@@ -118,65 +168,153 @@ fn first_causes(judge: &Judge, walk: &Walk, mut stuck: Vec<(Gate, Need, Lack)>) 
         let cause = cause_of(judge.survey, &waits);
         (is_waited_for || !is_meant(judge, &waits[0].0, cause)).then_some(Hang { cause, waits })
     };
-    kosaraju_scc(&graph).into_iter().filter_map(hang_of).collect()
+    kosaraju_scc(&graph)
+        .into_iter()
+        .filter_map(hang_of)
+        .collect()
 }
 
 fn cause_of(survey: &Survey, waits: &[(Need, Lack)]) -> Cause {
     let is_join = |need: &Need| matches!(need.want, Want::EndOfAny | Want::EndOfAll);
     let is_kept_open = |(need, lack): &(Need, Lack)| {
-        !lack.senders.is_empty() && (lack.unreached.is_empty() || matches!(need.want, Want::Disconnection(_)))
+        !lack.senders.is_empty()
+            && (lack.unreached.is_empty() || matches!(need.want, Want::Disconnection(_)))
     };
-    let is_barrier = |need: &Need| survey.objects_of(need.operation).iter().any(|&it| survey.pcfg.objects[it].kind == ObjectKind::Barrier);
+    let is_barrier = |need: &Need| {
+        survey
+            .objects_of(need.operation)
+            .iter()
+            .any(|&it| survey.pcfg.objects[it].kind == ObjectKind::Barrier)
+    };
     match waits {
-        [(need, lack)] if matches!(need.want, Want::Supply { side: Side::Gives, .. }) && !lack.unreached.is_empty() => Cause::Cycle,
-        [(need, lack)] if is_join(need) || lack.full_pool.is_some() && !is_barrier(need) => Cause::Cycle,
+        [(need, lack)]
+            if matches!(
+                need.want,
+                Want::Supply {
+                    side: Side::Gives,
+                    ..
+                }
+            ) && !lack.unreached.is_empty() =>
+        {
+            Cause::Cycle
+        }
+        [(need, lack)] if is_join(need) || lack.full_pool.is_some() && !is_barrier(need) => {
+            Cause::Cycle
+        }
         [_] => Cause::NoSignal,
-        _ if waits.iter().any(is_kept_open) && waits.iter().all(|it| is_kept_open(it) || is_join(&it.0)) => Cause::NoSignal,
+        _ if waits.iter().any(is_kept_open)
+            && waits.iter().all(|it| is_kept_open(it) || is_join(&it.0)) =>
+        {
+            Cause::NoSignal
+        }
         _ => Cause::Cycle,
     }
 }
 
 /// Whether a wait that nobody waits for in turn is a server's, or keeps the process alive.
 fn is_meant(judge: &Judge, need: &Need, cause: Cause) -> bool {
-    let (survey, pcfg, at) = (judge.survey, judge.survey.pcfg, judge.survey.pcfg.moment(need.operation));
+    let (survey, pcfg, at) = (
+        judge.survey,
+        judge.survey.pcfg,
+        judge.survey.pcfg.moment(need.operation),
+    );
     let kinds = || pcfg.threads_of(at.0).map(|it| pcfg.threads[it].kind);
-    let Some(&id) = survey.objects_of(need.operation).first().filter(|_| cause == Cause::NoSignal) else {
+    let Some(&id) = survey
+        .objects_of(need.operation)
+        .first()
+        .filter(|_| cause == Cause::NoSignal)
+    else {
         return false;
     };
     let is_detached = !kinds().any(|it| matches!(it, ThreadKind::Main | ThreadKind::Caller));
-    let is_unnamed = receiver_of(op_at(pcfg, at)).and_then(|it| only_definition(pcfg.body(at.0), it));
+    let is_unnamed =
+        receiver_of(op_at(pcfg, at)).and_then(|it| only_definition(pcfg.body(at.0), it));
+    let parks = pcfg
+        .event(need.operation)
+        .modifiers
+        .contains(threadchart_pcfg::Modifiers::MONITOR)
+        && pcfg.objects[id].stays_in_thread
+        && pcfg.objects[id].made.is_some_and(|it| it.0 == at.0)
+        && survey.on(id, Side::Gives).is_empty();
     let serves = pcfg.objects[id].kind == ObjectKind::Channel
-        && (matches!(need.want, Want::Disconnection(_)) || survey.most_runs(at, survey.period(id)) == super::counts::ANY);
+        && (matches!(need.want, Want::Disconnection(_))
+            || survey.most_runs(at, survey.period(id)) == super::counts::ANY);
     matches!(is_unnamed, Some((_, Op::New { .. })))
+        || parks
         || kinds().all(|it| it == ThreadKind::Callback)
-        || serves && (is_detached || matches!(need.want, Want::Disconnection(_)) && survey.on(id, Side::Gives).iter().any(|&it| sends_for_ever(survey, it)))
+        || serves
+            && (is_detached
+                || matches!(need.want, Want::Disconnection(_))
+                    && survey
+                        .on(id, Side::Gives)
+                        .iter()
+                        .any(|&it| sends_for_ever(survey, it)))
 }
 
 /// Whether a send is in a loop that neither counts its rounds nor passes on what it receives.
 fn sends_for_ever(survey: &Survey, send: EventRef) -> bool {
     let (pcfg, loops) = (survey.pcfg, survey.loops(send.frame));
-    let mut around = std::iter::successors(loops.around(pcfg.event(send).at), |&it| loops.loops[it].outer);
-    let receives = || pcfg.events_of(send.frame).any(|it| matches!(survey.cx.action(it.0), Some((Action::Receive(_) | Action::Drain(_), _))));
-    pcfg.threads_of(send.frame).any(|it| pcfg.threads[it].kind == ThreadKind::Callback)
+    let mut around = std::iter::successors(loops.around(pcfg.event(send).at), |&it| {
+        loops.loops[it].outer
+    });
+    let receives = || {
+        pcfg.events_of(send.frame).any(|it| {
+            matches!(
+                survey.cx.action(it.0),
+                Some((Action::Receive(_) | Action::Drain(_), _))
+            )
+        })
+    };
+    pcfg.threads_of(send.frame)
+        .any(|it| pcfg.threads[it].kind == ThreadKind::Callback)
         || around.any(|it| survey.counted(send.frame, it).is_none()) && !receives()
 }
 
 /// A task of a single-thread executor that waits for one which it submits, on some of its paths.
 fn join_on_own_thread(survey: &Survey, join: EventRef) -> Option<Hang> {
     let (pcfg, joined) = (survey.pcfg, survey.joined_by(join));
-    let pool = pcfg.threads[*joined.first()?].pool.filter(|it| it.size == 1)?;
-    let waiter = pcfg.threads_of(join.frame).find(|&it| pcfg.threads[it].pool == Some(pool))?;
+    let pool = pcfg.threads[*joined.first()?]
+        .pool
+        .filter(|it| it.size == 1)?;
+    let waiter = pcfg
+        .threads_of(join.frame)
+        .find(|&it| pcfg.threads[it].pool == Some(pool))?;
     let is_own = |&task: &ThreadId| {
         let is_just_before = |&start: &EventRef| start.frame == join.frame && start < join;
         let thread = &pcfg.threads[task];
-        thread.pool == Some(pool) && (thread.parent.is_some_and(|it| it.0 == waiter) || survey.starts[task].iter().all(is_just_before))
+        thread.pool == Some(pool)
+            && (thread.parent.is_some_and(|it| it.0 == waiter)
+                || survey.starts[task].iter().all(is_just_before))
     };
-    let room = Want::Room { pool, earlier: vec![waiter] };
+    let room = Want::Room {
+        pool,
+        earlier: vec![waiter],
+    };
     let waits = vec![
-        (Need { operation: join, want: Want::EndOfAny, join: None }, Lack::default()),
-        (Need { operation: *survey.starts[joined[0]].first()?, want: room, join: None }, Lack { full_pool: Some(pool), ..Lack::default() }),
+        (
+            Need {
+                operation: join,
+                want: Want::EndOfAny,
+                join: None,
+            },
+            Lack::default(),
+        ),
+        (
+            Need {
+                operation: *survey.starts[joined[0]].first()?,
+                want: room,
+                join: None,
+            },
+            Lack {
+                full_pool: Some(pool),
+                ..Lack::default()
+            },
+        ),
     ];
-    joined.iter().all(is_own).then_some(Hang { cause: Cause::Cycle, waits })
+    joined.iter().all(is_own).then_some(Hang {
+        cause: Cause::Cycle,
+        waits,
+    })
 }
 
 /// A join of a thread that receives in a loop with no way out, from threads that all end.
@@ -186,23 +324,62 @@ fn join_of_endless_receiver(judge: &Judge, join: EventRef) -> Option<Hang> {
     let is_endless = |&it: &ThreadId| !ends(it) && pcfg.threads[it].interrupted_at.is_empty();
     let joined = survey.joined_by(join);
     let is_sure = joined.iter().all(is_endless) || survey.loop_joining_all(join).is_some();
-    let thread = joined.iter().copied().find(is_endless).filter(|_| is_sure && !drops_values(pcfg, join.frame))?;
-    let mut queues = survey.operations.iter().filter(|it| it.0.1 == Side::Takes && pcfg.objects[it.0.0].kind == ObjectKind::Channel);
+    let thread = joined
+        .iter()
+        .copied()
+        .find(is_endless)
+        .filter(|_| is_sure && !drops_values(pcfg, join.frame))?;
+    let mut queues = survey
+        .operations
+        .iter()
+        .filter(|it| it.0.1 == Side::Takes && pcfg.objects[it.0.0].kind == ObjectKind::Channel);
     let receive = queues.find_map(|(&(queue, _), receives)| {
         let is_trapped = |&at: &EventRef| {
             let (frame, body) = (at.frame, pcfg.body(at.frame));
             let block = survey.loops(frame).block_of(pcfg.event(at).at);
             let onward = super::code::blocks_from(pcfg, frame, block, |_, _| true);
-            !onward.iter().any(|&it| is_way_out(body, it) || matches!(body.blocks[it].terminator, threadchart_ir::Terminator::Throw(_)))
+            !onward.iter().any(|&it| {
+                is_way_out(body, it)
+                    || matches!(
+                        body.blocks[it].terminator,
+                        threadchart_ir::Terminator::Throw(_)
+                    )
+            })
         };
-        let own = |it: &&EventRef| survey.only_thread(it.frame) == Some(thread) && survey.objects_of(**it).len() == 1;
-        let receive = receives.iter().filter(own).copied().find(|it| survey.blocks(*it) && is_trapped(it))?;
-        let mut senders = survey.on(queue, Side::Gives).iter().flat_map(|it| pcfg.threads_of(it.frame));
-        let runs_dry = senders.all(|it| ends(it) && !pcfg.threads[it].reruns && pcfg.threads[it].kind != ThreadKind::Caller);
+        let own = |it: &&EventRef| {
+            survey.only_thread(it.frame) == Some(thread) && survey.objects_of(**it).len() == 1
+        };
+        let receive = receives
+            .iter()
+            .filter(own)
+            .copied()
+            .find(|it| survey.blocks(*it) && is_trapped(it))?;
+        let mut senders = survey
+            .on(queue, Side::Gives)
+            .iter()
+            .flat_map(|it| pcfg.threads_of(it.frame));
+        let runs_dry = senders.all(|it| {
+            ends(it) && !pcfg.threads[it].reruns && pcfg.threads[it].kind != ThreadKind::Caller
+        });
         (runs_dry && survey.is_fully_seen(queue)).then_some(receive)
     })?;
-    let endless = Want::Supply { side: Side::Takes, amount: super::counts::ANY };
+    let endless = Want::Supply {
+        side: Side::Takes,
+        amount: super::counts::ANY,
+    };
     let waits = [(receive, endless), (join, Want::EndOfAny)];
-    let waits = waits.map(|(operation, want)| (Need { operation, want, join: None }, Lack::default()));
-    Some(Hang { cause: Cause::NoSignal, waits: waits.into() })
+    let waits = waits.map(|(operation, want)| {
+        (
+            Need {
+                operation,
+                want,
+                join: None,
+            },
+            Lack::default(),
+        )
+    });
+    Some(Hang {
+        cause: Cause::NoSignal,
+        waits: waits.into(),
+    })
 }

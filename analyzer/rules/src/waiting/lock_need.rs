@@ -6,6 +6,7 @@ use super::hangs::hangs;
 use super::survey::{Side, Survey};
 use super::walk::{Mark, Walk};
 use crate::Context;
+use crate::feasible::is_feasible;
 use crate::nesting::{Nesting, is_reliable};
 use crate::route::{Route, routes_to};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,12 +15,16 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use threadchart_ir::{Body, FunctionKind, InstructionId, Terminator};
 use threadchart_pcfg::{
-    Action, Basis, EventKind, EventRef, FrameId, Hold, LockMode, Modifiers, Moment, ObjectId, ObjectKind, Origin, Runs, ThreadId,
-    ThreadKind, Waits,
+    Action, Basis, EventKind, EventRef, FrameId, Hold, LockMode, Modifiers, Moment, ObjectId,
+    ObjectKind, Origin, Pcfg, Runs, ThreadId, ThreadKind, Waits,
 };
 
 /// Calls between a thread's entry and its need of the lock.
-const MAX_DEPTH: usize = 8;
+const MAX_DEPTH: usize = 6;
+/// Calls between the lock and the wait.
+const MAX_NESTING: usize = 4;
+/// A call with more targets than this may mix up the objects that it is made on.
+const MAX_TARGETS: usize = 4;
 const MAX_FRAMES: usize = 2000;
 /// Threads that each join the next.
 const MAX_JOINS: usize = 3;
@@ -61,48 +66,99 @@ struct Case<'c, 'p> {
 
 pub(crate) fn standoffs<'p>(cx: &'p Context<'p>) -> Vec<Standoff<'p>> {
     let pcfg = cx.pcfg;
-    let mut search = Search { survey: Survey::new(cx), acquisitions: FxHashMap::default(), descents: RefCell::default() };
-    for (at, _, objects) in cx.actions().filter(|it| matches!(it.1, Action::Acquire(_, Waits::Forever))) {
-        objects.iter().for_each(|&it| search.acquisitions.entry(it).or_default().push(at));
+    let mut search = Search {
+        survey: Survey::new(cx),
+        acquisitions: FxHashMap::default(),
+        descents: RefCell::default(),
+    };
+    for (at, _, objects) in cx
+        .actions()
+        .filter(|it| matches!(it.1, Action::Acquire(_, Waits::Forever)))
+    {
+        objects
+            .iter()
+            .for_each(|&it| search.acquisitions.entry(it).or_default().push(at));
     }
     let (mut found, mut reported) = (Vec::new(), FxHashSet::default());
-    for nesting in cx.nestings.iter().filter(|it| !matches!(cx.action(it.operation()), Some((Action::Acquire(..), _)))) {
+    for nesting in cx
+        .nestings
+        .iter()
+        .filter(|it| !matches!(cx.action(it.operation()), Some((Action::Acquire(..), _))))
+    {
         let place = pcfg.location(pcfg.moment(nesting.operation()));
         for hold in nesting.holds(pcfg).map(|it| it.hold) {
-            let key = (place, pcfg.objects[hold.objects[0]].created);
-            if !reported.contains(&key) && let Some(standoff) = search.standoff(nesting, hold) {
-                reported.insert(key);
+            if !reported.contains(&place)
+                && let Some(standoff) = search.standoff(nesting, hold)
+            {
+                reported.insert(place);
                 found.push(standoff);
             }
         }
     }
     // A wait that would hang without the lock too belongs to another rule.
-    found.retain(|it| !hangs(cx).iter().flat_map(|hang| &hang.waits).any(|wait| wait.0.operation == it.nesting.operation()));
+    found.retain(|it| {
+        !hangs(cx)
+            .iter()
+            .flat_map(|hang| &hang.waits)
+            .any(|wait| wait.0.operation == it.nesting.operation())
+    });
     found
+}
+
+fn is_narrow(pcfg: &Pcfg, call: EventRef) -> bool {
+    pcfg.event(call).targets().len() <= MAX_TARGETS && is_reliable(pcfg, pcfg.event(call))
 }
 
 impl<'p> Search<'p> {
     fn standoff(&self, nesting: &'p Nesting, hold: &'p Hold) -> Option<Standoff<'p>> {
         let (survey, pcfg) = (&self.survey, self.survey.pcfg);
-        if !self.stays_held(nesting, hold) || !survey.blocks(nesting.operation()) {
+        let is_plain = nesting.calls().len() <= MAX_NESTING
+            && nesting.calls().iter().all(|&it| is_narrow(pcfg, it));
+        if !is_plain
+            || !self.stays_held(nesting, hold)
+            || !is_feasible(pcfg, &nesting.chain)
+            || !survey.blocks(nesting.operation())
+        {
             return None;
         }
-        let locks = hold.objects.iter().filter(|&&it| pcfg.objects[it].origin != Origin::Declared);
+        let locks = hold
+            .objects
+            .iter()
+            .filter(|&&it| pcfg.objects[it].origin != Origin::Declared);
         let conflicts = |it: &EventRef| {
-            hold.mode() == LockMode::Exclusive || !pcfg.event(*it).modifiers.contains(Modifiers::SHARED)
+            hold.mode() == LockMode::Exclusive
+                || !pcfg.event(*it).modifiers.contains(Modifiers::SHARED)
         };
-        let rivals: Vec<_> = locks.filter_map(|it| self.acquisitions.get(it)).flatten().copied().filter(conflicts).collect();
+        let rivals: Vec<_> = locks
+            .filter_map(|it| self.acquisitions.get(it))
+            .flatten()
+            .copied()
+            .filter(conflicts)
+            .collect();
         let routes = routes_to(pcfg, nesting.holder());
-        routes.iter().filter(|it| it.is_reliable(pcfg)).take(4).find_map(|waiter| {
-            let case = Case { search: self, survey, nesting, hold, waiter, rivals: &rivals };
-            match survey.cx.action(nesting.operation()) {
-                Some((action, objects)) => {
-                    let mut each = objects.iter().map(|&it| case.blocked_ender(it, Side::of(action)?));
-                    each.next()?.filter(|_| each.all(|it| it.is_some()))
+        routes
+            .iter()
+            .filter(|it| it.is_reliable(pcfg))
+            .take(4)
+            .find_map(|waiter| {
+                let case = Case {
+                    search: self,
+                    survey,
+                    nesting,
+                    hold,
+                    waiter,
+                    rivals: &rivals,
+                };
+                match survey.cx.action(nesting.operation()) {
+                    Some((action, objects)) => {
+                        let mut each = objects
+                            .iter()
+                            .map(|&it| case.blocked_ender(it, Side::of(action)?));
+                        each.next()?.filter(|_| each.all(|it| it.is_some()))
+                    }
+                    None => case.blocked_thread(nesting.operation(), MAX_JOINS),
                 }
-                None => case.blocked_thread(nesting.operation(), MAX_JOINS),
-            }
-        })
+            })
     }
 
     /// A condition's own lock is let go during the wait, and so is a joined thread's monitor.
@@ -110,9 +166,18 @@ impl<'p> Search<'p> {
         let (cx, pcfg, wait) = (self.survey.cx, self.survey.pcfg, nesting.operation());
         let at = pcfg.event(wait).at;
         let objects = self.survey.objects_of(wait);
-        if objects.iter().any(|&it| pcfg.objects[it].kind == ObjectKind::Condition) {
-            let beside = pcfg.events_of(wait.frame).filter(|it| it.1.at == at).filter_map(|it| cx.action(it.0));
-            let freed: Vec<_> = beside.filter(|it| it.0 == Action::Suspend).flat_map(|it| it.1.iter().copied()).collect();
+        if objects
+            .iter()
+            .any(|&it| pcfg.objects[it].kind == ObjectKind::Condition)
+        {
+            let beside = pcfg
+                .events_of(wait.frame)
+                .filter(|it| it.1.at == at)
+                .filter_map(|it| cx.action(it.0));
+            let freed: Vec<_> = beside
+                .filter(|it| it.0 == Action::Suspend)
+                .flat_map(|it| it.1.iter().copied())
+                .collect();
             return !freed.is_empty() && !hold.may_be_one_of(&freed);
         }
         let is_own_monitor = objects.is_empty() && hold.modifiers.contains(Modifiers::MONITOR) && {
@@ -121,10 +186,14 @@ impl<'p> Search<'p> {
             is_thread && (path.is_none() || hold.path.is_none() || path == hold.path)
         };
         // A blocking lock that is held at an `await` has a rule of its own.
-        let crosses_await = self.survey.is_future(nesting.holder()) && self.survey.is_future(wait.frame)
+        let crosses_await = self.survey.is_future(nesting.holder())
+            && self.survey.is_future(wait.frame)
             && !hold.modifiers.contains(Modifiers::ASYNC)
             && (pcfg.event(wait).modifiers.contains(Modifiers::ASYNC)
-                || matches!(pcfg.body(wait.frame).instructions[at].op, threadchart_ir::Op::Await { .. }));
+                || matches!(
+                    pcfg.body(wait.frame).instructions[at].op,
+                    threadchart_ir::Op::Await { .. }
+                ));
         !is_own_monitor && !crosses_await
     }
 
@@ -134,9 +203,16 @@ impl<'p> Search<'p> {
             let entries = &self.survey.entries[thread];
             let mut found: Descent = entries.iter().map(|&it| (it, None)).collect();
             let mut pending: VecDeque<_> = entries.iter().map(|&it| (it, 0)).collect();
-            while let Some((frame, depth)) = pending.pop_front().filter(|it| it.1 < MAX_DEPTH && found.len() < MAX_FRAMES) {
-                for (call, event) in pcfg.events_of(frame).filter(|it| is_reliable(pcfg, it.1)) {
-                    for &callee in event.targets().iter().filter(|&&it| pcfg.frames[it].synchronises) {
+            while let Some((frame, depth)) = pending
+                .pop_front()
+                .filter(|it| it.1 < MAX_DEPTH && found.len() < MAX_FRAMES)
+            {
+                for (call, event) in pcfg.events_of(frame).filter(|it| is_narrow(pcfg, it.0)) {
+                    for &callee in event
+                        .targets()
+                        .iter()
+                        .filter(|&&it| pcfg.frames[it].synchronises)
+                    {
                         found.entry(callee).or_insert_with(|| {
                             pending.push_back((callee, depth + 1));
                             Some(call)
@@ -146,21 +222,40 @@ impl<'p> Search<'p> {
             }
             Rc::new(found)
         };
-        Rc::clone(self.descents.borrow_mut().entry(thread).or_insert_with(descend))
+        Rc::clone(
+            self.descents
+                .borrow_mut()
+                .entry(thread)
+                .or_insert_with(descend),
+        )
     }
 
     fn route(&self, thread: ThreadId, frame: FrameId) -> Option<Route> {
         let descent = self.descent(thread);
-        let mut calls: Vec<_> = std::iter::successors(*descent.get(&frame)?, |it| descent[&it.frame]).collect();
+        let mut calls: Vec<_> =
+            std::iter::successors(*descent.get(&frame)?, |it| descent[&it.frame]).collect();
         calls.reverse();
         Some(Route { thread, calls })
     }
 }
 
 impl<'p> Case<'_, 'p> {
-    fn standoff(&self, blocked: Route, acquisition: EventRef, ender: Option<EventRef>) -> Standoff<'p> {
+    fn standoff(
+        &self,
+        blocked: Route,
+        acquisition: EventRef,
+        ender: Option<EventRef>,
+    ) -> Standoff<'p> {
         let (nesting, hold, waiter) = (self.nesting, self.hold, self.waiter.clone());
-        Standoff { nesting, hold, waiter, joins: Vec::new(), blocked, acquisition, ender }
+        Standoff {
+            nesting,
+            hold,
+            waiter,
+            joins: Vec::new(),
+            blocked,
+            acquisition,
+            ender,
+        }
     }
 
     /// A joined thread is held up if it can come to the lock, or joins one that is held up.
@@ -168,58 +263,128 @@ impl<'p> Case<'_, 'p> {
         let (survey, pcfg) = (self.survey, self.survey.pcfg);
         let threads = Some(survey.joined_by(join)).filter(|it| it.len() <= MAX_ENDERS)?;
         let blocked = |&thread: &ThreadId| {
-            let own = self.rivals.iter().filter(|it| pcfg.thread_sets[pcfg.frames[it.frame].threads].contains(thread));
+            let own = self
+                .rivals
+                .iter()
+                .filter(|it| pcfg.thread_sets[pcfg.frames[it.frame].threads].contains(thread));
             let routes = own.filter_map(|&it| Some((self.search.route(thread, it.frame)?, it)));
-            let mut routes: Vec<_> = routes.collect();
+            let mut routes: Vec<_> = routes
+                .filter(|it| self.is_believable(&it.0, it.1))
+                .collect();
             routes.sort_by_key(|it| it.0.calls.len());
-            if let Some((route, at)) = routes.into_iter().take(MAX_ENDERS).find(|it| self.is_still_to_come(thread, it.1)) {
+            if let Some((route, at)) = routes
+                .into_iter()
+                .take(MAX_ENDERS)
+                .find(|it| self.is_still_to_come(thread, it.1))
+            {
                 return Some(self.standoff(route, at, None));
             }
-            let further = survey.joins.iter().filter(|it| joins > 1 && **it != join && survey.only_thread(it.frame) == Some(thread));
-            further.filter(|&&it| survey.blocks(it)).take(4).find_map(|&next| {
-                let route = self.search.route(thread, next.frame)?;
-                let mut standoff = self.blocked_thread(next, joins - 1)?;
-                standoff.joins.insert(0, (route, next));
-                Some(standoff)
-            })
+            let further = survey.joins.iter().filter(|it| {
+                joins > 1 && **it != join && survey.only_thread(it.frame) == Some(thread)
+            });
+            further
+                .filter(|&&it| survey.blocks(it))
+                .take(4)
+                .find_map(|&next| {
+                    let route = self.search.route(thread, next.frame)?;
+                    let mut standoff = self.blocked_thread(next, joins - 1)?;
+                    standoff.joins.insert(0, (route, next));
+                    Some(standoff)
+                })
         };
         let all = matches!(pcfg.event(join).kind, EventKind::Join { all: true, .. });
         let mut each = threads.iter().map(blocked);
-        if all || survey.loops(join.frame).around(pcfg.event(join).at).is_some() || survey.loop_joining_all(join).is_some() {
+        if all
+            || survey
+                .loops(join.frame)
+                .around(pcfg.event(join).at)
+                .is_some()
+            || survey.loop_joining_all(join).is_some()
+        {
             each.flatten().next()
         } else {
             each.next()?.filter(|_| each.all(|it| it.is_some()))
         }
     }
 
+    /// A thread that runs the holder's own code is likely to do so on a part of the holder's object,
+    /// as in a tree, unless there is only one such object.
+    fn is_believable(&self, route: &Route, acquisition: EventRef) -> bool {
+        let pcfg = self.survey.pcfg;
+        let way: Vec<_> = route.calls.iter().copied().chain([acquisition]).collect();
+        let recurs = way
+            .iter()
+            .any(|it| pcfg.frames[it.frame].key == pcfg.frames[self.nesting.holder()].key);
+        let is_exact = matches!(self.survey.objects_of(acquisition), &[only] if pcfg.objects[only].origin == Origin::Once)
+            && route
+                .calls
+                .iter()
+                .all(|&it| pcfg.event(it).targets().len() == 1);
+        (is_exact || !recurs) && is_feasible(pcfg, &way)
+    }
+
     /// An operation is held up if the others that could end the wait are too few without it.
     fn blocked_ender(&self, id: ObjectId, side: Side) -> Option<Standoff<'p>> {
         let (survey, pcfg, object) = (self.survey, self.survey.pcfg, &self.survey.pcfg.objects[id]);
         let (wait, period) = (self.nesting.operation(), survey.period(id));
-        let is_open = object.is_handed_out && object.kind != ObjectKind::Condition || object.origin == Origin::Declared;
-        let enders = Some(survey.on(id, side.other())).filter(|it| !is_open && it.len() <= MAX_ENDERS)?;
+        let is_open = object.is_handed_out && object.kind != ObjectKind::Condition
+            || object.origin == Origin::Declared;
+        let enders =
+            Some(survey.on(id, side.other())).filter(|it| !is_open && it.len() <= MAX_ENDERS)?;
         let (mut free, mut blocked) = (survey.initial_supply(id, side), None);
-        let waits = survey.on(id, side).iter().map(|&it| survey.most_given(it, period)).fold(0, u32::saturating_add);
+        let waits = survey
+            .on(id, side)
+            .iter()
+            .map(|&it| survey.most_given(it, period))
+            .fold(0, u32::saturating_add);
         let is_counted = matches!(object.kind, ObjectKind::Latch | ObjectKind::Barrier);
         let is_used_up = matches!(object.kind, ObjectKind::Channel | ObjectKind::Semaphore);
-        let repeats = is_used_up && survey.most_runs(pcfg.moment(wait), period) > free.saturating_add(1);
+        let repeats =
+            is_used_up && survey.most_runs(pcfg.moment(wait), period) > free.saturating_add(1);
         for &ender in enders {
             let at = pcfg.moment(ender);
-            for thread in pcfg.threads_of(ender.frame).take(MAX_ENDERS).filter(|&it| pcfg.run_together(it, self.waiter.thread)) {
-                let is_set_up = matches!(pcfg.declarations.functions[pcfg.frames[at.0].key].kind, FunctionKind::Constructor);
-                let overlaps = !is_set_up && pcfg.can_overlap((self.waiter.thread, pcfg.moment(wait)), (thread, at), object);
+            for thread in pcfg
+                .threads_of(ender.frame)
+                .take(MAX_ENDERS)
+                .filter(|&it| pcfg.run_together(it, self.waiter.thread))
+            {
+                let is_set_up = matches!(
+                    pcfg.declarations.functions[pcfg.frames[at.0].key].kind,
+                    FunctionKind::Constructor
+                );
+                let overlaps = !is_set_up
+                    && pcfg.can_overlap(
+                        (self.waiter.thread, pcfg.moment(wait)),
+                        (thread, at),
+                        object,
+                    );
                 let path = Path { case: self, thread };
-                let needed = overlaps.then(|| path.needed_before(at, MAX_DEPTH).or_else(|| path.needed_each_round(at, 3).filter(|_| repeats)));
+                let needed = overlaps.then(|| {
+                    path.needed_before(at, MAX_DEPTH)
+                        .or_else(|| path.needed_each_round(at, 3).filter(|_| repeats))
+                });
                 match needed {
                     Some(Some(acquisition)) => {
-                        let route = || self.search.route(thread, acquisition.frame).or_else(|| {
-                            routes_to(pcfg, acquisition.frame).into_iter().find(|it| it.thread == thread)
-                        });
-                        blocked = blocked.or_else(|| Some(self.standoff(route()?, acquisition, Some(ender))));
+                        let route = || {
+                            self.search.route(thread, acquisition.frame).or_else(|| {
+                                routes_to(pcfg, acquisition.frame)
+                                    .into_iter()
+                                    .find(|it| it.thread == thread)
+                            })
+                        };
+                        blocked = blocked
+                            .or_else(|| Some(self.standoff(route()?, acquisition, Some(ender))));
                     }
                     Some(None) if !is_counted => return None,
-                    _ if object.kind == ObjectKind::Condition || object.kind == ObjectKind::Barrier && at == pcfg.moment(wait) => {}
-                    _ if is_set_up => free = free.saturating_add(survey.most_runs(at, Period::Call).min(super::counts::ANY - 1)),
+                    _ if object.kind == ObjectKind::Condition
+                        || object.kind == ObjectKind::Barrier && at == pcfg.moment(wait) => {}
+                    _ if is_set_up => {
+                        free = free.saturating_add(
+                            survey
+                                .most_runs(at, Period::Call)
+                                .min(super::counts::ANY - 1),
+                        )
+                    }
                     _ => free = free.saturating_add(survey.most_given(ender, period)),
                 }
             }
@@ -236,35 +401,67 @@ impl<'p> Case<'_, 'p> {
     /// Whether the thread can be at an acquisition while the wait is on.
     fn is_still_to_come(&self, thread: ThreadId, acquisition: EventRef) -> bool {
         let (survey, pcfg) = (self.survey, self.survey.pcfg);
-        let (wait, at) = ((self.waiter.thread, pcfg.moment(self.nesting.operation())), pcfg.moment(acquisition));
-        let locks = survey.objects_of(acquisition).iter().filter(|it| self.hold.objects.contains(it));
-        let overlaps = locks.into_iter().any(|&it| pcfg.can_overlap(wait, (thread, at), &pcfg.objects[it]));
+        let (wait, at) = (
+            (self.waiter.thread, pcfg.moment(self.nesting.operation())),
+            pcfg.moment(acquisition),
+        );
+        let locks = survey
+            .objects_of(acquisition)
+            .iter()
+            .filter(|it| self.hold.objects.contains(it));
+        let overlaps = locks
+            .into_iter()
+            .any(|&it| pcfg.can_overlap(wait, (thread, at), &pcfg.objects[it]));
         let is_seen_past = |earlier: EventRef| {
-            let signals = survey.objects_of(earlier).iter().flat_map(|&it| survey.on(it, Side::Gives));
-            let mut own = signals.filter(|it| pcfg.threads_of(it.frame).any(|it| it == thread)).take(4);
-            survey.joined_by(earlier).contains(&thread) || own.any(|&signal| {
-                let followed = survey.frames_above(vec![at.0]);
-                !Walk::after(survey, &followed, pcfg.moment(signal)).has(Mark::At(at))
-            })
+            let signals = survey
+                .objects_of(earlier)
+                .iter()
+                .flat_map(|&it| survey.on(it, Side::Gives));
+            let mut own = signals
+                .filter(|it| pcfg.threads_of(it.frame).any(|it| it == thread))
+                .take(4);
+            survey.joined_by(earlier).contains(&thread)
+                || own.any(|&signal| {
+                    let followed = survey.frames_above(vec![at.0]);
+                    !Walk::after(survey, &followed, pcfg.moment(signal)).has(Mark::At(at))
+                })
         };
-        overlaps && pcfg.threads[thread].kind != ThreadKind::Callback && !self.earlier_waits().into_iter().any(is_seen_past)
+        overlaps
+            && pcfg.threads[thread].kind != ThreadKind::Callback
+            && !self.earlier_waits().into_iter().any(is_seen_past)
     }
 
     /// The joins, receives and waits that the waiting thread can have come through.
     fn earlier_waits(&self) -> Vec<EventRef> {
         let (pcfg, wait) = (self.survey.pcfg, self.nesting.operation());
         let way = self.waiter.calls.iter().chain(&self.nesting.chain);
-        let mut level: Vec<_> = way.flat_map(|it| (0..it.index as usize).map(|index| EventRef::new(it.frame, index))).collect();
+        let mut level: Vec<_> = way
+            .flat_map(|it| (0..it.index as usize).map(|index| EventRef::new(it.frame, index)))
+            .collect();
         let mut found = Vec::new();
         for _ in 0..3 {
-            found.extend(level.iter().copied().filter(|&it| match pcfg.event(it).kind {
-                _ if pcfg.moment(it) == pcfg.moment(wait) => false,
-                EventKind::Operation { action, .. } => Side::of(action) == Some(Side::Takes),
-                EventKind::Join { .. } => true,
-                _ => false,
-            }));
-            let callees = level.iter().flat_map(|&it| pcfg.event(it).targets()).filter(|&&it| pcfg.frames[it].synchronises);
-            level = callees.flat_map(|&it| pcfg.events_of(it)).map(|it| it.0).take(MAX_FRAMES).collect();
+            found.extend(
+                level
+                    .iter()
+                    .copied()
+                    .filter(|&it| match pcfg.event(it).kind {
+                        _ if pcfg.moment(it) == pcfg.moment(wait) => false,
+                        EventKind::Operation { action, .. } => {
+                            Side::of(action) == Some(Side::Takes)
+                        }
+                        EventKind::Join { .. } => true,
+                        _ => false,
+                    }),
+            );
+            let callees = level
+                .iter()
+                .flat_map(|&it| pcfg.event(it).targets())
+                .filter(|&&it| pcfg.frames[it].synchronises);
+            level = callees
+                .flat_map(|&it| pcfg.events_of(it))
+                .map(|it| it.0)
+                .take(MAX_FRAMES)
+                .collect();
         }
         found
     }
@@ -287,49 +484,86 @@ impl Path<'_, '_, '_> {
     /// An acquisition on the way to a place, if every way has one.
     fn needed_before(&self, (frame, at): Moment, depth: usize) -> Option<EventRef> {
         let pcfg = self.case.survey.pcfg;
-        self.needed_between(frame, None, Goal::Instruction(at), 3).or_else(|| {
-            let is_entry = pcfg.threads_entering(frame).any(|it| it == self.thread);
-            self.in_all_callers(frame, |call| self.needed_before(call, depth.checked_sub(1)?)).filter(|_| !is_entry)
-        })
+        self.needed_between(frame, None, Goal::Instruction(at), 3)
+            .or_else(|| {
+                let is_entry = pcfg.threads_entering(frame).any(|it| it == self.thread);
+                self.in_all_callers(frame, |call| {
+                    self.needed_before(call, depth.checked_sub(1)?)
+                })
+                .filter(|_| !is_entry)
+            })
     }
 
     fn needed_each_round(&self, (frame, at): Moment, depth: usize) -> Option<EventRef> {
         match self.case.survey.loops(frame).around(at) {
             Some(_) => self.needed_between(frame, Some(at), Goal::Instruction(at), 3),
-            None => self.in_all_callers(frame, |call| self.needed_each_round(call, depth.checked_sub(1)?)),
+            None => self.in_all_callers(frame, |call| {
+                self.needed_each_round(call, depth.checked_sub(1)?)
+            }),
         }
     }
 
-    fn in_all_callers(&self, frame: FrameId, needed: impl Fn(Moment) -> Option<EventRef>) -> Option<EventRef> {
+    fn in_all_callers(
+        &self,
+        frame: FrameId,
+        needed: impl Fn(Moment) -> Option<EventRef>,
+    ) -> Option<EventRef> {
         let pcfg = self.case.survey.pcfg;
-        let calls = Some(pcfg.callers_of(frame)).filter(|it| it.len() <= 4)?.iter();
-        let own = calls.filter(|it| pcfg.thread_sets[pcfg.frames[it.frame].threads].contains(self.thread));
+        let calls = Some(pcfg.callers_of(frame))
+            .filter(|it| it.len() <= 4)?
+            .iter();
+        let own = calls
+            .filter(|it| pcfg.thread_sets[pcfg.frames[it.frame].threads].contains(self.thread));
         let mut each = own.map(|&it| needed(pcfg.moment(it)));
         each.next()?.filter(|_| each.all(|it| it.is_some()))
     }
 
     /// From the frame's entry, or from just after an instruction.
-    fn needed_between(&self, frame: FrameId, after: Option<InstructionId>, goal: Goal, depth: usize) -> Option<EventRef> {
+    fn needed_between(
+        &self,
+        frame: FrameId,
+        after: Option<InstructionId>,
+        goal: Goal,
+        depth: usize,
+    ) -> Option<EventRef> {
         let (pcfg, body) = (self.case.survey.pcfg, self.case.survey.pcfg.body(frame));
-        let barriers: Vec<_> = pcfg.events_of(frame).filter_map(|(at, event)| Some((event.at, self.needed_at(at, depth)?))).collect();
+        let barriers: Vec<_> = pcfg
+            .events_of(frame)
+            .filter_map(|(at, event)| Some((event.at, self.needed_at(at, depth)?)))
+            .collect();
         let first = after.map_or(Body::ENTRY, |it| block_of(body, it));
-        let from = after.map_or(body.blocks.get(first)?.instructions.start, |it| it.raw() + 1);
+        let from = after.map_or(body.blocks.get(first)?.instructions.start, |it| {
+            it.raw() + 1
+        });
         let (mut pending, mut seen, mut met) = (vec![(first, from)], FxHashSet::default(), None);
         while let Some((block, from)) = pending.pop().filter(|_| !barriers.is_empty()) {
             let range = from..body.blocks[block].instructions.end;
             let barrier = barriers.iter().find(|it| range.contains(&it.0.raw()));
             match (goal, barrier) {
-                (Goal::Instruction(at), _) if range.contains(&at.raw()) && barrier.is_none_or(|it| at <= it.0) => return None,
+                (Goal::Instruction(at), _)
+                    if range.contains(&at.raw()) && barrier.is_none_or(|it| at <= it.0) =>
+                {
+                    return None;
+                }
                 (_, Some(&(at, acquisition))) => {
                     let leads_on = || match goal {
-                        Goal::Instruction(goal) => blocks_from(pcfg, frame, block_of(body, at), |_, _| true).contains(&block_of(body, goal)),
+                        Goal::Instruction(goal) => {
+                            blocks_from(pcfg, frame, block_of(body, at), |_, _| true)
+                                .contains(&block_of(body, goal))
+                        }
                         Goal::Return => true,
                     };
                     met = met.or_else(|| leads_on().then_some(acquisition));
                 }
-                (Goal::Return, None) if matches!(body.blocks[block].terminator, Terminator::Return(_)) => return None,
+                (Goal::Return, None)
+                    if matches!(body.blocks[block].terminator, Terminator::Return(_)) =>
+                {
+                    return None;
+                }
                 _ => {
-                    let next = successors(pcfg, frame, block).into_iter().filter(|&it| seen.insert(it));
+                    let next = successors(pcfg, frame, block)
+                        .into_iter()
+                        .filter(|&it| seen.insert(it));
                     pending.extend(next.map(|it| (it, body.blocks[it].instructions.start)));
                 }
             }
@@ -340,12 +574,24 @@ impl Path<'_, '_, '_> {
     fn needed_at(&self, at: EventRef, depth: usize) -> Option<EventRef> {
         let (pcfg, event) = (self.case.survey.pcfg, self.case.survey.pcfg.event(at));
         match &event.kind {
-            EventKind::Operation { action: Action::Acquire(..), .. } => {
-                (self.case.rivals.contains(&at) && self.case.is_still_to_come(self.thread, at)).then_some(at)
-            }
-            EventKind::Call { targets, runs: Runs::Once } if event.basis == Basis::Known && targets.len() <= 2 => {
+            EventKind::Operation {
+                action: Action::Acquire(..),
+                ..
+            } => (self.case.rivals.contains(&at) && self.case.is_still_to_come(self.thread, at))
+                .then_some(at),
+            EventKind::Call {
+                targets,
+                runs: Runs::Once,
+            } if event.basis == Basis::Known && targets.len() <= 2 => {
                 let through = |&it: &FrameId| {
-                    self.needed_between(it, None, Goal::Return, depth.checked_sub(1).filter(|_| pcfg.frames[it].synchronises)?)
+                    self.needed_between(
+                        it,
+                        None,
+                        Goal::Return,
+                        depth
+                            .checked_sub(1)
+                            .filter(|_| pcfg.frames[it].synchronises)?,
+                    )
                 };
                 let mut each = targets.iter().map(through);
                 each.next()?.filter(|_| each.all(|it| it.is_some()))

@@ -4,7 +4,8 @@ use super::code::{arguments_of, called_name, definitions, op_at, receiver_of};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell};
 use threadchart_ir::{
-    FileId, Flags, FunctionKind, LocalId, Name, Op, Operand, Operator, Place, SequenceKind, Terminator,
+    FileId, Flags, FunctionKind, LocalId, Name, Op, Operand, Operator, Place, SequenceKind,
+    Terminator,
 };
 use threadchart_pcfg::{FrameId, Moment, Pcfg, ThreadKind};
 use threadchart_resolve::{FieldId, Flow, Member};
@@ -13,7 +14,17 @@ use threadchart_resolve::{FieldId, Flow, Member};
 const MAX_STEPS: u32 = 64;
 /// Library calls that give a collection or an iterator as long as their receiver.
 const SAME_LENGTH: [&str; 11] = [
-    "iter", "iter_mut", "into_iter", "enumerate", "rev", "copied", "cloned", "map", "stream", "to_vec", "collect",
+    "iter",
+    "iter_mut",
+    "into_iter",
+    "enumerate",
+    "rev",
+    "copied",
+    "cloned",
+    "map",
+    "stream",
+    "to_vec",
+    "collect",
 ];
 const RESIZING: [&str; 9] = [
     "push", "pop", "insert", "remove", "extend", "retain", "truncate", "clear", "append",
@@ -61,7 +72,11 @@ impl Number {
 
 impl<'p> Numbers<'p> {
     pub fn new(pcfg: &'p Pcfg) -> Self {
-        Self { pcfg, constants: OnceCell::new(), steps: Cell::new(0) }
+        Self {
+            pcfg,
+            constants: OnceCell::new(),
+            steps: Cell::new(0),
+        }
     }
 
     pub fn value(&self, frame: FrameId, operand: Operand) -> Number {
@@ -80,14 +95,23 @@ impl<'p> Numbers<'p> {
         self.steps.set(0);
         let mut pending = vec![(frame, operand)];
         while let Some((frame, operand)) = pending.pop() {
-            if operand.local().is_some_and(|it| self.is_compared(frame, it)) {
+            if operand
+                .local()
+                .is_some_and(|it| self.is_compared(frame, it))
+            {
                 continue;
             }
             for source in self.sources(frame, operand) {
                 match source {
                     Source::Number(Number::Known(0)) => return true,
-                    Source::Result(at) if CONVERSIONS.contains(&called_name(op_at(self.pcfg, at))) => {
-                        pending.extend(arguments_of(op_at(self.pcfg, at)).first().map(|&it| (at.0, it)));
+                    Source::Result(at)
+                        if CONVERSIONS.contains(&called_name(op_at(self.pcfg, at))) =>
+                    {
+                        pending.extend(
+                            arguments_of(op_at(self.pcfg, at))
+                                .first()
+                                .map(|&it| (at.0, it)),
+                        );
                     }
                     _ => {}
                 }
@@ -106,15 +130,23 @@ impl<'p> Numbers<'p> {
 
     fn evaluate(&self, frame: FrameId, operand: Operand) -> Number {
         self.agreed(frame, operand, |at| match *op_at(self.pcfg, at) {
-            Op::Compute { operator, operands: [left, right], .. } => {
+            Op::Compute {
+                operator,
+                operands: [left, right],
+                ..
+            } => {
                 let by = match operator {
                     Operator::Add => i32::saturating_add,
                     Operator::Subtract => i32::saturating_sub,
                     _ => return Number::Unknown,
                 };
-                self.evaluate(at.0, left).combine(self.evaluate(at.0, right), by)
+                self.evaluate(at.0, left)
+                    .combine(self.evaluate(at.0, right), by)
             }
-            Op::Read { place: Place::Field { base, name }, .. } if name == "length" => self.measure(at.0, base),
+            Op::Read {
+                place: Place::Field { base, name },
+                ..
+            } if name == "length" => self.measure(at.0, base),
             ref op => match receiver_of(op) {
                 Some(of) if matches!(called_name(op), "len" | "size") => self.measure(at.0, of),
                 _ => Number::Unknown,
@@ -132,33 +164,60 @@ impl<'p> Numbers<'p> {
             };
             let mut others = self.pcfg.body(at.0).instructions.iter();
             match (op, receiver_of(op)) {
-                (Op::Sequence { kind: SequenceKind::Range { inclusive }, items, .. }, _) if items.len() == 2 => {
+                (
+                    Op::Sequence {
+                        kind: SequenceKind::Range { inclusive },
+                        items,
+                        ..
+                    },
+                    _,
+                ) if items.len() == 2 => {
                     let [first, last] = [items[0], items[1]].map(|it| self.evaluate(at.0, it));
-                    last.combine(first, |last, first| last.saturating_sub(first).saturating_add(i32::from(*inclusive)))
+                    last.combine(first, |last, first| {
+                        last.saturating_sub(first)
+                            .saturating_add(i32::from(*inclusive))
+                    })
                 }
-                (Op::Sequence { kind: SequenceKind::Array(_), items, .. }, _)
-                    if !others.any(|it| self.resizes(at.0, &it.op, op.dest())) => listed(items),
+                (
+                    Op::Sequence {
+                        kind: SequenceKind::Array(_),
+                        items,
+                        ..
+                    },
+                    _,
+                ) if !others.any(|it| self.resizes(at.0, &it.op, op.dest())) => listed(items),
                 _ if self.pcfg.frames[at.0].events_at(at.1).iter().any(|it| {
-                    it.targets().iter().any(|&callee| self.is_direct_call(at, callee))
-                }) => Number::Unknown,
+                    it.targets()
+                        .iter()
+                        .any(|&callee| self.is_direct_call(at, callee))
+                }) =>
+                {
+                    Number::Unknown
+                }
                 _ if matches!(called_name(op), "of" | "asList") => listed(arguments_of(op)),
-                (_, Some(inner)) if SAME_LENGTH.contains(&called_name(op)) => self.measure(at.0, inner),
+                (_, Some(inner)) if SAME_LENGTH.contains(&called_name(op)) => {
+                    self.measure(at.0, inner)
+                }
                 _ => Number::Unknown,
             }
         })
     }
 
     fn resizes(&self, frame: FrameId, op: &Op, made: Option<LocalId>) -> bool {
-        let is_copy = |(_, it): (_, &Op)| matches!(it, Op::Assign { value, .. } if value.local() == made);
+        let is_copy =
+            |(_, it): (_, &Op)| matches!(it, Op::Assign { value, .. } if value.local() == made);
         RESIZING.contains(&called_name(op))
             && receiver_of(op).is_some_and(|it| definitions(self.pcfg.body(frame), it).any(is_copy))
     }
 
     fn agreed(&self, frame: FrameId, operand: Operand, of: impl Fn(Moment) -> Number) -> Number {
-        let numbers = self.sources(frame, operand).into_iter().map(|source| match source {
-            Source::Number(number) => number,
-            Source::Result(at) => of(at),
-        });
+        let numbers = self
+            .sources(frame, operand)
+            .into_iter()
+            .map(|source| match source {
+                Source::Number(number) => number,
+                Source::Result(at) => of(at),
+            });
         let agreed = numbers.reduce(|one, other| match (one, other) {
             _ if one == other => one,
             (Number::Chosen, _) | (_, Number::Chosen) => Number::Chosen,
@@ -184,18 +243,32 @@ impl<'p> Numbers<'p> {
     }
 
     /// Adds what the local is a copy of to `pending`, and gives the source if it is one itself.
-    fn step_back(&self, frame: FrameId, local: LocalId, pending: &mut Vec<(FrameId, Operand)>) -> Option<Source> {
+    fn step_back(
+        &self,
+        frame: FrameId,
+        local: LocalId,
+        pending: &mut Vec<(FrameId, Operand)>,
+    ) -> Option<Source> {
         let (body, unknown) = (self.pcfg.body(frame), Some(Source::Number(Number::Unknown)));
         let mut all = definitions(body, local);
         let position = body.parameters.iter().position(|&it| it == local);
-        let copied = match (all.next(), all.next(), position, body.locals[local].captures) {
+        let copied = match (
+            all.next(),
+            all.next(),
+            position,
+            body.locals[local].captures,
+        ) {
             (None, _, Some(position), _) => return self.passed(frame, position, pending),
-            (None, _, _, Some(outer)) => self.pcfg.frames[frame].environment.map(|it| (it, Operand::Local(outer))),
+            (None, _, _, Some(outer)) => self.pcfg.frames[frame]
+                .environment
+                .map(|it| (it, Operand::Local(outer))),
             (Some((at, op)), None, None, None) => match *op {
                 Op::Assign { value, .. } | Op::Cast { value, .. } => Some((frame, value)),
                 Op::Read { place, .. } | Op::Borrow { place, .. } => match place {
                     Place::Local(base) | Place::Deref(base) => Some((frame, Operand::Local(base))),
-                    Place::Field { name, .. } if name == "length" => return Some(Source::Result((frame, at))),
+                    Place::Field { name, .. } if name == "length" => {
+                        return Some(Source::Result((frame, at)));
+                    }
                     Place::Field { name, .. } => self.stored((frame, at), name),
                     Place::Named(path) => self.stored((frame, at), path.name),
                     _ => None,
@@ -208,11 +281,18 @@ impl<'p> Numbers<'p> {
         unknown.filter(|_| copied.is_none())
     }
 
-    fn passed(&self, frame: FrameId, position: usize, pending: &mut Vec<(FrameId, Operand)>) -> Option<Source> {
+    fn passed(
+        &self,
+        frame: FrameId,
+        position: usize,
+        pending: &mut Vec<(FrameId, Operand)>,
+    ) -> Option<Source> {
         let pcfg = self.pcfg;
         for &call in pcfg.callers_of(frame).iter().take(MAX_STEPS as usize + 1) {
             let at = pcfg.moment(call);
-            let given = self.is_direct_call(at, frame).then(|| arguments_of(op_at(pcfg, at))[position]);
+            let given = self
+                .is_direct_call(at, frame)
+                .then(|| arguments_of(op_at(pcfg, at))[position]);
             pending.push((call.frame, given.unwrap_or(Operand::Other)));
         }
         let entering = pcfg.threads_entering(frame).next();
@@ -223,7 +303,10 @@ impl<'p> Numbers<'p> {
     }
 
     fn is_direct_call(&self, at: Moment, callee: FrameId) -> bool {
-        let function = self.pcfg.workspace.function(self.pcfg.frames[callee].function);
+        let function = self
+            .pcfg
+            .workspace
+            .function(self.pcfg.frames[callee].function);
         let op = op_at(self.pcfg, at);
         arguments_of(op).len() == function.body.parameters.len()
             && !function.flags.contains(Flags::VARIADIC)
@@ -234,32 +317,60 @@ impl<'p> Numbers<'p> {
     /// The one value of a constant, or of a field that is set once.
     fn stored(&self, (frame, at): Moment, name: Name) -> Option<(FrameId, Operand)> {
         let statements = self.pcfg.summary(frame).statements.iter();
-        let field = statements.filter(|it| it.at == at).find_map(|it| match it.flow {
-            Flow::Load { member: Member::Field(field), .. } | Flow::LoadStatic { field, .. } => Some(field),
-            _ => None,
-        });
+        let field = statements
+            .filter(|it| it.at == at)
+            .find_map(|it| match it.flow {
+                Flow::Load {
+                    member: Member::Field(field),
+                    ..
+                }
+                | Flow::LoadStatic { field, .. } => Some(field),
+                _ => None,
+            });
         match field {
             Some(field) => self.initial_value(field),
-            None => self.constant(self.pcfg.frames[frame].function.file, name).map(|it| (frame, Operand::Integer(it))),
+            None => self
+                .constant(self.pcfg.frames[frame].function.file, name)
+                .map(|it| (frame, Operand::Integer(it))),
         }
     }
 
     fn initial_value(&self, field: FieldId) -> Option<(FrameId, Operand)> {
         let (pcfg, declarations) = (self.pcfg, &self.pcfg.declarations);
         let info = &declarations.fields[field];
-        if let Some(key) = info.initializer.filter(|_| !info.flags.contains(Flags::MUTABLE)) {
+        if let Some(key) = info
+            .initializer
+            .filter(|_| !info.flags.contains(Flags::MUTABLE))
+        {
             let frame = *pcfg.frames_of(declarations.functions[key].at).first()?;
-            return pcfg.body(frame).blocks.iter().find_map(|it| match it.terminator {
-                Terminator::Return(value) => Some((frame, value)),
-                _ => None,
-            });
+            return pcfg
+                .body(frame)
+                .blocks
+                .iter()
+                .find_map(|it| match it.terminator {
+                    Terminator::Return(value) => Some((frame, value)),
+                    _ => None,
+                });
         }
-        let owner = &declarations.types[info.owner.filter(|_| info.flags.contains(Flags::FINAL))?];
-        let mut stores = owner.members.iter().flat_map(|&key| {
+        let owner =
+            &declarations.types[info.owner.filter(|_| info.flags.contains(Flags::FINAL))?];
+        // A static has the same value in each program.
+        let contexts = if info.flags.contains(Flags::STATIC) {
+            1
+        } else {
+            2
+        };
+        let functions = owner.members.iter().copied().chain(
+            owner
+                .static_initializer
+                .filter(|it| !owner.members.contains(it)),
+        );
+        let mut stores = functions.flat_map(|key| {
             let own = declarations.summaries[key].statements.iter().filter(move |it| {
                 matches!(it.flow, Flow::Store { member: Member::Field(set), .. } | Flow::StoreStatic { field: set, .. } if set == field)
             });
-            own.flat_map(move |it| pcfg.frames_of(declarations.functions[key].at).iter().map(|&frame| (frame, it.at)))
+            let frames = pcfg.frames_of(declarations.functions[key].at).iter().take(contexts);
+            own.flat_map(move |it| frames.clone().map(|&frame| (frame, it.at)))
         });
         let only = stores.next().filter(|_| stores.next().is_none())?;
         match *op_at(pcfg, only) {
@@ -274,14 +385,19 @@ impl<'p> Numbers<'p> {
             let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for field in &self.pcfg.declarations.fields {
                 if let Some(literal) = field.literal {
-                    all.entry(field.name).or_default().push((field.location.file, literal));
+                    all.entry(field.name)
+                        .or_default()
+                        .push((field.location.file, literal));
                 }
             }
             all
         });
         let named = constants.get(&name)?;
         let is_near = named.iter().any(|it| it.0 == file);
-        let mut values = named.iter().filter(|it| !is_near || it.0 == file).map(|it| it.1);
+        let mut values = named
+            .iter()
+            .filter(|it| !is_near || it.0 == file)
+            .map(|it| it.1);
         values.next().filter(|&first| values.all(|it| it == first))
     }
 }

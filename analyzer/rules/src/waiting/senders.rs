@@ -2,13 +2,16 @@
 //!
 //! Whatever is not understood counts as a drop, so a sender is never taken to live too long.
 
-use super::code::{arguments_of, await_of, block_of, called_name, op_at, receiver_of, successors, uses};
+use super::code::{
+    arguments_of, await_of, block_of, called_name, op_at, receiver_of, successors, uses,
+};
 use super::walk::Mark;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use threadchart_ir::{
-    BlockId, Flags, FunctionId, FunctionRef, InstructionId, LocalId, Name, Op, Operand, Place, SequenceKind, Terminator, TypeRef,
+    BlockId, Flags, FunctionId, FunctionRef, InstructionId, LocalId, Name, Op, Operand, Place,
+    SequenceKind, Terminator, TypeRef,
 };
 use threadchart_pcfg::{FrameId, Moment, Pcfg};
 use threadchart_resolve::{Ty, TypeId};
@@ -19,8 +22,22 @@ const MAX_SENDERS: usize = 32;
 const MAX_PATH: usize = 5;
 /// Library methods that leave a sender, or what holds it, where it is.
 const KEEPING: [&str; 16] = [
-    "send", "try_send", "send_timeout", "send_async", "blocking_send", "subscribe", "is_closed", "capacity",
-    "is_some", "is_none", "is_empty", "len", "iter", "get", "push", "push_back",
+    "send",
+    "try_send",
+    "send_timeout",
+    "send_async",
+    "blocking_send",
+    "subscribe",
+    "is_closed",
+    "capacity",
+    "is_some",
+    "is_none",
+    "is_empty",
+    "len",
+    "iter",
+    "get",
+    "push",
+    "push_back",
 ];
 /// Library calls whose result stands for what they are given.
 const PASSING: [&str; 6] = ["unwrap", "expect", "as_ref", "as_mut", "Some", "Ok"];
@@ -62,7 +79,16 @@ struct Tracker<'t> {
 
 /// The senders of the channel that this call makes, as far as they can be followed.
 pub(super) fn senders(pcfg: &Pcfg, followed: &FixedBitSet, made: Moment) -> Vec<Sender> {
-    let first = op_at(pcfg, made).dest().map(|local| (made, Holder { frame: made.0, local, path: smallvec![Name::from("0")] }));
+    let first = op_at(pcfg, made).dest().map(|local| {
+        (
+            made,
+            Holder {
+                frame: made.0,
+                local,
+                path: smallvec![Name::from("0")],
+            },
+        )
+    });
     let mut tracker = Tracker {
         pcfg,
         followed,
@@ -72,7 +98,12 @@ pub(super) fn senders(pcfg: &Pcfg, followed: &FixedBitSet, made: Moment) -> Vec<
         borrowers: Vec::new(),
     };
     let mut found = Vec::new();
-    while let Some((made, holder)) = tracker.clones.get(found.len()).filter(|_| found.len() < MAX_SENDERS).cloned() {
+    while let Some((made, holder)) = tracker
+        .clones
+        .get(found.len())
+        .filter(|_| found.len() < MAX_SENDERS)
+        .cloned()
+    {
         found.push(tracker.follow(made, holder));
     }
     found
@@ -92,15 +123,22 @@ impl Tracker<'_> {
                     self.own(owner);
                 }
             } else {
-                return Sender { made, drops: std::mem::take(&mut self.drops) };
+                return Sender {
+                    made,
+                    drops: std::mem::take(&mut self.drops),
+                };
             }
         }
         (self.owners, self.borrowers, self.drops) = Default::default();
-        Sender { made, drops: vec![Mark::At(made)] }
+        Sender {
+            made,
+            drops: vec![Mark::At(made)],
+        }
     }
 
     fn own_after(&mut self, (frame, at): Moment, holder: Holder) {
-        self.owners.push((holder, block_of(self.pcfg.body(frame), at), at.raw() + 1));
+        self.owners
+            .push((holder, block_of(self.pcfg.body(frame), at), at.raw() + 1));
     }
 
     fn own(&mut self, (holder, block, from): (Holder, BlockId, u32)) {
@@ -113,7 +151,8 @@ impl Tracker<'_> {
                     Use::Moves(next) if next.frame == frame => self.own_after(at, next),
                     Use::Moves(next) if self.followed.contains(next.frame.index()) => {
                         let entry = self.pcfg.body(next.frame).blocks.iter_enumerated().next();
-                        self.owners.extend(entry.map(|(block, it)| (next, block, it.instructions.start)));
+                        self.owners
+                            .extend(entry.map(|(block, it)| (next, block, it.instructions.start)));
                     }
                     Use::Moves(_) => self.drops.push(Mark::At(at)),
                     other => self.note(at, other),
@@ -124,11 +163,19 @@ impl Tracker<'_> {
             }
         }
         match own.terminator {
-            Terminator::Return(Operand::Local(result)) if result == holder.local => self.give_back(&holder),
+            Terminator::Return(Operand::Local(result)) if result == holder.local => {
+                self.give_back(&holder)
+            }
             Terminator::Return(_) => self.drops.push(Mark::Exit(frame)),
             _ => {
-                let (blocks, next) = (&self.pcfg.body(frame).blocks, successors(self.pcfg, frame, block));
-                self.owners.extend(next.into_iter().map(|it| (holder.clone(), it, blocks[it].instructions.start)));
+                let (blocks, next) = (
+                    &self.pcfg.body(frame).blocks,
+                    successors(self.pcfg, frame, block),
+                );
+                self.owners.extend(
+                    next.into_iter()
+                        .map(|it| (holder.clone(), it, blocks[it].instructions.start)),
+                );
             }
         }
     }
@@ -136,9 +183,18 @@ impl Tracker<'_> {
     fn give_back(&mut self, holder: &Holder) {
         let (pcfg, calls) = (self.pcfg, self.pcfg.callers_of(holder.frame));
         for at in calls.iter().map(|&it| pcfg.moment(it)) {
-            let is_named = !pcfg.declarations.functions[pcfg.frames[holder.frame].key].name.is_empty();
+            let is_named = !pcfg.declarations.functions[pcfg.frames[holder.frame].key]
+                .name
+                .is_empty();
             match op_at(pcfg, at).dest().filter(|_| is_named) {
-                Some(local) => self.own_after(at, Holder { frame: at.0, local, path: holder.path.clone() }),
+                Some(local) => self.own_after(
+                    at,
+                    Holder {
+                        frame: at.0,
+                        local,
+                        path: holder.path.clone(),
+                    },
+                ),
                 None => self.drops.push(Mark::At(at)),
             }
         }
@@ -146,11 +202,21 @@ impl Tracker<'_> {
             // A library's user may do nothing with it but drop it.
             let functions = &pcfg.declarations.functions;
             let owner = functions[pcfg.frames[holder.frame].key].owner.iter();
-            let members = owner.flat_map(|&it| &pcfg.declarations.types[it].members).map(|&it| &functions[it]);
-            let destructors = members.filter(|it| it.name == "drop" && it.of_trait.is_some()).flat_map(|it| pcfg.frames_of(it.at));
+            let members = owner
+                .flat_map(|&it| &pcfg.declarations.types[it].members)
+                .map(|&it| &functions[it]);
+            let destructors = members
+                .filter(|it| it.name == "drop" && it.of_trait.is_some())
+                .flat_map(|it| pcfg.frames_of(it.at));
             let destructors = destructors.filter(|&&it| pcfg.threads_entering(it).next().is_some());
-            let found = self.destroy(&Vec::from_iter(destructors.copied()), holder, Mark::Exit(holder.frame));
-            found.into_iter().for_each(|it| self.note((holder.frame, InstructionId::new(0)), it));
+            let found = self.destroy(
+                &Vec::from_iter(destructors.copied()),
+                holder,
+                Mark::Exit(holder.frame),
+            );
+            found
+                .into_iter()
+                .for_each(|it| self.note((holder.frame, InstructionId::new(0)), it));
         }
     }
 
@@ -160,12 +226,17 @@ impl Tracker<'_> {
         // A closure that uses what it captures by value takes it, with or without `move`.
         let is_captured = body.locals[holder.local].captures.is_some();
         for (at, instruction) in body.instructions.iter_enumerated() {
-            if matches!(instruction.op, Op::Drop { .. }) || instruction.op.dest() == Some(holder.local) && !is_captured {
+            if matches!(instruction.op, Op::Drop { .. })
+                || instruction.op.dest() == Some(holder.local) && !is_captured
+            {
                 continue;
             }
             for found in self.uses_at((frame, at), holder) {
                 match found {
-                    Use::Moves(next) if !is_captured && (next.frame == frame || self.may_be_reference(&next)) => {
+                    Use::Moves(next)
+                        if !is_captured
+                            && (next.frame == frame || self.may_be_reference(&next)) =>
+                    {
                         self.borrowers.push(next);
                     }
                     Use::Moves(_) => self.drops.push(Mark::At((frame, at))),
@@ -181,7 +252,10 @@ impl Tracker<'_> {
     fn may_be_reference(&self, holder: &Holder) -> bool {
         let local = &self.pcfg.body(holder.frame).locals[holder.local];
         let ir = &self.pcfg.workspace.files[self.pcfg.frames[holder.frame].function.file].ir;
-        local.captures.is_some() || local.declared.is_some_and(|it| matches!(ir.type_refs[it], TypeRef::Reference(_)))
+        local.captures.is_some()
+            || local
+                .declared
+                .is_some_and(|it| matches!(ir.type_refs[it], TypeRef::Reference(_)))
     }
 
     fn note(&mut self, at: Moment, found: Use) {
@@ -196,41 +270,82 @@ impl Tracker<'_> {
     fn uses_at(&self, at: Moment, holder: &Holder) -> Vec<Use> {
         let (op, own) = (op_at(self.pcfg, at), Operand::Local(holder.local));
         let dropped = || vec![Use::Drops(Mark::At(at))];
-        let within = |local, path| Holder { frame: at.0, local, path };
+        let within = |local, path| Holder {
+            frame: at.0,
+            local,
+            path,
+        };
         let wrapped = |local, field: Name| match holder.path.len() {
             MAX_PATH.. => dropped(),
-            _ => vec![Use::Moves(within(local, [field].into_iter().chain(holder.path.clone()).collect()))],
+            _ => vec![Use::Moves(within(
+                local,
+                [field].into_iter().chain(holder.path.clone()).collect(),
+            ))],
         };
         match *op {
-            Op::Drop { local } if local == holder.local => self.destroy(&self.callees(at), holder, Mark::At(at)),
-            Op::Closure { function, moves, .. } => self.capture(at, function, moves, holder),
+            Op::Drop { local } if local == holder.local => {
+                self.destroy(&self.callees(at), holder, Mark::At(at))
+            }
+            Op::Closure {
+                function, moves, ..
+            } => self.capture(at, function, moves, holder),
             _ if op.dest() == Some(holder.local) => dropped(),
             _ if !uses(op, holder.local) => Vec::new(),
             Op::Test { .. } | Op::Compute { .. } => Vec::new(),
-            Op::Assign { dest, .. } | Op::Unwrap { dest, .. } => vec![Use::Moves(within(dest, holder.path.clone()))],
-            Op::Read { dest, place } => Vec::from_iter(path_from(place, &holder.path).map(|it| Use::Moves(within(dest, it)))),
-            Op::Borrow { dest, place, .. } => Vec::from_iter(path_from(place, &holder.path).map(|it| Use::Lends(within(dest, it)))),
-            Op::Write { place, value } if value != own && path_from(place, &holder.path).is_none() => Vec::new(),
-            Op::Struct { dest, ref fields, .. } => match fields.iter().find(|it| it.1 == own) {
+            Op::Assign { dest, .. } | Op::Unwrap { dest, .. } => {
+                vec![Use::Moves(within(dest, holder.path.clone()))]
+            }
+            Op::Read { dest, place } => Vec::from_iter(
+                path_from(place, &holder.path).map(|it| Use::Moves(within(dest, it))),
+            ),
+            Op::Borrow { dest, place, .. } => Vec::from_iter(
+                path_from(place, &holder.path).map(|it| Use::Lends(within(dest, it))),
+            ),
+            Op::Write { place, value }
+                if value != own && path_from(place, &holder.path).is_none() =>
+            {
+                Vec::new()
+            }
+            Op::Struct {
+                dest, ref fields, ..
+            } => match fields.iter().find(|it| it.1 == own) {
                 Some(&(field, _)) => wrapped(dest, field),
                 None => dropped(),
             },
-            Op::Sequence { dest, kind: SequenceKind::Tuple, ref items } => {
-                wrapped(dest, Name::from(&items.iter().take_while(|&&it| it != own).count().to_string()))
-            }
+            Op::Sequence {
+                dest,
+                kind: SequenceKind::Tuple,
+                ref items,
+            } => wrapped(
+                dest,
+                Name::from(
+                    &items
+                        .iter()
+                        .take_while(|&&it| it != own)
+                        .count()
+                        .to_string(),
+                ),
+            ),
             Op::Sequence { dest, .. } => wrapped(dest, Name::from("item")),
             Op::Call { dest, .. } => {
                 let (name, is_receiver) = (called_name(op), receiver_of(op) == Some(holder.local));
                 let (callees, body) = (self.callees(at), self.pcfg.body(at.0));
                 let list = receiver_of(op).filter(|&it| {
-                    body.locals[it].name.is_some() && body.locals[it].captures.is_none() && !body.parameters.contains(&it)
+                    body.locals[it].name.is_some()
+                        && body.locals[it].captures.is_none()
+                        && !body.parameters.contains(&it)
                 });
                 match (name, list) {
                     ("drop", _) if !is_receiver => self.destroy(&callees, holder, Mark::At(at)),
-                    _ if !callees.is_empty() => callees.iter().map(|&it| self.pass(at, it, holder)).collect(),
+                    _ if !callees.is_empty() => callees
+                        .iter()
+                        .map(|&it| self.pass(at, it, holder))
+                        .collect(),
                     ("clone", _) => vec![Use::Clones(within(dest, holder.path.clone()))],
                     ("as_ref" | "as_mut", _) => vec![Use::Lends(within(dest, holder.path.clone()))],
-                    _ if PASSING.contains(&name) => vec![Use::Moves(within(dest, holder.path.clone()))],
+                    _ if PASSING.contains(&name) => {
+                        vec![Use::Moves(within(dest, holder.path.clone()))]
+                    }
                     _ if is_receiver && KEEPING.contains(&name) => Vec::new(),
                     ("push", Some(list)) => wrapped(list, Name::from("item")),
                     _ => dropped(),
@@ -248,13 +363,34 @@ impl Tracker<'_> {
     }
 
     fn pass(&self, at: Moment, callee: FrameId, holder: &Holder) -> Use {
-        let (op, function) = (op_at(self.pcfg, at), self.pcfg.workspace.function(self.pcfg.frames[callee].function));
+        let (op, function) = (
+            op_at(self.pcfg, at),
+            self.pcfg
+                .workspace
+                .function(self.pcfg.frames[callee].function),
+        );
         let (arguments, body) = (arguments_of(op), &function.body);
-        let within = |local| Holder { frame: callee, local, path: holder.path.clone() };
-        match (arguments.iter().position(|it| it.local() == Some(holder.local)), body.receiver) {
-            _ if function.name != called_name(op) || arguments.len() != body.parameters.len() || callee == at.0 => Use::Drops(Mark::At(at)),
+        let within = |local| Holder {
+            frame: callee,
+            local,
+            path: holder.path.clone(),
+        };
+        match (
+            arguments
+                .iter()
+                .position(|it| it.local() == Some(holder.local)),
+            body.receiver,
+        ) {
+            _ if function.name != called_name(op)
+                || arguments.len() != body.parameters.len()
+                || callee == at.0 =>
+            {
+                Use::Drops(Mark::At(at))
+            }
             (Some(position), _) => Use::Moves(within(body.parameters[position])),
-            (None, Some(own)) if function.flags.contains(Flags::CONSUMES_RECEIVER) => Use::Moves(within(own)),
+            (None, Some(own)) if function.flags.contains(Flags::CONSUMES_RECEIVER) => {
+                Use::Moves(within(own))
+            }
             (None, Some(own)) => Use::Lends(within(own)),
             (None, None) => Use::Drops(Mark::At(at)),
         }
@@ -262,20 +398,44 @@ impl Tracker<'_> {
 
     fn capture(&self, at: Moment, function: FunctionId, moves: bool, holder: &Holder) -> Vec<Use> {
         let pcfg = self.pcfg;
-        let function = FunctionRef { function, ..pcfg.frames[at.0].function };
+        let function = FunctionRef {
+            function,
+            ..pcfg.frames[at.0].function
+        };
         let body = &pcfg.workspace.function(function).body;
         let Some(local) = body.locals.position(|it| it.captures == Some(holder.local)) else {
             return Vec::new();
         };
         // A closure may take only the fields that it names.
-        let takes_it = holder.path.is_empty() || body.instructions.iter().any(|it| match it.op {
-            Op::Read { place, .. } | Op::Borrow { place, .. } if place.base() == Some(local) => path_from(place, &holder.path).is_some(),
-            ref op => receiver_of(op) == Some(local) || arguments_of(op).contains(&Operand::Local(local)),
+        let takes_it = holder.path.is_empty()
+            || body.instructions.iter().any(|it| match it.op {
+                Op::Read { place, .. } | Op::Borrow { place, .. }
+                    if place.base() == Some(local) =>
+                {
+                    path_from(place, &holder.path).is_some()
+                }
+                ref op => {
+                    receiver_of(op) == Some(local)
+                        || arguments_of(op).contains(&Operand::Local(local))
+                }
+            });
+        let frames = pcfg
+            .frames_of(function)
+            .iter()
+            .filter(|&&it| pcfg.frames[it].environment == Some(at.0));
+        let holders = frames.map(|&frame| Holder {
+            frame,
+            local,
+            path: holder.path.clone(),
         });
-        let frames = pcfg.frames_of(function).iter().filter(|&&it| pcfg.frames[it].environment == Some(at.0));
-        let holders = frames.map(|&frame| Holder { frame, local, path: holder.path.clone() });
-        let found: Vec<_> = holders.map(if moves { Use::Moves } else { Use::Lends }).collect();
-        if found.is_empty() || moves && !takes_it { vec![Use::Drops(Mark::At(at))] } else { found }
+        let found: Vec<_> = holders
+            .map(if moves { Use::Moves } else { Use::Lends })
+            .collect();
+        if found.is_empty() || moves && !takes_it {
+            vec![Use::Drops(Mark::At(at))]
+        } else {
+            found
+        }
     }
 
     /// A field is dropped after its owner's destructor and those of the fields before it.
@@ -283,14 +443,28 @@ impl Tracker<'_> {
         let (pcfg, fields) = (self.pcfg, &self.pcfg.declarations.fields);
         let (mut found, mut dropped) = (Vec::new(), otherwise);
         for &frame in destructors {
-            let (Some(owner), Some(local)) = (pcfg.declarations.functions[pcfg.frames[frame].key].owner, pcfg.body(frame).receiver) else {
+            let (Some(owner), Some(local)) = (
+                pcfg.declarations.functions[pcfg.frames[frame].key].owner,
+                pcfg.body(frame).receiver,
+            ) else {
                 break;
             };
-            let named = || fields.iter_enumerated().filter(|it| holder.path.first() == Some(&it.1.name));
+            let named = || {
+                fields
+                    .iter_enumerated()
+                    .filter(|it| holder.path.first() == Some(&it.1.name))
+            };
             if named().any(|it| it.1.owner == Some(owner)) {
-                found.push(Use::Lends(Holder { frame, local, path: holder.path.clone() }));
+                found.push(Use::Lends(Holder {
+                    frame,
+                    local,
+                    path: holder.path.clone(),
+                }));
             } else if !named().any(|(id, field)| {
-                let mut earlier = fields[..id].iter().rev().take_while(|it| it.owner == field.owner);
+                let mut earlier = fields[..id]
+                    .iter()
+                    .rev()
+                    .take_while(|it| it.owner == field.owner);
                 earlier.any(|it| mentions(&it.declared.ty, owner))
             }) {
                 break;
@@ -307,8 +481,12 @@ impl Tracker<'_> {
 /// The rest of the path, if the place is on it.
 fn path_from(place: Place, path: &Path) -> Option<Path> {
     match place {
-        Place::Variant { variant, .. } if PASSING.contains(&variant.name.as_str()) => Some(path.clone()),
-        Place::Field { name, .. } | Place::Variant { name, .. } => (path.first() == Some(&name)).then(|| Path::from(&path[1..])),
+        Place::Variant { variant, .. } if PASSING.contains(&variant.name.as_str()) => {
+            Some(path.clone())
+        }
+        Place::Field { name, .. } | Place::Variant { name, .. } => {
+            (path.first() == Some(&name)).then(|| Path::from(&path[1..]))
+        }
         Place::Element { .. } => path.first().map(|_| Path::from(&path[1..])),
         Place::Local(_) | Place::Deref(_) => Some(path.clone()),
         Place::Named(_) => None,

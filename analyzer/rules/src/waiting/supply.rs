@@ -47,7 +47,10 @@ impl Judge<'_> {
         let (survey, pcfg, operation) = (self.survey, self.survey.pcfg, need.operation);
         let lack = match &need.want {
             &Want::Supply { side, amount } => {
-                let mut each = survey.objects_of(operation).iter().map(|&it| self.shortage(operation, (it, side), amount, walk));
+                let mut each = survey
+                    .objects_of(operation)
+                    .iter()
+                    .map(|&it| self.shortage(operation, (it, side), amount, walk));
                 let first = each.next()??;
                 each.try_fold(first, |mut all, it| {
                     all.awaited.extend(it?.awaited);
@@ -57,22 +60,45 @@ impl Judge<'_> {
             &Want::Disconnection(channel) => self.connection(channel, walk, Lack::default())?,
             Want::EndOfAny | Want::EndOfAll => {
                 let threads = survey.joined_by(operation);
-                let running: Vec<_> = threads.iter().filter(|&&it| self.is_unfinished(it, walk)).map(|&it| Mark::End(it)).collect();
-                let is_lacking = running.len() == threads.len() || !running.is_empty() && matches!(need.want, Want::EndOfAll);
-                is_lacking.then(|| Lack { awaited: running, ..Lack::default() })?
+                let running: Vec<_> = threads
+                    .iter()
+                    .filter(|&&it| self.is_unfinished(it, walk))
+                    .map(|&it| Mark::End(it))
+                    .collect();
+                let is_lacking = running.len() == threads.len()
+                    || !running.is_empty() && matches!(need.want, Want::EndOfAll);
+                is_lacking.then(|| Lack {
+                    awaited: running,
+                    ..Lack::default()
+                })?
             }
             Want::Room { pool, earlier } => {
                 let running = earlier.iter().filter(|&&it| self.is_unfinished(it, walk));
-                let instances = |&it: &ThreadId| Some(survey.most_instances(it, Period::Call)).filter(|&it| it != ANY).unwrap_or(1);
-                let is_full = running.clone().map(instances).fold(0, u32::saturating_add) >= pool.size;
+                let instances = |&it: &ThreadId| {
+                    Some(survey.most_instances(it, Period::Call))
+                        .filter(|&it| it != ANY)
+                        .unwrap_or(1)
+                };
+                let is_full =
+                    running.clone().map(instances).fold(0, u32::saturating_add) >= pool.size;
                 let awaited = running.map(|&it| Mark::End(it)).collect();
-                return is_full.then(|| Lack { awaited, full_pool: Some(*pool), ..Lack::default() });
+                return is_full.then(|| Lack {
+                    awaited,
+                    full_pool: Some(*pool),
+                    ..Lack::default()
+                });
             }
         };
-        let of_threads = pcfg.threads_of(operation.frame).map(|it| &pcfg.threads[it].interrupted_at);
-        let of_objects = survey.objects_of(operation).iter().map(|&it| &pcfg.objects[it].interrupted_at);
+        let of_threads = pcfg
+            .threads_of(operation.frame)
+            .map(|it| &pcfg.threads[it].interrupted_at);
+        let of_objects = survey
+            .objects_of(operation)
+            .iter()
+            .map(|&it| &pcfg.objects[it].interrupted_at);
         let mut interrupts = of_threads.chain(of_objects).flatten();
-        (!interrupts.any(|&it| self.is_started(it) && self.can_happen(Mark::At(it), walk))).then_some(lack)
+        (!interrupts.any(|&it| self.is_started(it) && self.can_happen(Mark::At(it), walk)))
+            .then_some(lack)
     }
 
     fn is_started(&self, at: Moment) -> bool {
@@ -84,8 +110,12 @@ impl Judge<'_> {
         match mark {
             _ if self.unhindered.has(mark) => walk.has(mark),
             Mark::At((frame, at)) => {
-                let mut earlier = (0..at.raw()).rev().map(|it| Mark::At((frame, InstructionId::from_raw(it))));
-                earlier.find(|&it| self.unhindered.has(it)).is_none_or(|it| walk.has(it))
+                let mut earlier = (0..at.raw())
+                    .rev()
+                    .map(|it| Mark::At((frame, InstructionId::from_raw(it))));
+                earlier
+                    .find(|&it| self.unhindered.has(it))
+                    .is_none_or(|it| walk.has(it))
             }
             _ => true,
         }
@@ -94,12 +124,20 @@ impl Judge<'_> {
     /// One that never ends anyway is a server, and one that was not started is not waited for.
     fn is_unfinished(&self, thread: ThreadId, walk: &Walk) -> bool {
         let (pcfg, mut starts) = (self.survey.pcfg, self.survey.starts[thread].iter());
-        !self.can_happen(Mark::End(thread), walk) && starts.any(|&it| walk.has(Mark::At(pcfg.moment(it))))
+        !self.can_happen(Mark::End(thread), walk)
+            && starts.any(|&it| walk.has(Mark::At(pcfg.moment(it))))
     }
 
-    fn shortage(&self, wait: EventRef, (object, side): (ObjectId, Side), amount: u32, walk: &Walk) -> Option<Lack> {
+    fn shortage(
+        &self,
+        wait: EventRef,
+        (object, side): (ObjectId, Side),
+        amount: u32,
+        walk: &Walk,
+    ) -> Option<Lack> {
         let lack = self.supply(wait, (object, side), walk, MAX_STAGES);
-        let can_close = self.survey.pcfg.objects[object].kind == ObjectKind::Channel && drops_values(self.survey.pcfg, wait.frame);
+        let can_close = self.survey.pcfg.objects[object].kind == ObjectKind::Channel
+            && drops_values(self.survey.pcfg, wait.frame);
         match side {
             _ if lack.available >= amount => None,
             Side::Takes if can_close => self.connection(object, walk, lack),
@@ -113,14 +151,25 @@ impl Judge<'_> {
     fn connection(&self, channel: ObjectId, walk: &Walk, mut lack: Lack) -> Option<Lack> {
         let (survey, pcfg) = (self.survey, self.survey.pcfg);
         let made = pcfg.objects[channel].made?;
-        let known = Rc::clone(self.senders.borrow_mut().entry(channel).or_insert_with(|| Rc::new(senders(pcfg, self.followed, made))));
+        let known = Rc::clone(
+            self.senders
+                .borrow_mut()
+                .entry(channel)
+                .or_insert_with(|| Rc::new(senders(pcfg, self.followed, made))),
+        );
         for sender in known.iter().filter(|it| !it.drops.is_empty()) {
-            if walk.has(Mark::At(sender.made)) && !sender.drops.iter().any(|&it| self.can_happen(it, walk)) {
+            if walk.has(Mark::At(sender.made))
+                && !sender.drops.iter().any(|&it| self.can_happen(it, walk))
+            {
                 lack.senders.push(sender.made);
                 lack.awaited.extend(&sender.drops);
             }
         }
-        for &send in survey.on(channel, Side::Gives).iter().filter(|&&it| survey.objects_of(it).len() == 1) {
+        for &send in survey
+            .on(channel, Side::Gives)
+            .iter()
+            .filter(|&&it| survey.objects_of(it).len() == 1)
+        {
             let mark = Mark::At(pcfg.moment(send));
             if self.unhindered.has(mark) && !walk.has(mark) && !lack.unreached.contains(&send) {
                 lack.unreached.push(send);
@@ -130,7 +179,13 @@ impl Judge<'_> {
         (!lack.awaited.is_empty()).then_some(lack)
     }
 
-    fn supply(&self, wait: EventRef, (id, side): (ObjectId, Side), walk: &Walk, stages: u32) -> Lack {
+    fn supply(
+        &self,
+        wait: EventRef,
+        (id, side): (ObjectId, Side),
+        walk: &Walk,
+        stages: u32,
+    ) -> Lack {
         let (survey, pcfg, object) = (self.survey, self.survey.pcfg, &self.survey.pcfg.objects[id]);
         let (mut lack, mut parties, period) = (Lack::default(), Vec::new(), survey.period(id));
         lack.available = survey.initial_supply(id, side);
@@ -143,13 +198,23 @@ impl Judge<'_> {
             }
             let mut more = 0_u32;
             if object.kind == ObjectKind::Barrier && survey.waits_at(at) {
-                for thread in pcfg.threads_of(ender.frame).filter(|it| !parties.contains(it)).collect::<Vec<_>>() {
+                for thread in pcfg
+                    .threads_of(ender.frame)
+                    .filter(|it| !parties.contains(it))
+                    .collect::<Vec<_>>()
+                {
                     parties.push(thread);
                     let instances = survey.most_instances(thread, period);
-                    more = more.saturating_add(self.within_pool(thread, instances, period, walk, &mut lack));
+                    more = more.saturating_add(
+                        self.within_pool(thread, instances, period, walk, &mut lack),
+                    );
                 }
             } else {
-                more = if object.kind == ObjectKind::Barrier { ANY } else { survey.most_given(ender, period) };
+                more = if object.kind == ObjectKind::Barrier {
+                    ANY
+                } else {
+                    survey.most_given(ender, period)
+                };
                 if let Some(thread) = survey.only_thread(ender.frame) {
                     more = self.within_pool(thread, more, period, walk, &mut lack);
                 }
@@ -168,17 +233,37 @@ impl Judge<'_> {
         let is_walked = |it: EventRef| self.unhindered.has(Mark::At(pcfg.moment(it)));
         let place = |it: EventRef| pcfg.location(pcfg.moment(it));
         // The copy of a `finally` that runs after an exception stands in for the one that is walked.
-        let is_copy = |it: EventRef| !is_walked(it) && all.iter().take(64).any(|&other| is_walked(other) && place(other) == place(it));
-        let is_lost = |it: EventRef| object.kind == ObjectKind::Condition && survey.is_sure_to_miss(wait, it, id);
+        let is_copy = |it: EventRef| {
+            !is_walked(it)
+                && all
+                    .iter()
+                    .take(64)
+                    .any(|&other| is_walked(other) && place(other) == place(it))
+        };
+        let is_lost = |it: EventRef| {
+            object.kind == ObjectKind::Condition && survey.is_sure_to_miss(wait, it, id)
+        };
         let is_run = |it: EventRef| object.escapes || self.is_started(pcfg.moment(it));
-        all.iter().copied().filter(|&it| is_run(it) && !is_copy(it) && !is_lost(it)).collect()
+        all.iter()
+            .copied()
+            .filter(|&it| is_run(it) && !is_copy(it) && !is_lost(it))
+            .collect()
     }
 
     /// While none of its instances ends, only as many start as the pool has threads.
-    fn within_pool(&self, thread: ThreadId, count: u32, period: Period, walk: &Walk, lack: &mut Lack) -> u32 {
+    fn within_pool(
+        &self,
+        thread: ThreadId,
+        count: u32,
+        period: Period,
+        walk: &Walk,
+        lack: &mut Lack,
+    ) -> u32 {
         let instances = self.survey.most_instances(thread, period);
         match self.survey.pcfg.threads[thread].pool {
-            Some(pool) if count != ANY && instances > pool.size && self.is_unfinished(thread, walk) => {
+            Some(pool)
+                if count != ANY && instances > pool.size && self.is_unfinished(thread, walk) =>
+            {
                 lack.full_pool = Some(pool);
                 lack.awaited.push(Mark::End(thread));
                 count.div_ceil(instances).saturating_mul(pool.size)
@@ -188,13 +273,29 @@ impl Judge<'_> {
     }
 
     /// How often a receive can run, if each round of its loop sends to a queue that nobody empties.
-    fn rounds_until_full(&self, receive: EventRef, walk: &Walk, stages: u32, lack: &mut Lack) -> u32 {
-        let (survey, pcfg, (frame, at)) = (self.survey, self.survey.pcfg, self.survey.pcfg.moment(receive));
+    fn rounds_until_full(
+        &self,
+        receive: EventRef,
+        walk: &Walk,
+        stages: u32,
+        lack: &mut Lack,
+    ) -> u32 {
+        let (survey, pcfg, (frame, at)) = (
+            self.survey,
+            self.survey.pcfg,
+            self.survey.pcfg.moment(receive),
+        );
         let loops = survey.loops(frame);
-        let Some(id) = loops.around(at).filter(|&it| loops.loops[it].outer.is_none()) else {
+        let Some(id) = loops
+            .around(at)
+            .filter(|&it| loops.loops[it].outer.is_none())
+        else {
             return ANY;
         };
-        for (send, event) in pcfg.events_of(frame).filter(|it| loops.around(it.1.at) == Some(id)) {
+        for (send, event) in pcfg
+            .events_of(frame)
+            .filter(|it| loops.around(it.1.at) == Some(id))
+        {
             if let Some((Action::Send(_), &[queue])) = survey.cx.action(send)
                 && !survey.objects_of(receive).contains(&queue)
                 && survey.blocks(send)
@@ -207,7 +308,9 @@ impl Judge<'_> {
                     lack.held_up.extend([send].into_iter().chain(room.held_up));
                     lack.unreached.extend(room.unreached);
                     lack.awaited.extend(room.awaited);
-                    return room.available.saturating_add(survey.most_entries(frame, survey.period(queue)));
+                    return room
+                        .available
+                        .saturating_add(survey.most_entries(frame, survey.period(queue)));
                 }
             }
         }
@@ -218,13 +321,22 @@ impl Judge<'_> {
 impl Survey<'_> {
     /// The permits or the free places that it starts with.
     pub fn initial_supply(&self, object: ObjectId, side: Side) -> u32 {
-        let has_some = side == Side::Gives || self.pcfg.objects[object].kind == ObjectKind::Semaphore;
-        if has_some { self.size(object).unwrap_or(ANY) } else { 0 }
+        let has_some =
+            side == Side::Gives || self.pcfg.objects[object].kind == ObjectKind::Semaphore;
+        if has_some {
+            self.size(object).unwrap_or(ANY)
+        } else {
+            0
+        }
     }
 
     /// How many signals, messages or free places an operation can give in all.
     pub fn most_given(&self, at: EventRef, period: Period) -> u32 {
-        if self.is_bulk(at) { ANY } else { self.most_runs(self.pcfg.moment(at), period) }
+        if self.is_bulk(at) {
+            ANY
+        } else {
+            self.most_runs(self.pcfg.moment(at), period)
+        }
     }
 
     fn is_bulk(&self, at: EventRef) -> bool {
@@ -239,7 +351,12 @@ impl Survey<'_> {
     /// Whether an arrival at a barrier stays there, so that its thread counts once.
     pub fn waits_at(&self, (frame, at): Moment) -> bool {
         let mut events = self.pcfg.events_of(frame).filter(|it| it.1.at == at);
-        events.any(|it| matches!(self.cx.action(it.0), Some((Action::Wait(Waits::Forever), _))) && self.blocks(it.0))
+        events.any(|it| {
+            matches!(
+                self.cx.action(it.0),
+                Some((Action::Wait(Waits::Forever), _))
+            ) && self.blocks(it.0)
+        })
     }
 
     /// Whether a notify is over before a wait that no test can skip.
@@ -249,11 +366,21 @@ impl Survey<'_> {
             let mut blocks = pcfg.body(frame).blocks.iter();
             !blocks.any(|it| matches!(it.terminator, threadchart_ir::Terminator::Branch { .. }))
         };
-        let Some((waiter, notifier)) = self.only_thread(wait.frame).zip(self.only_thread(notify.frame)) else {
+        let Some((waiter, notifier)) = self
+            .only_thread(wait.frame)
+            .zip(self.only_thread(notify.frame))
+        else {
             return false;
         };
         is_straight(wait.frame)
-            && pcfg.callers_of(wait.frame).iter().all(|it| is_straight(it.frame))
-            && pcfg.precedes((notifier, pcfg.moment(notify)), (waiter, pcfg.moment(wait)), object)
+            && pcfg
+                .callers_of(wait.frame)
+                .iter()
+                .all(|it| is_straight(it.frame))
+            && pcfg.precedes(
+                (notifier, pcfg.moment(notify)),
+                (waiter, pcfg.moment(wait)),
+                object,
+            )
     }
 }

@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use threadchart_ir::{FileId, IndexVec};
 use threadchart_pcfg::{
-    Action, EventKind, EventRef, FrameId, GapKind, Loops, ObjectId, ObjectKind, Origin, Pcfg, ProgramKind, ThreadId,
+    Action, EventKind, EventRef, FrameId, GapKind, Loops, ObjectId, ObjectKind, Origin, Pcfg,
+    ProgramKind, ThreadId,
 };
 use threadchart_resolve::{FunctionKey, TypeId};
 
@@ -76,11 +77,16 @@ impl<'p> Survey<'p> {
         for &at in &cx.operations {
             match &pcfg.event(at).kind {
                 EventKind::Operation { action, objects } => {
-                    for key in objects.iter().filter_map(|&it| Some((it, Side::of(*action)?))) {
+                    for key in objects
+                        .iter()
+                        .filter_map(|&it| Some((it, Side::of(*action)?)))
+                    {
                         survey.operations.entry(key).or_default().push(at);
                     }
                 }
-                EventKind::Spawn { threads } => threads.iter().for_each(|&it| survey.starts[it].push(at)),
+                EventKind::Spawn { threads } => {
+                    threads.iter().for_each(|&it| survey.starts[it].push(at))
+                }
                 EventKind::Join { .. } => survey.joins.push(at),
                 EventKind::Call { .. } => {}
             }
@@ -89,7 +95,9 @@ impl<'p> Survey<'p> {
     }
 
     pub fn on(&self, object: ObjectId, side: Side) -> &[EventRef] {
-        self.operations.get(&(object, side)).map_or(&[], Vec::as_slice)
+        self.operations
+            .get(&(object, side))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn objects_of(&self, at: EventRef) -> &'p [ObjectId] {
@@ -120,23 +128,49 @@ impl<'p> Survey<'p> {
     /// Whether every operation on it is in the graph.
     pub fn is_fully_seen(&self, id: ObjectId) -> bool {
         let (pcfg, object) = (self.pcfg, &self.pcfg.objects[id]);
-        let Some(made) = object.made.filter(|_| matches!(object.origin, Origin::Once | Origin::Repeated)) else {
+        let Some(made) = object
+            .made
+            .filter(|_| matches!(object.origin, Origin::Once | Origin::Repeated))
+        else {
             return false;
         };
         // Only in a library is every method that unseen code can call an entry.
-        let is_reached_unseen = object.escapes && !pcfg.threads_of(made.0).all(|it| self.is_in_library(it));
+        let is_reached_unseen =
+            object.escapes && !pcfg.threads_of(made.0).all(|it| self.is_in_library(it));
         // A thread notifies its own monitor when it ends.
         let is_thread = self.is_thread(id);
         let is_filled_at_first = object.kind == ObjectKind::Channel
-            && pcfg.calls_at(made).any(|call| call.arguments.iter().any(|it| it.var.is_some()));
-        let users = self.on(id, Side::Takes).iter().chain(self.on(id, Side::Gives));
-        let mut files = users.map(|it| it.frame).chain([made.0]).map(|it| pcfg.frames[it].function.file);
-        !(object.is_handed_out || is_reached_unseen || is_thread || is_filled_at_first || files.any(|it| self.obscure.contains(&it)))
+            && pcfg
+                .calls_at(made)
+                .any(|call| call.arguments.iter().any(|it| it.var.is_some()));
+        let users = self
+            .on(id, Side::Takes)
+            .iter()
+            .chain(self.on(id, Side::Gives));
+        // An object that travels between files may pass through a gap in any other.
+        let home = pcfg.frames[made.0].function.file;
+        let is_doubtful =
+            |file| self.obscure.contains(&file) || file != home && !self.obscure.is_empty();
+        let mut files = users
+            .map(|it| it.frame)
+            .chain([made.0])
+            .map(|it| pcfg.frames[it].function.file);
+        !(object.is_handed_out
+            || is_reached_unseen
+            || is_thread
+            || is_filled_at_first
+            || files.any(is_doubtful))
     }
 
     pub fn is_thread(&self, id: ObjectId) -> bool {
         let types = &self.pcfg.declarations.types;
-        let is_thread = |ty: TypeId| types[ty].ancestors.iter().chain([&ty]).any(|&it| types[it].name == "Thread");
+        let is_thread = |ty: TypeId| {
+            types[ty]
+                .ancestors
+                .iter()
+                .chain([&ty])
+                .any(|&it| types[it].name == "Thread")
+        };
         self.pcfg.objects[id].ty.is_some_and(is_thread)
     }
 
@@ -155,7 +189,11 @@ impl<'p> Survey<'p> {
 
     /// What the operations on one instance of it are counted over.
     pub fn period(&self, id: ObjectId) -> Period {
-        if self.pcfg.objects[id].confined { Period::Call } else { Period::Program }
+        if self.pcfg.objects[id].confined {
+            Period::Call
+        } else {
+            Period::Program
+        }
     }
 
     /// Whether all the operations of one thread's run meet one instance of it.

@@ -71,7 +71,10 @@ impl<'w> Walk<'w> {
 
     /// What only passing a gate would add to this walk.
     pub fn beyond(&'w self, gate: Gate) -> Self {
-        let mut walk = Self { base: Some(self), ..Self::new(self.survey, self.followed) };
+        let mut walk = Self {
+            base: Some(self),
+            ..Self::new(self.survey, self.followed)
+        };
         walk.open(gate);
         walk.run(|_| false);
         walk
@@ -101,7 +104,12 @@ impl<'w> Walk<'w> {
                 Step::Try(gate) if is_shut(gate) => stopped.push(gate),
                 Step::Try(gate) | Step::Pass(gate) => match gate {
                     Gate::After((frame, at)) => {
-                        self.advance(frame, block_of(pcfg.body(frame), at), at.raw() + 1, &is_shut);
+                        self.advance(
+                            frame,
+                            block_of(pcfg.body(frame), at),
+                            at.raw() + 1,
+                            &is_shut,
+                        );
                     }
                     Gate::Edge(frame, _, to) => self.pending.push(Step::Enter(frame, to)),
                     Gate::Start(thread) => {
@@ -120,12 +128,19 @@ impl<'w> Walk<'w> {
             Mark::Exit(frame) => self.has_bit(frame, self.exit_bit(frame)),
             Mark::End(thread) => {
                 let mut walks = std::iter::successors(Some(self), |it| it.base);
-                walks.any(|it| it.started.contains(&thread)) && self.any_returns(&self.survey.entries[thread])
+                walks.any(|it| it.started.contains(&thread))
+                    && self.any_returns(&self.survey.entries[thread])
             }
         }
     }
 
-    fn advance(&mut self, frame: FrameId, block: BlockId, from: u32, is_shut: &impl Fn(Gate) -> bool) {
+    fn advance(
+        &mut self,
+        frame: FrameId,
+        block: BlockId,
+        from: u32,
+        is_shut: &impl Fn(Gate) -> bool,
+    ) {
         let pcfg = self.survey.pcfg;
         let own = &pcfg.body(frame).blocks[block];
         let all = &pcfg.frames[frame].events;
@@ -139,7 +154,8 @@ impl<'w> Walk<'w> {
             for event in events {
                 self.enter(event.targets());
                 if let EventKind::Spawn { threads } = &event.kind {
-                    self.pending.extend(threads.iter().map(|&it| Step::Try(Gate::Start(it))));
+                    self.pending
+                        .extend(threads.iter().map(|&it| Step::Try(Gate::Start(it))));
                 }
             }
             if !self.has_returned(events) {
@@ -153,12 +169,16 @@ impl<'w> Walk<'w> {
             self.leave(frame);
         }
         let next = successors(pcfg, frame, block).into_iter();
-        self.pending.extend(next.map(|it| Step::Try(Gate::Edge(frame, block, it))));
+        self.pending
+            .extend(next.map(|it| Step::Try(Gate::Edge(frame, block, it))));
     }
 
     fn enter(&mut self, frames: &[FrameId]) {
-        let followed = frames.iter().filter(|it| self.followed.contains(it.index()));
-        self.pending.extend(followed.map(|&it| Step::Enter(it, Body::ENTRY)));
+        let followed = frames
+            .iter()
+            .filter(|it| self.followed.contains(it.index()));
+        self.pending
+            .extend(followed.map(|&it| Step::Enter(it, Body::ENTRY)));
     }
 
     fn leave(&mut self, frame: FrameId) {
@@ -178,14 +198,19 @@ impl<'w> Walk<'w> {
 
     fn has_returned(&self, events: &[Event]) -> bool {
         events.iter().all(|event| match &event.kind {
-            EventKind::Call { targets, runs: Runs::Once } if event.basis == Basis::Known => self.any_returns(targets),
+            EventKind::Call {
+                targets,
+                runs: Runs::Once,
+            } if event.basis == Basis::Known => self.any_returns(targets),
             _ => true,
         })
     }
 
     fn any_returns(&self, frames: &[FrameId]) -> bool {
         frames.iter().any(|&it| {
-            !self.followed.contains(it.index()) || self.has(Mark::Exit(it)) || self.survey.pcfg.body(it).blocks.is_empty()
+            !self.followed.contains(it.index())
+                || self.has(Mark::Exit(it))
+                || self.survey.pcfg.body(it).blocks.is_empty()
         })
     }
 
@@ -195,7 +220,8 @@ impl<'w> Walk<'w> {
     }
 
     fn has_bit(&self, frame: FrameId, bit: usize) -> bool {
-        self.reached.get(&frame).is_some_and(|it| it.contains(bit)) || self.base.is_some_and(|it| it.has_bit(frame, bit))
+        self.reached.get(&frame).is_some_and(|it| it.contains(bit))
+            || self.base.is_some_and(|it| it.has_bit(frame, bit))
     }
 
     /// Whether it is new.

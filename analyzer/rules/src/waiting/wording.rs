@@ -15,8 +15,13 @@ impl Context<'_> {
             EventKind::Operation { objects, .. } => format!("`{}`", self.object_name(objects)),
             EventKind::Join { threads, .. } | EventKind::Spawn { threads } => {
                 let thread = threads.first().map(|&it| &self.pcfg.threads[it]);
-                let is_task = thread.is_some_and(|it| it.kind == threadchart_pcfg::ThreadKind::Task);
-                format!("{} `{}`", if is_task { "task" } else { "thread" }, thread.map_or("?", |it| &it.name))
+                let is_task =
+                    thread.is_some_and(|it| it.kind == threadchart_pcfg::ThreadKind::Task);
+                format!(
+                    "{} `{}`",
+                    if is_task { "task" } else { "thread" },
+                    thread.map_or("?", |it| &it.name)
+                )
             }
             EventKind::Call { .. } => String::new(),
         }
@@ -55,7 +60,11 @@ impl Context<'_> {
 
     /// What identifies a wait when lines move.
     pub fn wait_subject(&self, at: EventRef) -> String {
-        format!("{} in {}", self.awaited(at).replace('`', ""), self.function_name(at.frame))
+        format!(
+            "{} in {}",
+            self.awaited(at).replace('`', ""),
+            self.function_name(at.frame)
+        )
     }
 
     pub fn witness_of_hang(&self, hang: &Hang) -> Witness {
@@ -70,23 +79,40 @@ impl Context<'_> {
         for (need, lack) in &hang.waits {
             let (at, what) = (pcfg.moment(need.operation), self.awaited(need.operation));
             match need.want {
-                Want::Room { .. } => note(pcfg.location(at), format!("{what} is queued here, and gets no thread")),
-                Want::Disconnection(_) => traces.push(self.any_trace(&[], at, format!("receives from {what} until its last sender is dropped"))),
+                Want::Room { .. } => note(
+                    pcfg.location(at),
+                    format!("{what} is queued here, and gets no thread"),
+                ),
+                Want::Disconnection(_) => traces.push(self.any_trace(
+                    &[],
+                    at,
+                    format!("receives from {what} until its last sender is dropped"),
+                )),
                 _ => traces.push(self.any_trace(&[], at, self.waiting(need.operation))),
             }
             for &other in lack.held_up.iter().chain(&need.join) {
                 traces.push(self.any_trace(&[], pcfg.moment(other), self.waiting(other)));
             }
             for &ender in lack.unreached.iter().take(MAX_NOTES) {
-                note(pcfg.location(pcfg.moment(ender)), format!("this would {}, but no thread gets here", self.ending(ender)));
+                note(
+                    pcfg.location(pcfg.moment(ender)),
+                    format!("this would {}, but no thread gets here", self.ending(ender)),
+                );
             }
             for &made in lack.senders.iter().take(MAX_NOTES) {
                 note(pcfg.location(made), "this sender is still alive".to_owned());
             }
             if let Some(pool) = lack.full_pool {
-                note(pcfg.location(pool.made), format!("the executor has {}", counted(pool.size, "thread")));
+                note(
+                    pcfg.location(pool.made),
+                    format!("the executor has {}", counted(pool.size, "thread")),
+                );
             }
-            if let Some(&object) = self.action(need.operation).and_then(|it| it.1.first()).filter(|_| lack.senders.is_empty()) {
+            if let Some(&object) = self
+                .action(need.operation)
+                .and_then(|it| it.1.first())
+                .filter(|_| lack.senders.is_empty())
+            {
                 note(pcfg.objects[object].created, format!("{what} is made here"));
             }
         }

@@ -105,8 +105,14 @@ impl Heap {
             let flags = world.code.catalog.fields[field].flags;
             flags.intersects(Flags::PUBLIC | Flags::PROTECTED)
         };
-        let has_users = world.programs.iter().any(|it| it.kind == ProgramKind::Library);
-        let statics = world.statics.iter().filter(|it| has_users && is_public(*it.0));
+        let has_users = world
+            .programs
+            .iter()
+            .any(|it| it.kind == ProgramKind::Library);
+        let statics = world
+            .statics
+            .iter()
+            .filter(|it| has_users && is_public(*it.0));
         let statics = statics.flat_map(|(_, &node)| world.objects_in(node));
         let mut pending: Vec<_> = outside(world).chain(statics).collect();
         let mut marked = FixedBitSet::with_capacity(world.things.len());
@@ -115,7 +121,8 @@ impl Heap {
             if !marked.put(core.index()) {
                 let first = self.cells.partition_point(|cell| cell.0 < core);
                 let own = self.cells[first..].iter().take_while(|cell| cell.0 == core);
-                let open = own.filter(|cell| !matches!(cell.2, Member::Field(it) if !is_public(it)));
+                let open =
+                    own.filter(|cell| !matches!(cell.2, Member::Field(it) if !is_public(it)));
                 pending.extend(open.flat_map(|cell| world.objects_in(cell.1)));
             }
         }
@@ -207,5 +214,7 @@ fn outside<'w>(world: &'w World) -> impl Iterator<Item = ThingId> + 'w {
     let given = things.filter(|(_, it)| it.escaped || matches!(it.what, What::StandIn { .. }));
     let pools = world.pools.values();
     let drawn_from = pools.filter(|pool| world.nodes[pool.node].is_used());
-    given.map(|(id, _)| id).chain(drawn_from.flat_map(|pool| world.objects_in(pool.node)))
+    given
+        .map(|(id, _)| id)
+        .chain(drawn_from.flat_map(|pool| world.objects_in(pool.node)))
 }

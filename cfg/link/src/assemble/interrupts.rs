@@ -19,13 +19,18 @@ impl Assembly<'_, '_> {
                 // A thread that unseen code gave and the source kept is likely to be one that asked
                 // for its own handle. One that is interrupted on the spot is the current thread.
                 let receiver = world.sites[act.call].call.and_then(|it| it.receiver);
-                let is_kept = || receiver.is_some_and(|it| self.summary(at.0).call_that_sets(it).is_none());
+                let is_kept =
+                    || receiver.is_some_and(|it| self.summary(at.0).call_that_sets(it).is_none());
                 if self.is_unseen_thread(thing) && is_kept() {
                     stray = stray.or(Some(at));
                 }
             }
         }
-        for thread in self.threads.iter_mut().filter(|it| it.kind != ThreadKind::Spawned) {
+        for thread in self
+            .threads
+            .iter_mut()
+            .filter(|it| it.kind != ThreadKind::Spawned)
+        {
             thread.interrupted_at.extend(stray);
         }
     }

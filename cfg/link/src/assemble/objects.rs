@@ -117,7 +117,8 @@ impl Assembly<'_, '_> {
     pub(super) fn describe_objects(&self) -> IndexVec<ObjectId, Object> {
         let names = self.names();
         let mut private_to = self.private_objects();
-        let (interrupts, handed_out) = (self.interrupts_by_thing(), self.heap.handed_out(self.world));
+        let (interrupts, handed_out) =
+            (self.interrupts_by_thing(), self.heap.handed_out(self.world));
         let describe = |(id, key): (ObjectId, &super::objects::Key)| {
             let thing = key.identity.thing();
             let (name, type_name, created) = names.describe(key.identity);
@@ -128,7 +129,9 @@ impl Assembly<'_, '_> {
                     .filter(|_| key.kind != ObjectKind::Lock && key.kind.synchronises())
                     .and_then(|it| self.size_of(it)),
                 is_handed_out: thing.is_none_or(|it| handed_out.contains(it.index())),
-                interrupted_at: thing.and_then(|it| interrupts.get(&it).cloned()).unwrap_or_default(),
+                interrupted_at: thing
+                    .and_then(|it| interrupts.get(&it).cloned())
+                    .unwrap_or_default(),
                 reentrant: key.reentrant,
                 private_to: private_to.remove(&id).unwrap_or_default(),
                 locks: if key.kind == ObjectKind::Condition {

@@ -83,7 +83,10 @@ impl Assembly<'_, '_> {
     fn operations(&self) -> Vec<Operation> {
         let world = self.world;
         let of_act = |act: &Act| {
-            let is_operation = !matches!(act.verb, Verb::Join | Verb::Interrupt | Verb::Read | Verb::Write);
+            let is_operation = !matches!(
+                act.verb,
+                Verb::Join | Verb::Interrupt | Verb::Read | Verb::Write
+            );
             let place = act
                 .from
                 .place()

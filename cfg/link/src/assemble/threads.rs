@@ -258,7 +258,11 @@ impl Assembly<'_, '_> {
             _ => None,
         };
         let executor = pool.filter(|it| it.size == 1).map(|_| {
-            self.objects.id(Identity::Thing(executors[0]), Role::Data, ObjectKind::Executor)
+            self.objects.id(
+                Identity::Thing(executors[0]),
+                Role::Data,
+                ObjectKind::Executor,
+            )
         });
         let repeats = |&site: &SiteId| world.sites[site].from.runs == Runs::Repeatedly;
         let reruns = spawn.many || self.callers[entry].iter().any(repeats);
@@ -335,7 +339,8 @@ impl Assembly<'_, '_> {
             == Some(threadchart_effects::Kind::Executor);
         let (made, size) = (self.world.things[executor].made?, self.size_of(executor)?);
         let made = (made.frame, made.at);
-        (is_executor && size > 0 && self.scope_of_thing(executor).is_none()).then_some(Pool { made, size })
+        (is_executor && size > 0 && self.scope_of_thing(executor).is_none())
+            .then_some(Pool { made, size })
     }
 
     fn record_spawns(&mut self, programs: &Reach) {
