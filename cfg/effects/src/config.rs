@@ -33,6 +33,10 @@ pub struct LibraryConfig {
     pub(crate) holder_tests: Vec<String>,
     /// Methods that say whether a thread, a task or a pool has ended.
     pub(crate) end_tests: Vec<String>,
+    /// Functions that give the running thread.
+    pub(crate) own_thread: Vec<String>,
+    /// Methods of atomics that add or subtract.
+    pub(crate) counting: Vec<String>,
     /// Method names that deserve a gap when their receiver's type is not known.
     pub(crate) suspects: Vec<String>,
 }

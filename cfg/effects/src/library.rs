@@ -37,6 +37,8 @@ pub struct Library {
     pub pooled: FxHashSet<Name>,
     pub holder_tests: FxHashSet<Name>,
     pub end_tests: FxHashSet<Name>,
+    pub own_thread: FxHashSet<Name>,
+    pub counting: FxHashSet<Name>,
     pub suspects: FxHashSet<Name>,
     builtins: Vec<Builtins>,
 }
@@ -244,6 +246,8 @@ impl Library {
         self.time_limits.extend(names(&table.time_limits));
         self.pooled.extend(names(&table.pooled));
         self.holder_tests.extend(names(&table.holder_tests));
+        self.own_thread.extend(names(&table.own_thread));
+        self.counting.extend(names(&table.counting));
         self.end_tests.extend(names(&table.end_tests));
         self.suspects.extend(names(&table.suspects));
         self.entries.extend(table.entries.iter().cloned());

@@ -12,7 +12,10 @@ impl Code<'_> {
         let is_guarded = |marks: &[Name]| marks.iter().any(|it| library.guarded_by.contains(it));
         for (key, function) in catalog.functions.iter_enumerated() {
             let marks = &catalog.workspace.function(function.at).attributes;
-            if is_guarded(marks) || self.asks_for_holder(key) {
+            if self.asks_for_holder(key) {
+                claims.lock_testers.insert(key);
+            }
+            if is_guarded(marks) {
                 claims.guarded_functions.insert(key);
             }
             if marks.iter().any(|it| library.thread_safe.contains(it)) {

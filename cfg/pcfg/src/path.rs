@@ -150,7 +150,10 @@ impl Pcfg {
         })?;
         let (&callee, others) = targets.split_first()?;
         let is_same = |it: &FrameId| self.frames[*it].key == self.frames[callee].key;
-        let result = self.summary(callee).result;
+        let mut returned = self.summary(callee).returned();
+        let result = returned
+            .next()
+            .filter(|&first| returned.all(|it| it == first));
         let path = self.follow_path(
             callee,
             result.filter(|_| others.iter().all(is_same))?,

@@ -20,8 +20,10 @@ pub struct Claims {
     pub of_types: IndexVec<TypeId, Claim>,
     /// Marked `@GuardedBy`.
     pub guarded_fields: FxHashSet<FieldId>,
-    /// Their callers hold a lock: they are marked `@GuardedBy`, or they ask who holds one.
+    /// Marked `@GuardedBy`: their callers must hold a lock.
     pub guarded_functions: FxHashSet<FunctionKey>,
+    /// They ask who holds a lock, or read optimistically.
+    pub lock_testers: FxHashSet<FunctionKey>,
     /// Marked `@ThreadSafe` themselves.
     pub safe_functions: FxHashSet<FunctionKey>,
 }
@@ -68,6 +70,8 @@ pub enum DatumKind {
     Volatile,
     Atomic,
     ConcurrentCollection,
+    /// Each call locks it, but a loop over it does not.
+    SynchronizedCollection,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +99,10 @@ impl DatumKind {
     /// Whether each single access is safe, and orders those around it.
     pub fn is_atomic(self) -> bool {
         self >= Self::Volatile
+    }
+
+    pub fn is_collection(self) -> bool {
+        self.is_object() && self != Self::Atomic
     }
 
     /// Whether an access's variable is the datum itself, and not its owner.

@@ -224,6 +224,14 @@ impl Selector {
 }
 
 impl Summary {
+    /// The variable of each `return`.
+    pub fn returned(&self) -> impl Iterator<Item = Var> {
+        self.statements.iter().filter_map(|it| match it.flow {
+            Flow::Copy { dest, source } if Some(dest) == self.result => Some(source),
+            _ => None,
+        })
+    }
+
     /// The first call whose result a variable is.
     pub fn call_that_sets(&self, var: Var) -> Option<(InstructionId, &Call)> {
         self.statements.iter().find_map(|it| match &it.flow {

@@ -17,7 +17,14 @@ const MAX_CALLS: usize = 6;
 
 impl Search<'_> {
     pub(super) fn surely_meet(&self, case: &Case, first: &Way, second: &Way) -> bool {
-        if self.is_user(first) && self.is_user(second) {
+        if case.is_set_up_once
+            && !case.is_counted
+            && !case.is_guarded
+            && !self.is_small_program()
+            && self.claim_of_entry(first) != Claim::ThreadSafe
+        {
+            false
+        } else if self.is_user(first) && self.is_user(second) {
             self.users_meet(case, first, second)
         } else if self.is_in_sight(case.datum, first, second) {
             self.objects_meet(case, first, second)
@@ -46,7 +53,11 @@ impl Search<'_> {
             let mut frames = starts.chain([way.access.at.0]);
             self.is_small_program() || frames.all(|it| self.has_one_context(it))
         };
-        is_clear(first)
+        // Two contexts of one start may be kept apart by anything at all.
+        let [one, other] = [first, second].map(|it| it.thread());
+        let are_twins = one != other && pcfg.threads[one].start == pcfg.threads[other].start;
+        (!are_twins || self.is_small_program())
+            && is_clear(first)
             && is_clear(second)
             && self
                 .common_forebear(first, second)
@@ -102,7 +113,11 @@ impl Search<'_> {
             return !(is_one_thread && ways.iter().all(|it| is_picked(it) && self.is_received(it)));
         }
         if ways.iter().any(|it| is_picked(it)) {
-            return false;
+            // Its maker changes a message after sending it.
+            let changes = |way: &Way| way.root == Root::Made && way.access.stores();
+            return !is_one_thread
+                && ways.iter().any(|it| changes(it))
+                && ways.iter().any(|it| is_picked(it) && self.is_received(it));
         }
         if is_one_thread {
             return datum.common_to.contains(&first.thread())
@@ -140,6 +155,7 @@ impl Search<'_> {
             matches!(way.root, Root::Global | Root::Receiver | Root::Captured)
                 && path.is_none_or(|it| it.members.len() <= MAX_MEMBERS + 1)
                 && !self.sets_up(case.datum, way)
+                && !self.forks_itself(way)
         };
         let is_at_home = |way: &Way| self.is_at_home(way.climb.entry, owner);
         let [one, other] = ways.map(|it| &pcfg.threads[it.thread()]);
@@ -174,6 +190,12 @@ impl Search<'_> {
                 || ways
                     .iter()
                     .all(|it| is_at_home(it) && self.is_small(it.climb.entry) && !is_setting(it)))
+    }
+
+    /// Each instance of such a task has an object of its own.
+    fn forks_itself(&self, way: &Way) -> bool {
+        let start = self.pcfg.threads[way.thread()].start;
+        start.is_some_and(|it| it.function == self.pcfg.frames[way.climb.entry].function)
     }
 
     /// Two calls into a library, on the one instance that its users share.
@@ -212,13 +234,15 @@ impl Search<'_> {
         if !entries.iter().all(|&it| self.is_small(it)) {
             return is_own
                 && is_locked
+                && !ways.iter().all(|it| it.is_protected())
+                && !ways.iter().any(|it| !it.is_locked() && self.is_setter(it))
                 && case.is_mostly_locked()
                 && ways.iter().all(|it| self.is_open_to_users(it));
         }
         let is_compound = case.datum.kind != DatumKind::Field || case.is_counted;
         match is_locked {
             true => {
-                (is_own || self.is_small_program())
+                (is_own && !ways.iter().all(|it| it.is_protected()) || self.is_small_program())
                     && (case.is_stored_under_lock
                         || case.locked >= case.unlocked
                         || self.is_small_program())

@@ -2,15 +2,17 @@
 
 use super::Search;
 use super::locks::Whose;
-use super::paths::{Derived, block_leads, leads, stored_value};
+use super::paths::{Derived, Gate, block_leads, leads, stored_value};
 use super::ways::Way;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::{Flags, FunctionKind, Operand};
-use threadchart_pcfg::{Access, Datum, FrameId};
-use threadchart_resolve::{FunctionInfo, FunctionKey, TypeId};
+use threadchart_pcfg::{Access, Datum, DatumKind, FrameId};
+use threadchart_resolve::{Flow, FunctionInfo, FunctionKey, Member, TypeId};
 
 /// A type with no more methods than this is taken to have one policy for all its fields.
 const SMALL_TYPE: usize = 10;
+/// A function that stores so many fields sets its object up.
+const SET_UP_FIELDS: usize = 3;
 
 /// A datum, with what all its accesses together say of it.
 pub(crate) struct Case<'p> {
@@ -23,6 +25,7 @@ pub(crate) struct Case<'p> {
     pub(super) is_stored_under_lock: bool,
     /// Some write depends on its old value.
     pub(super) is_counted: bool,
+    pub(super) is_set_up_once: bool,
 }
 
 /// How many of a type's methods lock, and how many its users can call.
@@ -78,6 +81,7 @@ impl<'s> Search<'s> {
             is_guarded: datum.field.is_some_and(|it| guarded.contains(&it)),
             locked,
             unlocked: functions.len() - locked,
+            is_set_up_once: self.is_set_up_once(datum, ways),
             is_stored_under_lock: stores().any(is_locked),
             is_counted: stores().any(|it| self.is_computed_from(datum, it.access)),
         }
@@ -95,11 +99,42 @@ impl<'s> Search<'s> {
 
     /// Whether a write happens only after the datum was found to be null, zero or false.
     pub fn fills_gap(&self, datum: &Datum, write: Access) -> bool {
+        self.own_gate(datum, write)
+            .is_some_and(|it| it.truth == Some(false))
+    }
+
+    /// The nearest test of the datum that decides whether a write to it happens.
+    pub(super) fn own_gate(&self, datum: &Datum, write: Access) -> Option<Gate> {
         let (body, at) = (self.pcfg.body(write.at.0), write.at.1);
-        reads_before(datum, write).any(|read| {
-            let gate = Derived::from(body, read.at.1, Some(at)).gate(body, read.at.1, at);
-            gate.is_some_and(|it| it.truth == Some(false))
-        })
+        let gate =
+            |read: &Access| Derived::from(body, read.at.1, Some(at)).gate(body, read.at.1, at);
+        reads_before(datum, write).filter_map(gate).last()
+    }
+
+    /// One function stores it, among several others: the object is of no use until that has run.
+    fn is_set_up_once(&self, datum: &Datum, ways: &[Way]) -> bool {
+        let mut stores = ways
+            .iter()
+            .filter(|it| it.access.stores())
+            .map(|it| it.access.at.0);
+        let Some(first) = stores.next().filter(|_| datum.kind == DatumKind::Field) else {
+            return false;
+        };
+        let fields = self
+            .pcfg
+            .summary(first)
+            .statements
+            .iter()
+            .filter_map(|it| match it.flow {
+                Flow::Store {
+                    member: Member::Field(field),
+                    ..
+                }
+                | Flow::StoreStatic { field, .. } => Some(field),
+                _ => None,
+            });
+        stores.all(|it| self.pcfg.frames[it].key == self.pcfg.frames[first].key)
+            && fields.collect::<FxHashSet<_>>().len() >= SET_UP_FIELDS
     }
 
     /// A thread loops until another stores a constant.

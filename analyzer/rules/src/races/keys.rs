@@ -2,7 +2,7 @@
 
 use super::Search;
 use super::ways::Way;
-use crate::body::{definitions, only_definition};
+use crate::body::{called_name, definitions, only_definition};
 use threadchart_effects::{Modifiers, Step, Verb};
 use threadchart_ir::{InstructionId, LocalId, Op, Operand, Operator, Place, SequenceKind, Span};
 use threadchart_pcfg::{AccessMode, FrameId, Moment};
@@ -16,8 +16,8 @@ const MAX_STEPS: u8 = 24;
 pub(crate) enum Key {
     /// A literal or a constant, as it is written.
     Constant(String),
-    /// It runs through a range that is the same in each thread.
-    Swept,
+    /// It runs through a range from this start.
+    Swept(String),
     /// It depends on the data.
     Scattered,
     /// Each thread may have its own: its number, its name, its share of a range, a ticket.
@@ -32,10 +32,18 @@ struct Scope<'a> {
 }
 
 impl Key {
+    fn swept(self) -> Self {
+        match self {
+            Self::Constant(start) => Self::Swept(start),
+            other => other,
+        }
+    }
+
     pub fn can_equal(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Own, _) | (_, Self::Own) => false,
-            (Self::Constant(own), Self::Constant(other)) => own == other,
+            (Self::Constant(own), Self::Constant(other))
+            | (Self::Swept(own), Self::Swept(other)) => own == other,
             _ => true,
         }
     }
@@ -151,7 +159,7 @@ impl Search<'_> {
             None => {
                 let first = definitions(body, local).next();
                 let first = first.map_or(Key::Own, |(at, _)| self.key_of_result(scope, at, steps));
-                first.max(Key::Swept)
+                first.swept()
             }
         }
     }
@@ -200,7 +208,7 @@ impl Search<'_> {
                         items,
                         ..
                     }) => match (scope.above, items.first()) {
-                        (Some(_), Some(&first)) => self.key(scope, first, steps).max(Key::Swept),
+                        (Some(_), Some(&first)) => self.key(scope, first, steps).swept(),
                         _ => Key::Own,
                     },
                     _ => Key::Scattered,
@@ -210,8 +218,7 @@ impl Search<'_> {
                 Key::Own
             }
             Op::Call { .. }
-                if text.contains("currentThread")
-                    || text.contains("current()") && text.contains("thread") =>
+                if called_name(op).is_some_and(|it| pcfg.library.own_thread.contains(&it)) =>
             {
                 Key::Own
             }

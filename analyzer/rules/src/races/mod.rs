@@ -11,6 +11,9 @@ pub(crate) mod keys;
 pub(crate) mod locks;
 mod overlap;
 pub(crate) mod paths;
+mod roots;
+mod steps;
+mod surroundings;
 pub(crate) mod updates;
 pub(crate) mod ways;
 mod wording;
@@ -29,6 +32,9 @@ use ways::Way;
 
 /// Objects that are tried for one field.
 const MAX_DATA: usize = 12;
+pub(crate) const MAX_NOTES: usize = 24;
+
+type Memo<Key, Item> = RefCell<FxHashMap<Key, Rc<[Item]>>>;
 
 /// What the searches of all data share.
 pub(crate) struct Index {
@@ -45,8 +51,8 @@ pub(crate) struct Search<'s> {
     pub cx: &'s Context<'s>,
     pub pcfg: &'s Pcfg,
     index: &'s Index,
-    climbs: RefCell<FxHashMap<(FrameId, Option<Var>), Rc<[Rc<ways::Climb<'s>>]>>>,
-    steps: RefCell<FxHashMap<(FrameId, u8), Rc<[handover::Step]>>>,
+    climbs: Memo<(FrameId, Option<Var>), Rc<ways::Climb<'s>>>,
+    steps: Memo<(FrameId, u8), steps::Step>,
 }
 
 impl Index {
@@ -73,7 +79,7 @@ impl Index {
         }
         let mut signals: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (at, action, objects) in cx.actions() {
-            for &object in objects.iter().filter(|_| handover::gives(action)) {
+            for &object in objects.iter().filter(|_| steps::gives(action)) {
                 signals.entry(object).or_default().push(pcfg.moment(at));
             }
         }
@@ -85,7 +91,7 @@ impl Index {
     }
 }
 
-/// Gives `examine` the data of each field in turn, until it finds something.
+/// Gives `examine` the data of each field in turn, and keeps the first finding with the notes of all.
 pub(crate) fn find_by_field(
     cx: &Context,
     is_wanted: impl Fn(&Datum) -> bool,
@@ -113,7 +119,19 @@ pub(crate) fn find_by_field(
         };
         let kinds = data.chunk_by(|a, b| a.kind == b.kind);
         let mut tried = kinds.flat_map(|it| it.iter().take(MAX_DATA));
-        tried.find_map(|datum| examine(&search, datum))
+        let mut finding = tried.find_map(|datum| examine(&search, datum))?;
+        let notes = &mut finding.witness.notes;
+        for note in tried
+            .filter_map(|it| examine(&search, it))
+            .flat_map(|it| it.witness.notes)
+        {
+            if notes.iter().all(|it| it.message != note.message) {
+                notes.push(note);
+            }
+        }
+        notes.retain(|it| it.location != finding.location);
+        notes.truncate(MAX_NOTES);
+        Some(finding)
     };
     let fields = data.par_chunk_by(|a, b| declared(a) == declared(b));
     fields.filter_map(of_field).collect()

@@ -1,9 +1,12 @@
 //! Whether starts, joins and executors let two threads be at their accesses at once.
 
 use super::Search;
+use super::steps::{Step, Token};
 use super::ways::Way;
 use smallvec::SmallVec;
 use threadchart_pcfg::{Claim, Datum, Instances, Moment, ThreadId, ThreadKind};
+
+use threadchart_resolve::FunctionKey;
 
 const MAX_GENERATIONS: usize = 6;
 
@@ -35,7 +38,16 @@ impl Search<'_> {
             return false;
         }
         if ids[0] == ids[1] {
-            let is_waited_for = |(parent, at)| self.is_idle(parent, at, ids[0]);
+            // Each run of a parent that repeats begins afresh, so there it must be joined in sight.
+            let is_waited_for = |(parent, at): (ThreadId, Moment)| {
+                let joins = |it: &Step| it.token == Token::End(ids[0]);
+                let runs_once = pcfg.threads[parent]
+                    .order
+                    .as_ref()
+                    .is_some_and(|it| it.runs_once);
+                self.is_idle(parent, at, ids[0])
+                    && (runs_once || self.steps(at.0).iter().any(joins))
+            };
             return one.schedule.is_parallel
                 || one.schedule.multiplies && !one.parent.is_some_and(is_waited_for);
         }
@@ -88,10 +100,29 @@ impl Search<'_> {
             self.pcfg.frames[way.climb.entry].key,
         );
         match self.pcfg.declarations.functions[key].owner {
-            _ if claims.safe_functions.contains(&key) => Claim::ThreadSafe,
+            _ if self.is_marked_safe(key) => Claim::ThreadSafe,
             Some(owner) => claims.of_types[owner],
             None => Claim::None,
         }
+    }
+
+    /// The function, or one that it overrides.
+    fn is_marked_safe(&self, key: FunctionKey) -> bool {
+        let (declarations, safe) = (
+            &self.pcfg.declarations,
+            &self.pcfg.sharing.claims.safe_functions,
+        );
+        let function = &declarations.functions[key];
+        let ancestors = function
+            .owner
+            .iter()
+            .flat_map(|&it| &declarations.types[it].ancestors);
+        let mut inherited = ancestors.flat_map(|&it| &declarations.types[it].members);
+        !safe.is_empty()
+            && (safe.contains(&key)
+                || inherited.any(|it| {
+                    declarations.functions[*it].name == function.name && safe.contains(it)
+                }))
     }
 
     fn has_many_callers(&self, way: &Way) -> bool {

@@ -118,7 +118,7 @@ impl Search<'_> {
     fn shape(&self, datum: &Datum, read: Access, act: Access) -> Option<Shape> {
         let ((frame, from), to) = (read.at, act.at.1);
         let body = self.pcfg.body(frame);
-        let is_collection = datum.kind == DatumKind::ConcurrentCollection;
+        let is_collection = datum.kind.is_collection();
         let [asked, given] =
             [from, to].map(|it| self.key_text(frame, it).filter(|_| is_collection));
         let is_other_key = asked.is_some() && given.is_some() && asked != given;
@@ -175,6 +175,7 @@ impl Search<'_> {
                                 .zip(truth_of(literal))
                                 .is_none_or(|it| it.0 != it.1)
                                 && has_effects()
+                                && !(literal == Operand::Null && is_matched(body, &derived))
                         }
                         None => false,
                     }
@@ -303,18 +304,9 @@ impl Search<'_> {
         })
     }
 
-    /// It adds or subtracts, and is no compare-and-set, whose arguments repeat what was read.
     fn counts(&self, frame: FrameId, at: InstructionId) -> bool {
-        self.pcfg.frames[frame]
-            .events_at(at)
-            .iter()
-            .all(|it| it.targets().is_empty())
-            && self.pcfg.body(frame).instructions[at]
-                .op
-                .method()
-                .is_some_and(|(_, name)| {
-                    !name.contains("ompare") && !name.contains("Set") && name != "swap"
-                })
+        let method = self.pcfg.body(frame).instructions[at].op.method();
+        method.is_some_and(|it| self.pcfg.library.counting.contains(&it.1))
     }
 
     fn is_set(&self, frame: FrameId, access: Access) -> bool {
@@ -338,6 +330,14 @@ impl Search<'_> {
             _ => true,
         })
     }
+}
+
+/// It is compared with another object, as by a thread that asks whether it is the owner.
+fn is_matched(body: &Body, read: &Derived) -> bool {
+    body.instructions.iter().any(|it| {
+        matches!(it.op, Op::Compute { operator: threadchart_ir::Operator::Equal, operands: [Operand::Local(left), Operand::Local(right)], .. }
+            if read.has(left) != read.has(right))
+    })
 }
 
 fn is_used(body: &Body, local: threadchart_ir::LocalId) -> bool {

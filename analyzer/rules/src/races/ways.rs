@@ -1,21 +1,18 @@
 //! The threads that make an access, each with its calls, its locks and how it came by the object.
 
 use super::Search;
-use super::handover::Surroundings;
-use super::keys::Key;
 use super::locks::Grip;
-use super::paths::leads;
+use super::surroundings::Surroundings;
 use crate::nesting::is_reliable;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use threadchart_ir::{FunctionKind, InstructionId};
+use threadchart_ir::{Flags, FunctionKind};
 use threadchart_pcfg::{
-    Access, AccessPath, Datum, EventKind, EventRef, FrameId, Moment, Origin, PathRoot, ThreadId,
-    ThreadKind,
+    Access, AccessPath, Datum, EventRef, FrameId, Moment, Origin, ThreadId, ThreadKind,
 };
-use threadchart_resolve::{Flow, Making, Member, Source, Target, Var};
+use threadchart_resolve::{FunctionKey, Home, Var};
 
 const MAX_DEPTH: usize = 10;
 /// Calls gone up from one frame, and ways kept.
@@ -98,7 +95,9 @@ impl<'s> Search<'s> {
             let is_own = datum.object.origin != Origin::Once
                 || climb.path.as_ref().is_some_and(|it| it.members.is_empty())
                 || frames.any(|it| self.constructs(it));
-            if (is_unpublished || climb.is_unpublished) && is_own {
+            if (is_unpublished || climb.is_unpublished) && is_own
+                || own.is_empty() && self.is_detached(datum, access, climb)
+            {
                 return None;
             }
             Some(Way {
@@ -181,16 +180,22 @@ impl<'s> Search<'s> {
 
     fn can_witness(&self, thread: ThreadId, entry: FrameId) -> bool {
         let (pcfg, key) = (self.pcfg, self.pcfg.frames[entry].key);
+        let flags = pcfg.declarations.functions[key].flags;
         match pcfg.threads[thread].kind {
             ThreadKind::Callback => false,
             ThreadKind::Caller if pcfg.sharing.claims.guarded_functions.contains(&key) => false,
-            ThreadKind::Caller if self.is_job(key) => false,
+            ThreadKind::Caller
+                if self.is_job(key)
+                    || flags.intersects(Flags::MUTABLE | Flags::CONSUMES_RECEIVER) =>
+            {
+                false
+            }
             _ => !self.constructs(entry),
         }
     }
 
     /// A method such as `run`, which a thread or a framework calls, and not the type's users.
-    fn is_job(&self, key: threadchart_resolve::FunctionKey) -> bool {
+    fn is_job(&self, key: FunctionKey) -> bool {
         let (declarations, library) = (&self.pcfg.declarations, &self.pcfg.library);
         let function = &declarations.functions[key];
         let mut ancestors = function
@@ -199,7 +204,7 @@ impl<'s> Search<'s> {
             .flat_map(|&it| &declarations.types[it].ancestors);
         declarations.summaries[key].parameters.len() == 1
             && ancestors.any(|&it| {
-                matches!(declarations.types[it].home, threadchart_resolve::Home::Library(id) if library.types[id].functional == Some(function.name))
+                matches!(declarations.types[it].home, Home::Library(id) if library.types[id].functional == Some(function.name))
             })
     }
 
@@ -226,170 +231,5 @@ impl<'s> Search<'s> {
             .grips
             .extend(self.grips(call.frame, held, above.path.as_ref()));
         Some(above)
-    }
-
-    /// Where the frame makes the object in a variable, itself or through a factory.
-    pub(super) fn making_of(&self, frame: FrameId, var: Var) -> Option<InstructionId> {
-        self.making_within(frame, var, 3)
-    }
-
-    fn making_within(&self, frame: FrameId, var: Var, depth: u8) -> Option<InstructionId> {
-        let summary = self.pcfg.summary(frame);
-        let mut statements = summary.statements.iter();
-        let made = statements.find(|it| match &it.flow {
-            Flow::Make { dest, what } => {
-                *dest == var && matches!(what, Making::Instance(_) | Making::Blank(_))
-            }
-            Flow::Call(call) if call.dest == Some(var) && depth > 0 => {
-                let events = self.pcfg.frames[frame].events_at(it.at).iter();
-                let mut callees = events.flat_map(|it| it.targets());
-                callees.any(|&callee| self.returns_new(callee, depth - 1))
-            }
-            _ => false,
-        });
-        made.map(|it| it.at)
-    }
-
-    fn returns_new(&self, frame: FrameId, depth: u8) -> bool {
-        let summary = self.pcfg.summary(frame);
-        let returned = summary.statements.iter().filter_map(|it| match it.flow {
-            Flow::Copy { dest, source } if Some(dest) == summary.result => Some(source),
-            _ => None,
-        });
-        let is_new = |var| {
-            let mut uses = summary.statements.iter();
-            self.making_within(frame, var, depth).is_some()
-                && !uses.any(|it| self.publishes(frame, it, var))
-        };
-        let mut returned = returned.peekable();
-        returned.peek().is_some() && returned.all(is_new)
-    }
-
-    fn is_unpublished(&self, (frame, at): Moment, path: Option<&AccessPath>) -> bool {
-        let Some(PathRoot::Variable(own, var)) = path.map(|it| it.root) else {
-            return false;
-        };
-        let Some(made) = (own == frame).then(|| self.making_of(frame, var)).flatten() else {
-            return false;
-        };
-        let (body, statements) = (self.pcfg.body(frame), &self.pcfg.summary(frame).statements);
-        let mut publishing = statements
-            .iter()
-            .filter(|it| self.publishes(frame, it, var));
-        !publishing.any(|it| match it.at == at {
-            true => self.starts_thread((frame, at)),
-            false => leads(body, it.at, at, |it| it == made),
-        })
-    }
-
-    fn publishes(
-        &self,
-        frame: FrameId,
-        statement: &threadchart_resolve::Statement,
-        var: Var,
-    ) -> bool {
-        match &statement.flow {
-            Flow::Store { value, .. } | Flow::StoreStatic { value, .. } => *value == Some(var),
-            Flow::Call(call) => {
-                call.arguments.iter().any(|it| it.var == Some(var))
-                    || call.receiver == Some(var) && self.starts_thread((frame, statement.at))
-            }
-            &Flow::Make { ref what, .. } => {
-                let declarations = &self.pcfg.declarations;
-                let captures = |&key: &threadchart_resolve::FunctionKey| {
-                    declarations.summaries[key]
-                        .captures
-                        .iter()
-                        .any(|it| it.outer == var)
-                };
-                match what {
-                    Making::Closure(key) => captures(key),
-                    Making::Instance(ty) => declarations.types[*ty].members.iter().any(captures),
-                    _ => false,
-                }
-            }
-            _ => false,
-        }
-    }
-
-    fn starts_thread(&self, (frame, at): Moment) -> bool {
-        self.pcfg.frames[frame].events_at(at).iter().any(|event| {
-            matches!(event.kind, EventKind::Spawn { .. })
-                || event
-                    .targets()
-                    .iter()
-                    .any(|it| self.index.starters.contains(it))
-        })
-    }
-
-    fn root_of(&self, access: Access, climb: &Climb) -> Root {
-        let (pcfg, levels) = (self.pcfg, self.levels(access.at, climb));
-        let (frame, var) = match climb.path.as_ref().map(|it| it.root) {
-            Some(PathRoot::Variable(frame, var)) => (frame, var),
-            None if access.var.is_some() => return Root::Loose,
-            _ => return Root::Global,
-        };
-        let (summary, level) = (
-            pcfg.summary(frame),
-            levels.iter().position(|it| it.0 == frame),
-        );
-        let has_receiver = pcfg.declarations.functions[pcfg.frames[frame].key].has_receiver;
-        let is_found = |at: InstructionId, kinds: &[Key]| {
-            level.is_some_and(|it| kinds.contains(&self.key_at((frame, at), &levels[it + 1..])))
-        };
-        match summary.variables[var].source {
-            Source::Parameter(0) if has_receiver && frame == climb.entry => Root::Receiver,
-            Source::Member(base, Member::Named(_)) => {
-                let mut loads = summary.statements.iter();
-                let load = loads.find(|it| {
-                    matches!(it.flow, Flow::Load { dest, base: own, .. } if dest == Some(var) && own == base)
-                });
-                match load.is_some_and(|it| is_found(it.at, &[Key::Scattered])) {
-                    true => Root::Found,
-                    false => Root::Loose,
-                }
-            }
-            Source::Each(_) => Root::Loose,
-            Source::Content(base) => match summary.call_that_sets(var) {
-                Some((at, call)) if !call.arguments.is_empty() && self.is_map(frame, base) => {
-                    let is_shared = level
-                        .is_some_and(|it| self.key_at((frame, at), &levels[it + 1..]) != Key::Own);
-                    match is_shared && !self.takes_at((frame, at)) {
-                        true => Root::Found,
-                        false => Root::Loose,
-                    }
-                }
-                Some((at, _)) if is_found(at, &[Key::Scattered]) => Root::Found,
-                _ => Root::Loose,
-            },
-            _ if level.is_none() => Root::Captured,
-            _ if self.making_of(frame, var).is_some() => Root::Made,
-            _ => match summary.call_that_sets(var) {
-                Some((at, call)) if self.gives_static((frame, at), call) => Root::Global,
-                _ => Root::Loose,
-            },
-        }
-    }
-
-    /// A call such as `getInstance()`.
-    fn gives_static(&self, (frame, at): Moment, call: &threadchart_resolve::Call) -> bool {
-        let Target::Function(key) = call.target else {
-            return false;
-        };
-        let summary = &self.pcfg.declarations.summaries[key];
-        let mut returned = summary.statements.iter().filter_map(|it| match it.flow {
-            Flow::Copy { dest, source } if Some(dest) == summary.result => Some(source),
-            _ => None,
-        });
-        let is_static = |var: Var| {
-            matches!(
-                summary.variables[var].source,
-                Source::Static(_) | Source::Several
-            )
-        };
-        call.receiver.is_none()
-            && call.arguments.is_empty()
-            && !self.pcfg.frames[frame].events_at(at).is_empty()
-            && returned.all(is_static)
     }
 }

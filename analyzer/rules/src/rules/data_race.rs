@@ -5,9 +5,9 @@ use crate::races::intent::Case;
 use crate::races::keys::Key;
 use crate::races::paths::stored_value;
 use crate::races::ways::Way;
-use crate::races::{Search, find_by_field};
+use crate::races::{MAX_NOTES, Search, find_by_field};
 use crate::rule::rule;
-use threadchart_ir::Operand;
+use threadchart_ir::{Op, Operand};
 use threadchart_pcfg::{Datum, DatumKind, Finding, Step, Witness};
 use threadchart_resolve::Ty;
 
@@ -62,11 +62,13 @@ rule! {
 
 /// Pairs of ways that are tried for one datum.
 const MAX_PAIRS: usize = 4000;
-/// Further places that a finding lists.
-const MAX_NOTES: usize = 24;
 
 fn find(cx: &Context) -> Vec<Finding> {
-    find_by_field(cx, |datum| !datum.kind.is_atomic(), examine)
+    find_by_field(
+        cx,
+        |datum| !datum.kind.is_atomic() || datum.kind == DatumKind::SynchronizedCollection,
+        examine,
+    )
 }
 
 fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
@@ -97,8 +99,8 @@ fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
         return None;
     }
     let mut finding = report(search, &case, first, second);
-    let unprotected = races.map(|it| it.0).filter(|it| !it.is_protected());
-    for way in unprotected {
+    let racing = std::iter::once(first).chain(races.map(|it| it.0));
+    for way in racing.filter(|it| !it.is_protected()) {
         let (notes, pcfg) = (&mut finding.witness.notes, search.pcfg);
         let call = way.climb.calls.last().map(|&it| pcfg.moment(it));
         let (at, how) = (
@@ -109,10 +111,7 @@ fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
             "{} also {how} it without protection",
             search.cx.quoted_function(way.climb.entry)
         );
-        if notes.len() <= MAX_NOTES
-            && at != finding.location
-            && notes.iter().all(|it| it.message != message)
-        {
+        if notes.len() <= MAX_NOTES && notes.iter().all(|it| it.message != message) {
             notes.push(Step::note(at, message));
         }
     }
@@ -120,7 +119,12 @@ fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
 }
 
 fn conflict<'s>(search: &Search<'s>, case: &Case<'s>, first: &Way<'s>, second: &Way<'s>) -> bool {
-    search.can_race(case, first, second)
+    let iterates = |way: &Way| {
+        let (frame, at) = way.access.at;
+        matches!(search.pcfg.body(frame).instructions[at].op, Op::Next { .. }) && !way.is_locked()
+    };
+    (case.datum.kind != DatumKind::SynchronizedCollection || iterates(first) || iterates(second))
+        && search.can_race(case, first, second)
         && (case.datum.kind != DatumKind::Elements
             || share_an_element(search, case.datum, first, second))
 }
@@ -196,6 +200,10 @@ fn report(search: &Search, case: &Case, first: &Way, second: &Way) -> Finding {
                 "`{name}` is {done} without `{lock}`, which another thread holds when it {other} it"
             ),
             format!("hold `{lock}` here too, or {}", alternative(datum)),
+        ),
+        _ if datum.kind == DatumKind::SynchronizedCollection => (
+            format!("`{name}` is iterated without its lock while another thread changes it"),
+            "synchronize on it around the loop, or use a concurrent collection".to_owned(),
         ),
         (_, None) => (
             format!("`{name}` is {done} while another thread {other} it, with no common lock"),

@@ -232,6 +232,11 @@ impl Assembly<'_, '_> {
             if !info.flags.contains(Flags::MUTABLE) {
                 return Vec::new();
             }
+            let mut elements = Vec::new();
+            parts_touched(body, at, None, &mut elements);
+            if !elements.is_empty() {
+                return elements;
+            }
             let changes = |at| is_change(at) || self.borrows_mutably(frame, at);
             let is_changed = super::parts::is_changed_through(body, at, changes);
             let mode = if is_changed { AccessMode::Write } else { mode };
@@ -331,7 +336,7 @@ impl Assembly<'_, '_> {
         match (world.code.catalog.kind(ty)?, world.code.is_thread_safe(ty)) {
             (Kind::Atomic, _) => Some(DatumKind::Atomic),
             (Kind::Channel, _) | (_, Some(true)) => Some(DatumKind::ConcurrentCollection),
-            (Kind::Collection, _) if is_wrapped() => Some(DatumKind::ConcurrentCollection),
+            (Kind::Collection, _) if is_wrapped() => Some(DatumKind::SynchronizedCollection),
             (Kind::Collection, Some(false)) => Some(DatumKind::Collection),
             (Kind::Collection, None) => match thing.what {
                 What::StandIn {
