@@ -112,7 +112,11 @@ fn report(cx: &Context, standoff: &Standoff) -> Finding {
         help: format!("release `{lock}` before waiting, and take it again afterwards"),
         ..RULE.finding(
             pcfg.location(pcfg.moment(wait)),
-            format!("{} under {lock}", cx.wait_subject(wait)),
+            format!(
+                "{} under {}",
+                cx.wait_subject(wait),
+                cx.steady_name(standoff.hold)
+            ),
             message,
         )
     }

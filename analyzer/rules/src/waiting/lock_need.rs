@@ -1,8 +1,8 @@
 //! Finds the waits under a lock that only a thread which needs that lock can end.
 
-use super::code::{block_of, blocks_from, successors};
 use super::counts::Period;
 use super::hangs::hangs;
+use super::lock_paths::Path;
 use super::survey::{Side, Survey};
 use super::walk::{Mark, Walk};
 use crate::Context;
@@ -13,10 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use threadchart_ir::{Body, FunctionKind, InstructionId, Terminator};
+use threadchart_ir::FunctionKind;
 use threadchart_pcfg::{
-    Action, Basis, EventKind, EventRef, FrameId, Hold, LockMode, Modifiers, Moment, ObjectId,
-    ObjectKind, Origin, Pcfg, Runs, ThreadId, ThreadKind, Waits,
+    Action, EventKind, EventRef, FrameId, Hold, LockMode, Modifiers, ObjectId, ObjectKind, Origin,
+    Pcfg, ThreadId, ThreadKind, Waits,
 };
 
 /// Calls between a thread's entry and its need of the lock.
@@ -54,14 +54,14 @@ struct Search<'p> {
 }
 
 /// One wait, in one thread, under one lock.
-struct Case<'c, 'p> {
+pub(super) struct Case<'c, 'p> {
     search: &'c Search<'p>,
-    survey: &'c Survey<'p>,
+    pub survey: &'c Survey<'p>,
     nesting: &'p Nesting,
     hold: &'p Hold,
     waiter: &'c Route,
     /// The acquisitions that the held lock blocks.
-    rivals: &'c [EventRef],
+    pub rivals: &'c [EventRef],
 }
 
 pub(crate) fn standoffs<'p>(cx: &'p Context<'p>) -> Vec<Standoff<'p>> {
@@ -114,7 +114,14 @@ impl<'p> Search<'p> {
         let (survey, pcfg) = (&self.survey, self.survey.pcfg);
         let is_plain = nesting.calls().len() <= MAX_NESTING
             && nesting.calls().iter().all(|&it| is_narrow(pcfg, it));
+        // A function that is on the way twice works on a tree of objects, which are easily mixed up.
+        let functions: FxHashSet<_> = nesting
+            .chain
+            .iter()
+            .map(|it| pcfg.frames[it.frame].key)
+            .collect();
         if !is_plain
+            || functions.len() < nesting.chain.len()
             || !self.stays_held(nesting, hold)
             || !is_feasible(pcfg, &nesting.chain)
             || !survey.blocks(nesting.operation())
@@ -135,6 +142,9 @@ impl<'p> Search<'p> {
             .copied()
             .filter(conflicts)
             .collect();
+        if !self.has_rival_ender(nesting.operation(), &rivals) {
+            return None;
+        }
         let routes = routes_to(pcfg, nesting.holder());
         routes
             .iter()
@@ -159,6 +169,26 @@ impl<'p> Search<'p> {
                     None => case.blocked_thread(nesting.operation(), MAX_JOINS),
                 }
             })
+    }
+
+    /// A quick test, before any route is looked for.
+    fn has_rival_ender(&self, wait: EventRef, rivals: &[EventRef]) -> bool {
+        let (survey, pcfg) = (&self.survey, self.survey.pcfg);
+        let Some((action, objects)) = survey.cx.action(wait) else {
+            return survey.joined_by(wait).len() <= MAX_ENDERS;
+        };
+        let is_rival = |thread| {
+            rivals
+                .iter()
+                .any(|it| pcfg.thread_sets[pcfg.frames[it.frame].threads].contains(thread))
+        };
+        objects.iter().all(|&object| {
+            let enders = Side::of(action).map_or(&[][..], |it| survey.on(object, it.other()));
+            enders.len() <= MAX_ENDERS
+                && enders
+                    .iter()
+                    .any(|it| pcfg.threads_of(it.frame).take(MAX_ENDERS).any(is_rival))
+        })
     }
 
     /// A condition's own lock is let go during the wait, and so is a joined thread's monitor.
@@ -308,14 +338,16 @@ impl<'p> Case<'_, 'p> {
     }
 
     /// A thread that runs the holder's own code is likely to do so on a part of the holder's object,
-    /// as in a tree, unless there is only one such object.
+    /// as in a tree, unless there is only one such object and the holder waits by itself.
     fn is_believable(&self, route: &Route, acquisition: EventRef) -> bool {
         let pcfg = self.survey.pcfg;
         let way: Vec<_> = route.calls.iter().copied().chain([acquisition]).collect();
+        let key = |it: &EventRef| pcfg.frames[it.frame].key;
         let recurs = way
             .iter()
-            .any(|it| pcfg.frames[it.frame].key == pcfg.frames[self.nesting.holder()].key);
-        let is_exact = matches!(self.survey.objects_of(acquisition), &[only] if pcfg.objects[only].origin == Origin::Once)
+            .any(|it| self.nesting.chain.iter().any(|own| key(own) == key(it)));
+        let is_exact = self.nesting.calls().is_empty()
+            && matches!(self.survey.objects_of(acquisition), &[only] if pcfg.objects[only].origin == Origin::Once)
             && route
                 .calls
                 .iter()
@@ -399,7 +431,7 @@ impl<'p> Case<'_, 'p> {
     }
 
     /// Whether the thread can be at an acquisition while the wait is on.
-    fn is_still_to_come(&self, thread: ThreadId, acquisition: EventRef) -> bool {
+    pub fn is_still_to_come(&self, thread: ThreadId, acquisition: EventRef) -> bool {
         let (survey, pcfg) = (self.survey, self.survey.pcfg);
         let (wait, at) = (
             (self.waiter.thread, pcfg.moment(self.nesting.operation())),
@@ -464,139 +496,5 @@ impl<'p> Case<'_, 'p> {
                 .collect();
         }
         found
-    }
-}
-
-/// The ways of one thread to an operation that would end the wait.
-struct Path<'a, 'c, 'p> {
-    case: &'a Case<'c, 'p>,
-    thread: ThreadId,
-}
-
-/// Where a search within a frame is to get to.
-#[derive(Clone, Copy, PartialEq)]
-enum Goal {
-    Instruction(InstructionId),
-    Return,
-}
-
-impl Path<'_, '_, '_> {
-    /// An acquisition on the way to a place, if every way has one.
-    fn needed_before(&self, (frame, at): Moment, depth: usize) -> Option<EventRef> {
-        let pcfg = self.case.survey.pcfg;
-        self.needed_between(frame, None, Goal::Instruction(at), 3)
-            .or_else(|| {
-                let is_entry = pcfg.threads_entering(frame).any(|it| it == self.thread);
-                self.in_all_callers(frame, |call| {
-                    self.needed_before(call, depth.checked_sub(1)?)
-                })
-                .filter(|_| !is_entry)
-            })
-    }
-
-    fn needed_each_round(&self, (frame, at): Moment, depth: usize) -> Option<EventRef> {
-        match self.case.survey.loops(frame).around(at) {
-            Some(_) => self.needed_between(frame, Some(at), Goal::Instruction(at), 3),
-            None => self.in_all_callers(frame, |call| {
-                self.needed_each_round(call, depth.checked_sub(1)?)
-            }),
-        }
-    }
-
-    fn in_all_callers(
-        &self,
-        frame: FrameId,
-        needed: impl Fn(Moment) -> Option<EventRef>,
-    ) -> Option<EventRef> {
-        let pcfg = self.case.survey.pcfg;
-        let calls = Some(pcfg.callers_of(frame))
-            .filter(|it| it.len() <= 4)?
-            .iter();
-        let own = calls
-            .filter(|it| pcfg.thread_sets[pcfg.frames[it.frame].threads].contains(self.thread));
-        let mut each = own.map(|&it| needed(pcfg.moment(it)));
-        each.next()?.filter(|_| each.all(|it| it.is_some()))
-    }
-
-    /// From the frame's entry, or from just after an instruction.
-    fn needed_between(
-        &self,
-        frame: FrameId,
-        after: Option<InstructionId>,
-        goal: Goal,
-        depth: usize,
-    ) -> Option<EventRef> {
-        let (pcfg, body) = (self.case.survey.pcfg, self.case.survey.pcfg.body(frame));
-        let barriers: Vec<_> = pcfg
-            .events_of(frame)
-            .filter_map(|(at, event)| Some((event.at, self.needed_at(at, depth)?)))
-            .collect();
-        let first = after.map_or(Body::ENTRY, |it| block_of(body, it));
-        let from = after.map_or(body.blocks.get(first)?.instructions.start, |it| {
-            it.raw() + 1
-        });
-        let (mut pending, mut seen, mut met) = (vec![(first, from)], FxHashSet::default(), None);
-        while let Some((block, from)) = pending.pop().filter(|_| !barriers.is_empty()) {
-            let range = from..body.blocks[block].instructions.end;
-            let barrier = barriers.iter().find(|it| range.contains(&it.0.raw()));
-            match (goal, barrier) {
-                (Goal::Instruction(at), _)
-                    if range.contains(&at.raw()) && barrier.is_none_or(|it| at <= it.0) =>
-                {
-                    return None;
-                }
-                (_, Some(&(at, acquisition))) => {
-                    let leads_on = || match goal {
-                        Goal::Instruction(goal) => {
-                            blocks_from(pcfg, frame, block_of(body, at), |_, _| true)
-                                .contains(&block_of(body, goal))
-                        }
-                        Goal::Return => true,
-                    };
-                    met = met.or_else(|| leads_on().then_some(acquisition));
-                }
-                (Goal::Return, None)
-                    if matches!(body.blocks[block].terminator, Terminator::Return(_)) =>
-                {
-                    return None;
-                }
-                _ => {
-                    let next = successors(pcfg, frame, block)
-                        .into_iter()
-                        .filter(|&it| seen.insert(it));
-                    pending.extend(next.map(|it| (it, body.blocks[it].instructions.start)));
-                }
-            }
-        }
-        met
-    }
-
-    fn needed_at(&self, at: EventRef, depth: usize) -> Option<EventRef> {
-        let (pcfg, event) = (self.case.survey.pcfg, self.case.survey.pcfg.event(at));
-        match &event.kind {
-            EventKind::Operation {
-                action: Action::Acquire(..),
-                ..
-            } => (self.case.rivals.contains(&at) && self.case.is_still_to_come(self.thread, at))
-                .then_some(at),
-            EventKind::Call {
-                targets,
-                runs: Runs::Once,
-            } if event.basis == Basis::Known && targets.len() <= 2 => {
-                let through = |&it: &FrameId| {
-                    self.needed_between(
-                        it,
-                        None,
-                        Goal::Return,
-                        depth
-                            .checked_sub(1)
-                            .filter(|_| pcfg.frames[it].synchronises)?,
-                    )
-                };
-                let mut each = targets.iter().map(through);
-                each.next()?.filter(|_| each.all(|it| it.is_some()))
-            }
-            _ => None,
-        }
     }
 }

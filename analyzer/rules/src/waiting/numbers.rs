@@ -158,7 +158,7 @@ impl<'p> Numbers<'p> {
         self.agreed(frame, Operand::Local(local), |at| {
             let op = op_at(self.pcfg, at);
             // One item may stand for many: `[x; n]`, `List.of(array)`.
-            let listed = |items: &[Operand]| match i32::try_from(items.len()) {
+            let listed = |items: usize| match i32::try_from(items) {
                 Ok(count @ 2..) => Number::Known(count),
                 _ => Number::Unknown,
             };
@@ -185,7 +185,17 @@ impl<'p> Numbers<'p> {
                         ..
                     },
                     _,
-                ) if !others.any(|it| self.resizes(at.0, &it.op, op.dest())) => listed(items),
+                ) if !others.any(|it| self.resizes(at.0, &it.op, op.dest())) => {
+                    // Java's arrays leave their literals out of the instruction.
+                    let text =
+                        &self.pcfg.workspace.files[self.pcfg.frames[at.0].function.file].text;
+                    let written = self.pcfg.body(at.0).instructions[at.1].span.text(text);
+                    listed(if written.ends_with('}') {
+                        items_in_braces(written)
+                    } else {
+                        items.len()
+                    })
+                }
                 _ if self.pcfg.frames[at.0].events_at(at.1).iter().any(|it| {
                     it.targets()
                         .iter()
@@ -194,7 +204,7 @@ impl<'p> Numbers<'p> {
                 {
                     Number::Unknown
                 }
-                _ if matches!(called_name(op), "of" | "asList") => listed(arguments_of(op)),
+                _ if matches!(called_name(op), "of" | "asList") => listed(arguments_of(op).len()),
                 (_, Some(inner)) if SAME_LENGTH.contains(&called_name(op)) => {
                     self.measure(at.0, inner)
                 }
@@ -400,4 +410,29 @@ impl<'p> Numbers<'p> {
             .map(|it| it.1);
         values.next().filter(|&first| values.all(|it| it == first))
     }
+}
+
+/// The items of `{a, b}`; 0 if a comment or type arguments could hide commas.
+fn items_in_braces(text: &str) -> usize {
+    let (mut depth, mut items, mut is_new, mut quote) = (0, 0, true, None);
+    let mut characters = text
+        .chars()
+        .skip_while(|&it| it != '{')
+        .filter(|it| !it.is_whitespace());
+    while let Some(character) = characters.next() {
+        if depth == 1 && character != '}' && std::mem::take(&mut is_new) {
+            items += 1;
+        }
+        match (quote, character) {
+            (Some(_), '\\') => _ = characters.next(),
+            (Some(open), _) => quote = quote.filter(|_| character != open),
+            (_, '"' | '\'') => quote = Some(character),
+            (_, '/' | '<') => return 0,
+            (_, '{' | '(' | '[') => depth += 1,
+            (_, '}' | ')' | ']') => depth -= 1,
+            (_, ',') => is_new |= depth == 1,
+            _ => {}
+        }
+    }
+    items
 }

@@ -62,7 +62,7 @@ impl Judge<'_> {
                 let threads = survey.joined_by(operation);
                 let running: Vec<_> = threads
                     .iter()
-                    .filter(|&&it| self.is_unfinished(it, walk))
+                    .filter(|&&it| self.is_unfinished(it, walk) && !survey.starts_itself(it))
                     .map(|&it| Mark::End(it))
                     .collect();
                 let is_lacking = running.len() == threads.len()

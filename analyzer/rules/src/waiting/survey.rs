@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use threadchart_ir::{FileId, IndexVec};
+use threadchart_ir::{FileId, IndexVec, Location};
 use threadchart_pcfg::{
     Action, EventKind, EventRef, FrameId, GapKind, Loops, ObjectId, ObjectKind, Origin, Pcfg,
     ProgramKind, ThreadId,
@@ -25,6 +25,8 @@ pub(super) struct Survey<'p> {
     pub entries: IndexVec<ThreadId, Vec<FrameId>>,
     /// Files in which something was not understood.
     obscure: FxHashSet<FileId>,
+    /// Where the objects that get a signal or a message are made.
+    signalled_sites: FxHashSet<Location>,
     pub loops: RefCell<FxHashMap<FunctionKey, Rc<Loops>>>,
     pub runs: RefCell<FxHashMap<(FrameId, Period), u32>>,
 }
@@ -68,6 +70,7 @@ impl<'p> Survey<'p> {
             starts: pcfg.threads.iter().map(|_| Vec::new()).collect(),
             entries: pcfg.threads.iter().map(|_| Vec::new()).collect(),
             obscure: gaps.map(|it| it.location.file).collect(),
+            signalled_sites: FxHashSet::default(),
             loops: RefCell::default(),
             runs: RefCell::default(),
         };
@@ -81,6 +84,9 @@ impl<'p> Survey<'p> {
                         .iter()
                         .filter_map(|&it| Some((it, Side::of(*action)?)))
                     {
+                        survey
+                            .signalled_sites
+                            .extend((key.1 == Side::Gives).then(|| pcfg.objects[key.0].created));
                         survey.operations.entry(key).or_default().push(at);
                     }
                 }
@@ -116,6 +122,18 @@ impl<'p> Survey<'p> {
         threads.next().filter(|_| threads.next().is_none())
     }
 
+    /// Whether it starts more of its kind, through others or not. The last of them waits for none.
+    pub fn starts_itself(&self, thread: ThreadId) -> bool {
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![thread]);
+        while let Some(child) = pending.pop().filter(|_| !seen.contains(&thread)) {
+            let parents = self.starts[child]
+                .iter()
+                .flat_map(|it| self.pcfg.threads_of(it.frame));
+            pending.extend(parents.filter(|&it| seen.insert(it)));
+        }
+        seen.contains(&thread)
+    }
+
     pub fn is_in_library(&self, thread: ThreadId) -> bool {
         self.is_in(thread, ProgramKind::Library)
     }
@@ -143,6 +161,11 @@ impl<'p> Survey<'p> {
             && pcfg
                 .calls_at(made)
                 .any(|call| call.arguments.iter().any(|it| it.var.is_some()));
+        // Its signal may have been linked to another object of the same site.
+        let may_be_mislaid = (!self.obscure.is_empty()
+            || pcfg.threads_of(made.0).all(|it| self.is_in_library(it)))
+            && self.on(id, Side::Gives).is_empty()
+            && self.signalled_sites.contains(&object.created);
         let users = self
             .on(id, Side::Takes)
             .iter()
@@ -159,6 +182,7 @@ impl<'p> Survey<'p> {
             || is_reached_unseen
             || is_thread
             || is_filled_at_first
+            || may_be_mislaid
             || files.any(is_doubtful))
     }
 

@@ -60,11 +60,10 @@ impl Context<'_> {
 
     /// What identifies a wait when lines move.
     pub fn wait_subject(&self, at: EventRef) -> String {
-        format!(
-            "{} in {}",
-            self.awaited(at).replace('`', ""),
-            self.function_name(at.frame)
-        )
+        let awaited = self.awaited(at).replace('`', "");
+        // The number of a thread changes when another of its name is added.
+        let unnumbered = awaited.split(" #").next().unwrap_or_default();
+        format!("{unnumbered} in {}", self.function_name(at.frame))
     }
 
     pub fn witness_of_hang(&self, hang: &Hang) -> Witness {
