@@ -17,20 +17,47 @@ const MAX_CALLS: usize = 6;
 
 impl Search<'_> {
     pub(super) fn surely_meet(&self, case: &Case, first: &Way, second: &Way) -> bool {
-        if case.is_set_up_once
-            && !case.is_counted
-            && !case.is_guarded
-            && !self.is_small_program()
-            && self.claim_of_entry(first) != Claim::ThreadSafe
-        {
-            false
-        } else if self.is_user(first) && self.is_user(second) {
+        let meet = if self.is_user(first) && self.is_user(second) {
             self.users_meet(case, first, second)
         } else if self.is_in_sight(case.datum, first, second) {
             self.objects_meet(case, first, second)
         } else {
             self.service_meets(case, first, second)
+                && !self.sets_up(case.datum, first)
+                && !self.sets_up(case.datum, second)
+        };
+        meet && (self.is_small_program() || !self.may_follow_a_protocol(case, first, second))
+    }
+
+    /// Large code keeps threads apart by conventions that no lock shows.
+    fn may_follow_a_protocol(&self, case: &Case, first: &Way, second: &Way) -> bool {
+        let pcfg = self.pcfg;
+        if case.is_guarded || self.is_user(first) && self.claim_of_entry(first) == Claim::ThreadSafe
+        {
+            return false;
         }
+        let follows = |own: &Way, other: &Way| {
+            // The same work is done either in the background or at once.
+            let is_alternative = pcfg.threads[other.thread()]
+                .parent
+                .is_some_and(|it| it.0 == own.thread())
+                && pcfg.frames[own.access.at.0].key == pcfg.frames[other.access.at.0].key
+                && !other.is_locked();
+            is_alternative
+                || self.is_user(own)
+                    && !own.is_locked()
+                    && (self.is_setter(own)
+                        || case
+                            .called_locked
+                            .contains(&pcfg.frames[own.climb.entry].key)
+                        || self.is_user(other)
+                            && other.access.stores()
+                            && self.then_announces(case.datum, other))
+        };
+        case.is_set_up_once && !case.is_counted
+            || !case.is_read
+            || follows(first, second)
+            || follows(second, first)
     }
 
     pub(super) fn is_small_program(&self) -> bool {
@@ -96,7 +123,7 @@ impl Search<'_> {
             return true;
         }
         if are_all(Root::Found) {
-            return true;
+            return self.is_small_program();
         }
         if are_all(Root::Global) {
             return is_single || !datum.object.confined;
@@ -154,7 +181,6 @@ impl Search<'_> {
             let path = way.climb.path.as_ref();
             matches!(way.root, Root::Global | Root::Receiver | Root::Captured)
                 && path.is_none_or(|it| it.members.len() <= MAX_MEMBERS + 1)
-                && !self.sets_up(case.datum, way)
                 && !self.forks_itself(way)
         };
         let is_at_home = |way: &Way| self.is_at_home(way.climb.entry, owner);
@@ -229,8 +255,7 @@ impl Search<'_> {
                 .owner
                 .is_none_or(|owner| entries.iter().all(|&it| self.is_at_home(it, owner)));
         let is_locked = ways.iter().any(|it| it.is_locked());
-        let policy = entries.map(|it| self.policy(it));
-        let policy = policy[0].max(policy[1]);
+
         if !entries.iter().all(|&it| self.is_small(it)) {
             return is_own
                 && is_locked
@@ -239,6 +264,7 @@ impl Search<'_> {
                 && case.is_mostly_locked()
                 && ways.iter().all(|it| self.is_open_to_users(it));
         }
+        let policy = self.policy(entries[0]).max(self.policy(entries[1]));
         let is_compound = case.datum.kind != DatumKind::Field || case.is_counted;
         match is_locked {
             true => {

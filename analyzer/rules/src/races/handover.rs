@@ -39,6 +39,21 @@ impl Search<'_> {
         after.any(|it| matches!(it.token, Token::Start(_)))
     }
 
+    /// Whether the thread goes on to raise a flag, which readers can wait for.
+    pub(super) fn then_announces(&self, datum: &Datum, way: &Way) -> bool {
+        let is_boolean = |token| {
+            let Token::Flag(id) = token else { return false };
+            let field = self.pcfg.sharing.data[id]
+                .field
+                .map(|it| &self.pcfg.declarations.fields[it]);
+            field.is_some_and(|it| matches!(it.declared.ty, threadchart_resolve::Ty::Plain(name) if name == "boolean"))
+        };
+        let mut after = self.surroundings(datum, way).after.iter();
+        after.any(|it| {
+            it.truth != Some(false) && is_boolean(it.token) && !self.is_itself(it.token, datum)
+        })
+    }
+
     /// Both must win the same compare-and-set, or one holds something that is not followed.
     fn excludes(&self, datum: &Datum, own: Side, other: Side) -> bool {
         own.around.before.iter().any(|step| {
@@ -91,7 +106,9 @@ impl Search<'_> {
         let is_one_place = first.access.at == second.access.at;
         let object = match token {
             Token::Signal(id) => &self.pcfg.objects[id],
-            Token::End(_) | Token::AnyEnd | Token::Start(_) => return !is_one_place,
+            Token::End(_) | Token::AnyEnd | Token::Start(_) => {
+                return !(is_one_place && first.thread() == second.thread());
+            }
             _ => return !self.is_itself(token, datum),
         };
         let is_held = |it: Side| it.around.before.iter().any(|it| it.token == token);

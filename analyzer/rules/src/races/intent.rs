@@ -6,7 +6,7 @@ use super::paths::{Derived, Gate, block_leads, leads, stored_value};
 use super::ways::Way;
 use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::{Flags, FunctionKind, Operand};
-use threadchart_pcfg::{Access, Datum, DatumKind, FrameId};
+use threadchart_pcfg::{Access, Claim, Datum, DatumKind, FrameId};
 use threadchart_resolve::{Flow, FunctionInfo, FunctionKey, Member, TypeId};
 
 /// A type with no more methods than this is taken to have one policy for all its fields.
@@ -26,6 +26,9 @@ pub(crate) struct Case<'p> {
     /// Some write depends on its old value.
     pub(super) is_counted: bool,
     pub(super) is_set_up_once: bool,
+    pub(super) is_read: bool,
+    /// Functions that other types call under a lock, as their users may be meant to.
+    pub(super) called_locked: Vec<FunctionKey>,
 }
 
 /// How many of a type's methods lock, and how many its users can call.
@@ -82,9 +85,52 @@ impl<'s> Search<'s> {
             locked,
             unlocked: functions.len() - locked,
             is_set_up_once: self.is_set_up_once(datum, ways),
+            is_read: datum.kind != DatumKind::Field || ways.iter().any(|it| !it.access.stores()),
+            called_locked: ways
+                .iter()
+                .flat_map(|it| self.called_under_lock(it))
+                .collect(),
             is_stored_under_lock: stores().any(is_locked),
-            is_counted: stores().any(|it| self.is_computed_from(datum, it.access)),
+            is_counted: !datum.kind.is_object()
+                && ways
+                    .chunk_by(|a, b| a.access.at == b.access.at)
+                    .any(|it| it[0].access.stores() && self.is_computed_from(datum, it[0].access)),
         }
+    }
+
+    /// A cheap test that spares large code the search for most of its data.
+    pub(super) fn is_promising(&self, datum: &Datum) -> bool {
+        let (pcfg, claims) = (self.pcfg, &self.pcfg.sharing.claims);
+        let accesses = || datum.accesses.iter().filter(|it| !self.constructs(it.at.0));
+        let is_locked = |at| pcfg.held_at(at).is_some_and(|it| it.possibly != 0);
+        let is_called_locked = |it: &Access| {
+            let mut calls = pcfg.callers_of(it.at.0).iter().take(4);
+            calls.any(|&it| is_locked(pcfg.moment(it)))
+        };
+        let is_marked = |it: &Access| {
+            self.function(it.at.0)
+                .owner
+                .is_some_and(|it| claims.of_types[it] == Claim::ThreadSafe)
+                || claims.safe_functions.contains(&pcfg.frames[it.at.0].key)
+        };
+        let store = accesses().find(|it| it.stores()).map(|it| it.at.0);
+        self.is_small_program()
+            || datum
+                .field
+                .is_some_and(|it| claims.guarded_fields.contains(&it))
+            || accesses().any(|it| is_marked(it) || self.index.near_starts.contains(&it.at.0))
+            || accesses().any(|it| it.stores() && (is_locked(it.at) || is_called_locked(it)))
+            || store.is_some_and(|it| self.is_small(it) && self.policy(it).locks_mostly())
+    }
+
+    fn called_under_lock(&self, way: &Way) -> Vec<FunctionKey> {
+        let levels = self.levels(way.access.at, &way.climb);
+        let holder = levels
+            .iter()
+            .position(|level| way.grips.iter().any(|it| it.held.frame == level.0));
+        let calls = levels[..holder.map_or(0, |it| it + 1)].windows(2);
+        let foreign = calls.filter(|it| !self.are_kin(it[0].0, it[1].0));
+        foreign.map(|it| self.pcfg.frames[it[0].0].key).collect()
     }
 
     /// Whether a write stores something that depends on a read of the same datum.

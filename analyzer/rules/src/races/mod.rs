@@ -19,20 +19,26 @@ pub(crate) mod ways;
 mod wording;
 
 use crate::Context;
+use crate::nesting::is_reliable;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::rc::Rc;
 use threadchart_ir::{Flags, Location};
 use threadchart_pcfg::{
-    Access, Claim, Datum, DatumKind, EventKind, Finding, FrameId, ObjectId, Pcfg,
+    Access, Claim, Datum, DatumKind, EventKind, Finding, FrameId, ObjectId, Pcfg, ThreadId,
+    ThreadKind,
 };
 use threadchart_resolve::Var;
 use ways::Way;
 
-/// Objects that are tried for one field.
+/// Objects that are tried for one field; a quarter as many in large code.
 const MAX_DATA: usize = 12;
 pub(crate) const MAX_NOTES: usize = 24;
+
+/// Frames from a thread's entry: any, and those with one caller.
+const NEAR: usize = 3;
+const FAR: usize = 7;
 
 type Memo<Key, Item> = RefCell<FxHashMap<Key, Rc<[Item]>>>;
 
@@ -42,6 +48,8 @@ pub(crate) struct Index {
     flags: FxHashMap<FrameId, Vec<(usize, Access)>>,
     /// The frames that start a thread, or call one that does.
     starters: FxHashSet<FrameId>,
+    /// The frames that a started thread gets to by a few calls, or by calls that are theirs alone.
+    near_starts: FxHashSet<FrameId>,
     /// Where each signal is given.
     signals: FxHashMap<ObjectId, Vec<threadchart_pcfg::Moment>>,
 }
@@ -72,7 +80,7 @@ impl Index {
         let starts = starts.filter(|&&it| matches!(pcfg.event(it).kind, EventKind::Spawn { .. }));
         let mut level: Vec<_> = starts.map(|it| it.frame).collect();
         let mut starters = FxHashSet::default();
-        for _ in 0..6 {
+        for _ in 0..FAR {
             level.retain(|&it| starters.insert(it));
             let calls = level.iter().flat_map(|&it| pcfg.callers_of(it));
             level = calls.map(|it| it.frame).collect();
@@ -86,9 +94,29 @@ impl Index {
         Self {
             flags,
             starters,
+            near_starts: near_starts(pcfg),
             signals,
         }
     }
+}
+
+fn near_starts(pcfg: &Pcfg) -> FxHashSet<FrameId> {
+    let is_started = |it: ThreadId| {
+        matches!(
+            pcfg.threads[it].kind,
+            ThreadKind::Spawned | ThreadKind::Task
+        )
+    };
+    let entries = pcfg.entrances.iter().filter(|it| is_started(it.1));
+    let mut level: Vec<_> = entries.map(|it| it.0).collect();
+    let mut near = FxHashSet::default();
+    for depth in 0..FAR {
+        level.retain(|&it| (depth < NEAR || pcfg.callers_of(it).len() == 1) && near.insert(it));
+        let calls = level.iter().flat_map(|&it| &pcfg.frames[it].events);
+        let reliable = calls.filter(|it| is_reliable(pcfg, it));
+        level = reliable.flat_map(|it| it.targets()).copied().collect();
+    }
+    near
 }
 
 /// Gives `examine` the data of each field in turn, and keeps the first finding with the notes of all.
@@ -108,7 +136,7 @@ pub(crate) fn find_by_field(
     let data = pcfg.sharing.data.iter().filter(|it| is_wanted(it));
     let mut data: Vec<_> = data.filter(is_open_to_races).collect();
     let declared = |datum: &Datum| -> Location { datum.object.created };
-    data.sort_by_key(|it| (declared(it), it.kind));
+    data.sort_by_key(|it| (declared(it), it.kind, std::cmp::Reverse(it.accesses.len())));
     let of_field = |data: &[&Datum]| {
         let search = Search {
             cx,
@@ -117,8 +145,14 @@ pub(crate) fn find_by_field(
             climbs: RefCell::default(),
             steps: RefCell::default(),
         };
+        let limit = if search.is_small_program() {
+            MAX_DATA
+        } else {
+            MAX_DATA / 4
+        };
         let kinds = data.chunk_by(|a, b| a.kind == b.kind);
-        let mut tried = kinds.flat_map(|it| it.iter().take(MAX_DATA));
+        let mut tried =
+            kinds.flat_map(|it| it.iter().filter(|it| search.is_promising(it)).take(limit));
         let mut finding = tried.find_map(|datum| examine(&search, datum))?;
         let notes = &mut finding.witness.notes;
         for note in tried
@@ -144,5 +178,8 @@ impl<'s> Search<'s> {
             && self.can_run_at_once(case.datum, first, second)
             && self.surely_meet(case, first, second)
             && !self.are_ordered(case.datum, first, second)
+            && [first, second]
+                .iter()
+                .all(|it| it.is_locked() || !self.is_detached(case.datum, it.access, &it.climb))
     }
 }

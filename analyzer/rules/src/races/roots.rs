@@ -22,12 +22,7 @@ impl Search<'_> {
         else {
             return false;
         };
-        if pcfg.declarations.fields[field]
-            .flags
-            .contains(threadchart_ir::Flags::FINAL)
-        {
-            return false;
-        }
+
         let got = pcfg
             .summary(frame)
             .statements
@@ -55,16 +50,15 @@ impl Search<'_> {
 
     fn making_within(&self, frame: FrameId, var: Var, depth: u8) -> Option<InstructionId> {
         let summary = self.pcfg.summary(frame);
+        if summary.variables[var].source != Source::Other {
+            return None;
+        }
         let mut statements = summary.statements.iter();
         let made = statements.find(|it| match &it.flow {
             Flow::Make { dest, what } => {
                 *dest == var && matches!(what, Making::Instance(_) | Making::Blank(_))
             }
-            Flow::Call(call)
-                if call.dest == Some(var)
-                    && depth > 0
-                    && summary.variables[var].source == Source::Other =>
-            {
+            Flow::Call(call) if call.dest == Some(var) && depth > 0 => {
                 let events = self.pcfg.frames[frame].events_at(it.at).iter();
                 let mut callees = events.flat_map(|it| it.targets());
                 callees.any(|&callee| self.returns_new(callee, depth - 1))

@@ -75,8 +75,10 @@ impl Search<'_> {
             for step in self.steps(frame).iter() {
                 let follows = match step.token {
                     _ if step.at == at => self.runs_callee((frame, at), way),
-                    // A flag that only the next round writes says nothing of this one.
-                    Token::Flag(_) if step.at < at && step.role == Role::Gives => false,
+                    // What only the next round writes or notifies says nothing of this one.
+                    token if step.at < at && step.role == Role::Gives && self.is_state(token) => {
+                        false
+                    }
                     _ => leads(body, at, step.at, is_made),
                 };
                 let is_latch = matches!(step.token, Token::Signal(it) if pcfg.objects[it].kind == ObjectKind::Latch);
@@ -100,6 +102,13 @@ impl Search<'_> {
         found
             .after
             .extend(ends.map(|it| Step::new(way.access.at.1, it, Role::Gives)));
+    }
+
+    fn is_state(&self, token: Token) -> bool {
+        match token {
+            Token::Signal(it) => self.pcfg.objects[it].kind == ObjectKind::Condition,
+            _ => matches!(token, Token::Flag(_)),
+        }
     }
 
     /// What a thread waits for before it begins.

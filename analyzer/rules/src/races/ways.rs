@@ -2,13 +2,14 @@
 
 use super::Search;
 use super::locks::Grip;
+use super::paths::stored_value;
 use super::surroundings::Surroundings;
 use crate::nesting::is_reliable;
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use threadchart_ir::{Flags, FunctionKind};
+use threadchart_ir::{Flags, FunctionKind, Operand};
 use threadchart_pcfg::{
     Access, AccessPath, Datum, EventRef, FrameId, Moment, Origin, ThreadId, ThreadKind,
 };
@@ -18,6 +19,8 @@ const MAX_DEPTH: usize = 10;
 /// Calls gone up from one frame, and ways kept.
 const MAX_CALLS: usize = 80;
 const MAX_CLIMBS: usize = 16;
+/// Large code gets so many times fewer of both.
+const THRIFT: usize = 4;
 /// Threads taken for one entry.
 const MAX_THREADS: usize = 3;
 const MAX_ACCESSES: usize = 150;
@@ -95,9 +98,7 @@ impl<'s> Search<'s> {
             let is_own = datum.object.origin != Origin::Once
                 || climb.path.as_ref().is_some_and(|it| it.members.is_empty())
                 || frames.any(|it| self.constructs(it));
-            if (is_unpublished || climb.is_unpublished) && is_own
-                || own.is_empty() && self.is_detached(datum, access, climb)
-            {
+            if (is_unpublished || climb.is_unpublished) && is_own {
                 return None;
             }
             Some(Way {
@@ -108,7 +109,20 @@ impl<'s> Search<'s> {
                 surroundings: OnceCell::new(),
             })
         };
-        let climbs = self.climbs(frame, access.var, path.clone());
+        // A stop flag is often written far below its writer's entry.
+        let is_flag = matches!(
+            stored_value(pcfg.body(frame), access.at.1),
+            Some(Operand::Boolean(_))
+        ) && datum.accesses.iter().any(|it| {
+            pcfg.threads_entering(it.at.0)
+                .any(|it| pcfg.threads[it].start.is_some())
+        });
+        let thrift = if self.is_small_program() || is_flag {
+            1
+        } else {
+            THRIFT
+        };
+        let climbs = self.climbs(frame, access.var, path.clone(), thrift);
         climbs.iter().filter_map(way).collect()
     }
 
@@ -133,6 +147,7 @@ impl<'s> Search<'s> {
         frame: FrameId,
         var: Option<Var>,
         path: Option<AccessPath>,
+        thrift: usize,
     ) -> Rc<[Rc<Climb<'s>>]> {
         if let Some(known) = self.climbs.borrow().get(&(frame, var)) {
             return Rc::clone(known);
@@ -147,7 +162,11 @@ impl<'s> Search<'s> {
             is_exact: true,
             is_unpublished: false,
         }]);
-        while let Some(climb) = pending.pop_front().filter(|_| found.len() < MAX_CLIMBS) {
+
+        while let Some(climb) = pending
+            .pop_front()
+            .filter(|_| found.len() < MAX_CLIMBS / thrift)
+        {
             let threads = pcfg.threads_entering(climb.entry);
             let threads = threads.filter(|&it| self.can_witness(it, climb.entry));
             found.extend(threads.take(MAX_THREADS).map(|thread| {
@@ -159,8 +178,8 @@ impl<'s> Search<'s> {
             if climb.calls.len() >= MAX_DEPTH {
                 continue;
             }
-            for &call in pcfg.callers_of(climb.entry).iter().take(MAX_CALLS) {
-                if seen.len() < MAX_CALLS
+            for &call in pcfg.callers_of(climb.entry).iter().take(MAX_CALLS / thrift) {
+                if seen.len() < MAX_CALLS / thrift
                     && let Some(above) = self.climb_to(&climb, call)
                 {
                     let visit = (call, above.grips.is_empty(), above.is_unpublished);

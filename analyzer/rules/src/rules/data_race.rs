@@ -73,13 +73,15 @@ fn find(cx: &Context) -> Vec<Finding> {
 
 fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
     let mut ways = search.ways_of(datum);
+    let (case, mut budget) = (search.case(datum, &ways), MAX_PAIRS);
     // The access to blame comes first: it lacks a lock, and it writes.
     ways.sort_by_key(|it| (it.is_protected(), !it.access.stores(), it.climb.calls.len()));
-    let (case, mut budget) = (search.case(datum, &ways), MAX_PAIRS);
+    let stores: Vec<_> = ways.iter().filter(|it| it.access.stores()).collect();
+    let all: Vec<_> = ways.iter().collect();
     let mut races = ways.iter().filter_map(|way| {
-        let others = ways
+        let others = if way.access.stores() { &all } else { &stores }
             .iter()
-            .filter(|it| it.access.stores() || way.access.stores());
+            .copied();
         // Another place makes a clearer witness than the same one twice.
         let others = others
             .clone()

@@ -40,9 +40,9 @@ impl Assembly<'_, '_> {
         let (near, mut lists) = (self.near_frames(), Lists::default());
         self.list_fields(&near, &mut lists);
         self.list_objects(&near, &mut lists);
-        let changing = lists.data.into_iter().filter(|(_, _, accesses)| {
+        let changing = lists.data.into_iter().filter(|(_, field, accesses)| {
             let mut stores = accesses.iter().filter(|it| it.stores());
-            stores.any(|it| !self.only_constructs(it.at.0))
+            stores.any(|it| !self.only_constructs(it.at.0, *field))
         });
         let describe =
             |((identity, kind), field, mut accesses): (Key, Option<FieldId>, Vec<Access>)| {
@@ -170,10 +170,9 @@ impl Assembly<'_, '_> {
                     let parts = self.parts_of(frame, statement, field, &is_change);
                     touches.extend(parts.into_iter().map(|part| (field, base, part)));
                 }
-                if !self.only_constructs(frame) {
-                    let stores = touches.iter().filter(|it| it.2.mode != AccessMode::Read);
-                    stored.extend(stores.map(|it| (it.0, it.2.kind)));
-                }
+                let stores = touches.iter().filter(|it| it.2.mode != AccessMode::Read);
+                let changes = stores.filter(|it| !self.only_constructs(frame, Some(it.0)));
+                stored.extend(changes.map(|it| (it.0, it.2.kind)));
                 touches
             };
             touched
@@ -368,13 +367,18 @@ impl Assembly<'_, '_> {
         catalog.workspace.files[file].language.drops_values()
     }
 
-    /// It sets up a new object or class, and starts no thread that could see it meanwhile.
-    fn only_constructs(&self, frame: FrameId) -> bool {
+    /// It sets up the new object or class that has the field, and starts no thread that could see it meanwhile.
+    fn only_constructs(&self, frame: FrameId, field: Option<FieldId>) -> bool {
+        let is_static = |it: FieldId| {
+            self.world.code.catalog.fields[it]
+                .flags
+                .contains(Flags::STATIC)
+        };
         let key = self.world.frames[frame].function;
         match self.world.code.catalog.functions[key].kind {
             FunctionKind::StaticInitializer => true,
             FunctionKind::Constructor | FunctionKind::InstanceInitializer => {
-                !self.world.code.summaries[key].synchronises
+                !self.world.code.summaries[key].synchronises && !field.is_some_and(is_static)
             }
             _ => false,
         }

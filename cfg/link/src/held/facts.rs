@@ -123,7 +123,7 @@ impl<'p> Reasoning<'p> {
             }
             Derivation::Same(source) => facts.truth_of(Operand::Local(source)),
             Derivation::Opposite(source) => facts.truth_of(Operand::Local(source)).map(|it| !it),
-            Derivation::Unknown => match method_call(op) {
+            Derivation::Unknown => match op.method() {
                 Some((receiver, name)) if name == "unwrap" || name == "expect" => {
                     if facts.truth_of(Operand::Local(receiver)) == Some(false) {
                         return false;
@@ -290,16 +290,6 @@ impl<'p> Reasoning<'p> {
             },
             _ => Derivation::Unknown,
         }
-    }
-}
-
-fn method_call(op: &Op) -> Option<(LocalId, Name)> {
-    match *op {
-        Op::Call {
-            callee: Callee::Method { receiver, name },
-            ..
-        } => Some((receiver, name)),
-        _ => None,
     }
 }
 
