@@ -272,7 +272,7 @@ impl Search<'_> {
                     && (case.is_stored_under_lock
                         || case.locked >= case.unlocked
                         || self.is_small_program())
-                    && (policy.locks_often() || self.is_small_program())
+                    && (policy.locks_mostly() || self.is_small_program())
             }
             false => {
                 is_own
