@@ -228,7 +228,12 @@ impl<'p> Wait<'p> {
 
     /// Whether a value is the condition again, or says whether there was something to take.
     fn is_verdict(&self, local: LocalId) -> bool {
-        let defined = definitions(self.body, local).last().map(|it| it.1);
+        let last = |local| definitions(self.body, local).last().map(|it| it.1);
+        let copies = std::iter::successors(last(local), |op| match op {
+            Op::Assign { value, .. } => last(value.local()?),
+            _ => None,
+        });
+        let defined = copies.take(MAX_DISTANCE).last();
         let asks_presence = matches!(
             defined,
             Some(

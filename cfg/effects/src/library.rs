@@ -156,13 +156,19 @@ impl Library {
             .carries
     }
 
-    /// Whether it only gives another view of a lock, as `readLock()` does.
-    pub fn gives_half_of_lock(&self, method: Method) -> bool {
-        self.types[method.owner].kind == Some(Kind::Lock)
-            && matches!(
-                self.scripts[method.script].steps[..],
-                [crate::Step::Return(crate::Value::View(..))]
-            )
+    /// Whether it gives its receiver with other methods, as `readLock()` and a map's `values()` do.
+    pub fn gives_live_view(&self, method: Method) -> bool {
+        let Some(crate::Value::View(of, seen)) = self.scripts[method.script].result() else {
+            return false;
+        };
+        let kind = self
+            .type_near(method.owner, *seen)
+            .and_then(|it| self.types[it].kind);
+        matches!(
+            (&**of, kind),
+            (crate::Value::This, Some(Kind::Lock | Kind::Collection))
+        ) && kind == self.types[method.owner].kind
+            && self.types[method.owner].language == Language::Java
     }
 
     /// Whether its instances are threads, which a call of `start` starts.

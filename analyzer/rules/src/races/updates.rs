@@ -241,7 +241,10 @@ impl Search<'_> {
         let is_common = |at| block_leads(body, gate.other, |it| it == at, |it| it == read);
         let is_effect = |at: InstructionId| {
             at != act
-                && matches!(body.instructions[at].op, Op::Call { .. } | Op::Write { .. })
+                && matches!(
+                    body.instructions[at].op,
+                    Op::Call { .. } | Op::Write { .. } | Op::Opaque { .. }
+                )
                 && !is_common(at)
         };
         let tells = body

@@ -12,6 +12,7 @@ use threadchart_pcfg::EventRef;
 use threadchart_pcfg::{
     AccessPath, Action, Finding, Hold, LockMode, Modifiers, ObjectId, PathRoot, Waits, Witness,
 };
+use threadchart_resolve::Source;
 
 rule! {
     /// A thread takes a lock that it already holds and cannot re-enter.
@@ -103,7 +104,7 @@ fn find(cx: &Context) -> Vec<Finding> {
             if blocks
                 && hold.may_be_one_of(objects)
                 && is_feasible(cx.pcfg, &nesting.chain)
-                && is_same_lock(cx, nesting, hold, objects)
+                && is_same_lock(cx, nesting, hold, (objects, mode))
                 && !(reentrant && holds_write_lock(cx, nesting, objects))
                 && reported.insert(cx.pcfg.location((nesting.holder(), hold.opened)))
             {
@@ -155,13 +156,25 @@ fn is_same_item(cx: &Context, nesting: &Nesting, hold: &Hold) -> bool {
         && item(second).is_some_and(|it| Some(it) == item(hold.opened))
 }
 
-fn is_same_lock(cx: &Context, nesting: &Nesting, hold: &Hold, objects: &[ObjectId]) -> bool {
+fn is_same_lock(
+    cx: &Context,
+    nesting: &Nesting,
+    hold: &Hold,
+    (objects, mode): (&[ObjectId], LockMode),
+) -> bool {
     let (pcfg, wanted) = (cx.pcfg, nesting.operand_path(cx.pcfg));
+    // One site can fill a whole collection, so two of its items are the same only by their index.
+    let is_item = |path: &AccessPath| matches!(path.root, PathRoot::Variable(frame, var) if matches!(pcfg.summary(frame).variables[var].source, Source::Member(..) | Source::Each(_)));
+    if hold.path != wanted
+        && [&hold.path, &wanted]
+            .iter()
+            .all(|it| it.as_ref().is_some_and(is_item))
+    {
+        return is_same_item(cx, nesting, hold);
+    }
     // A later round of a loop meets the same variable with another value.
     let is_next_round = pcfg.event(nesting.chain[0]).at == hold.opened;
-    if pcfg.is_same_lock(hold, objects, wanted.as_ref().filter(|_| !is_next_round))
-        || is_same_item(cx, nesting, hold)
-    {
+    if pcfg.is_same_lock(hold, objects, wanted.as_ref().filter(|_| !is_next_round)) {
         return true;
     }
     // The halves of one read-write lock are often kept in two fields.
@@ -169,7 +182,7 @@ fn is_same_lock(cx: &Context, nesting: &Nesting, hold: &Hold, objects: &[ObjectI
     let are_halves = hold.is_explicit()
         && hold.objects[..] == *objects
         && objects.len() == 1
-        && hold.modifiers.contains(Modifiers::REENTRANT);
+        && hold.mode() != mode;
     if are_halves
         && hold
             .path

@@ -1,15 +1,15 @@
 //! An explicit lock stays held on a way out.
 
 use crate::Context;
-use crate::body::{block_of, reached_from};
+use crate::body::{block_of, called_name, reached_from};
 use crate::rule::rule;
 use crate::throwing::{is_written_throw, throws};
 use crate::wrappers::Wrappers;
 use rustc_hash::FxHashSet;
 use threadchart_ir::{BlockId, InstructionId, Location, Op, SwitchKind, Terminator};
 use threadchart_pcfg::{
-    AccessPath, EventRef, Finding, FrameId, Hold, Leaving, Loops, Modifiers, PathRoot, Pcfg,
-    Sections, Step, StepKind, ThreadKind, WayOut, Witness, members,
+    AccessPath, EventRef, Finding, FrameId, Hold, HoldSet, Leaving, Loops, Modifiers, PathRoot,
+    Pcfg, Sections, Step, StepKind, ThreadKind, WayOut, Witness, members,
 };
 
 rule! {
@@ -18,6 +18,8 @@ rule! {
     /// Every other thread that wants the lock then waits for ever. An exception counts if the
     /// source throws it, or a library call that throws in ordinary use: a wait, a sleep, parsing,
     /// input and output, a callback.
+    ///
+    /// In Rust this covers raw locks, and a guard given to `mem::forget`.
     ///
     /// A wrapper whose job is to lock is not reported, as long as something else unlocks; its
     /// callers are checked in its place.
@@ -72,12 +74,17 @@ struct Section<'p> {
 enum Leak {
     Returns(Location),
     Throws(Location),
+    Forgets(Location),
 }
 
 fn find(cx: &Context) -> Vec<Finding> {
     let (pcfg, wrappers) = (cx.pcfg, Wrappers::new(cx));
     let (mut findings, mut seen) = (Vec::new(), FxHashSet::default());
     for (frame, sections) in cx.sections() {
+        for (section, leak) in forgotten_guards(cx, frame, sections) {
+            let is_new = seen.insert(pcfg.location((frame, section.hold().opened)));
+            findings.extend(is_new.then(|| report(cx, &section, &leak)));
+        }
         let kept = sections.exits.iter().fold(0, |all, it| all | it.held);
         for index in members(kept) {
             let section = Section {
@@ -106,6 +113,33 @@ fn find(cx: &Context) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Guards given to `mem::forget`, in a file that never unlocks by force.
+fn forgotten_guards<'p>(
+    cx: &Context<'p>,
+    frame: FrameId,
+    sections: &'p Sections,
+) -> Vec<(Section<'p>, Leak)> {
+    let (pcfg, body) = (cx.pcfg, cx.pcfg.body(frame));
+    let text = &pcfg.workspace.files[pcfg.frames[frame].function.file].text;
+    let forgets = sections
+        .releases
+        .iter()
+        .filter(|it| called_name(&body.instructions[it.0].op).is_some_and(|it| it == "forget"));
+    let leaks = forgets.filter(|_| !cx.is_test_code(frame) && !text.contains("unlock"));
+    let leak = |&(at, closed): &(InstructionId, HoldSet)| {
+        (
+            Section {
+                pcfg,
+                frame,
+                sections,
+                index: closed.trailing_zeros() as usize,
+            },
+            Leak::Forgets(pcfg.location((frame, at))),
+        )
+    };
+    leaks.map(leak).collect()
 }
 
 impl<'p> Section<'p> {
@@ -329,6 +363,7 @@ fn report(cx: &Context, section: &Section, leak: &Leak) -> Finding {
     let (location, how, acts) = match *leak {
         Leak::Returns(at) => (at, "a return", "returns"),
         Leak::Throws(at) => (at, "an exception", "can throw"),
+        Leak::Forgets(at) => (at, "its guard is forgotten", "forgets the guard"),
     };
     let mut trace = cx.any_trace(&[], opened, format!("locks `{name}`"));
     trace
@@ -348,7 +383,7 @@ fn report(cx: &Context, section: &Section, leak: &Leak) -> Finding {
     );
     Finding {
         witness: Witness::of(trace),
-        help: "open a `try` straight after locking, and unlock in its `finally`".to_owned(),
+        help: "unlock on every way out: in the `finally` of a `try` that follows the lock, or by dropping a guard".to_owned(),
         ..RULE.finding(
             cx.pcfg.location(opened),
             subject,

@@ -10,7 +10,7 @@ use threadchart_pcfg::{
     AccessPath, EventKind, EventRef, Finding, FrameId, Loops, PathRoot, Pcfg, Step, StepKind,
     ThreadKind, Trace, Witness,
 };
-use threadchart_resolve::{Call, Flow, FunctionKey, Home, Member, Source, Summary, Target, Var};
+use threadchart_resolve::{Call, Flow, FunctionKey, Home, Member, Source, Target, TypeId, Var};
 
 rule! {
     /// A thread is run in place of being started, or is started twice.
@@ -82,14 +82,20 @@ fn direct_runs(cx: &Context, key: FunctionKey) -> Vec<Finding> {
     };
     let is_this =
         |var: Var| function.has_receiver && summary.variables[var].source == Source::Parameter(0);
-    let runs = calls("run").filter(|&(_, var)| is_thread(pcfg, summary, var) && !is_this(var));
+    let runs = calls("run").filter(|&(_, var)| {
+        is_thread(pcfg, summary.variables[var].declared.ty.head()) && !is_this(var)
+    });
     // A test, a thread's body, or a function that also starts it has chosen to run it in place.
     let mistaken = runs.filter(|&(_, var)| {
         function.name != "run"
             && !function.flags.contains(Flags::TEST_CODE)
             && !calls("start").any(|it| same(it.1, var))
     });
-    let report = |(instruction, _)| {
+    let referred = summary.statements.iter().filter(|it| matches!(&it.flow, Flow::Call(call) if is_call_of(call, "run") && call.receiver.is_none() && names_thread_class(pcfg, key)));
+    let mistaken = mistaken
+        .map(|it| it.0)
+        .chain(referred.map(|it| it.at).take(1));
+    let report = |instruction| {
         let at = InstructionRef {
             function: function.at,
             instruction,
@@ -121,11 +127,28 @@ fn is_call_of(call: &Call, name: &str) -> bool {
     matches!(call.target, Target::Dispatch(selector) if call.arguments.is_empty() && selector.name == name)
 }
 
-fn is_thread(pcfg: &Pcfg, summary: &Summary, var: Var) -> bool {
-    let (types, own) = (
-        &pcfg.declarations.types,
-        summary.variables[var].declared.ty.head(),
-    );
+/// A method reference such as `Thread::run`.
+fn names_thread_class(pcfg: &Pcfg, key: FunctionKey) -> bool {
+    let function = &pcfg.declarations.functions[key];
+    let written = pcfg
+        .workspace
+        .function(function.at)
+        .span
+        .text(&pcfg.workspace.files[function.at.file].text);
+    let class = written
+        .split("::")
+        .next()
+        .and_then(|it| it.rsplit('.').next());
+    let mut named = pcfg
+        .declarations
+        .types
+        .iter_enumerated()
+        .filter(|it| Some(it.1.name.as_str()) == class);
+    !function.flags.contains(Flags::TEST_CODE) && named.any(|it| is_thread(pcfg, Some(it.0)))
+}
+
+fn is_thread(pcfg: &Pcfg, own: Option<TypeId>) -> bool {
+    let types = &pcfg.declarations.types;
     let mut lineage = own
         .into_iter()
         .flat_map(|it| types[it].ancestors.iter().copied().chain([it]));

@@ -204,7 +204,10 @@ impl Judge<'_> {
                     .collect::<Vec<_>>()
                 {
                     parties.push(thread);
-                    let instances = survey.most_instances(thread, period);
+                    let instances = match object.private_to.contains(&thread) {
+                        true => 1,
+                        false => survey.most_instances(thread, period),
+                    };
                     more = more.saturating_add(
                         self.within_pool(thread, instances, period, walk, &mut lack),
                     );

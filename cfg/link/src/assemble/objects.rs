@@ -107,6 +107,7 @@ impl Assembly<'_, '_> {
             } => Origin::Declared,
             What::StandIn { .. } | What::Outsider { .. } => Origin::StandIn,
             What::Constant => Origin::Repeated,
+            _ if self.world.things[thing].is_many => Origin::Repeated,
             _ if maker.is_some_and(is_outsider) || self.scope_of_thing(thing).is_some() => {
                 Origin::Repeated
             }

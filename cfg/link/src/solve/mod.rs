@@ -110,6 +110,8 @@ pub(crate) struct Thing<'a> {
     pub core: ThingId,
     pub made: Option<Place>,
     pub escaped: bool,
+    /// A library function makes it for each item, as in `map(Mutex::new)`.
+    pub is_many: bool,
     mislaid: bool,
 }
 
@@ -454,6 +456,7 @@ impl<'a> World<'a> {
             core,
             made,
             escaped: false,
+            is_many: false,
             mislaid: false,
         })
     }

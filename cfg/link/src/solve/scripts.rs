@@ -201,6 +201,7 @@ impl<'a> World<'a> {
             Value::New(name) => Some(match self.made_by(run, *name) {
                 Some(ty) => {
                     let made = self.new_thing(What::Instance, Some(ty), run.from.place());
+                    self.things[made].is_many = run.from.runs == Runs::Repeatedly;
                     self.node_with(made)
                 }
                 None => self.untyped_node(),

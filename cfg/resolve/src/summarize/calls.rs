@@ -119,7 +119,7 @@ impl Summarizer<'_, '_> {
                 }
                 expectation = self.expectation(method);
                 if catalog.library.is_transparent(method.owner)
-                    || catalog.library.gives_half_of_lock(method)
+                    || catalog.library.gives_live_view(method)
                 {
                     source = Source::Same(var);
                 }

@@ -40,6 +40,12 @@ impl Summarizer<'_, '_> {
                 }
             }
             Meaning::Listed(_, name) if name == "None" => return Value::default(),
+            // An associated constant is a new value at each use.
+            Meaning::Listed(ty, name) if !name.contains(char::is_lowercase) => {
+                return self
+                    .listed_function(&ty, name, &[])
+                    .unwrap_or_else(Value::unknown);
+            }
             Meaning::Listed(ty, name) => {
                 let listed = ty.head().and_then(|id| Some((id, catalog.library_id(id)?)));
                 match listed.and_then(|(id, it)| {

@@ -122,7 +122,11 @@ impl<'t> Lowering<'t> {
                 this.format(message, span);
             }
             match builtin {
-                Builtin::Print => {}
+                Builtin::Print => drop(this.set(Holds::Plain, span, |dest| Op::Opaque {
+                    dest,
+                    name: "print".into(),
+                    mentions: Box::default(),
+                })),
                 Builtin::Bail | Builtin::Ensure => this.return_value(Operand::Other, span),
                 _ => this.terminate(Terminator::Throw(Operand::Other), span),
             }
