@@ -104,7 +104,7 @@ impl Search<'_> {
                 call.arguments.iter().any(|it| it.var == Some(var))
                     || call.receiver == Some(var) && self.starts_thread((frame, statement.at))
             }
-            &Flow::Make { ref what, .. } => {
+            Flow::Make { what, .. } => {
                 let declarations = &self.pcfg.declarations;
                 let captures = |&key: &FunctionKey| {
                     declarations.summaries[key]

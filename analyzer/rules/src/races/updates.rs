@@ -136,7 +136,7 @@ impl Search<'_> {
             && value
                 .and_then(Operand::local)
                 .is_some_and(|it| derived.has(it))
-            && !gate.is_some_and(|it| it.truth == Some(false))
+            && gate.is_none_or(|it| it.truth != Some(false))
         {
             return Some(Shape::Modifies);
         }
