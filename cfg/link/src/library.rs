@@ -446,11 +446,17 @@ impl Code<'_> {
                 .declaration(id)
                 .is_some_and(|it| it.kind != TypeKind::Interface)
         };
-        let inherits = self.synchronises(id);
+        // Large code cannot afford to enter a class again for each subclass that adds no lock.
+        let is_ample = !Limits::for_statements(THRIFT * self.statements).is_coarse();
+        let matters = |id: TypeId| {
+            self.synchronises(id)
+                || is_ample && matches!(self.claims.of_types[id], Claim::ThreadSafe | Claim::Locks)
+        };
+        let inherits = matters(id);
         let parents = catalog.types[id]
             .ancestors
             .iter()
-            .filter(|&&it| inherits && is_class(it) && self.synchronises(it));
+            .filter(|&&it| inherits && is_class(it) && matters(it));
         let inherited = parents
             .flat_map(|&parent| &catalog.types[parent].members)
             .filter(|&&key| {

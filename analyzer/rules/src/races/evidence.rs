@@ -10,7 +10,7 @@ use super::ways::{Root, Way};
 use threadchart_pcfg::{Claim, Datum, DatumKind, FrameId, Origin, PathRoot, ThreadKind};
 
 /// With no more functions than this, each call has a frame of its own.
-const SMALL_PROGRAM: usize = 300;
+const SMALL_PROGRAM: usize = 1000;
 /// Fields between the instance that a thread starts from and the datum.
 const MAX_MEMBERS: usize = 2;
 const MAX_CALLS: usize = 6;
@@ -236,7 +236,23 @@ impl Search<'_> {
             .iter()
             .any(|it| self.claim_of_entry(it) == Claim::NotThreadSafe)
             || !self.are_kin(entries[0], entries[1])
-            || first.root != second.root
+        {
+            return false;
+        }
+        // A call goes on changing an object that it has put where the other can find it.
+        let is_published = |own: &Way, other: &Way| {
+            own.root == Root::Made
+                && own.access.stores()
+                && !own.is_locked()
+                && matches!(other.root, Root::Global | Root::Receiver)
+                && (other.root == Root::Global || members(other).is_some_and(|it| !it.is_empty()))
+        };
+        if (is_marked || self.is_small_program() && ways.iter().any(|it| it.is_locked()))
+            && (is_published(first, second) || is_published(second, first))
+        {
+            return true;
+        }
+        if first.root != second.root
             || !matches!(first.root, Root::Global | Root::Receiver)
             || members(first) != members(second)
         {

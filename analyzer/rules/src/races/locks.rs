@@ -20,6 +20,8 @@ pub(crate) enum Whose {
     Own,
     /// They start at two variables of the holder.
     Neighbours,
+    /// A test picks either the object or a neighbour of it.
+    Chosen,
     Unknown,
 }
 
@@ -62,13 +64,50 @@ impl<'s> Search<'s> {
             Grip { held, whose }
         };
         let set = sections.map_or(0, |it| it.credible(held));
-        self.pcfg.holds(frame, set).map(grip).collect()
+        let grips: Vec<_> = self.pcfg.holds(frame, set).map(grip).collect();
+        // Of two objects that are sorted before they are locked, one alone may be the wrong one.
+        let is_chosen = |it: &Grip| {
+            it.held.hold.path.is_none()
+                && object.is_some_and(|object| self.may_choose(frame, it.held.hold, object))
+        };
+        match grips[..] {
+            [only] if is_chosen(&only) => vec![Grip {
+                whose: Whose::Chosen,
+                ..only
+            }],
+            _ => grips,
+        }
+    }
+
+    /// Whether the lock's variable is set to the object on one path, and to another parameter on another.
+    fn may_choose(
+        &self,
+        frame: FrameId,
+        hold: &threadchart_pcfg::Hold,
+        object: &AccessPath,
+    ) -> bool {
+        let (pcfg, summary) = (self.pcfg, self.pcfg.summary(frame));
+        let lock = pcfg.frames[frame]
+            .events_at(hold.opened)
+            .iter()
+            .find_map(|it| it.operand);
+        let given = summary.statements.iter().filter_map(|it| match it.flow {
+            threadchart_resolve::Flow::Copy { dest, source } if Some(dest) == lock => pcfg
+                .path_of(frame, source)
+                .filter(|it| pcfg.parameter_under(it).is_some()),
+            _ => None,
+        });
+        let given: Vec<_> = given.collect();
+        given.contains(object) && given.iter().any(|it| it != object)
     }
 
     pub(super) fn share_a_lock(&self, datum: &Datum, first: &Way, second: &Way) -> bool {
         let excludes = |one: &Grip, other: &Grip| {
             let (own, others) = (one.held.hold, other.held.hold);
             if own.mode() == LockMode::Shared && others.mode() == LockMode::Shared {
+                return false;
+            }
+            if one.whose == Whose::Chosen || other.whose == Whose::Chosen {
                 return false;
             }
             if !own.may_exclude(others) {

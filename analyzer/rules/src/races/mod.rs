@@ -32,8 +32,8 @@ use threadchart_pcfg::{
 use threadchart_resolve::Var;
 use ways::Way;
 
-/// Objects that are tried for one field; a quarter as many in large code.
-const MAX_DATA: usize = 12;
+/// Objects that are tried for one field; a twelfth as many in large code.
+const MAX_DATA: usize = 36;
 pub(crate) const MAX_NOTES: usize = 24;
 
 /// Frames from a thread's entry: any, and those with one caller.
@@ -148,7 +148,7 @@ pub(crate) fn find_by_field(
         let limit = if search.is_small_program() {
             MAX_DATA
         } else {
-            MAX_DATA / 4
+            MAX_DATA / 12
         };
         let kinds = data.chunk_by(|a, b| a.kind == b.kind);
         let mut tried =

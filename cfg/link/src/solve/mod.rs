@@ -67,6 +67,7 @@ pub(crate) struct World<'a> {
     made: FxHashSet<TypeId>,
     /// Sites and variables before this have been checked for want of a receiver.
     checked_sites: usize,
+    checked_frames: usize,
     copied_variables: usize,
     words: Words,
 }
@@ -362,6 +363,7 @@ impl<'a> World<'a> {
             published: FxHashSet::default(),
             made: FxHashSet::default(),
             checked_sites: 0,
+            checked_frames: 0,
             copied_variables: 0,
             words: Words {
                 item,

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use threadchart_effects::Kind;
 use threadchart_ir::{Flags, TypeKind};
 use threadchart_pcfg::Runs;
-use threadchart_resolve::{Expectation, Member, Target, Ty, TypeId};
+use threadchart_resolve::{Expectation, Flow, Member, Source, Target, Ty, TypeId};
 
 impl<'a> World<'a> {
     /// Propagates, and makes up for what unseen code would have supplied, until nothing is lacking.
@@ -23,6 +23,8 @@ impl<'a> World<'a> {
                 }
             } else if self.checked_sites < self.sites.len() {
                 self.answer_silent_calls();
+            } else if self.checked_frames < self.frames.len() {
+                self.fill_injected_fields();
             } else {
                 return;
             }
@@ -427,6 +429,40 @@ impl<'a> World<'a> {
         let (catalog, claims) = (&self.code.catalog, &self.code.claims);
         matches!(self.nodes[node].declaration, Declaration::Field(field)
             if catalog.fields[field].owner.is_some_and(|it| claims.of_types[it] == threadchart_pcfg::Claim::ThreadSafe))
+    }
+
+    /// A type that is marked as thread-safe writes through a field that nothing sets: it is injected.
+    fn fill_injected_fields(&mut self) {
+        let (code, first) = (
+            self.code,
+            std::mem::replace(&mut self.checked_frames, self.frames.len()),
+        );
+        for frame in (first..self.checked_frames).map(threadchart_pcfg::FrameId::new) {
+            let key = self.frames[frame].function;
+            if code.catalog.functions[key]
+                .owner
+                .is_none_or(|it| code.claims.of_types[it] != threadchart_pcfg::Claim::ThreadSafe)
+            {
+                continue;
+            }
+            for statement in &code.summaries[key].statements {
+                if let Flow::Store { base, .. } = statement.flow
+                    && matches!(
+                        code.summaries[key].variables[base].source,
+                        Source::Static(_) | Source::Member(..) | Source::Several
+                    )
+                {
+                    self.assume_receiver(self.node_of(frame, base));
+                    self.watch(
+                        self.node_of(frame, base),
+                        Use::Want(super::Place {
+                            frame,
+                            at: statement.at,
+                        }),
+                    );
+                }
+            }
+        }
     }
 
     fn assume_receiver(&mut self, receiver: NodeId) {
