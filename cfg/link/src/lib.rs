@@ -15,6 +15,7 @@ mod limits;
 mod merge;
 mod plan;
 mod solve;
+mod surface;
 
 use std::sync::{Arc, OnceLock};
 use threadchart_effects::Library;

@@ -29,15 +29,21 @@ impl Pcfg {
             && self.run_together(first, second)
     }
 
-    /// Whether, besides, start and join order lets them stand at these places at once. The places
-    /// are those of operations, not of calls.
+    /// Whether, besides, starts, joins and the stages of futures let them stand at these places at
+    /// once. The places are those of operations, not of calls.
     pub fn can_overlap(
         &self,
         first: (ThreadId, Moment),
         second: (ThreadId, Moment),
         object: &Object,
     ) -> bool {
+        let follows = |later: ThreadId, earlier: ThreadId| {
+            self.threads[earlier].instances == Instances::One
+                && self.threads[later].schedule.follows.contains(&earlier)
+        };
         self.can_share(first.0, second.0, object)
+            && !follows(first.0, second.0)
+            && !follows(second.0, first.0)
             && (first.0 == second.0
                 || !self.precedes(first, second, object) && !self.precedes(second, first, object))
     }

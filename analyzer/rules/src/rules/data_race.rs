@@ -175,7 +175,7 @@ fn report(search: &Search, case: &Case, first: &Way, second: &Way) -> Finding {
         _ => "changed",
     };
     let other = verb(datum, second);
-    let lock_of = |way: &Way| Some(search.cx.object_name(&way.grips.first()?.held.hold.objects));
+    let lock_of = |way: &Way| Some(search.cx.held_name(way.grips.first()?.held.hold));
     let (message, help) = match (lock_of(first), lock_of(second)) {
         (Some(lock), _) if !first.is_protected() => (
             format!(

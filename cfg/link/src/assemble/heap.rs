@@ -11,6 +11,8 @@ use threadchart_resolve::{FieldId, FunctionKey, Member};
 pub(super) struct Heap {
     /// Each object's cells, sorted by object and then by age.
     cells: Vec<(ThingId, NodeId, Member)>,
+    /// The objects that each untyped default value turned out to be, sorted.
+    typed: Vec<(ThingId, ThingId)>,
     /// Unseen code can reach these.
     exposed: FixedBitSet,
     /// These too, and what a static leads to.
@@ -31,8 +33,11 @@ impl Heap {
             .map(|(&(thing, member), &node)| (thing, node, member))
             .collect();
         cells.sort_unstable_by_key(|&(thing, node, _)| (thing, node));
+        let mut typed: Vec<_> = world.typed_defaults().collect();
+        typed.sort_unstable();
         let mut heap = Self {
             cells,
+            typed,
             exposed: FixedBitSet::new(),
             global: FixedBitSet::new(),
             crossing: FixedBitSet::new(),
@@ -171,6 +176,11 @@ impl Heap {
         };
         match (world.things[thing].what, world.things[thing].ty) {
             (What::Closure(function), _) => visit_captures(function),
+            (What::Default { .. }, _) => {
+                let first = self.typed.partition_point(|it| it.0 < thing);
+                let own = self.typed[first..].iter().take_while(|it| it.0 == thing);
+                own.for_each(|it| visit(it.1));
+            }
             (What::Future(frame), _) => {
                 let summary = &code.summaries[world.frames[frame].function];
                 let given = summary

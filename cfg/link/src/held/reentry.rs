@@ -60,8 +60,7 @@ fn changes_in(pcfg: &Pcfg, frame: FrameId) -> Vec<(EventRef, Action)> {
             on_entry: FxHashMap::default(),
         };
         if search.is_held_at(at, wanted.path.clone(), MAX_CALLERS) {
-            reentered.push(own);
-            changes.push((at, Action::Reenter));
+            reentered.push((own, at));
         }
     }
     for (at, event) in pcfg.events_of(frame).filter(|_| !reentered.is_empty()) {
@@ -78,8 +77,9 @@ fn changes_in(pcfg: &Pcfg, frame: FrameId) -> Vec<(EventRef, Action)> {
         let innermost = members(held)
             .filter(|&it| sections.holds[it].may_be_one_of(objects))
             .last();
-        if innermost.is_some_and(|it| reentered.contains(&it)) {
-            changes.push((at, Action::Leave));
+        // A wrapper's acquisition stays one, since the release that matches it is elsewhere.
+        if let Some(&(_, entry)) = reentered.iter().find(|it| Some(it.0) == innermost) {
+            changes.extend([(entry, Action::Reenter), (at, Action::Leave)]);
         }
     }
     changes

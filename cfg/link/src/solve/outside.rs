@@ -126,6 +126,16 @@ impl<'a> World<'a> {
         }
     }
 
+    /// Each default value, with an object that a declaration made of it.
+    pub fn typed_defaults(&self) -> impl Iterator<Item = (ThingId, ThingId)> {
+        self.singletons
+            .iter()
+            .filter_map(|(key, &typed)| match *key {
+                Singleton::Typed(default, _) => Some((default, typed)),
+                _ => None,
+            })
+    }
+
     pub(super) fn fill_new_cell(&mut self, of: ThingId, member: Member, cell: NodeId) {
         let catalog = &self.code.catalog;
         let content = match (self.things[of].what, member) {
