@@ -31,6 +31,8 @@ type Holders = Vec<(LocalId, Guard)>;
 const MAX_WRAPPERS: u8 = 3;
 const MAX_HOLDERS: usize = 64;
 const MAX_GIVEN: usize = 4;
+/// The functions of parking_lot's guards that free the lock for a while.
+const UNLOCKING: [&str; 3] = ["unlocked", "unlocked_fair", "bump"];
 
 struct Walk<'x, 'w, 'a> {
     assembly: &'x Assembly<'w, 'a>,
@@ -427,12 +429,15 @@ impl Walk<'_, '_, '_> {
             } => Some((item.step, waits)),
             _ => None,
         });
+        let name = match callee {
+            Callee::Named(path) => path.name.as_str(),
+            _ => "",
+        };
+        if index == Some(0) && UNLOCKING.contains(&name) {
+            return self.suspend(at, 0, argument, holders);
+        }
         if let Some((step, waits)) = wait {
-            let owner = self.owner(argument);
-            for (_, guard) in holders.iter().filter(|(local, _)| *local == owner) {
-                self.events.push(guard.event(at, step, Action::Suspend));
-                self.events.push(guard.event(at, u8::MAX, Action::Resume));
-            }
+            self.suspend(at, step, argument, holders);
             let field = (waits == Waits::Timed).then(|| Name::from("0"));
             return transfer(
                 holders,
@@ -461,10 +466,6 @@ impl Walk<'_, '_, '_> {
             }),
             _ => false,
         });
-        let name = match callee {
-            Callee::Named(path) => path.name.as_str(),
-            _ => "",
-        };
         let wrapped = |guard: Guard| Guard {
             wrappers: MAX_WRAPPERS.min(guard.wrappers + 1),
             ..guard
@@ -490,6 +491,15 @@ impl Walk<'_, '_, '_> {
                 },
             ),
             _ => self.release(at, take(holders, argument, |_| true)),
+        }
+    }
+
+    /// Frees the guard's lock from that step to the end of the instruction.
+    fn suspend(&mut self, at: InstructionId, step: u8, guard: LocalId, holders: &Holders) {
+        let owner = self.owner(guard);
+        for (_, guard) in holders.iter().filter(|(local, _)| *local == owner) {
+            self.events.push(guard.event(at, step, Action::Suspend));
+            self.events.push(guard.event(at, u8::MAX, Action::Resume));
         }
     }
 

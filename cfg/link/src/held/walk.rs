@@ -79,6 +79,25 @@ pub(super) fn sections(pcfg: &Pcfg, effects: &Effects, frame: FrameId) -> Option
 }
 
 impl Walk<'_> {
+    /// A closure that runs while a lock is suspended runs without it.
+    fn free_suspended(&mut self, index: usize) {
+        let event = &self.events[index];
+        let before = self.events[..index].last().filter(|it| it.at == event.at);
+        if let Some(EventKind::Operation {
+            action: Action::Suspend,
+            objects,
+        }) = before.map(|it| &it.kind)
+            && matches!(event.kind, EventKind::Call { .. })
+            && let Some(held) = &mut self.sections.at_events[index]
+        {
+            let holds = self.sections.holds.iter().enumerate();
+            for (bit, _) in holds.filter(|it| it.1.may_be_one_of(objects)) {
+                held.surely &= !(1 << bit);
+                held.possibly &= !(1 << bit);
+            }
+        }
+    }
+
     fn add_changes(&mut self, effects: &Effects, frame: FrameId, index: usize) {
         let (pcfg, event) = (self.pcfg, &self.events[index]);
         match &event.kind {
@@ -208,6 +227,7 @@ impl Walk<'_> {
             });
             while self.events.get(event).is_some_and(|it| it.at == at) {
                 note(&mut self.sections.at_events[event], &states);
+                self.free_suspended(event);
                 while self.changes.get(change).is_some_and(|it| it.0 == event) {
                     self.apply(change, &instruction.op, &mut states);
                     change += 1;
