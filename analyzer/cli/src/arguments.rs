@@ -27,6 +27,8 @@ pub enum Command {
     Requirements(Requirements),
     /// Write the parallel control-flow graph or the statechart
     Export(Export),
+    /// Write test cases for a model or a program
+    Generate(crate::generate::Generate),
     /// Show a rule's page, or list the rules
     Explain { rule: Option<String> },
     /// Write a shell's completion script

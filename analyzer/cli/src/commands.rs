@@ -46,6 +46,7 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Analyze(options) => analyze(&options)?,
         Command::Requirements(options) => requirements(&options)?,
         Command::Check(options) => return check::run(&options),
+        Command::Generate(options) => return crate::generate::run(&options),
         Command::Explain { rule } => return explain::run(rule.as_deref()),
         Command::Export(options) => export(&options)?,
         Command::Completions { shell } => {

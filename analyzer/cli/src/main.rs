@@ -6,6 +6,7 @@ mod check;
 mod commands;
 mod explain;
 mod findings;
+mod generate;
 mod output;
 mod summary;
 

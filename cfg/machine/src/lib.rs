@@ -1,13 +1,19 @@
 //! Statecharts, their file formats, and the statechart of a parallel control-flow graph.
 
 mod expression;
+mod flat;
 mod formats;
+mod lts;
+mod mealy;
 mod model;
 mod translate;
 
 pub use expression::{Action, Comparison, Expression, Guard};
+pub use flat::{FlatStateId, FlatStates, NameTable};
 pub use formats::{
     dot_label, mermaid_label, write_dot, write_json, write_mermaid, write_pcml, write_scxml,
 };
+pub use lts::{LabelId, Lts, LtsTransition};
+pub use mealy::{InputId, Mealy, MealyBuilder, MealyTransition, OutputId, ResponseId};
 pub use model::*;
 pub use translate::statechart;

@@ -1,0 +1,25 @@
+//! The `generate` command: its arguments, and the choice of what to aim at.
+
+mod method;
+
+use crate::arguments::{Source, SummaryFormat};
+use crate::commands::Answer;
+use anyhow::Result;
+use clap::{ArgGroup, Args};
+
+/// Each way to generate has its options in its own module, and one of them in the group `aim`.
+#[derive(Args)]
+#[command(group = ArgGroup::new("aim").required(true))]
+pub struct Generate {
+    /// How to print the test cases
+    #[arg(long, value_enum, default_value_t = SummaryFormat::Text)]
+    format: SummaryFormat,
+    #[command(flatten)]
+    by_method: method::ByMethod,
+    #[command(flatten)]
+    source: Source,
+}
+
+pub fn run(options: &Generate) -> Result<Answer> {
+    method::run(options)
+}

@@ -1,0 +1,7 @@
+//! Test cases from state machines and from source programs.
+
+mod case;
+mod methods;
+
+pub use case::{TestCase, write_json};
+pub use methods::Method;

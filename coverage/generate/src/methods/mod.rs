@@ -1,0 +1,5 @@
+//! Test suites for Mealy machines.
+
+mod method;
+
+pub use method::Method;
