@@ -124,7 +124,7 @@ pub struct Criteria {
 pub struct Source {
     /// Source files and folders
     #[arg(value_name = "PATH", default_value = ".")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// Only this thread: its name, a part of it, or FILE:LINE of its start; may be repeated
     #[arg(long = "thread", value_name = "NAME")]
     pub threads: Vec<String>,
@@ -220,6 +220,19 @@ impl Source {
     pub fn title(&self) -> String {
         let paths = self.paths.iter().map(|path| path.to_string_lossy());
         paths.collect::<Vec<_>>().join(" ")
+    }
+
+    /// The first flag given that makes sense only for source.
+    pub fn first_flag(&self) -> Option<&'static str> {
+        let flags = [
+            ("--thread", !self.threads.is_empty()),
+            ("--object", !self.objects.is_empty()),
+            ("--entry", self.entry.is_some()),
+            ("--features", self.features.is_some()),
+            ("--no-default-features", self.no_default_features),
+            ("--cfg", !self.cfgs.is_empty()),
+        ];
+        flags.into_iter().find(|flag| flag.1).map(|flag| flag.0)
     }
 
     pub fn input(&self) -> Input {

@@ -182,7 +182,7 @@ fn export(options: &Export) -> Result<&'static Analysis> {
     Ok(analysis)
 }
 
-fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
+pub fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
     link(Sources::load(&source.input())?, source, accesses)
 }
 

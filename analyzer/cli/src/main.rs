@@ -7,6 +7,7 @@ mod commands;
 mod explain;
 mod findings;
 mod generate;
+mod input;
 mod output;
 mod summary;
 
@@ -33,7 +34,8 @@ fn main() -> ExitCode {
         Ok(Answer::LimitReached) => ExitCode::from(3),
         Err(error) => {
             output::to_stderr("error", format_args!("{error:#}"));
-            ExitCode::from(2)
+            let cause = error.downcast_ref::<threadchart_session::Error>();
+            ExitCode::from(if cause.is_some_and(|it| it.is_limit()) { 3 } else { 2 })
         }
     }
 }

@@ -3,6 +3,7 @@
 use crate::Problem;
 use std::fmt::Display;
 use threadchart_ir::Position;
+use threadchart_machine::{ReadError, ReadErrorKind};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -14,6 +15,11 @@ pub enum Error {
         at: Position,
         cause: String,
     },
+    #[error("{file}:{error}")]
+    Model { file: String, error: ReadError },
+    /// A model file is too large.
+    #[error("{path}: {cause}")]
+    Limit { path: String, cause: String },
     #[error(
         "no Java or Rust source in {paths} (hidden, ignored and excluded files are skipped){}",
         indented(problems)
@@ -33,6 +39,16 @@ pub enum Error {
         entry: String,
         candidates: Vec<String>,
     },
+}
+
+impl Error {
+    /// Whether the input is past a stated limit, and not wrong.
+    pub fn is_limit(&self) -> bool {
+        match self {
+            Self::Model { error, .. } => error.kind == ReadErrorKind::Limit,
+            other => matches!(other, Self::Limit { .. }),
+        }
+    }
 }
 
 fn indented(items: &[impl Display]) -> String {

@@ -7,6 +7,7 @@ mod discover;
 mod error;
 mod java;
 mod lower;
+mod model;
 mod plan;
 mod problem;
 mod read;
@@ -14,6 +15,7 @@ mod scope;
 
 pub use check::Project;
 pub use error::Error;
+pub use model::ModelFile;
 pub use problem::{Problem, ProblemKind};
 pub use read::MAX_FILE_BYTES;
 pub use threadchart_link::Options as LinkOptions;

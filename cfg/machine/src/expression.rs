@@ -1,6 +1,6 @@
 //! Integer expressions, guards and assignments.
 
-use crate::{StateId, VariableId};
+use crate::{EventId, StateId, VariableId};
 use std::ops::Not;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,6 +9,30 @@ pub enum Expression {
     Variable(VariableId),
     Add(Box<[Expression; 2]>),
     Subtract(Box<[Expression; 2]>),
+    /// Never in a plain chart.
+    Apply(Operator, Box<[Expression; 2]>),
+    /// The first if the guard holds, else the second. Never in a plain chart.
+    Choose(Box<Guard>, Box<[Expression; 2]>),
+}
+
+/// Each means what it does in ECMAScript.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Multiply,
+    /// A fault if it leaves a remainder.
+    Divide,
+    DivideDown,
+    DivideUp,
+    DivideTowardZero,
+    Remainder,
+    Power,
+    Minimum,
+    Maximum,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +64,18 @@ pub enum Action {
         then: Vec<Action>,
         otherwise: Vec<Action>,
     },
+    /// Never in a plain chart.
+    Send(EventId, Recipient),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Recipient {
+    /// The chart itself, within this macrostep: SCXML's `raise`.
+    Internal,
+    /// The chart itself, after this macrostep and before the next input.
+    Own,
+    /// Whatever has this address.
+    Other(Box<str>),
 }
 
 impl Guard {

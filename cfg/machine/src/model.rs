@@ -1,22 +1,29 @@
 //! Hierarchical state machines with parallel regions and integer data.
 
 use crate::{Action, Guard};
+use smallvec::{SmallVec, smallvec};
 use std::collections::BTreeMap;
 use threadchart_ir::{FunctionRef, IndexVec, ids};
 use threadchart_pcfg::NodeId;
 
 ids!(pub StateId, pub VariableId, pub EventId);
 
-/// The names of states, variables and events are distinct ASCII identifiers. Descriptions are
-/// free text on one line.
+/// No two states, variables or events share a name, and no name holds white space. In the chart of
+/// a program they are ASCII identifiers. Descriptions are free text on one line.
+///
+/// An XOR root is SCXML's `<scxml>`: it is never left, and a final state in it ends the run.
 #[derive(Clone, Debug)]
 pub struct Statechart {
     /// A state comes after its parent.
     pub states: IndexVec<StateId, State>,
-    /// Sorted by source.
+    /// Sorted by source; those of one source by priority.
     pub transitions: Vec<Transition>,
     pub variables: IndexVec<VariableId, Variable>,
     pub events: IndexVec<EventId, String>,
+    /// The events that come from outside, where the chart says so itself.
+    pub declared_inputs: Option<Vec<EventId>>,
+    /// The notes of the file that it was read from.
+    pub remarks: Vec<String>,
     /// How the chart departs from the program that it stands for, and in how many places.
     pub approximations: BTreeMap<Approximation, usize>,
 }
@@ -26,8 +33,16 @@ pub struct State {
     pub name: String,
     pub kind: StateKind,
     pub parent: Option<StateId>,
-    /// An XOR state starts in the first.
+    /// An XOR state starts in the first, unless `initial` says otherwise.
     pub children: Vec<StateId>,
+    /// These are not among the children.
+    pub histories: Vec<StateId>,
+    /// Where an XOR state starts, or where a history leads before its parent was ever left.
+    pub initial: Option<Box<Initial>>,
+    pub entry: Vec<Action>,
+    pub exit: Vec<Action>,
+    /// Its line in the model file that it was read from.
+    pub declared_at: Option<u32>,
     pub description: String,
     pub source: Option<Source>,
 }
@@ -39,6 +54,18 @@ pub enum StateKind {
     Xor,
     /// All children are active.
     And,
+    /// A basic state that completes its parent.
+    Final,
+    /// Leads to the children of its parent that were active last.
+    ShallowHistory,
+    /// Leads to the basic states within its parent that were active last.
+    DeepHistory,
+}
+
+#[derive(Clone, Debug)]
+pub struct Initial {
+    pub targets: Vec<StateId>,
+    pub actions: Vec<Action>,
 }
 
 /// The code that a state stands for.
@@ -46,7 +73,8 @@ pub enum StateKind {
 pub struct Source {
     pub file: String,
     pub line: u32,
-    pub function: FunctionRef,
+    /// `None` in a chart that was read from a file.
+    pub function: Option<FunctionRef>,
     /// `None` where a thread idles, ends, or is between functions.
     pub node: Option<NodeId>,
 }
@@ -54,15 +82,28 @@ pub struct Source {
 #[derive(Clone, Debug)]
 pub struct Transition {
     pub source: StateId,
-    pub target: StateId,
-    pub input: EventId,
+    /// With none, no state is left or entered.
+    pub targets: SmallVec<[StateId; 2]>,
+    /// Each stands for the event of that name and for those that continue it after a dot; `*`
+    /// stands for all. With none, the transition fires as soon as its guard holds.
+    pub inputs: SmallVec<[EventId; 2]>,
+    pub kind: TransitionKind,
     pub guard: Guard,
     /// In order: each sees what those before it assigned.
     pub actions: Vec<Action>,
     /// Raised after the actions.
-    pub output: EventId,
+    pub output: Option<EventId>,
     pub effect: Option<Effect>,
     pub description: String,
+    /// Its line in the model file that it was read from.
+    pub declared_at: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TransitionKind {
+    External,
+    /// Does not leave an XOR source that holds all the targets.
+    Internal,
 }
 
 /// What a transition means to other threads.
@@ -103,10 +144,21 @@ pub enum EffectKind {
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub name: String,
+    pub sort: Sort,
+    /// [`Variable::UNSET`] if it has no value until one is assigned.
     pub initial: i64,
     /// It stays between 0 and this, where a bound is known.
     pub most: Option<i64>,
     pub description: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// An integer that is never negative.
+    Count,
+    Integer,
+    /// 0 or 1.
+    Boolean,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -128,6 +180,8 @@ impl Default for Statechart {
             transitions: Vec::new(),
             variables: IndexVec::new(),
             events: IndexVec::new(),
+            declared_inputs: None,
+            remarks: Vec::new(),
             approximations: BTreeMap::new(),
         }
     }
@@ -138,8 +192,12 @@ impl Statechart {
 
     pub fn add_state(&mut self, parent: StateId, mut state: State) -> StateId {
         state.parent = Some(parent);
+        let is_history = state.kind.is_history();
         let id = self.states.push(state);
-        self.states[parent].children.push(id);
+        match is_history {
+            true => self.states[parent].histories.push(id),
+            false => self.states[parent].children.push(id),
+        }
         id
     }
 
@@ -149,10 +207,11 @@ impl Statechart {
         &self.transitions[start..start + count]
     }
 
-    /// A sentence for each kind of approximation.
+    /// A sentence for each kind of approximation, and the remarks.
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let approximations = self.approximations.iter();
-        approximations.map(|(kind, count)| kind.sentence(*count))
+        let sentences = approximations.map(|(kind, count)| kind.sentence(*count));
+        sentences.chain(self.remarks.iter().cloned())
     }
 }
 
@@ -163,10 +222,56 @@ impl State {
             kind,
             parent: None,
             children: Vec::new(),
+            histories: Vec::new(),
+            initial: None,
+            entry: Vec::new(),
+            exit: Vec::new(),
+            declared_at: None,
             description,
             source: None,
         }
     }
+
+    /// Where an XOR state starts. Only in a chart that is not plain can that be several states,
+    /// or one that is not a child.
+    pub fn starts(&self) -> &[StateId] {
+        match &self.initial {
+            Some(initial) => &initial.targets,
+            None => self.children.get(..1).unwrap_or_default(),
+        }
+    }
+}
+
+impl Transition {
+    /// With no guard, action or output.
+    pub fn new(source: StateId, input: EventId, target: StateId) -> Self {
+        Self {
+            source,
+            targets: smallvec![target],
+            inputs: smallvec![input],
+            kind: TransitionKind::External,
+            guard: Guard::TRUE,
+            actions: Vec::new(),
+            output: None,
+            effect: None,
+            description: String::new(),
+            declared_at: None,
+        }
+    }
+
+    /// The first target, which in a plain chart is the only one; with none, the source.
+    pub fn target(&self) -> StateId {
+        self.targets.first().copied().unwrap_or(self.source)
+    }
+
+    /// The first input. In a plain chart there is exactly one.
+    pub fn input(&self) -> Option<EventId> {
+        self.inputs.first().copied()
+    }
+}
+
+impl Variable {
+    pub const UNSET: i64 = i64::MIN;
 }
 
 impl StateKind {
@@ -175,7 +280,14 @@ impl StateKind {
             Self::Basic => "BASIC",
             Self::Xor => "XOR",
             Self::And => "AND",
+            Self::Final => "FINAL",
+            Self::ShallowHistory => "HISTORY",
+            Self::DeepHistory => "DEEP-HISTORY",
         }
+    }
+
+    pub fn is_history(self) -> bool {
+        matches!(self, Self::ShallowHistory | Self::DeepHistory)
     }
 }
 

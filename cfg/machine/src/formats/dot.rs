@@ -17,7 +17,7 @@ pub fn write_dot(chart: &Statechart, out: impl Write) -> io::Result<()> {
     writeln!(out, "  node [shape=box, style=rounded];")?;
     state(&mut out, chart, Statechart::ROOT, 1)?;
     for transition in &chart.transitions {
-        let ends = [transition.source, transition.target];
+        let ends = [transition.source, transition.target()];
         let [from, to] = ends.map(|end| first_basic(chart, end));
         let label = dot_label(&chart.transition_caption(transition));
         write!(out, "  \"{from}\" -> \"{to}\" [label={label}")?;

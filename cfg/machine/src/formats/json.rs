@@ -64,9 +64,9 @@ pub fn write_json(chart: &Statechart, out: impl Write) -> io::Result<()> {
     });
     let transitions = chart.transitions.iter().map(|it| Transition {
         source: name(it.source),
-        target: name(it.target),
-        input: &chart.events[it.input],
-        output: &chart.events[it.output],
+        target: name(it.target()),
+        input: &chart.events[it.inputs[0]],
+        output: it.output.map_or("", |it| &chart.events[it]),
         guard: chart.condition_text(it),
         actions: it.actions.iter().map(|it| chart.action_text(it)).collect(),
         effect: it.effect.as_ref().map(|effect| effect.kind.name()),

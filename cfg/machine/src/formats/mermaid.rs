@@ -35,7 +35,7 @@ fn state(out: &mut impl Write, chart: &Statechart, id: StateId, depth: usize) ->
     // Mermaid puts a state in the block that mentions it last.
     for &child in &own.children {
         for transition in chart.transitions_from(child) {
-            let [from, to] = [child, transition.target].map(|it| &chart.states[it].name);
+            let [from, to] = [child, transition.target()].map(|it| &chart.states[it].name);
             let label = mermaid_label(&chart.transition_caption(transition), "<br>");
             writeln!(out, "{indent}  {from} --> {to}: {label}")?;
         }

@@ -1,6 +1,7 @@
-//! Writes a statechart in the formats that other tools read.
+//! The file formats of models.
 
 mod dot;
+mod error;
 mod json;
 mod label;
 mod mermaid;
@@ -8,8 +9,10 @@ mod notation;
 mod pcml;
 mod scxml;
 mod xml;
+pub(crate) mod xml_tree;
 
 pub use dot::write_dot;
+pub use error::{ReadError, ReadErrorKind};
 pub use json::write_json;
 pub use label::{dot_label, mermaid_label};
 pub use mermaid::write_mermaid;

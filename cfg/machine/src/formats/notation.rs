@@ -9,6 +9,7 @@ impl Statechart {
             Expression::Variable(variable) => return self.variables[*variable].name.clone(),
             Expression::Add(operands) => ('+', &**operands),
             Expression::Subtract(operands) => ('-', &**operands),
+            _ => return String::new(),
         };
         let is_sum = matches!(right, Expression::Add(_) | Expression::Subtract(_));
         let right = bracketed(self.expression_text(right), is_sum);
@@ -50,6 +51,7 @@ impl Statechart {
                 let name = &self.variables[*variable].name;
                 format!("{name} = {}", self.expression_text(value))
             }
+            Action::Send(event, _) => self.events[*event].clone(),
             Action::If {
                 guard,
                 then,
@@ -71,7 +73,7 @@ impl Statechart {
 
     /// The lines that a drawing shows on a transition.
     pub(super) fn transition_caption(&self, transition: &Transition) -> Vec<String> {
-        let [input, output] = [transition.input, transition.output].map(|it| &self.events[it]);
+        let [input, output] = [transition.input(), transition.output].map(|it| it.map_or("", |it| &self.events[it]));
         let guard = self.condition_text(transition).map(|it| format!("[{it}]"));
         let lines = [
             format!("{input} / {output}"),

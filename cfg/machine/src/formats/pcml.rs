@@ -55,9 +55,9 @@ fn transition(
     let effect = own.effect.as_ref();
     let element = Element::new("Transition")
         .with("Source", &chart.states[own.source].name)
-        .with("Destination", &chart.states[own.target].name)
-        .with("Input", &chart.events[own.input])
-        .with("Output", &chart.events[own.output])
+        .with("Destination", &chart.states[own.target()].name)
+        .with("Input", &chart.events[own.inputs[0]])
+        .with_some("Output", own.output.map(|it| &chart.events[it]))
         .with_some("Condition", chart.condition_text(own))
         .with_some("Effect", effect.map(|it| it.kind.name()))
         .with_some("Subjects", effect.map(|it| it.subjects.join(" ")))
@@ -77,6 +77,7 @@ fn actions(
                 .with("Variable", &chart.variables[*variable].name)
                 .with("Value", &chart.expression_text(value)),
         ),
+        Action::Send(..) => Ok(()),
         Action::If {
             guard,
             then,

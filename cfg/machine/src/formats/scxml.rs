@@ -62,9 +62,9 @@ fn transition(
     own: &Transition,
 ) -> io::Result<()> {
     let mut element = Element::new("transition")
-        .with("event", &chart.events[own.input])
+        .with("event", &chart.events[own.inputs[0]])
         .with_some("cond", chart.condition_text(own))
-        .with("target", &chart.states[own.target].name);
+        .with("target", &chart.states[own.target()].name);
     if let Some(effect) = &own.effect {
         element = element
             .with("tc:effect", effect.kind.name())
@@ -72,7 +72,7 @@ fn transition(
     }
     xml.nest(element.with("tc:description", &own.description), |xml| {
         actions(xml, chart, &own.actions)?;
-        xml.leaf(Element::new("raise").with("event", &chart.events[own.output]))
+        xml.leaf(Element::new("raise").with_some("event", own.output.map(|it| &chart.events[it])))
     })
 }
 
@@ -83,6 +83,7 @@ fn actions(xml: &mut Document<impl Write>, chart: &Statechart, list: &[Action]) 
                 .with("location", &chart.variables[*variable].name)
                 .with("expr", &chart.expression_text(value)),
         ),
+        Action::Send(..) => Ok(()),
         Action::If {
             guard,
             then,

@@ -74,7 +74,7 @@ pub(super) fn source(workspace: &Workspace, spot: Spot) -> Option<Source> {
     Some(Source {
         file: file.shown_path.chars().map(printable).collect(),
         line: file.position(offset).line,
-        function,
+        function: Some(function),
         node,
     })
 }

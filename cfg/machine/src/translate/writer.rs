@@ -136,15 +136,14 @@ impl<'a> Writer<'a> {
 
     fn transition(&mut self, source: StateId, target: StateId, alternative: Alternative) {
         let number = self.chart.transitions.len() + 1;
+        let input = self.chart.events.push(format!("i{number}"));
         self.chart.transitions.push(Transition {
-            source,
-            target,
-            input: self.chart.events.push(format!("i{number}")),
             guard: alternative.guard,
             actions: alternative.actions,
-            output: self.chart.events.push(format!("o{number}")),
+            output: Some(self.chart.events.push(format!("o{number}"))),
             effect: alternative.effect,
             description: alternative.description,
+            ..Transition::new(source, input, target)
         });
     }
 }

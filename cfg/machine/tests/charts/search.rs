@@ -115,9 +115,9 @@ impl Configuration {
     fn enter(&mut self, chart: &Statechart, id: StateId) {
         let children = &chart.states[id].children;
         match chart.states[id].kind {
-            StateKind::Basic => self.states.extend([id]),
             StateKind::Xor => self.enter(chart, children[0]),
             StateKind::And => children.iter().for_each(|&it| self.enter(chart, it)),
+            _ => self.states.extend([id]),
         }
     }
 
@@ -125,7 +125,7 @@ impl Configuration {
         let mut next = self.clone();
         next.states.remove(&transition.source);
         next.run(&transition.actions);
-        next.enter(chart, transition.target);
+        next.enter(chart, transition.target());
         next
     }
 
@@ -149,6 +149,7 @@ impl Configuration {
                 }
                 Action::If { guard, then, .. } if self.holds(guard) => self.run(then),
                 Action::If { otherwise, .. } => self.run(otherwise),
+                Action::Send(..) => panic!("not a plain chart"),
             }
         }
     }
@@ -159,6 +160,7 @@ impl Configuration {
             Expression::Variable(variable) => self.values[variable.index()],
             Expression::Add(both) => self.value(&both[0]) + self.value(&both[1]),
             Expression::Subtract(both) => self.value(&both[0]) - self.value(&both[1]),
+            _ => panic!("not a plain chart"),
         }
     }
 

@@ -84,7 +84,7 @@ pub fn listing(chart: &Statechart) -> String {
             state.description
         ));
         for it in chart.transitions_from(id) {
-            let target = &chart.states[it.target].name;
+            let target = &chart.states[it.target()].name;
             lines.push(format!("    -> {target} {}", it.description));
         }
     }

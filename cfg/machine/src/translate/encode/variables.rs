@@ -68,6 +68,7 @@ impl Encoder<'_> {
         let variables = &mut *self.variables.borrow_mut();
         let id = variables.declared.push(Variable {
             name: variables.identifiers.fresh(&format!("{owner} {suffix}")),
+            sort: crate::Sort::Count,
             initial,
             most,
             description: format!("{owner}: {meaning}"),

@@ -1,0 +1,45 @@
+//! An INPUT: source paths, or one model file.
+
+use crate::arguments::Source;
+use crate::commands::{self, Accesses, Answer};
+use anyhow::{Result, bail};
+use std::borrow::Cow;
+use threadchart_machine::{Model, statechart};
+use threadchart_pcfg::Selection;
+use threadchart_session::{Analysis, ModelFile};
+
+pub enum Input {
+    Program(&'static Analysis, Selection),
+    File(Box<ModelFile>),
+}
+
+impl Input {
+    pub fn load(source: &Source, accesses: Accesses) -> Result<Self> {
+        let Some(file) = ModelFile::load(&source.paths)? else {
+            let (analysis, selection) = commands::load(source, accesses)?;
+            return Ok(Self::Program(analysis, selection));
+        };
+        if let Some(flag) = source.first_flag() {
+            bail!("{flag} applies to source, and {} is {}", file.file, file.model.noun());
+        }
+        Ok(Self::File(Box::new(file)))
+    }
+
+    /// That of a program is its statechart, which each call makes anew.
+    pub fn model(&self) -> Cow<'_, Model> {
+        match self {
+            Self::Program(analysis, selection) => {
+                Cow::Owned(Model::Statechart(statechart(&analysis.pcfg, selection)))
+            }
+            Self::File(file) => Cow::Borrowed(&file.model),
+        }
+    }
+
+    /// `answer`, unless a source file was past a limit.
+    pub fn qualify(&self, answer: Answer) -> Answer {
+        match self {
+            Self::Program(analysis, _) => answer.unless_limited(analysis),
+            Self::File(_) => answer,
+        }
+    }
+}
