@@ -20,7 +20,11 @@ impl Input {
             return Ok(Self::Program(analysis, selection));
         };
         if let Some(flag) = source.first_flag() {
-            bail!("{flag} applies to source, and {} is {}", file.file, file.model.noun());
+            bail!(
+                "{flag} applies to source, and {} is {}",
+                file.file,
+                file.model.noun()
+            );
         }
         Ok(Self::File(Box::new(file)))
     }

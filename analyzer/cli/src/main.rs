@@ -35,7 +35,11 @@ fn main() -> ExitCode {
         Err(error) => {
             output::to_stderr("error", format_args!("{error:#}"));
             let cause = error.downcast_ref::<threadchart_session::Error>();
-            ExitCode::from(if cause.is_some_and(|it| it.is_limit()) { 3 } else { 2 })
+            ExitCode::from(if cause.is_some_and(|it| it.is_limit()) {
+                3
+            } else {
+                2
+            })
         }
     }
 }

@@ -54,13 +54,16 @@ impl ModelFormat {
     }
 
     fn of_xml(text: &str) -> Result<Self, ReadError> {
-        let (name, offset) = root_name(text).ok_or_else(|| ReadError::new(1, "no XML element was found"))?;
+        let (name, offset) =
+            root_name(text).ok_or_else(|| ReadError::new(1, "no XML element was found"))?;
         match name.to_ascii_lowercase().as_str() {
             "scxml" => Ok(Self::Scxml),
             "pcml" | "states" => Ok(Self::Pcml),
             "pnml" => Ok(Self::Pnml),
             _ => {
-                let cause = format!("the root element is <{name}>, and that of a model is <scxml>, <PcML> or <pnml>");
+                let cause = format!(
+                    "the root element is <{name}>, and that of a model is <scxml>, <PcML> or <pnml>"
+                );
                 Err(ReadError::at(text, offset, cause))
             }
         }

@@ -3,21 +3,22 @@
 mod expression;
 mod flat;
 mod formats;
+mod kinds;
 mod lts;
 mod mealy;
-mod kinds;
 mod model;
 mod plain;
 mod translate;
 
 pub use expression::{Action, Comparison, Expression, Guard};
-pub use flat::{FlatStateId, FlatStates, NameTable};
 pub use expression::{Action, Comparison, Expression, Guard, Operator, Recipient};
+pub use flat::{FlatStateId, FlatStates, NameTable};
 pub use formats::{
-    ReadError, ReadErrorKind, dot_label, mermaid_label, write_dot, write_json, write_mermaid, write_pcml, write_scxml,
+    ReadError, ReadErrorKind, dot_label, mermaid_label, write_dot, write_json, write_mermaid,
+    write_pcml, write_scxml,
 };
+pub use kinds::{Model, ModelFormat};
 pub use lts::{LabelId, Lts, LtsTransition};
 pub use mealy::{InputId, Mealy, MealyBuilder, MealyTransition, OutputId, ResponseId};
-pub use kinds::{Model, ModelFormat};
 pub use model::*;
 pub use translate::statechart;

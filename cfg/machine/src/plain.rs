@@ -10,14 +10,22 @@ impl Statechart {
     pub fn is_plain(&self) -> bool {
         self.declared_inputs.is_none()
             && self.states.iter().all(|it| self.is_plain_state(it))
-            && self.transitions.iter().all(|it| self.is_plain_transition(it))
-            && self.variables.iter().all(|it| it.sort == Sort::Count && it.initial >= 0)
+            && self
+                .transitions
+                .iter()
+                .all(|it| self.is_plain_transition(it))
+            && self
+                .variables
+                .iter()
+                .all(|it| it.sort == Sort::Count && it.initial >= 0)
             && self.has_private_inputs()
     }
 
     fn is_plain_state(&self, state: &State) -> bool {
-        matches!(state.kind, StateKind::Basic | StateKind::Xor | StateKind::And)
-            && state.entry.is_empty()
+        matches!(
+            state.kind,
+            StateKind::Basic | StateKind::Xor | StateKind::And
+        ) && state.entry.is_empty()
             && state.exit.is_empty()
             && state.initial.as_ref().is_none_or(|initial| {
                 initial.actions.is_empty()
@@ -26,12 +34,17 @@ impl Statechart {
     }
 
     fn is_plain_transition(&self, transition: &Transition) -> bool {
-        let (source, target) = (&self.states[transition.source], &self.states[transition.target()]);
+        let (source, target) = (
+            &self.states[transition.source],
+            &self.states[transition.target()],
+        );
         transition.targets.len() == 1
             && transition.inputs.len() == 1
             && source.children.is_empty()
             && source.parent == target.parent
-            && source.parent.is_some_and(|it| self.states[it].kind == StateKind::Xor)
+            && source
+                .parent
+                .is_some_and(|it| self.states[it].kind == StateKind::Xor)
             && transition.guard.is_plain()
             && transition.actions.iter().all(Action::is_plain)
     }
@@ -40,7 +53,10 @@ impl Statechart {
         let mut heard = FixedBitSet::with_capacity(self.events.len());
         let mut inputs = self.transitions.iter().flat_map(|it| &it.inputs);
         let mut outputs = self.transitions.iter().filter_map(|it| it.output);
-        !self.events.iter().any(|name| name.contains(['.', '*']) || name == "done" || name == "error")
+        !self
+            .events
+            .iter()
+            .any(|name| name.contains(['.', '*']) || name == "done" || name == "error")
             && inputs.all(|input| !heard.put(input.index()))
             && outputs.all(|output| !heard[output.index()])
     }
@@ -51,9 +67,11 @@ impl Action {
         match self {
             Self::Assign(_, value) => value.is_plain(),
             // In SCXML the source has been left by then, so `In` would differ.
-            Self::If { guard, then, otherwise } => {
-                guard.is_plain() && then.iter().chain(otherwise).all(Self::is_plain)
-            }
+            Self::If {
+                guard,
+                then,
+                otherwise,
+            } => guard.is_plain() && then.iter().chain(otherwise).all(Self::is_plain),
             Self::Send(..) => false,
         }
     }

@@ -73,7 +73,8 @@ impl Statechart {
 
     /// The lines that a drawing shows on a transition.
     pub(super) fn transition_caption(&self, transition: &Transition) -> Vec<String> {
-        let [input, output] = [transition.input(), transition.output].map(|it| it.map_or("", |it| &self.events[it]));
+        let [input, output] =
+            [transition.input(), transition.output].map(|it| it.map_or("", |it| &self.events[it]));
         let guard = self.condition_text(transition).map(|it| format!("[{it}]"));
         let lines = [
             format!("{input} / {output}"),

@@ -32,7 +32,10 @@ impl<'a> Tree<'a> {
             };
             let cause = error.to_string();
             let cause = cause.replace(&format!(" at {}", error.pos()), "");
-            ReadError::new(line.max(1) + skipped_lines as u32, format!("not well-formed XML: {cause}"))
+            ReadError::new(
+                line.max(1) + skipped_lines as u32,
+                format!("not well-formed XML: {cause}"),
+            )
         })?;
         Ok(Self {
             document,
@@ -66,7 +69,9 @@ pub(crate) fn root_name(text: &str) -> Option<(&str, usize)> {
         match reader.read_event().ok()? {
             Event::Start(_) | Event::Empty(_) => {
                 let tag = text.get(offset + 1..)?;
-                let name = tag.split(|it: char| it.is_whitespace() || "/>".contains(it)).next()?;
+                let name = tag
+                    .split(|it: char| it.is_whitespace() || "/>".contains(it))
+                    .next()?;
                 return Some((name.rsplit(':').next()?, offset));
             }
             Event::Eof => return None,
@@ -89,8 +94,16 @@ fn check_depth(text: &str) -> Result<(), ReadError> {
             Ok(Event::Start(_)) => depth += 1,
             Ok(Event::End(_)) => depth = depth.saturating_sub(1),
             // An entity can hold elements, or grow without end.
-            Ok(Event::DocType(_)) if text.get(offset..reader.buffer_position() as usize).is_some_and(|it| it.contains("<!ENTITY")) => {
-                return Err(ReadError::at(text, offset, "XML entities are not supported; write their text in place"));
+            Ok(Event::DocType(_))
+                if text
+                    .get(offset..reader.buffer_position() as usize)
+                    .is_some_and(|it| it.contains("<!ENTITY")) =>
+            {
+                return Err(ReadError::at(
+                    text,
+                    offset,
+                    "XML entities are not supported; write their text in place",
+                ));
             }
             Ok(Event::Eof) | Err(_) => return Ok(()),
             Ok(_) => {}
