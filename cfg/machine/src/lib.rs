@@ -10,7 +10,6 @@ mod model;
 mod plain;
 mod translate;
 
-pub use expression::{Action, Comparison, Expression, Guard};
 pub use expression::{Action, Comparison, Expression, Guard, Operator, Recipient};
 pub use flat::{FlatStateId, FlatStates, NameTable};
 pub use formats::{
