@@ -1,0 +1,27 @@
+//! The state-space engine: reachability, deadlocks, shortest paths and flattening.
+//!
+//! Everything runs on a [`System`]. Petri nets and plain statecharts become one by way of
+//! [`Commands`], which [`Packed`] compiles to mask tests on the words of a state.
+
+mod flatten;
+mod graph;
+mod guarded;
+mod layout;
+mod limits;
+mod promela;
+mod reduce;
+mod search;
+mod store;
+mod survey;
+mod system;
+
+pub use flatten::{Flat, flatten, to_lts, to_mealy};
+pub use graph::Graph;
+pub use guarded::*;
+pub use layout::{Layout, Overflow, Repacking};
+pub use limits::{Limit, Limits};
+pub use promela::{Commentary, PromelaError, promela};
+pub use reduce::{Deadlocks, Reduction, Witness, deadlocks};
+pub use search::{Outcome, search};
+pub use survey::{Counts, Progress, Survey, Until, survey};
+pub use system::{Label, Successors, System, Trace};
