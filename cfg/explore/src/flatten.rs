@@ -62,7 +62,12 @@ pub fn to_mealy<'a, O: IntoIterator<Item = &'a str>>(
     let flat = flatten(system, limits, |_, (source, _), label, target| {
         let (input, outputs) = event(label);
         let (input, response) = (builder.input(input), builder.response(outputs));
-        builder.add(MealyTransition { source, input, response, target });
+        builder.add(MealyTransition {
+            source,
+            input,
+            response,
+            target,
+        });
     });
     Flat {
         machine: builder.finish(FlatStates::Numbered(flat.machine), FlatStateId::new(0)),
@@ -70,12 +75,20 @@ pub fn to_mealy<'a, O: IntoIterator<Item = &'a str>>(
     }
 }
 
-pub fn to_lts<N: AsRef<str>>(system: &mut dyn System, limits: Limits, name: impl Fn(Label) -> N) -> Flat<Lts> {
+pub fn to_lts<N: AsRef<str>>(
+    system: &mut dyn System,
+    limits: Limits,
+    name: impl Fn(Label) -> N,
+) -> Flat<Lts> {
     let mut labels = NameTable::default();
     let mut transitions = Vec::new();
     let flat = flatten(system, limits, |_, (source, _), label, target| {
         let label = labels.intern(name(label).as_ref());
-        transitions.push(LtsTransition { source, label, target });
+        transitions.push(LtsTransition {
+            source,
+            label,
+            target,
+        });
     });
     Flat {
         machine: Lts::new(flat.machine, FlatStateId::new(0), labels, transitions),

@@ -1,6 +1,8 @@
 //! A machine that is flat already, as a [`System`] and as guarded commands.
 
-use crate::{Command, Commands, Condition, Declaration, Label, Move, Process, ProcessId, Successors, System};
+use crate::{
+    Command, Commands, Condition, Declaration, Label, Move, Process, ProcessId, Successors, System,
+};
 use threadchart_machine::{FlatStateId, Lts, Mealy, VariableId};
 
 /// A state is one word, its number. A label is a position in the machine's transitions.
@@ -11,19 +13,6 @@ pub enum Graph<'a> {
 }
 
 impl Graph<'_> {
-    /// A Mealy machine's is `input / outputs`.
-    pub fn step(&self, label: Label) -> String {
-        match self {
-            Self::Mealy(mealy) => {
-                let transition = mealy.transitions()[label.index()];
-                let outputs = Vec::from_iter(mealy.output_names(transition.response)).join(", ");
-                let input = &mealy.inputs[transition.input];
-                if outputs.is_empty() { input.clone() } else { format!("{input} / {outputs}") }
-            }
-            Self::Lts(lts) => lts.labels[lts.transitions[label.index()].label].clone(),
-        }
-    }
-
     pub fn state_name(&self, state: FlatStateId) -> String {
         match self {
             Self::Mealy(mealy) => mealy.states.name(state).into_owned(),
@@ -48,8 +37,17 @@ impl Graph<'_> {
         let location = |state| states.partition_point(|&it| it < state);
         let commands = steps.map(|position| {
             let (source, target) = self.ends(position);
-            let movement = Move { process: ProcessId::new(0), from: location(source), to: location(target) };
-            Command::new(Label::new(position), Some(movement), Condition::TRUE, Vec::new())
+            let movement = Move {
+                process: ProcessId::new(0),
+                from: location(source),
+                to: location(target),
+            };
+            Command::new(
+                Label::new(position),
+                Some(movement),
+                Condition::TRUE,
+                Vec::new(),
+            )
         });
         let control = Declaration {
             name: "machine".to_owned(),
@@ -77,8 +75,14 @@ impl Graph<'_> {
 
     fn ends(&self, position: usize) -> (FlatStateId, FlatStateId) {
         match self {
-            Self::Mealy(mealy) => (mealy.transitions()[position].source, mealy.transitions()[position].target),
-            Self::Lts(lts) => (lts.transitions[position].source, lts.transitions[position].target),
+            Self::Mealy(mealy) => (
+                mealy.transitions()[position].source,
+                mealy.transitions()[position].target,
+            ),
+            Self::Lts(lts) => (
+                lts.transitions[position].source,
+                lts.transitions[position].target,
+            ),
         }
     }
 }

@@ -42,7 +42,8 @@ impl Layout {
     /// With room for at least these values of each variable.
     pub fn new(ranges: impl IntoIterator<Item = RangeInclusive<i64>>) -> Self {
         let sizes = ranges.into_iter().map(|range| {
-            let [least, most] = [range.start(), range.end()].map(|&it| it.clamp(-LARGEST, LARGEST - 1));
+            let [least, most] =
+                [range.start(), range.end()].map(|&it| it.clamp(-LARGEST, LARGEST - 1));
             (least, bits_for(most - least))
         });
         Self::of_sizes(sizes)
@@ -57,10 +58,18 @@ impl Layout {
             let shift = used % u64::BITS;
             used += bits;
             let mask = (1 << bits) - 1;
-            Field { word, shift, mask, least }
+            Field {
+                word,
+                shift,
+                mask,
+                least,
+            }
         });
         let fields = fields.collect();
-        Self { fields, words: word + 1 }
+        Self {
+            fields,
+            words: word + 1,
+        }
     }
 
     pub fn words(&self) -> usize {
@@ -74,7 +83,12 @@ impl Layout {
     }
 
     #[inline]
-    pub fn write(&self, state: &mut [u64], variable: VariableId, value: i64) -> Result<(), Overflow> {
+    pub fn write(
+        &self,
+        state: &mut [u64],
+        variable: VariableId,
+        value: i64,
+    ) -> Result<(), Overflow> {
         let field = &self.fields[variable];
         let raw = field.encode(value).ok_or(Overflow { variable, value })?;
         let word = &mut state[field.word];

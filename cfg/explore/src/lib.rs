@@ -3,6 +3,7 @@
 //! Everything runs on a [`System`]. Petri nets and plain statecharts become one by way of
 //! [`Commands`], which [`Packed`] compiles to mask tests on the words of a state.
 
+mod compiled;
 mod flatten;
 mod graph;
 mod guarded;
@@ -15,6 +16,7 @@ mod store;
 mod survey;
 mod system;
 
+pub use compiled::{Compiled, DEFAULT_HEADROOM};
 pub use flatten::{Flat, flatten, to_lts, to_mealy};
 pub use graph::Graph;
 pub use guarded::*;

@@ -46,31 +46,48 @@ pub fn promela(commands: &Commands, commentary: &dyn Commentary) -> Result<Strin
         return Err(PromelaError::Processes(commands.processes.len()));
     }
     let writer = Writer::new(commands, commentary);
-    let mut lines = vec!["/* A deadlock is an invalid end state: spin -run -DSAFETY FILE */\n".to_owned()];
+    let mut lines =
+        vec!["/* A deadlock is an invalid end state: spin -run -DSAFETY FILE */\n".to_owned()];
     lines.extend(writer.declarations());
     let mut leaving: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for command in &commands.commands {
         let place = command.movement.map(|it| (it.process, it.from));
-        leaving.entry(place).or_default().push(writer.option(command));
+        leaving
+            .entry(place)
+            .or_default()
+            .push(writer.option(command));
     }
     for (id, process) in commands.processes.iter_enumerated() {
         let comment = comment(&commentary.process(id));
-        lines.push(format!("\nactive proctype {}() {{{comment}", writer.names[process.control]));
+        lines.push(format!(
+            "\nactive proctype {}() {{{comment}",
+            writer.names[process.control]
+        ));
         let first = commands.variables[process.control].initial as usize;
         for location in (first..process.locations.len()).chain(0..first) {
             let options = leaving.remove(&Some((id, location))).unwrap_or_default();
-            lines.push(format!("{}:\n{};", writer.labels[id][location], choice("if", "fi", &options)));
+            lines.push(format!(
+                "{}:\n{};",
+                writer.labels[id][location],
+                choice("if", "fi", &options)
+            ));
         }
         lines.push("}".to_owned());
     }
     if leaving.contains_key(&None) || commands.processes.is_empty() {
         let options = leaving.remove(&None).unwrap_or_default();
-        lines.push(format!("\nactive proctype steps() {{\n{}\n}}", choice("do", "od", &options)));
+        lines.push(format!(
+            "\nactive proctype steps() {{\n{}\n}}",
+            choice("do", "od", &options)
+        ));
     }
     if commands.end != Condition::FALSE {
         let ends = format!("timeout && {}", writer.operand(&commands.end));
         lines.push("\n/* Keeps a proper end from counting as a deadlock. */".to_owned());
-        lines.push(format!("active proctype proper_end() {{\n{}\n}}", choice("do", "od", &[ends])));
+        lines.push(format!(
+            "active proctype proper_end() {{\n{}\n}}",
+            choice("do", "od", &[ends])
+        ));
     }
     match writer.too_large.get() {
         Some(number) => Err(PromelaError::Number(number)),
@@ -84,18 +101,29 @@ impl<'a> Writer<'a> {
         let mut taken = FxHashSet::default();
         let controls: FxHashSet<_> = commands.processes.iter().map(|it| it.control).collect();
         let names = commands.variables.iter_enumerated().map(|(id, it)| {
-            identifier(if controls.contains(&id) { "run" } else { "v" }, &it.name, &mut taken)
+            identifier(
+                if controls.contains(&id) { "run" } else { "v" },
+                &it.name,
+                &mut taken,
+            )
         });
         let names = names.collect();
         let labels = commands.processes.iter().map(|process| {
-            process.locations.iter().map(|it| identifier("at", it, &mut taken)).collect()
+            process
+                .locations
+                .iter()
+                .map(|it| identifier("at", it, &mut taken))
+                .collect()
         });
         let labels = labels.collect();
         let mut asked = commands.observed_locations();
         asked.extend(commands.locations_in(&commands.end));
         let mirrors = asked.into_iter().map(|(process, location)| {
             let process = &commands.processes[process];
-            ((process.control, location as i64), identifier("in", &process.locations[location], &mut taken))
+            (
+                (process.control, location as i64),
+                identifier("in", &process.locations[location], &mut taken),
+            )
         });
         Self {
             commands,
@@ -108,8 +136,17 @@ impl<'a> Writer<'a> {
     }
 
     fn declarations(&self) -> Vec<String> {
-        let controls: FxHashSet<_> = self.commands.processes.iter().map(|it| it.control).collect();
-        let variables = self.commands.variables.iter_enumerated().filter(|it| !controls.contains(&it.0));
+        let controls: FxHashSet<_> = self
+            .commands
+            .processes
+            .iter()
+            .map(|it| it.control)
+            .collect();
+        let variables = self
+            .commands
+            .variables
+            .iter_enumerated()
+            .filter(|it| !controls.contains(&it.0));
         let variables = variables.map(|(id, declared)| {
             let sort = match declared.most.map(|most| most.max(declared.initial)) {
                 Some(..=1) => "bit",
@@ -117,16 +154,25 @@ impl<'a> Writer<'a> {
                 Some(..=32_767) => "short",
                 _ => "int",
             };
-            format!("{sort} {} = {};", self.names[id], self.number(declared.initial))
+            format!(
+                "{sort} {} = {};",
+                self.names[id],
+                self.number(declared.initial)
+            )
         });
         let mirrors = self.mirrors.iter().map(|(&(control, location), name)| {
-            format!("bit {name} = {};", u8::from(self.commands.variables[control].initial == location))
+            format!(
+                "bit {name} = {};",
+                u8::from(self.commands.variables[control].initial == location)
+            )
         });
         variables.chain(mirrors).collect()
     }
 
     fn option(&self, command: &Command) -> String {
-        let mut statements = Vec::from_iter((command.guard != Condition::TRUE).then(|| self.condition(&command.guard)));
+        let mut statements = Vec::from_iter(
+            (command.guard != Condition::TRUE).then(|| self.condition(&command.guard)),
+        );
         statements.extend(command.updates.iter().map(|it| self.update(it)));
         let mut jump = String::new();
         if let Some(Move { process, from, to }) = command.movement {
@@ -159,21 +205,41 @@ impl<'a> Writer<'a> {
         };
         let (variable, sum) = match update {
             Update::Set(variable, value) => (*variable, Sum::of_constant(*value)),
-            Update::Add(variable, amount) => (*variable, Sum::of_variable(*variable).plus(&Sum::of_constant(*amount))),
+            Update::Add(variable, amount) => (
+                *variable,
+                Sum::of_variable(*variable).plus(&Sum::of_constant(*amount)),
+            ),
             Update::Assign(variable, sum) => (*variable, sum.clone()),
-            Update::If { condition, then, otherwise } => {
-                return format!("if :: {} -> {} :: else -> {} fi", self.condition(condition), block(then), block(otherwise));
+            Update::If {
+                condition,
+                then,
+                otherwise,
+            } => {
+                return format!(
+                    "if :: {} -> {} :: else -> {} fi",
+                    self.condition(condition),
+                    block(then),
+                    block(otherwise)
+                );
             }
         };
         format!("{} = {}", self.names[variable], self.sum(&sum))
     }
 
     fn condition(&self, condition: &Condition) -> String {
-        let compare = |variable: VariableId, sign, value| format!("{} {sign} {}", self.names[variable], self.number(value));
-        let joined = |parts: &[Condition], sign| Vec::from_iter(parts.iter().map(|it| self.operand(it))).join(sign);
+        let compare = |variable: VariableId, sign, value| {
+            format!("{} {sign} {}", self.names[variable], self.number(value))
+        };
+        let joined = |parts: &[Condition], sign| {
+            Vec::from_iter(parts.iter().map(|it| self.operand(it))).join(sign)
+        };
         match *condition {
-            Condition::Is(it, value) if let Some(mirror) = self.mirrors.get(&(it, value)) => mirror.clone(),
-            Condition::IsNot(it, value) if let Some(mirror) = self.mirrors.get(&(it, value)) => format!("!{mirror}"),
+            Condition::Is(it, value) if let Some(mirror) = self.mirrors.get(&(it, value)) => {
+                mirror.clone()
+            }
+            Condition::IsNot(it, value) if let Some(mirror) = self.mirrors.get(&(it, value)) => {
+                format!("!{mirror}")
+            }
             Condition::Is(it, value) => compare(it, "==", value),
             Condition::IsNot(it, value) => compare(it, "!=", value),
             Condition::AtLeast(it, value) => compare(it, ">=", value),
@@ -199,8 +265,11 @@ impl<'a> Writer<'a> {
             -1 => format!("-{}", self.names[variable]),
             _ => format!("{} * {}", self.number(factor), self.names[variable]),
         });
-        let constant = (sum.constant != 0 || sum.terms.is_empty()).then(|| self.number(sum.constant).to_string());
-        Vec::from_iter(terms.chain(constant)).join(" + ").replace("+ -", "- ")
+        let constant = (sum.constant != 0 || sum.terms.is_empty())
+            .then(|| self.number(sum.constant).to_string());
+        Vec::from_iter(terms.chain(constant))
+            .join(" + ")
+            .replace("+ -", "- ")
     }
 
     fn number(&self, number: i64) -> i64 {
@@ -220,7 +289,9 @@ fn choice(open: &str, close: &str, options: &[String]) -> String {
 
 fn identifier(prefix: &str, name: &str, taken: &mut FxHashSet<String>) -> String {
     let letters = name.chars().take(LONGEST_NAME);
-    let plain: String = letters.map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).collect();
+    let plain: String = letters
+        .map(|it| if it.is_ascii_alphanumeric() { it } else { '_' })
+        .collect();
     let mut identifier = format!("{prefix}_{plain}");
     while !taken.insert(identifier.clone()) {
         identifier += &format!("_{}", taken.len());
@@ -229,7 +300,10 @@ fn identifier(prefix: &str, name: &str, taken: &mut FxHashSet<String>) -> String
 }
 
 fn comment(text: &str) -> String {
-    let text = text.replace(char::is_control, " ").replace("*/", "* /").replace("/*", "/ *");
+    let text = text
+        .replace(char::is_control, " ")
+        .replace("*/", "* /")
+        .replace("/*", "/ *");
     match text.trim() {
         "" => String::new(),
         text => format!(" /* {text} */"),

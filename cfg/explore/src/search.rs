@@ -29,10 +29,15 @@ pub fn search<S: System + ?Sized>(
     mut estimate: impl FnMut(&S, &[u64]) -> Option<u32>,
 ) -> (Outcome, usize) {
     let mut store = Store::new(&system.initial());
-    let mut ways = vec![Way { steps: 0, from: None }];
+    let mut ways = vec![Way {
+        steps: 0,
+        from: None,
+    }];
     // Among equals, the nearest to the goal goes first.
-    let rank = |steps: u32, left: u32, id: usize| Reverse((steps.saturating_add(left), left, id, steps));
-    let mut open = BinaryHeap::from_iter(estimate(system, store.get(0)).map(|left| rank(0, left, 0)));
+    let rank =
+        |steps: u32, left: u32, id: usize| Reverse((steps.saturating_add(left), left, id, steps));
+    let mut open =
+        BinaryHeap::from_iter(estimate(system, store.get(0)).map(|left| rank(0, left, 0)));
     let mut successors = Successors::default();
     let mut cut = None;
     let outcome = loop {

@@ -89,10 +89,13 @@ pub fn survey(system: &mut dyn System, limits: Limits, until: Until, progress: P
     };
     let total = &run.total;
     Survey {
-        counts: Counts { transitions: total.firings,
-        deadlocks: total.deadlocks.count,
-        proper_ends: total.proper_ends.count,
-        limit: stop.or(total.cut.map(Limit::Count)), ..counts },
+        counts: Counts {
+            transitions: total.firings,
+            deadlocks: total.deadlocks.count,
+            proper_ends: total.proper_ends.count,
+            limit: stop.or(total.cut.map(Limit::Count)),
+            ..counts
+        },
         to_deadlock: total.deadlocks.first.map(|id| run.trace(id)),
         to_proper_end: total.proper_ends.first.map(|id| run.trace(id)),
     }
@@ -136,11 +139,17 @@ struct Found {
 impl Run<'_> {
     /// Returns the number of firings.
     fn round(&mut self, sources: Range<usize>) -> Result<usize, Limit> {
-        let used = if sources.len() < LEAST_SHARED { 1 } else { SHARES };
+        let used = if sources.len() < LEAST_SHARED {
+            1
+        } else {
+            SHARES
+        };
         loop {
             self.expand(sources.clone(), used);
             let shares = self.shares[..used].iter();
-            let overflows: Vec<Overflow> = shares.flat_map(|it| it.successors.overflows.clone()).collect();
+            let overflows: Vec<Overflow> = shares
+                .flat_map(|it| it.successors.overflows.clone())
+                .collect();
             if overflows.is_empty() {
                 break;
             }
@@ -156,7 +165,9 @@ impl Run<'_> {
                     self.store.insert(state);
                 }
             }
-            shares => self.store.insert_all(&Vec::from_iter(shares.iter().map(|it| &it.batch))),
+            shares => self
+                .store
+                .insert_all(&Vec::from_iter(shares.iter().map(|it| &it.batch))),
         }
         let before = self.total.firings;
         for share in &self.shares[..used] {
@@ -173,7 +184,9 @@ impl Run<'_> {
         }
         let bound = |share: usize| sources.start + sources.len() * share / used;
         let shares = self.shares.par_iter_mut().with_max_len(1).enumerate();
-        shares.for_each(|(index, share)| share.fill_batch(system, store, bound(index)..bound(index + 1)));
+        shares.for_each(|(index, share)| {
+            share.fill_batch(system, store, bound(index)..bound(index + 1))
+        });
     }
 
     fn trace(&self, end: usize) -> Trace {
@@ -191,7 +204,10 @@ impl Run<'_> {
 
     /// `None` for the initial state.
     fn parent(&self, id: usize, successors: &mut Successors) -> Option<(usize, Label)> {
-        let round = self.rounds.partition_point(|it| it.found as usize <= id).checked_sub(1)?;
+        let round = self
+            .rounds
+            .partition_point(|it| it.found as usize <= id)
+            .checked_sub(1)?;
         let child = self.store.get(id);
         (self.rounds[round].source as usize..id).find_map(|source| {
             successors.clear();
@@ -238,8 +254,10 @@ impl Share {
 impl Tally {
     fn add(&mut self, later: &Self) {
         self.firings += later.firings;
-        self.deadlocks.add(later.deadlocks.count, later.deadlocks.first);
-        self.proper_ends.add(later.proper_ends.count, later.proper_ends.first);
+        self.deadlocks
+            .add(later.deadlocks.count, later.deadlocks.first);
+        self.proper_ends
+            .add(later.proper_ends.count, later.proper_ends.first);
         self.cut = self.cut.or(later.cut);
     }
 }

@@ -1,13 +1,14 @@
 //! Every kind of model, and which reader a file needs.
 
 use crate::formats::xml_tree::root_name;
-use crate::{Lts, Mealy, ReadError, Statechart};
+use crate::{Lts, Mealy, Net, ReadError, Statechart};
 
 #[derive(Clone, Debug)]
 pub enum Model {
     Statechart(Statechart),
     Mealy(Mealy),
     Lts(Lts),
+    Net(Net),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,7 @@ pub enum ModelFormat {
 impl Model {
     pub fn read(text: &str, format: ModelFormat) -> Result<Self, ReadError> {
         match format {
+            ModelFormat::Pnml => crate::read_pnml(text).map(Self::Net),
             ModelFormat::Xml => Self::read(text, ModelFormat::of_xml(text)?),
             other => Err(ReadError::new(1, format!("{other:?} cannot be read yet"))),
         }
@@ -35,6 +37,7 @@ impl Model {
             Self::Statechart(_) => "a statechart",
             Self::Mealy(_) => "a Mealy machine",
             Self::Lts(_) => "a transition system",
+            Self::Net(_) => "a Petri net",
         }
     }
 }

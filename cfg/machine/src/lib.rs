@@ -7,7 +7,9 @@ mod kinds;
 mod lts;
 mod mealy;
 mod model;
+mod net;
 mod plain;
+mod program;
 mod translate;
 
 pub use expression::{Action, Comparison, Expression, Guard, Operator, Recipient};
@@ -16,8 +18,11 @@ pub use formats::{
     ReadError, ReadErrorKind, dot_label, mermaid_label, write_dot, write_json, write_mermaid,
     write_pcml, write_scxml,
 };
+pub use formats::{read_pnml, write_pnml};
 pub use kinds::{Model, ModelFormat};
 pub use lts::{LabelId, Lts, LtsTransition};
 pub use mealy::{InputId, Mealy, MealyBuilder, MealyTransition, OutputId, ResponseId};
 pub use model::*;
+pub use net::{Net, NetArc, NetPlace, NetTransition, NetTransitionId, PlaceId};
+pub use program::Repose;
 pub use translate::statechart;

@@ -34,7 +34,10 @@ impl Statechart {
     pub fn repose(&self, id: StateId) -> Repose {
         let state = &self.states[id];
         let region = state.parent.map_or("", |it| &self.states[it].name);
-        let suffix = state.name.strip_prefix(region).filter(|_| region.starts_with("THREAD"));
+        let suffix = state
+            .name
+            .strip_prefix(region)
+            .filter(|_| region.starts_with("THREAD"));
         match suffix {
             Some("_END") if state.description == ENDS_PROCESS => Repose::EndsProcess,
             Some("_IDLE" | "_END" | "_CHOICE" | "_ENVIRONMENT") => Repose::AtRest,

@@ -81,14 +81,18 @@ impl Condition {
 
     pub fn each_comparison(&self, visit: &mut impl FnMut(&Self)) {
         match self {
-            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|it| it.each_comparison(visit)),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().for_each(|it| it.each_comparison(visit))
+            }
             _ => visit(self),
         }
     }
 
     pub fn each_variable(&self, visit: &mut impl FnMut(VariableId)) {
         self.each_comparison(&mut |comparison| match comparison {
-            Self::Is(it, _) | Self::IsNot(it, _) | Self::AtLeast(it, _) | Self::AtMost(it, _) => visit(*it),
+            Self::Is(it, _) | Self::IsNot(it, _) | Self::AtLeast(it, _) | Self::AtMost(it, _) => {
+                visit(*it)
+            }
             Self::NotNegative(sum) => sum.variables().for_each(&mut *visit),
             Self::All(_) | Self::Any(_) => {}
         });
@@ -143,7 +147,10 @@ impl Sum {
     }
 
     pub fn value(&self, value: &impl Fn(VariableId) -> i64) -> i64 {
-        let terms = self.terms.iter().map(|&(it, factor)| value(it).saturating_mul(factor));
+        let terms = self
+            .terms
+            .iter()
+            .map(|&(it, factor)| value(it).saturating_mul(factor));
         terms.fold(self.constant, i64::saturating_add)
     }
 

@@ -76,7 +76,10 @@ impl Commands {
                 let declared = &self.variables[counter];
                 if declared.most.is_none() {
                     is_raised[counter] = true;
-                    let fits = Condition::AtMost(counter, declared.initial.saturating_add(headroom) - rise);
+                    let fits = Condition::AtMost(
+                        counter,
+                        declared.initial.saturating_add(headroom) - rise,
+                    );
                     cut_commands.push(Command {
                         movement: command.movement.map(|it| Move { to: it.from, ..it }),
                         guard: Condition::all([command.guard.clone(), !fits.clone()]),
@@ -107,7 +110,9 @@ impl Commands {
         let mut locations = Vec::new();
         condition.each_comparison(&mut |comparison| {
             if let Condition::Is(variable, value) | Condition::IsNot(variable, value) = *comparison
-                && let Ok(process) = self.processes.binary_search_by_key(&variable, |it| it.control)
+                && let Ok(process) = self
+                    .processes
+                    .binary_search_by_key(&variable, |it| it.control)
             {
                 locations.push((process, value as usize));
             }
@@ -124,8 +129,19 @@ impl Commands {
 }
 
 impl Command {
-    pub fn new(label: Label, movement: Option<Move>, guard: Condition, updates: Vec<Update>) -> Self {
-        Self { label, movement, guard, updates, cuts: None }
+    pub fn new(
+        label: Label,
+        movement: Option<Move>,
+        guard: Condition,
+        updates: Vec<Update>,
+    ) -> Self {
+        Self {
+            label,
+            movement,
+            guard,
+            updates,
+            cuts: None,
+        }
     }
 
     /// Those of the guard, and of the conditions among the updates.

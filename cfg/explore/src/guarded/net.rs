@@ -16,13 +16,23 @@ impl Commands {
             initial: place.tokens.into(),
             most,
         });
-        let commands = net.transitions.iter().enumerate().map(|(index, transition)| {
-            let inputs = transition.inputs.iter();
-            let guard = inputs.map(|it| Condition::AtLeast(variable(it.place), it.weight.into()));
-            let changes = transition.changes().into_iter();
-            let updates = changes.map(|(place, change)| Update::Add(variable(place), change));
-            Command::new(Label::new(index), None, Condition::all(guard), updates.collect())
-        });
+        let commands = net
+            .transitions
+            .iter()
+            .enumerate()
+            .map(|(index, transition)| {
+                let inputs = transition.inputs.iter();
+                let guard =
+                    inputs.map(|it| Condition::AtLeast(variable(it.place), it.weight.into()));
+                let changes = transition.changes().into_iter();
+                let updates = changes.map(|(place, change)| Update::Add(variable(place), change));
+                Command::new(
+                    Label::new(index),
+                    None,
+                    Condition::all(guard),
+                    updates.collect(),
+                )
+            });
         Self {
             variables: variables.collect(),
             processes: IndexVec::new(),

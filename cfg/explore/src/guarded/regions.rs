@@ -5,7 +5,8 @@ use crate::Label;
 use rustc_hash::FxHashMap;
 use threadchart_ir::IndexVec;
 use threadchart_machine::{
-    Action, Comparison, EffectKind, Expression, Guard, Repose, StateId, StateKind, Statechart, VariableId,
+    Action, Comparison, EffectKind, Expression, Guard, Repose, StateId, StateKind, Statechart,
+    VariableId,
 };
 
 /// The chart's variables keep their ids. A label is a position in the chart's transitions.
@@ -58,10 +59,15 @@ impl<'a> Regions<'a> {
             }
         }
         let transitions = chart.transitions.iter().enumerate().filter(|(_, it)| {
-            let throws = it.effect.as_ref().is_some_and(|it| it.kind == EffectKind::Exception);
+            let throws = it
+                .effect
+                .as_ref()
+                .is_some_and(|it| it.kind == EffectKind::Exception);
             !throws || exceptions == Exceptions::Taken
         });
-        regions.commands.commands = transitions.filter_map(|(index, _)| regions.command(index)).collect();
+        regions.commands.commands = transitions
+            .filter_map(|(index, _)| regions.command(index))
+            .collect();
         regions.commands.end = Condition::any([regions.ends_process(), regions.is_at_rest(scope)]);
         regions
     }
@@ -111,33 +117,52 @@ impl<'a> Regions<'a> {
 
     fn add_process(&mut self, region: StateId) {
         let state = &self.chart.states[region];
-        let first = state.children.iter().position(|it| state.starts().contains(it));
+        let first = state
+            .children
+            .iter()
+            .position(|it| state.starts().contains(it));
         let control = self.commands.variables.push(Declaration {
             name: state.name.clone(),
             initial: first.unwrap_or(0) as i64,
             most: Some(state.children.len() as i64 - 1),
         });
-        let names = state.children.iter().map(|&it| self.chart.states[it].name.clone());
+        let names = state
+            .children
+            .iter()
+            .map(|&it| self.chart.states[it].name.clone());
         let locations = names.collect();
         let process = self.commands.processes.push(Process { control, locations });
         self.regions.push(region);
         let children = state.children.iter().enumerate();
-        self.locations.extend(children.map(|(at, &child)| (child, (process, at))));
+        self.locations
+            .extend(children.map(|(at, &child)| (child, (process, at))));
     }
 
     fn command(&self, index: usize) -> Option<Command> {
         let transition = &self.chart.transitions[index];
         let (process, from) = self.location(transition.source)?;
         let (_, to) = self.location(transition.target())?;
-        let guard = [self.is_active(self.regions[process]), self.condition(&transition.guard)];
+        let guard = [
+            self.is_active(self.regions[process]),
+            self.condition(&transition.guard),
+        ];
         let movement = Some(Move { process, from, to });
-        Some(Command::new(Label::new(index), movement, Condition::all(guard), self.updates(&transition.actions)))
+        Some(Command::new(
+            Label::new(index),
+            movement,
+            Condition::all(guard),
+            self.updates(&transition.actions),
+        ))
     }
 
     fn updates(&self, actions: &[Action]) -> Vec<Update> {
         let updates = actions.iter().filter_map(|action| match action {
             Action::Assign(variable, value) => Some(Update::assign(*variable, sum(value))),
-            Action::If { guard, then, otherwise } => Some(Update::If {
+            Action::If {
+                guard,
+                then,
+                otherwise,
+            } => Some(Update::If {
                 condition: self.condition(guard),
                 then: self.updates(then),
                 otherwise: self.updates(otherwise),
@@ -149,11 +174,17 @@ impl<'a> Regions<'a> {
 
     fn is_at(&self, state: StateId) -> Option<Condition> {
         let (process, location) = self.location(state)?;
-        Some(Condition::Is(self.commands.processes[process].control, location as i64))
+        Some(Condition::Is(
+            self.commands.processes[process].control,
+            location as i64,
+        ))
     }
 
     fn ends_process(&self) -> Condition {
-        let states = self.regions.iter().flat_map(|&it| &self.chart.states[it].children);
+        let states = self
+            .regions
+            .iter()
+            .flat_map(|&it| &self.chart.states[it].children);
         let exits = states.filter(|&&it| self.chart.repose(it) == Repose::EndsProcess);
         Condition::any(exits.map(|&it| self.is_active(it)))
     }
@@ -164,9 +195,15 @@ impl<'a> Regions<'a> {
         let state = &self.chart.states[id];
         let children = state.children.iter();
         match state.kind {
-            _ if state.children.is_empty() && self.chart.repose(id) == Repose::Busy => Condition::FALSE,
+            _ if state.children.is_empty() && self.chart.repose(id) == Repose::Busy => {
+                Condition::FALSE
+            }
             StateKind::Xor => Condition::any(children.map(|&child| {
-                Condition::all(self.is_at(child).into_iter().chain([self.is_at_rest(child)]))
+                Condition::all(
+                    self.is_at(child)
+                        .into_iter()
+                        .chain([self.is_at_rest(child)]),
+                )
             })),
             _ => Condition::all(children.map(|&it| self.is_at_rest(it))),
         }

@@ -30,7 +30,10 @@ impl Update {
     pub fn each(updates: &[Self], visit: &mut impl FnMut(&Self)) {
         for update in updates {
             visit(update);
-            if let Self::If { then, otherwise, .. } = update {
+            if let Self::If {
+                then, otherwise, ..
+            } = update
+            {
                 Self::each(then, visit);
                 Self::each(otherwise, visit);
             }
@@ -53,8 +56,16 @@ impl Update {
                 Self::Set(variable, value) => (*variable, *value),
                 Self::Add(variable, amount) => (*variable, read(*variable).saturating_add(*amount)),
                 Self::Assign(variable, sum) => (*variable, sum.value(&read)),
-                Self::If { condition, then, otherwise } => {
-                    let chosen = if condition.holds(&read) { then } else { otherwise };
+                Self::If {
+                    condition,
+                    then,
+                    otherwise,
+                } => {
+                    let chosen = if condition.holds(&read) {
+                        then
+                    } else {
+                        otherwise
+                    };
                     Self::run(chosen, layout, state)?;
                     continue;
                 }

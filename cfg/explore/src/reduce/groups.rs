@@ -20,7 +20,11 @@ pub(super) fn split(whole: &Commands) -> Vec<Commands> {
         }
         first
     };
-    let of_commands: Vec<_> = whole.commands.iter().map(|it| link(variables_of(whole, it))).collect();
+    let of_commands: Vec<_> = whole
+        .commands
+        .iter()
+        .map(|it| link(variables_of(whole, it)))
+        .collect();
     let ends = whole.end.conjuncts();
     let of_ends: Vec<_> = ends.iter().map(|it| link(variables_in(it))).collect();
 
@@ -33,7 +37,10 @@ pub(super) fn split(whole: &Commands) -> Vec<Commands> {
         parts[number].0.push(command.clone());
     }
     for (end, variable) in ends.iter().zip(of_ends) {
-        let number = numbers.get(&linked.find_mut(variable)).copied().unwrap_or(0);
+        let number = numbers
+            .get(&linked.find_mut(variable))
+            .copied()
+            .unwrap_or(0);
         parts[number].1.push(end.clone());
     }
     let groups = parts.into_iter().map(|(commands, ends)| Commands {
@@ -48,7 +55,11 @@ pub(super) fn split(whole: &Commands) -> Vec<Commands> {
 fn variables_of(whole: &Commands, command: &Command) -> Vec<usize> {
     let mut variables = variables_in(&command.guard);
     Update::each_variable(&command.updates, &mut |it| variables.push(it.index()));
-    variables.extend(command.movement.map(|it| whole.processes[it.process].control.index()));
+    variables.extend(
+        command
+            .movement
+            .map(|it| whole.processes[it.process].control.index()),
+    );
     variables
 }
 

@@ -40,7 +40,11 @@ impl Merged {
                 *to = end;
             }
         }
-        Self { commands, silent, targets }
+        Self {
+            commands,
+            silent,
+            targets,
+        }
     }
 
     /// Puts the merged steps back.
@@ -68,7 +72,10 @@ fn silent_steps(commands: &Commands) -> FxHashMap<Location, (Label, usize)> {
     let mut leaving: FxHashMap<Location, Vec<(&Command, usize)>> = FxHashMap::default();
     for command in &commands.commands {
         if let Some(Move { process, from, to }) = command.movement {
-            leaving.entry((process, from)).or_default().push((command, to));
+            leaving
+                .entry((process, from))
+                .or_default()
+                .push((command, to));
         }
     }
     let silent = leaving.into_iter().filter_map(|((process, from), steps)| {
@@ -78,7 +85,9 @@ fn silent_steps(commands: &Commands) -> FxHashMap<Location, (Label, usize)> {
         let is_silent = command.guard == Condition::TRUE
             && command.updates.is_empty()
             && command.cuts.is_none()
-            && [from, to].iter().all(|&it| !observed.contains(&(process, it)));
+            && [from, to]
+                .iter()
+                .all(|&it| !observed.contains(&(process, it)));
         is_silent.then_some(((process, from), (command.label, to)))
     });
     silent.collect()

@@ -9,7 +9,9 @@ mod merging;
 mod stubborn;
 mod uses;
 
-use crate::{Commands, Condition, Counts, Label, Limit, Limits, Packed, Progress, Trace, Until, survey};
+use crate::{
+    Commands, Condition, Counts, Label, Limit, Limits, Packed, Progress, Trace, Until, survey,
+};
 use merging::Merged;
 use stubborn::Stubborn;
 use threadchart_ir::IndexVec;
@@ -37,12 +39,20 @@ pub struct Witness {
     pub is_shortest: bool,
 }
 
-pub fn deadlocks(commands: &Commands, reduction: Reduction, limits: Limits, progress: Progress) -> Deadlocks {
+pub fn deadlocks(
+    commands: &Commands,
+    reduction: Reduction,
+    limits: Limits,
+    progress: Progress,
+) -> Deadlocks {
     if reduction == Reduction::Off {
         let mut packed = Packed::new(commands);
         let found = survey(&mut packed, limits, Until::Exhausted, progress);
         let witness = found.to_deadlock.map(|it| Witness::of(it, &packed));
-        return Deadlocks { counts: found.counts, witness };
+        return Deadlocks {
+            counts: found.counts,
+            witness,
+        };
     }
     let mut counts = Counts::default();
     let (mut dead, mut proper) = (1_u128, 1_u128);
@@ -51,9 +61,15 @@ pub fn deadlocks(commands: &Commands, reduction: Reduction, limits: Limits, prog
         let before = counts.states;
         if before >= limits.states.max(1) as u64 {
             counts.limit = Some(Limit::States);
-            return Deadlocks { counts, witness: None };
+            return Deadlocks {
+                counts,
+                witness: None,
+            };
         }
-        let left = Limits { states: limits.states - before as usize, ..limits };
+        let left = Limits {
+            states: limits.states - before as usize,
+            ..limits
+        };
         let (own, group) = Group::explore(commands, left, &|states| progress(before + states));
         counts.states += own.states;
         counts.transitions += own.transitions;
@@ -62,7 +78,10 @@ pub fn deadlocks(commands: &Commands, reduction: Reduction, limits: Limits, prog
         if own.deadlocks + own.proper_ends == 0 {
             // This group never stops, so the whole never does, whatever the others do.
             counts.limit = own.limit;
-            return Deadlocks { counts, witness: None };
+            return Deadlocks {
+                counts,
+                witness: None,
+            };
         }
         dead = dead.saturating_mul((own.deadlocks + own.proper_ends).into());
         proper = proper.saturating_mul(own.proper_ends.into());
@@ -92,17 +111,35 @@ impl Group {
         let found = survey(&mut system, limits, Until::Exhausted, progress);
         let [to_deadlock, to_proper_end] = [found.to_deadlock, found.to_proper_end]
             .map(|trace| Some(merged.restore(Witness::of(trace?, system.packed()))));
-        (found.counts, Self { commands, to_deadlock, to_proper_end })
+        (
+            found.counts,
+            Self {
+                commands,
+                to_deadlock,
+                to_proper_end,
+            },
+        )
     }
 
     fn nearest_deadlock(&self, limits: Limits) -> Option<Witness> {
-        Some(shortened(self.to_deadlock.as_ref()?, &self.commands, limits))
+        Some(shortened(
+            self.to_deadlock.as_ref()?,
+            &self.commands,
+            limits,
+        ))
     }
 
     fn nearest_dead_state(&self, limits: Limits) -> Option<Witness> {
         let known = self.to_deadlock.iter().chain(&self.to_proper_end);
-        let commands = Commands { end: Condition::FALSE, ..self.commands.clone() };
-        Some(shortened(known.min_by_key(|it| it.labels.len())?, &commands, limits))
+        let commands = Commands {
+            end: Condition::FALSE,
+            ..self.commands.clone()
+        };
+        Some(shortened(
+            known.min_by_key(|it| it.labels.len())?,
+            &commands,
+            limits,
+        ))
     }
 }
 
@@ -114,7 +151,9 @@ fn shortened(known: &Witness, commands: &Commands, limits: Limits) -> Witness {
     }
     let mut system = Stubborn::new(commands);
     let found = survey(&mut system, limits, Until::FirstDeadlock, &|_| ());
-    found.to_deadlock.map_or_else(|| known.clone(), |it| Witness::of(it, system.packed()))
+    found
+        .to_deadlock
+        .map_or_else(|| known.clone(), |it| Witness::of(it, system.packed()))
 }
 
 /// Every group stops, and one of them in a deadlock.
@@ -123,21 +162,36 @@ fn witness(groups: &[Group], limits: Limits) -> Option<Witness> {
         return only.nearest_deadlock(limits);
     }
     groups.iter().find(|it| it.to_deadlock.is_some())?;
-    let mut parts: Vec<_> = groups.iter().map(|it| it.nearest_dead_state(limits)).collect::<Option<_>>()?;
-    let stuck = groups.iter().enumerate().filter_map(|(at, it)| Some((at, it.nearest_deadlock(limits)?)));
+    let mut parts: Vec<_> = groups
+        .iter()
+        .map(|it| it.nearest_dead_state(limits))
+        .collect::<Option<_>>()?;
+    let stuck = groups
+        .iter()
+        .enumerate()
+        .filter_map(|(at, it)| Some((at, it.nearest_deadlock(limits)?)));
     let stuck: Vec<_> = stuck.collect();
-    let is_shortest = parts.iter().chain(stuck.iter().map(|it| &it.1)).all(|it| it.is_shortest);
-    let detour = |(at, it): &(usize, Witness)| it.labels.len().saturating_sub(parts[*at].labels.len());
+    let is_shortest = parts
+        .iter()
+        .chain(stuck.iter().map(|it| &it.1))
+        .all(|it| it.is_shortest);
+    let detour =
+        |(at, it): &(usize, Witness)| it.labels.len().saturating_sub(parts[*at].labels.len());
     let (at, deadlock) = stuck.into_iter().min_by_key(detour)?;
     parts[at] = deadlock;
     let variables = groups[0].commands.variables.iter_enumerated();
     let values = variables.map(|(id, declared)| {
         let mut values = parts.iter().map(|it| it.values[id]);
-        values.find(|&it| it != declared.initial).unwrap_or(declared.initial)
+        values
+            .find(|&it| it != declared.initial)
+            .unwrap_or(declared.initial)
     });
     Some(Witness {
         values: values.collect(),
-        labels: parts.iter().flat_map(|it| it.labels.iter().copied()).collect(),
+        labels: parts
+            .iter()
+            .flat_map(|it| it.labels.iter().copied())
+            .collect(),
         is_shortest,
     })
 }

@@ -64,14 +64,22 @@ impl<'a> Stubborn<'a> {
             commands: vec![Vec::new(); it.locations.len()],
         });
         let mut agents: Vec<_> = agents.collect();
-        let mut sources: Vec<_> = agents.iter().map(|it| vec![Vec::new(); it.commands.len()]).collect();
+        let mut sources: Vec<_> = agents
+            .iter()
+            .map(|it| vec![Vec::new(); it.commands.len()])
+            .collect();
         let mut sites: BTreeMap<(Use, usize), Vec<usize>> = BTreeMap::new();
         let mut relations = Vec::new();
         let uses = Uses::new(commands);
         for (position, command) in commands.commands.iter().enumerate() {
-            let (agent, from, to) = command.movement.map_or((agents.len(), 0, 0), |it| (it.process.index(), it.from, it.to));
+            let (agent, from, to) = command.movement.map_or((agents.len(), 0, 0), |it| {
+                (it.process.index(), it.from, it.to)
+            });
             if agent == agents.len() {
-                agents.push(Agent { control: None, commands: vec![Vec::new()] });
+                agents.push(Agent {
+                    control: None,
+                    commands: vec![Vec::new()],
+                });
                 sources.push(vec![Vec::new()]);
             }
             agents[agent].commands[from].push(position);
@@ -84,7 +92,9 @@ impl<'a> Stubborn<'a> {
             relations.push(Relations {
                 agent,
                 conflicts: Vec::from_iter(conflicts),
-                enablers: conjuncts.map(|it| Vec::from_iter(uses.enablers(it))).collect(),
+                enablers: conjuncts
+                    .map(|it| Vec::from_iter(uses.enablers(it)))
+                    .collect(),
             });
         }
         let mut users: FxHashMap<_, Vec<_>> = FxHashMap::default();
@@ -97,7 +107,12 @@ impl<'a> Stubborn<'a> {
             }
             users.entry(kind).or_default().push(User { agent, ahead });
         }
-        Self { packed: Packed::new(commands), agents, relations, users }
+        Self {
+            packed: Packed::new(commands),
+            agents,
+            relations,
+            users,
+        }
     }
 
     pub fn packed(&self) -> &Packed<'a> {
@@ -119,7 +134,9 @@ impl<'a> Stubborn<'a> {
         }
         let mut fewest = enabled.len();
         for seed in enabled.iter().map(|&it| agent(it)) {
-            if !scratch.tried[seed] && let Some(count) = self.grow(state, seed, fewest, scratch) {
+            if !scratch.tried[seed]
+                && let Some(count) = self.grow(state, seed, fewest, scratch)
+            {
                 fewest = count;
                 std::mem::swap(&mut scratch.set, &mut scratch.best);
                 if count == scratch.counts[seed] {
@@ -136,8 +153,16 @@ impl<'a> Stubborn<'a> {
 
     /// The enabled commands of the set around the seed, if they are fewer than `bound`. A set that
     /// holds an earlier seed is taken to be no better than that one's.
-    fn grow(&self, state: &[u64], seed: usize, bound: usize, scratch: &mut Scratch) -> Option<usize> {
-        let Scratch { set, counts, tried, .. } = scratch;
+    fn grow(
+        &self,
+        state: &[u64],
+        seed: usize,
+        bound: usize,
+        scratch: &mut Scratch,
+    ) -> Option<usize> {
+        let Scratch {
+            set, counts, tried, ..
+        } = scratch;
         set.start(seed, self.agents.len());
         let (mut next, mut counted, mut count) = (0, 0, 0);
         loop {
@@ -173,16 +198,23 @@ impl<'a> Stubborn<'a> {
             return only;
         }
         let conjuncts = self.packed.commands().commands[command].guard.conjuncts();
-        let failing = conjuncts.iter().zip(enablers).filter(|it| !self.packed.holds(state, it.0));
+        let failing = conjuncts
+            .iter()
+            .zip(enablers)
+            .filter(|it| !self.packed.holds(state, it.0));
         let cheapest = failing.min_by_key(|(_, enablers)| {
             let users = self.users_of(state, enablers);
-            users.filter(|it| !set.contains[it.agent] && self.lies_ahead(state, it)).count()
+            users
+                .filter(|it| !set.contains[it.agent] && self.lies_ahead(state, it))
+                .count()
         });
         cheapest.map_or(&[], |it| it.1)
     }
 
     fn users_of(&self, state: &[u64], conflicts: &[Conflict]) -> impl Iterator<Item = &User> {
-        let uses = conflicts.iter().flat_map(|it| it.uses(|variable| self.packed.read(state, variable)));
+        let uses = conflicts
+            .iter()
+            .flat_map(|it| it.uses(|variable| self.packed.read(state, variable)));
         uses.filter_map(|it| self.users.get(&it)).flatten()
     }
 
@@ -191,7 +223,9 @@ impl<'a> Stubborn<'a> {
     }
 
     fn location(&self, state: &[u64], agent: usize) -> usize {
-        self.agents[agent].control.map_or(0, |it| self.packed.read(state, it) as usize)
+        self.agents[agent]
+            .control
+            .map_or(0, |it| self.packed.read(state, it) as usize)
     }
 }
 
@@ -220,7 +254,9 @@ impl System for Stubborn<'_> {
 
 impl Set {
     fn start(&mut self, seed: usize, agents: usize) {
-        self.members.drain(..).for_each(|it| self.contains.remove(it));
+        self.members
+            .drain(..)
+            .for_each(|it| self.contains.remove(it));
         self.contains.grow(agents);
         self.insert(seed);
     }

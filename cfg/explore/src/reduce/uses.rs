@@ -45,7 +45,10 @@ pub(super) struct Uses<'a> {
 impl<'a> Uses<'a> {
     pub fn new(commands: &'a Commands) -> Self {
         let variables = commands.variables.iter();
-        let mut symbols: IndexVec<VariableId, _> = variables.clone().map(|it| Some(BTreeSet::from([it.initial]))).collect();
+        let mut symbols: IndexVec<VariableId, _> = variables
+            .clone()
+            .map(|it| Some(BTreeSet::from([it.initial])))
+            .collect();
         let mut is_tested: IndexVec<VariableId, _> = variables.map(|_| false).collect();
         for command in &commands.commands {
             command.each_comparison(&mut |comparison| {
@@ -57,44 +60,66 @@ impl<'a> Uses<'a> {
                 });
             });
             Update::each(&commands.effects(command), &mut |update| match update {
-                Update::Set(variable, value) => symbols[*variable].iter_mut().for_each(|it| it.extend([value])),
+                Update::Set(variable, value) => symbols[*variable]
+                    .iter_mut()
+                    .for_each(|it| it.extend([value])),
                 Update::Add(variable, _) => symbols[*variable] = None,
-                Update::Assign(variable, sum) => sum.variables().chain([*variable]).for_each(|it| symbols[it] = None),
+                Update::Assign(variable, sum) => sum
+                    .variables()
+                    .chain([*variable])
+                    .for_each(|it| symbols[it] = None),
                 Update::If { .. } => {}
             });
         }
-        Self { commands, symbols, is_tested }
+        Self {
+            commands,
+            symbols,
+            is_tested,
+        }
     }
 
     pub fn of(&self, command: &Command) -> (BTreeSet<Use>, BTreeSet<Conflict>) {
         let mut uses = BTreeSet::new();
         let mut conflicts = BTreeSet::new();
-        command.guard.each_comparison(&mut |it| self.needs(it, &mut uses));
-        let control = command.movement.map(|it| self.commands.processes[it.process].control);
-        Update::each(&self.commands.effects(command), &mut |update| match *update {
-            Update::Set(variable, _) if Some(variable) == control && !self.is_tested[variable] => {}
-            Update::Set(variable, value) if let Some(values) = &self.symbols[variable] => {
-                conflicts.extend([Conflict::Written(variable), Conflict::Becomes(variable, value)]);
-                if Some(variable) == control || values.len() > MOST_VALUES {
-                    uses.insert(Use::Writes(variable, None));
-                } else {
-                    let open = values.iter().filter(|&&it| may_write(command, variable, it));
-                    uses.extend(open.map(|&it| Use::Writes(variable, Some(it))));
+        command
+            .guard
+            .each_comparison(&mut |it| self.needs(it, &mut uses));
+        let control = command
+            .movement
+            .map(|it| self.commands.processes[it.process].control);
+        Update::each(
+            &self.commands.effects(command),
+            &mut |update| match *update {
+                Update::Set(variable, _)
+                    if Some(variable) == control && !self.is_tested[variable] => {}
+                Update::Set(variable, value) if let Some(values) = &self.symbols[variable] => {
+                    conflicts.extend([
+                        Conflict::Written(variable),
+                        Conflict::Becomes(variable, value),
+                    ]);
+                    if Some(variable) == control || values.len() > MOST_VALUES {
+                        uses.insert(Use::Writes(variable, None));
+                    } else {
+                        let open = values
+                            .iter()
+                            .filter(|&&it| may_write(command, variable, it));
+                        uses.extend(open.map(|&it| Use::Writes(variable, Some(it))));
+                    }
                 }
-            }
-            Update::Set(variable, _) => uses.extend(overwrites(variable)),
-            Update::Add(variable, 1..) => uses.extend([Use::Raises(variable)]),
-            Update::Add(variable, _) => uses.extend([Use::Lowers(variable)]),
-            Update::Assign(variable, ref sum) => {
-                uses.extend(overwrites(variable));
-                uses.extend(sum.variables().flat_map(reads));
-            }
-            Update::If { ref condition, .. } => {
-                for condition in [condition.clone(), !condition.clone()] {
-                    condition.each_comparison(&mut |it| self.needs(it, &mut uses));
+                Update::Set(variable, _) => uses.extend(overwrites(variable)),
+                Update::Add(variable, 1..) => uses.extend([Use::Raises(variable)]),
+                Update::Add(variable, _) => uses.extend([Use::Lowers(variable)]),
+                Update::Assign(variable, ref sum) => {
+                    uses.extend(overwrites(variable));
+                    uses.extend(sum.variables().flat_map(reads));
                 }
-            }
-        });
+                Update::If { ref condition, .. } => {
+                    for condition in [condition.clone(), !condition.clone()] {
+                        condition.each_comparison(&mut |it| self.needs(it, &mut uses));
+                    }
+                }
+            },
+        );
         conflicts.extend(uses.iter().map(|it| it.conflict()));
         (uses, conflicts)
     }
@@ -109,8 +134,12 @@ impl<'a> Uses<'a> {
     /// What keeps a comparison true.
     fn needs(&self, comparison: &Condition, uses: &mut BTreeSet<Use>) {
         match *comparison {
-            Condition::Is(it, value) if self.symbols[it].is_some() => uses.extend([Use::NeedsEqual(it, value)]),
-            Condition::IsNot(it, value) if self.symbols[it].is_some() => uses.extend([Use::NeedsUnequal(it, value)]),
+            Condition::Is(it, value) if self.symbols[it].is_some() => {
+                uses.extend([Use::NeedsEqual(it, value)])
+            }
+            Condition::IsNot(it, value) if self.symbols[it].is_some() => {
+                uses.extend([Use::NeedsUnequal(it, value)])
+            }
             Condition::AtLeast(it, _) => uses.extend([Use::NeedsHigh(it)]),
             Condition::AtMost(it, _) => uses.extend([Use::NeedsLow(it)]),
             _ => comparison.each_variable(&mut |it| uses.extend(reads(it))),
@@ -125,7 +154,9 @@ impl Use {
             Self::Lowers(it) => Conflict::With(Self::NeedsHigh(it)),
             Self::NeedsHigh(it) => Conflict::With(Self::Lowers(it)),
             Self::NeedsLow(it) => Conflict::With(Self::Raises(it)),
-            Self::Writes(it, _) | Self::NeedsEqual(it, _) | Self::NeedsUnequal(it, _) => Conflict::Written(it),
+            Self::Writes(it, _) | Self::NeedsEqual(it, _) | Self::NeedsUnequal(it, _) => {
+                Conflict::Written(it)
+            }
         }
     }
 }
@@ -136,7 +167,9 @@ impl Conflict {
             Self::With(only) => [Some(only), None],
             Self::Written(it) => [Some(value(it)), None].map(|value| Some(Use::Writes(it, value))),
             Self::Becomes(it, new) if new == value(it) => [None, None],
-            Self::Becomes(it, new) => [Use::NeedsEqual(it, value(it)), Use::NeedsUnequal(it, new)].map(Some),
+            Self::Becomes(it, new) => {
+                [Use::NeedsEqual(it, value(it)), Use::NeedsUnequal(it, new)].map(Some)
+            }
         };
         uses.into_iter().flatten()
     }
@@ -147,7 +180,9 @@ fn reads(counter: VariableId) -> [Use; 2] {
 }
 
 fn overwrites(counter: VariableId) -> impl Iterator<Item = Use> {
-    reads(counter).into_iter().chain([Use::Raises(counter), Use::Lowers(counter)])
+    reads(counter)
+        .into_iter()
+        .chain([Use::Raises(counter), Use::Lowers(counter)])
 }
 
 /// Whether the command can write the symbol when it starts with that value.
@@ -159,9 +194,14 @@ fn may_write(command: &Command, symbol: VariableId, value: i64) -> bool {
 fn may_reach_write(updates: &[Update], symbol: VariableId, value: i64) -> bool {
     updates.iter().any(|update| match update {
         Update::Set(variable, _) => *variable == symbol,
-        Update::If { condition, then, otherwise } => {
+        Update::If {
+            condition,
+            then,
+            otherwise,
+        } => {
             may_reach_write(then, symbol, value) && may_hold(condition, symbol, value)
-                || may_reach_write(otherwise, symbol, value) && may_hold(&!condition.clone(), symbol, value)
+                || may_reach_write(otherwise, symbol, value)
+                    && may_hold(&!condition.clone(), symbol, value)
         }
         Update::Add(..) | Update::Assign(..) => false,
     })
@@ -169,7 +209,9 @@ fn may_reach_write(updates: &[Update], symbol: VariableId, value: i64) -> bool {
 
 fn may_hold(condition: &Condition, symbol: VariableId, value: i64) -> bool {
     match condition {
-        Condition::Is(variable, _) | Condition::IsNot(variable, _) if *variable == symbol => condition.holds(&|_| value),
+        Condition::Is(variable, _) | Condition::IsNot(variable, _) if *variable == symbol => {
+            condition.holds(&|_| value)
+        }
         Condition::All(parts) => parts.iter().all(|it| may_hold(it, symbol, value)),
         Condition::Any(parts) => parts.iter().any(|it| may_hold(it, symbol, value)),
         _ => true,

@@ -16,7 +16,11 @@ impl Arena {
     pub fn new(words: usize) -> Self {
         // The first block grows with its content, as many searches are tiny.
         let blocks = vec![Vec::new()];
-        Self { words, len: 0, blocks }
+        Self {
+            words,
+            len: 0,
+            blocks,
+        }
     }
 
     #[inline]

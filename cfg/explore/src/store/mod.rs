@@ -77,7 +77,12 @@ impl Store {
     }
 
     /// Lists the successors of one state, and widens the system until they fit.
-    pub fn expand<S: System + ?Sized>(&mut self, system: &mut S, id: usize, out: &mut Successors) -> Result<(), Limit> {
+    pub fn expand<S: System + ?Sized>(
+        &mut self,
+        system: &mut S,
+        id: usize,
+        out: &mut Successors,
+    ) -> Result<(), Limit> {
         loop {
             out.clear();
             system.successors(self.get(id), out);
@@ -89,7 +94,11 @@ impl Store {
     }
 
     /// Has the system make room for the values, and translates the stored states.
-    pub fn widen<S: System + ?Sized>(&mut self, system: &mut S, overflows: &[Overflow]) -> Result<(), Limit> {
+    pub fn widen<S: System + ?Sized>(
+        &mut self,
+        system: &mut S,
+        overflows: &[Overflow],
+    ) -> Result<(), Limit> {
         let Some(repacking) = system.widen(overflows) else {
             let widest = overflows.iter().max_by_key(|it| it.value.unsigned_abs());
             return Err(widest.map_or(Limit::Memory, |it| Limit::Count(it.variable)));
@@ -127,7 +136,10 @@ fn hash(state: &[u64]) -> u64 {
         let product = u128::from(hash ^ word) * u128::from(ODD);
         product as u64 ^ (product >> 64) as u64
     };
-    state.iter().fold(0x243f_6a88_85a3_08d3, fold).wrapping_mul(ODD)
+    state
+        .iter()
+        .fold(0x243f_6a88_85a3_08d3, fold)
+        .wrapping_mul(ODD)
 }
 
 #[inline(always)]

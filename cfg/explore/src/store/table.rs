@@ -116,7 +116,8 @@ impl Table {
     #[inline]
     fn admit(&mut self, states: usize) {
         if states > self.id_mask as usize {
-            let id_mask = u32::try_from(states).map_or(u32::MAX, |it| u32::MAX >> it.leading_zeros());
+            let id_mask =
+                u32::try_from(states).map_or(u32::MAX, |it| u32::MAX >> it.leading_zeros());
             let kept = !id_mask | self.id_mask;
             self.slots.iter_mut().for_each(|slot| *slot &= kept);
             self.id_mask = id_mask;

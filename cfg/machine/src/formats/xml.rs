@@ -1,7 +1,7 @@
 //! Indented XML, element by element.
 
 use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesStart, Event};
+use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
 use std::io::{self, BufWriter, Write};
 
 pub(super) struct Document<W: Write>(Writer<BufWriter<W>>);
@@ -43,6 +43,12 @@ impl<W: Write> Document<W> {
 
     pub fn leaf(&mut self, element: Element) -> io::Result<()> {
         self.0.write_event(Event::Empty(element.0))
+    }
+
+    pub fn text(&mut self, element: Element, text: &str) -> io::Result<()> {
+        self.nest(element, |xml| {
+            xml.0.write_event(Event::Text(BytesText::new(text)))
+        })
     }
 
     pub fn nest(

@@ -35,7 +35,10 @@ impl Net {
             for row in rows.extract_if(.., |row| row.changes.values().all(|&it| it <= 0)) {
                 self.tighten(&mut bounds, &row);
             }
-            steps += rows.iter().map(|it| it.changes.len() + it.weights.len()).sum::<usize>();
+            steps += rows
+                .iter()
+                .map(|it| it.changes.len() + it.weights.len())
+                .sum::<usize>();
             match cheapest(&rows) {
                 Some(transition) if steps < BUDGET => eliminate(&mut rows, transition),
                 _ => return bounds,
@@ -44,9 +47,12 @@ impl Net {
     }
 
     fn tighten(&self, bounds: &mut IndexVec<PlaceId, Option<i64>>, row: &Row) {
-        let total = row.weights.iter().try_fold(0_i64, |total, (&place, weight)| {
-            total.checked_add(weight.checked_mul(self.places[place].tokens.into())?)
-        });
+        let total = row
+            .weights
+            .iter()
+            .try_fold(0_i64, |total, (&place, weight)| {
+                total.checked_add(weight.checked_mul(self.places[place].tokens.into())?)
+            });
         for (&place, weight) in &row.weights {
             let found = total.map(|total| total / weight);
             bounds[place] = bounds[place].into_iter().chain(found).min();
@@ -60,21 +66,31 @@ fn cheapest(rows: &[Row]) -> Option<usize> {
     for (&transition, &change) in rows.iter().flat_map(|it| &it.changes) {
         counts.entry(transition).or_default()[usize::from(change > 0)] += 1;
     }
-    let cheapest = counts.into_iter().min_by_key(|(_, [down, up])| down * up - down - up);
+    let cheapest = counts
+        .into_iter()
+        .min_by_key(|(_, [down, up])| down * up - down - up);
     cheapest.map(|(transition, _)| transition)
 }
 
 fn eliminate(rows: &mut Vec<Row>, transition: usize) {
     let changed = rows.extract_if(.., |row| row.changes.contains_key(&transition));
-    let (mut raised, mut lowered): (Vec<_>, Vec<_>) = changed.partition(|it| it.changes[&transition] > 0);
+    let (mut raised, mut lowered): (Vec<_>, Vec<_>) =
+        changed.partition(|it| it.changes[&transition] > 0);
     for side in [&mut raised, &mut lowered] {
         side.sort_by_key(|it| it.weights.len());
         side.truncate(MOST_COMBINED);
     }
     for up in &raised {
         rows.extend(lowered.iter().filter_map(|down| {
-            let factors = [down.changes[&transition].checked_neg()?, up.changes[&transition]];
-            let factors = if factors[0] == factors[1] { [1, 1] } else { factors };
+            let factors = [
+                down.changes[&transition].checked_neg()?,
+                up.changes[&transition],
+            ];
+            let factors = if factors[0] == factors[1] {
+                [1, 1]
+            } else {
+                factors
+            };
             Some(Row {
                 weights: combined([&up.weights, &down.weights], factors)?,
                 changes: combined([&up.changes, &down.changes], factors)?,

@@ -20,6 +20,8 @@ pub(super) struct Runner {
     pub is_capped: bool,
     pub executor: Option<ObjectId>,
     pub precedence: Precedence,
+    /// The other threads end with it.
+    pub ends_process: bool,
 }
 
 /// The order in which threads get their share of the budget.
@@ -72,6 +74,7 @@ impl Runner {
             instances,
             is_capped: wanted != Some(instances),
             executor: thread.executor,
+            ends_process: ends_process(pcfg, id),
             precedence: match thread.kind {
                 ThreadKind::Callback if synchronises(pcfg, id) => Precedence::Callback,
                 ThreadKind::Callback => Precedence::QuietCallback,
@@ -110,9 +113,21 @@ impl Runner {
             instances: 1,
             is_capped: false,
             executor: None,
+            ends_process: false,
             precedence: Precedence::Thread,
         }
     }
+}
+
+/// A test's harness does not wait for the threads that the test leaves behind.
+fn ends_process(pcfg: &Pcfg, id: ThreadId) -> bool {
+    let thread = &pcfg.threads[id];
+    let mut files = thread
+        .entries
+        .iter()
+        .map(|&it| &pcfg.workspace.files[pcfg.frames[it].function.file]);
+    thread.kind == ThreadKind::Main
+        && (pcfg.is_test_thread(id) || files.any(|it| it.language.drops_values()))
 }
 
 pub(super) fn synchronises(pcfg: &Pcfg, thread: ThreadId) -> bool {

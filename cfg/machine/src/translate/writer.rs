@@ -5,6 +5,7 @@ use super::encode::{Alternative, Encoder, Region};
 use super::environment::Missing;
 use super::track::{Arc, SpotKind};
 use super::wording::{self, Identifiers};
+use crate::program::ENDS_PROCESS;
 use crate::{Approximation, State, StateId, StateKind, Statechart, Transition};
 use threadchart_pcfg::Pcfg;
 
@@ -105,13 +106,13 @@ impl<'a> Writer<'a> {
                     format!("S{}", self.nodes - 1)
                 }
             };
+            let description = match spot.kind {
+                SpotKind::End if member.runner.ends_process => ENDS_PROCESS.to_owned(),
+                _ => wording::describe_spot(workspace, spot),
+            };
             let state = State {
                 source: wording::source(workspace, spot),
-                ..State::new(
-                    own,
-                    StateKind::Basic,
-                    wording::describe_spot(workspace, spot),
-                )
+                ..State::new(own, StateKind::Basic, description)
             };
             self.chart.add_state(region, state);
         }

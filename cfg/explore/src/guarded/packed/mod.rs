@@ -32,7 +32,8 @@ impl<'a> Packed<'a> {
     }
 
     fn with_layout(commands: &'a Commands, layout: Layout) -> Self {
-        let mut tested: IndexVec<VariableId, usize> = commands.variables.iter().map(|_| 0).collect();
+        let mut tested: IndexVec<VariableId, usize> =
+            commands.variables.iter().map(|_| 0).collect();
         for command in &commands.commands {
             command.guard.each_variable(&mut |it| tested[it] += 1);
         }
@@ -41,7 +42,11 @@ impl<'a> Packed<'a> {
             let (key, value, values) = match command.movement {
                 Some(movement) => {
                     let process = &commands.processes[movement.process];
-                    (Some(process.control), movement.from, process.locations.len())
+                    (
+                        Some(process.control),
+                        movement.from,
+                        process.locations.len(),
+                    )
                 }
                 None => match needed(command, &layout).min_by_key(|&it| tested[it]) {
                     Some(variable) => (Some(variable), 1, 2),
@@ -54,7 +59,10 @@ impl<'a> Packed<'a> {
             });
             index.lists[value].push(position as u32);
         }
-        let rules = commands.commands.iter().map(|it| Rule::new(commands, it, &layout));
+        let rules = commands
+            .commands
+            .iter()
+            .map(|it| Rule::new(commands, it, &layout));
         Self {
             commands,
             rules: rules.collect(),
@@ -96,7 +104,9 @@ impl<'a> Packed<'a> {
     pub fn each_enabled(&self, state: &[u64], mut visit: impl FnMut(usize)) {
         for index in &self.indexes {
             let candidates = index.candidates(state).iter().map(|&it| it as usize);
-            candidates.filter(|&it| self.admits(it, state)).for_each(&mut visit);
+            candidates
+                .filter(|&it| self.admits(it, state))
+                .for_each(&mut visit);
         }
     }
 
@@ -115,7 +125,8 @@ impl<'a> Packed<'a> {
 
 impl System for Packed<'_> {
     fn initial(&self) -> Vec<u64> {
-        self.layout.pack(self.commands.variables.iter().map(|it| it.initial))
+        self.layout
+            .pack(self.commands.variables.iter().map(|it| it.initial))
     }
 
     fn successors(&self, state: &[u64], out: &mut Successors) {
@@ -143,7 +154,9 @@ impl Index {
 /// The variables that must be above their least value for the command to be enabled.
 fn needed(command: &Command, layout: &Layout) -> impl Iterator<Item = VariableId> {
     command.guard.conjuncts().iter().filter_map(|it| match *it {
-        Condition::AtLeast(variable, least) if least > layout.field(variable).least => Some(variable),
+        Condition::AtLeast(variable, least) if least > layout.field(variable).least => {
+            Some(variable)
+        }
         _ => None,
     })
 }
@@ -152,7 +165,10 @@ fn needed(command: &Command, layout: &Layout) -> impl Iterator<Item = VariableId
 /// has none starts small.
 fn layout(commands: &Commands) -> Layout {
     let variables = &commands.variables;
-    let mut ranges: IndexVec<VariableId, _> = variables.iter().map(|it| (it.initial, it.initial)).collect();
+    let mut ranges: IndexVec<VariableId, _> = variables
+        .iter()
+        .map(|it| (it.initial, it.initial))
+        .collect();
     let mut admit = |variable: VariableId, low: i64, high: i64| {
         let (least, most) = &mut ranges[variable];
         (*least, *most) = (low.min(*least), high.max(*most));

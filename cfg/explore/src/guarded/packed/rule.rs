@@ -62,7 +62,8 @@ impl Rule {
                 Condition::AtLeast(variable, value) => (variable, value, i64::MAX),
                 Condition::AtMost(variable, value) => (variable, i64::MIN, value),
                 Condition::IsNot(variable, value) => {
-                    rule.tests.extend(Test::differs(layout.field(variable), value));
+                    rule.tests
+                        .extend(Test::differs(layout.field(variable), value));
                     continue;
                 }
                 _ => {
@@ -88,7 +89,11 @@ impl Rule {
             rest.updates.extend((!is_patched).then(|| update.clone()));
         }
         rule.rest = (rest != Rest::default()).then(|| Box::new(rest));
-        rule.effects = if rule.room.is_empty() { Vec::new() } else { effects };
+        rule.effects = if rule.room.is_empty() {
+            Vec::new()
+        } else {
+            effects
+        };
         rule
     }
 
@@ -130,11 +135,15 @@ impl Rule {
     /// False if the value does not fit.
     fn set(&mut self, field: Field, value: i64) -> bool {
         let raw = field.encode(value);
-        raw.inspect(|raw| self.patch(field.word, field.mask << field.shift, raw << field.shift)).is_some()
+        raw.inspect(|raw| self.patch(field.word, field.mask << field.shift, raw << field.shift))
+            .is_some()
     }
 
     fn add(&mut self, field: Field, amount: i64, (least, most): (i64, i64)) {
-        let fitting = (field.least.saturating_sub(amount), field.most().saturating_sub(amount));
+        let fitting = (
+            field.least.saturating_sub(amount),
+            field.most().saturating_sub(amount),
+        );
         if least.max(field.least) < fitting.0 || most.min(field.most()) > fitting.1 {
             Test::within(field, fitting.0, fitting.1).add_to(&mut self.room);
         }
@@ -143,14 +152,25 @@ impl Rule {
 
     fn patch(&mut self, word: usize, clear: u64, add: u64) {
         match self.patches.iter_mut().find(|it| it.word == word) {
-            Some(patch) => (patch.keep, patch.add) = (patch.keep & !clear, patch.add.wrapping_add(add)),
-            None => self.patches.push(Patch { word, keep: !clear, add }),
+            Some(patch) => {
+                (patch.keep, patch.add) = (patch.keep & !clear, patch.add.wrapping_add(add))
+            }
+            None => self.patches.push(Patch {
+                word,
+                keep: !clear,
+                add,
+            }),
         }
     }
 }
 
 impl Test {
-    const NEVER: Self = Self { word: 0, mask: 0, low: 1, span: 0 };
+    const NEVER: Self = Self {
+        word: 0,
+        mask: 0,
+        low: 1,
+        span: 0,
+    };
 
     fn within(field: Field, least: i64, most: i64) -> Self {
         let (least, most) = (least.max(field.least), most.min(field.most()));
@@ -178,7 +198,8 @@ impl Test {
     /// Tests for equality on one word become one.
     fn add_to(self, tests: &mut Vec<Self>) {
         let is_equality = |it: &Self| it.span == 0 && it.mask != 0;
-        let joins = |it: &&mut Self| is_equality(it) && it.word == self.word && it.mask & self.mask == 0;
+        let joins =
+            |it: &&mut Self| is_equality(it) && it.word == self.word && it.mask & self.mask == 0;
         match tests.iter_mut().find(joins).filter(|_| is_equality(&self)) {
             Some(test) => (test.mask, test.low) = (test.mask | self.mask, test.low | self.low),
             None => tests.push(self),

@@ -41,14 +41,20 @@ pub fn read_pnml(text: &str) -> Result<Net, ReadError> {
     };
     for (&place, name) in parts.places.iter().zip(distinct_names(&parts.places)) {
         if number(&tree, place, "capacity")?.is_some_and(|it| it > 0) {
-            return Err(tree.error(place, "a place's capacity is not supported; add a complementary place"));
+            return Err(tree.error(
+                place,
+                "a place's capacity is not supported; add a complementary place",
+            ));
         }
         let tokens = number(&tree, place, "initialMarking")?.unwrap_or(0);
         net.places.push(NetPlace { name, tokens });
     }
     let mut weights = vec![[BTreeMap::new(), BTreeMap::new()]; parts.transitions.len()];
     for &arc in &parts.arcs {
-        let (transition, side, place) = match [parts.end(&tree, arc, "source")?, parts.end(&tree, arc, "target")?] {
+        let (transition, side, place) = match [
+            parts.end(&tree, arc, "source")?,
+            parts.end(&tree, arc, "target")?,
+        ] {
             [Vertex::Place(place), Vertex::Transition(it)] => (it, 0, place),
             [Vertex::Transition(it), Vertex::Place(place)] => (it, 1, place),
             _ => return Err(tree.error(arc, "an arc must join a place and a transition")),
@@ -58,9 +64,17 @@ pub fn read_pnml(text: &str) -> Result<Net, ReadError> {
         *total = sum.ok_or_else(|| too_large(&tree, arc, "weight of parallel arcs"))?;
     }
     for (name, sides) in distinct_names(&parts.transitions).into_iter().zip(weights) {
-        let arcs = |side: BTreeMap<_, _>| side.into_iter().map(|(place, weight)| NetArc { place, weight }).collect();
+        let arcs = |side: BTreeMap<_, _>| {
+            side.into_iter()
+                .map(|(place, weight)| NetArc { place, weight })
+                .collect()
+        };
         let [inputs, outputs] = sides.map(arcs);
-        net.transitions.push(NetTransition { name, inputs, outputs });
+        net.transitions.push(NetTransition {
+            name,
+            inputs,
+            outputs,
+        });
     }
     Ok(net)
 }
@@ -82,14 +96,19 @@ impl<'a, 'input> Parts<'a, 'input> {
                     let id = self.transitions.len().into();
                     (&mut self.transitions, Some(Vertex::Transition(id)))
                 }
-                "referencePlace" | "referenceTransition" => {
-                    (&mut self.references, Some(Vertex::Reference(attribute(tree, node, "ref")?)))
-                }
+                "referencePlace" | "referenceTransition" => (
+                    &mut self.references,
+                    Some(Vertex::Reference(attribute(tree, node, "ref")?)),
+                ),
                 _ => continue,
             };
             list.push(node);
             if let Some(label) = COLOURED_LABELS.iter().find_map(|it| child(node, it)) {
-                return Err(coloured(tree, label, &format!("<{}>", label.tag_name().name())));
+                return Err(coloured(
+                    tree,
+                    label,
+                    &format!("<{}>", label.tag_name().name()),
+                ));
             }
             if let Some(vertex) = vertex {
                 let id = attribute(tree, node, "id")?;
@@ -116,7 +135,10 @@ impl<'a, 'input> Parts<'a, 'input> {
         };
         let tag = reference.tag_name().name();
         if matches!(end, Vertex::Place(_)) != (tag == "referencePlace") {
-            return Err(tree.error(reference, format!("<{tag}> leads to a node of the other kind")));
+            return Err(tree.error(
+                reference,
+                format!("<{tag}> leads to a node of the other kind"),
+            ));
         }
         self.vertices.extend(chain.into_iter().map(|id| (id, end)));
         Ok(())
@@ -135,16 +157,30 @@ impl<'a, 'input> Parts<'a, 'input> {
 fn only_net<'a, 'input>(tree: &'a Tree<'input>) -> Result<Node<'a, 'input>, ReadError> {
     let root = tree.root();
     if root.tag_name().name() != "pnml" {
-        let cause = format!("the root element is <{}>, and not <pnml>", root.tag_name().name());
+        let cause = format!(
+            "the root element is <{}>, and not <pnml>",
+            root.tag_name().name()
+        );
         return Err(tree.error(root, cause));
     }
     let mut nets = root.children().filter(|it| it.tag_name().name() == "net");
-    let net = nets.next().ok_or_else(|| tree.error(root, "<pnml> holds no <net>"))?;
+    let net = nets
+        .next()
+        .ok_or_else(|| tree.error(root, "<pnml> holds no <net>"))?;
     if let Some(second) = nets.next() {
-        return Err(tree.error(second, "this is a second <net>; give each net a file of its own"));
+        return Err(tree.error(
+            second,
+            "this is a second <net>; give each net a file of its own",
+        ));
     }
-    let kind = net.attribute("type").and_then(|it| it.rsplit('/').next()).unwrap_or_default();
-    match COLOURED_TYPES.iter().any(|it| kind.to_ascii_lowercase().contains(it)) {
+    let kind = net
+        .attribute("type")
+        .and_then(|it| it.rsplit('/').next())
+        .unwrap_or_default();
+    match COLOURED_TYPES
+        .iter()
+        .any(|it| kind.to_ascii_lowercase().contains(it))
+    {
         true => Err(coloured(tree, net, &format!("the type `{kind}`"))),
         false => Ok(net),
     }
@@ -152,8 +188,13 @@ fn only_net<'a, 'input>(tree: &'a Tree<'input>) -> Result<Node<'a, 'input>, Read
 
 fn weight(tree: &Tree, arc: Node) -> Result<u32, ReadError> {
     // Editors mark special arcs in several ways, none of them standard.
-    let marked = child(arc, "type").and_then(|it| it.attribute("value")).or(arc.attribute("type"));
-    let kind = marked.map(str::to_owned).or_else(|| text(arc, "arctype")).or_else(|| text(arc, "type"));
+    let marked = child(arc, "type")
+        .and_then(|it| it.attribute("value"))
+        .or(arc.attribute("type"));
+    let kind = marked
+        .map(str::to_owned)
+        .or_else(|| text(arc, "arctype"))
+        .or_else(|| text(arc, "type"));
     if let Some(kind) = kind.filter(|it| !it.eq_ignore_ascii_case("normal")) {
         return Err(tree.error(arc, format!("arcs of the type `{kind}` are not supported")));
     }
@@ -169,23 +210,35 @@ fn number(tree: &Tree, node: Node, label: &str) -> Result<Option<u32>, ReadError
     };
     // PIPE names the only colour.
     let digits = text.strip_prefix("Default,").unwrap_or(&text);
-    digits.parse().map(Some).map_err(|error: std::num::ParseIntError| match error.kind() {
-        std::num::IntErrorKind::PosOverflow => too_large(tree, element, &format!("<{label}>")),
-        _ => tree.error(element, format!("<{label}> must be a whole number of 0 or more, and is `{text}`")),
-    })
+    digits
+        .parse()
+        .map(Some)
+        .map_err(|error: std::num::ParseIntError| match error.kind() {
+            std::num::IntErrorKind::PosOverflow => too_large(tree, element, &format!("<{label}>")),
+            _ => tree.error(
+                element,
+                format!("<{label}> must be a whole number of 0 or more, and is `{text}`"),
+            ),
+        })
 }
 
 fn distinct_names(nodes: &[Node]) -> Vec<String> {
     let id = |node: &Node| node.attribute("id").unwrap_or_default().to_owned();
-    let wanted: Vec<_> = nodes.iter().map(|it| name(*it).unwrap_or_else(|| id(it))).collect();
+    let wanted: Vec<_> = nodes
+        .iter()
+        .map(|it| name(*it).unwrap_or_else(|| id(it)))
+        .collect();
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     for name in &wanted {
         *counts.entry(name).or_default() += 1;
     }
-    let names = nodes.iter().zip(&wanted).map(|(node, name)| match counts[name.as_str()] {
-        1 => name.clone(),
-        _ => format!("{name} ({})", id(node)),
-    });
+    let names = nodes
+        .iter()
+        .zip(&wanted)
+        .map(|(node, name)| match counts[name.as_str()] {
+            1 => name.clone(),
+            _ => format!("{name} ({})", id(node)),
+        });
     let names: Vec<_> = names.collect();
     match FxHashSet::from_iter(&names).len() == names.len() {
         true => names,
@@ -200,8 +253,14 @@ fn name(node: Node) -> Option<String> {
 /// The text of a label, on one line. `None` if it has none.
 fn text(node: Node, label: &str) -> Option<String> {
     let label = child(node, label)?;
-    let holder = child(label, "text").or_else(|| child(label, "value")).unwrap_or(label);
-    let text: String = holder.children().filter(Node::is_text).filter_map(|it| it.text()).collect();
+    let holder = child(label, "text")
+        .or_else(|| child(label, "value"))
+        .unwrap_or(label);
+    let text: String = holder
+        .children()
+        .filter(Node::is_text)
+        .filter_map(|it| it.text())
+        .collect();
     Some(Vec::from_iter(text.split_whitespace()).join(" ")).filter(|it| !it.is_empty())
 }
 
@@ -210,7 +269,12 @@ fn child<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'inp
 }
 
 fn attribute<'a>(tree: &Tree, node: Node<'a, '_>, name: &str) -> Result<&'a str, ReadError> {
-    let missing = || tree.error(node, format!("<{}> needs the attribute `{name}`", node.tag_name().name()));
+    let missing = || {
+        tree.error(
+            node,
+            format!("<{}> needs the attribute `{name}`", node.tag_name().name()),
+        )
+    };
     node.attribute(name).ok_or_else(missing)
 }
 
@@ -219,5 +283,9 @@ fn coloured(tree: &Tree, node: Node, sign: &str) -> ReadError {
 }
 
 fn too_large(tree: &Tree, node: Node, what: &str) -> ReadError {
-    tree.error(node, format!("the {what} is above the limit of {}", u32::MAX)).into_limit()
+    tree.error(
+        node,
+        format!("the {what} is above the limit of {}", u32::MAX),
+    )
+    .into_limit()
 }
