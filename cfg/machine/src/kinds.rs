@@ -27,6 +27,8 @@ impl Model {
         match format {
             ModelFormat::Pnml => crate::read_pnml(text).map(Self::Net),
             ModelFormat::Xml => Self::read(text, ModelFormat::of_xml(text)?),
+            ModelFormat::Aut => crate::read_aut(text).map(Self::Lts),
+            ModelFormat::Dot => crate::read_mealy_dot(text).map(Self::Mealy),
             other => Err(ReadError::new(1, format!("{other:?} cannot be read yet"))),
         }
     }

@@ -5,6 +5,7 @@ mod flat;
 mod formats;
 mod kinds;
 mod lts;
+mod lts_machine;
 mod mealy;
 mod model;
 mod net;
@@ -17,6 +18,7 @@ pub use flat::{FlatStateId, FlatStates, NameTable};
 pub use formats::{
     ReadError, ReadErrorKind, dot_label, mermaid_label, write_dot, write_json, write_mermaid,
     write_pcml, write_scxml,
+read_aut, read_mealy_dot, write_aut, write_mealy_dot,
 };
 pub use formats::{read_pnml, write_pnml};
 pub use kinds::{Model, ModelFormat};

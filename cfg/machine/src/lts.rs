@@ -1,6 +1,6 @@
-//! Labelled transition systems, and how they stand for Mealy machines.
+//! Labelled transition systems.
 
-use crate::{FlatStateId, FlatStates, Mealy, MealyBuilder, MealyTransition, NameTable};
+use crate::{FlatStateId, NameTable};
 use threadchart_ir::{IndexVec, ids};
 
 ids!(pub LabelId);
@@ -44,21 +44,5 @@ impl Lts {
     pub fn transitions_from(&self, state: FlatStateId) -> &[LtsTransition] {
         let rest = &self.transitions[self.transitions.partition_point(|it| it.source < state)..];
         &rest[..rest.partition_point(|it| it.source == state)]
-    }
-
-    /// Each label is an input with no output.
-    pub fn to_mealy(&self) -> Mealy {
-        let mut builder = MealyBuilder::default();
-        let response = builder.response([""; 0]);
-        for it in &self.transitions {
-            let input = builder.input(&self.labels[it.label]);
-            builder.add(MealyTransition {
-                source: it.source,
-                input,
-                response,
-                target: it.target,
-            });
-        }
-        builder.finish(FlatStates::Numbered(self.states), self.initial)
     }
 }

@@ -1,5 +1,6 @@
 //! Mealy machines: each transition takes one input and gives a list of outputs.
 
+use crate::formats::mealy_label::Exchange;
 use crate::{FlatStateId, FlatStates, NameTable};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -65,6 +66,44 @@ impl Mealy {
         &rest[..rest.partition_point(|it| it.input == input)]
     }
 
+    /// Where the first of those is in [`Self::transitions`].
+    pub fn position_on(&self, state: FlatStateId, input: InputId) -> Option<usize> {
+        let (start, leaving) = (self.positions_from(state).start, self.transitions_from(state));
+        let has_every_input = leaving.len() == self.inputs.len();
+        let is_first_at = |at: usize| {
+            leaving.get(at).is_some_and(|it| it.input == input)
+                && (at == 0 || leaving[at - 1].input != input)
+        };
+        if has_every_input && is_first_at(input.index()) {
+            return Some(start + input.index());
+        }
+        let at = leaving.partition_point(|it| it.input < input);
+        is_first_at(at).then_some(start + at)
+    }
+
+    /// The one transition that a deterministic machine takes.
+    pub fn step(&self, state: FlatStateId, input: InputId) -> Option<&MealyTransition> {
+        Some(&self.transitions[self.position_on(state, input)?])
+    }
+
+    /// Another machine over the same symbols. `transitions` may come in any order.
+    pub fn rewired(
+        &self,
+        states: FlatStates,
+        initial: FlatStateId,
+        mut transitions: Vec<MealyTransition>,
+    ) -> Self {
+        Self {
+            starts: sort(&mut transitions, states.count()),
+            states,
+            initial,
+            inputs: self.inputs.clone(),
+            outputs: self.outputs.clone(),
+            responses: self.responses.clone(),
+            transitions,
+        }
+    }
+
     pub fn output_names(&self, response: ResponseId) -> impl ExactSizeIterator<Item = &str> {
         let outputs = self.responses[response].iter();
         outputs.map(|&output| self.outputs[output].as_str())
@@ -89,23 +128,33 @@ impl MealyBuilder {
 
     /// `states` must include `initial` and the ends of every transition.
     pub fn finish(mut self, states: FlatStates, initial: FlatStateId) -> Mealy {
-        self.transitions.sort_unstable();
-        self.transitions.dedup();
-        let mut starts = vec![0; states.count() + 1];
-        for transition in &self.transitions {
-            starts[transition.source.index() + 1] += 1;
-        }
-        for state in 0..states.count() {
-            starts[state + 1] += starts[state];
-        }
         Mealy {
+            starts: sort(&mut self.transitions, states.count()),
             states,
             initial,
             inputs: self.inputs.into_names(),
             outputs: self.outputs.into_names(),
             responses: self.responses,
             transitions: self.transitions,
-            starts,
         }
     }
+
+    pub(crate) fn exchanges(&mut self, exchanges: Vec<Exchange>) -> Vec<(InputId, ResponseId)> {
+        let ids = |(input, outputs): Exchange| (self.input(&input), self.response(outputs));
+        exchanges.into_iter().map(ids).collect()
+    }
+}
+
+/// Drops repeats too. Gives where each state's transitions start.
+fn sort(transitions: &mut Vec<MealyTransition>, states: usize) -> Vec<u32> {
+    transitions.sort_unstable();
+    transitions.dedup();
+    let mut starts = vec![0; states + 1];
+    for transition in transitions {
+        starts[transition.source.index() + 1] += 1;
+    }
+    for state in 0..states {
+        starts[state + 1] += starts[state];
+    }
+    starts
 }

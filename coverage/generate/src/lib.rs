@@ -4,4 +4,4 @@ mod case;
 mod methods;
 
 pub use case::{TestCase, write_json};
-pub use methods::Method;
+pub use methods::{FreeInputs, Guarantee, Method, Refusal, Request, Suite, suite};

@@ -1,11 +1,16 @@
 //! `generate --method`: a suite for a flat machine.
 
 use super::Generate;
-use crate::commands::Answer;
-use anyhow::{Result, bail};
-use clap::Args;
+use crate::arguments::SummaryFormat;
+use crate::commands::{Accesses, Answer};
+use crate::input::Input;
+use crate::output::{printable, to_stderr, to_stdout};
+use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use threadchart_generate::Method;
+use clap::{Args, ValueEnum, value_parser};
+use std::borrow::Cow;
+use threadchart_generate::{FreeInputs, Method, Request, suite};
+use threadchart_machine::Model;
 
 #[derive(Args)]
 #[command(next_help_heading = "By method")]
@@ -13,13 +18,71 @@ pub struct ByMethod {
     /// Test the flat machine by this method
     #[arg(long, group = "aim", value_parser = method_parser())]
     method: Option<Method>,
-    /// How many more states than the model the implementation may have [default: 0]
+    /// How many more states than the minimal machine the implementation may have [default: 0]
     #[arg(long, value_name = "K", requires = "method")]
     extra_states: Option<u32>,
+    /// What an input does in a state that has no transition for it
+    #[arg(long, value_enum, value_name = "EFFECT", requires = "method", default_value_t = Free::Avoided)]
+    free_inputs: Free,
+    /// Refuse a suite of more inputs
+    #[arg(long, value_name = "N", requires = "method", default_value_t = Request::MOST_INPUTS, value_parser = value_parser!(u32).range(1..=1_000_000_000))]
+    max_inputs: u32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Free {
+    /// It is unknown, so no test tries
+    Avoided,
+    /// Nothing: no output, and the same state
+    Ignored,
+    /// The output `(refused)`, and the same state
+    Refused,
 }
 
 pub fn run(options: &Generate) -> Result<Answer> {
-    bail!("{} is not a flat machine", options.source.title())
+    let request = options.by_method.request()?;
+    let input = Input::load(&options.source, Accesses::Plain)?;
+    let model = input.model();
+    let (machine, note) = match &*model {
+        Model::Mealy(machine) => (Cow::Borrowed(machine), None),
+        Model::Lts(system) => {
+            let (machine, note) = system.to_mealy_with_note();
+            (Cow::Owned(machine), note)
+        }
+        other => bail!("{} is not a flat machine", other.noun()),
+    };
+    let mut suite = match suite(&machine, &request) {
+        Ok(suite) => suite,
+        Err(refusal) => {
+            let message = printable(&format!("{}: {refusal}", options.source.title()));
+            if !refusal.is_limit() {
+                bail!(message);
+            }
+            to_stderr("error", message);
+            return Ok(Answer::LimitReached);
+        }
+    };
+    suite.notes.splice(..0, note);
+    to_stdout(|out| match options.format {
+        SummaryFormat::Text => suite.write_text(printable, out),
+        SummaryFormat::Json => suite.write_json(out),
+    })?;
+    Ok(input.qualify(Answer::Complete))
+}
+
+impl ByMethod {
+    fn request(&self) -> Result<Request> {
+        Ok(Request {
+            method: self.method.context("--method is missing")?,
+            extra_states: self.extra_states,
+            free_inputs: match self.free_inputs {
+                Free::Avoided => FreeInputs::Avoided,
+                Free::Ignored => FreeInputs::Ignored,
+                Free::Refused => FreeInputs::Refused,
+            },
+            most_inputs: self.max_inputs,
+        })
+    }
 }
 
 fn method_parser() -> impl TypedValueParser<Value = Method> {

@@ -1,7 +1,12 @@
 //! The file formats of models.
 
+mod aut;
 mod dot;
 mod error;
+mod dot_graph;
+mod dot_syntax;
+mod mealy_dot;
+pub(crate) mod mealy_label;
 mod json;
 mod label;
 mod mermaid;
@@ -12,6 +17,8 @@ mod scxml;
 mod xml;
 pub(crate) mod xml_tree;
 
+pub use aut::{read_aut, write_aut};
+pub use mealy_dot::{read_mealy_dot, write_mealy_dot};
 pub use dot::write_dot;
 pub use error::{ReadError, ReadErrorKind};
 pub use json::write_json;
