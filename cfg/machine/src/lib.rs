@@ -16,9 +16,8 @@ mod translate;
 pub use expression::{Action, Comparison, Expression, Guard, Operator, Recipient};
 pub use flat::{FlatStateId, FlatStates, NameTable};
 pub use formats::{
-    ReadError, ReadErrorKind, dot_label, mermaid_label, write_dot, write_json, write_mermaid,
-    write_pcml, write_scxml,
-read_aut, read_mealy_dot, write_aut, write_mealy_dot,
+    ReadError, ReadErrorKind, dot_label, mermaid_label, read_aut, read_mealy_dot, write_aut,
+    write_dot, write_json, write_mealy_dot, write_mermaid, write_pcml, write_scxml,
 };
 pub use formats::{read_pnml, write_pnml};
 pub use kinds::{Model, ModelFormat};

@@ -77,7 +77,10 @@ impl Lts {
             match leaving.iter().filter_map(input_of).count() {
                 inputs if inputs == leaving.len() => Ok(true),
                 0 => Ok(false),
-                _ => Err(format!("s{} can both take an input and act by itself", state.index())),
+                _ => Err(format!(
+                    "s{} can both take an input and act by itself",
+                    state.index()
+                )),
             }
         };
         if !waits(self.initial)? {
@@ -100,7 +103,9 @@ impl Lts {
                     let leaving = self.transitions_from(it.target);
                     let cost = if waits(it.target)? {
                         let response = builder.response(&outputs);
-                        let target = *ids.entry(it.target).or_insert_with(|| states.push(it.target));
+                        let target = *ids
+                            .entry(it.target)
+                            .or_insert_with(|| states.push(it.target));
                         builder.add(MealyTransition {
                             source,
                             input,
@@ -113,7 +118,10 @@ impl Lts {
                         leaving.len()
                     };
                     steps = steps.checked_sub(cost).ok_or_else(|| {
-                        format!("the outputs after s{} go round, or branch too much", state.index())
+                        format!(
+                            "the outputs after s{} go round, or branch too much",
+                            state.index()
+                        )
                     })?;
                 }
             }
@@ -153,7 +161,10 @@ impl<'a> Direction<'a> {
     /// The mark may come first or last.
     fn of(label: &'a str) -> Option<Self> {
         let marked = |mark| {
-            let name = label.strip_prefix(mark).or(label.strip_suffix(mark))?.trim();
+            let name = label
+                .strip_prefix(mark)
+                .or(label.strip_suffix(mark))?
+                .trim();
             (!name.is_empty() && Label::plain(label).exchanges().is_err()).then_some(name)
         };
         let internal = matches!(label, "i" | "tau").then_some(Self::Internal);

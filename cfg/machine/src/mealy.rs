@@ -68,7 +68,10 @@ impl Mealy {
 
     /// Where the first of those is in [`Self::transitions`].
     pub fn position_on(&self, state: FlatStateId, input: InputId) -> Option<usize> {
-        let (start, leaving) = (self.positions_from(state).start, self.transitions_from(state));
+        let (start, leaving) = (
+            self.positions_from(state).start,
+            self.transitions_from(state),
+        );
         let has_every_input = leaving.len() == self.inputs.len();
         let is_first_at = |at: usize| {
             leaving.get(at).is_some_and(|it| it.input == input)

@@ -23,7 +23,8 @@ pub fn read_aut(text: &str) -> Result<Lts, ReadError> {
         return Err(ReadError::new(first, cause).into_limit());
     }
     let state = |line, number: u64| {
-        let cause = || format!("there is no state {number}: the header has {states}, counted from 0");
+        let cause =
+            || format!("there is no state {number}: the header has {states}, counted from 0");
         let state = (number < states).then(|| FlatStateId::new(number as usize));
         state.ok_or_else(|| ReadError::new(line, cause()))
     };
@@ -58,7 +59,11 @@ pub fn write_aut(system: &Lts, out: impl Write) -> io::Result<()> {
     let labels = Vec::from_iter(system.labels.iter().map(|it| it.replace(['\n', '\r'], " ")));
     for it in &system.transitions {
         let (source, target) = (it.source.index(), it.target.index());
-        writeln!(out, "({source}, \"{}\", {target})", labels[it.label.index()])?;
+        writeln!(
+            out,
+            "({source}, \"{}\", {target})",
+            labels[it.label.index()]
+        )?;
     }
     out.flush()
 }

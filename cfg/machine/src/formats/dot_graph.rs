@@ -64,7 +64,11 @@ impl<'a> DotGraph<'a> {
 
 impl<'a> Parser<'a> {
     /// An optional name, and statements in braces. Gives the nodes that they mention.
-    fn block(&mut self, mut edges: Attributes, depth: usize) -> Result<Vec<FlatStateId>, ReadError> {
+    fn block(
+        &mut self,
+        mut edges: Attributes,
+        depth: usize,
+    ) -> Result<Vec<FlatStateId>, ReadError> {
         if depth > DEEPEST_SUBGRAPH {
             let cause = format!("subgraphs nest more than {DEEPEST_SUBGRAPH} deep");
             return Err(self.tokens.error(cause).into_limit());
@@ -113,13 +117,15 @@ impl<'a> Parser<'a> {
                 return Err(self.tokens.error(cause).into_limit());
             }
             for &source in &link[0] {
-                self.graph.edges.extend(link[1].iter().map(|&target| DotEdge {
-                    source,
-                    target,
-                    label: attributes.label,
-                    is_invisible: attributes.is_invisible,
-                    offset,
-                }));
+                self.graph
+                    .edges
+                    .extend(link[1].iter().map(|&target| DotEdge {
+                        source,
+                        target,
+                        label: attributes.label,
+                        is_invisible: attributes.is_invisible,
+                        offset,
+                    }));
             }
         }
         Ok(chain)

@@ -17,9 +17,11 @@ pub fn read_mealy_dot(text: &str) -> Result<Mealy, ReadError> {
     let is_marker = start_markers(&nodes, &graph.edges);
     let initial = initial_node(text, &graph, &nodes, &is_marker)?;
     let mut names = IndexVec::new();
-    let states = IndexVec::<FlatStateId, _>::from_iter(nodes.iter_enumerated().map(
-        |(node, name)| (!is_marker[node]).then(|| names.push(name.clone())),
-    ));
+    let states = IndexVec::<FlatStateId, _>::from_iter(
+        nodes
+            .iter_enumerated()
+            .map(|(node, name)| (!is_marker[node]).then(|| names.push(name.clone()))),
+    );
     let mut builder = MealyBuilder::default();
     let mut known = FxHashMap::default();
     for edge in &graph.edges {

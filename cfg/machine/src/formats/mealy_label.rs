@@ -71,7 +71,8 @@ impl Label {
         let parts = lines.into_iter();
         for part in parts.flat_map(|it| split_if(it, &[',', ';'], |part| slashes(part) == 1)) {
             let slash = part.iter().position(|glyph| glyph.is('/'));
-            let slash = slash.ok_or("has no `/`; write `input/output`, or `input/` for no output")?;
+            let slash =
+                slash.ok_or("has no `/`; write `input/output`, or `input/` for no output")?;
             let inputs = symbols(&part[..slash], &[',', '|']);
             if inputs.is_empty() {
                 return Err("has no input before its `/`");
@@ -107,9 +108,9 @@ impl Label {
 pub fn write_label<'a>(input: &str, outputs: impl Iterator<Item = &'a str>) -> String {
     let outputs = Vec::from_iter(outputs);
     let plain = format!("{input}/{}", outputs.join(","));
-    let reads_back = Label::plain(&plain).exchanges().is_ok_and(|read| {
-        matches!(&read[..], [(first, second)] if first == input && *second == outputs)
-    });
+    let reads_back = Label::plain(&plain).exchanges().is_ok_and(
+        |read| matches!(&read[..], [(first, second)] if first == input && *second == outputs),
+    );
     if reads_back {
         return plain;
     }
@@ -172,7 +173,10 @@ fn take_glyph(rest: &mut &str) -> Option<Glyph> {
         *rest = &rest[end + 1..];
         return Some(Glyph::literal(character));
     }
-    *rest = rest.strip_prefix('\r').filter(|it| it.starts_with('\n')).unwrap_or(rest);
+    *rest = rest
+        .strip_prefix('\r')
+        .filter(|it| it.starts_with('\n'))
+        .unwrap_or(rest);
     let character = rest.chars().next()?;
     *rest = &rest[character.len_utf8()..];
     Some(Glyph::bare(character))
@@ -184,11 +188,13 @@ fn slashes(glyphs: &[Glyph]) -> usize {
 
 /// The pieces between separators that are not blank, trimmed.
 fn pieces<'a>(glyphs: &'a [Glyph], separators: &[char]) -> Vec<&'a [Glyph]> {
-    let trimmed = glyphs.split(|it| it.is_any(separators)).filter_map(|piece| {
-        let start = piece.iter().position(|glyph| !glyph.is_blank())?;
-        let end = piece.iter().rposition(|glyph| !glyph.is_blank())?;
-        Some(&piece[start..=end])
-    });
+    let trimmed = glyphs
+        .split(|it| it.is_any(separators))
+        .filter_map(|piece| {
+            let start = piece.iter().position(|glyph| !glyph.is_blank())?;
+            let end = piece.iter().rposition(|glyph| !glyph.is_blank())?;
+            Some(&piece[start..=end])
+        });
     trimmed.collect()
 }
 

@@ -26,7 +26,10 @@ impl Apartness {
         if machine.transitions().len() == count * machine.inputs.len() {
             return Ok(Self::AllPairs);
         }
-        let mut budget = Budget::new("comparing the states of this partial machine in pairs", STEPS);
+        let mut budget = Budget::new(
+            "comparing the states of this partial machine in pairs",
+            STEPS,
+        );
         budget.spend(count * count / 2 * STEPS_FOR_A_PAIR)?;
         let mut by_input = machine.transitions().to_vec();
         by_input.sort_by_key(|it| it.input);
@@ -60,7 +63,11 @@ impl Apartness {
             }
         }
         let are_all_apart = rows.iter().all(|row| row.count_ones(..) == count - 1);
-        Ok(if are_all_apart { Self::AllPairs } else { Self::Rows(rows) })
+        Ok(if are_all_apart {
+            Self::AllPairs
+        } else {
+            Self::Rows(rows)
+        })
     }
 
     pub fn holds(&self, a: FlatStateId, b: FlatStateId) -> bool {

@@ -89,7 +89,11 @@ impl Network {
     }
 
     fn room(&self, link: Link) -> i64 {
-        if link.is_forward { i64::MAX } else { self.flows[link.arc as usize].into() }
+        if link.is_forward {
+            i64::MAX
+        } else {
+            self.flows[link.arc as usize].into()
+        }
     }
 
     fn reduced_cost(&self, node: usize, link: Link) -> i64 {
@@ -114,7 +118,10 @@ impl Network {
             }
             farthest = distance;
             for &link in self.links_from(node) {
-                let (other, further) = (link.other as usize, distance + self.reduced_cost(node, link));
+                let (other, further) = (
+                    link.other as usize,
+                    distance + self.reduced_cost(node, link),
+                );
                 if further < distances[other] && self.room(link) > 0 {
                     distances[other] = further;
                     open.push(Reverse((further, other)));
@@ -180,12 +187,19 @@ impl Network {
 
     fn push(&mut self, source: usize, sink: usize, path: &[Link]) {
         let wanted = self.surplus[source].min(-self.surplus[sink]);
-        let amount = path.iter().map(|&link| self.room(link)).fold(wanted, i64::min);
+        let amount = path
+            .iter()
+            .map(|&link| self.room(link))
+            .fold(wanted, i64::min);
         self.surplus[source] -= amount;
         self.surplus[sink] += amount;
         for link in path {
             let flow = &mut self.flows[link.arc as usize];
-            *flow = if link.is_forward { *flow + amount as u32 } else { *flow - amount as u32 };
+            *flow = if link.is_forward {
+                *flow + amount as u32
+            } else {
+                *flow - amount as u32
+            };
         }
     }
 }

@@ -73,7 +73,9 @@ pub fn harmonised_identifiers(
         }
         for (state, way) in std::mem::take(&mut refiner.needed) {
             let sequence = refiner.ways.sequence(way);
-            refiner.budget.spend(STEPS_FOR_A_PAIR + 4 * sequence.len())?;
+            refiner
+                .budget
+                .spend(STEPS_FOR_A_PAIR + 4 * sequence.len())?;
             identifiers[state].push(sequence);
         }
     }
@@ -92,7 +94,11 @@ impl Refiner<'_> {
         let mut left = Blocks::default();
         let mut open = Vec::from_iter(blocks.parts(style).map(|part| (part, Way::EMPTY)));
         while let Some((mut blocks, mut way)) = open.pop() {
-            let longest = if way == Way::EMPTY { usize::MAX } else { RESTART };
+            let longest = if way == Way::EMPTY {
+                usize::MAX
+            } else {
+                RESTART
+            };
             let Some(inputs) = self.next_inputs(&blocks, longest)? else {
                 for block in blocks.iter() {
                     left.push_fresh(block.iter().map(|it| it.origin));
@@ -121,7 +127,11 @@ impl Refiner<'_> {
                 if alike.len() < block.len() {
                     self.needed.extend(alike.iter().map(|it| (it.2, way)));
                 }
-                next.push(alike.iter().map(|&(_, current, origin)| Member { origin, current }));
+                next.push(
+                    alike
+                        .iter()
+                        .map(|&(_, current, origin)| Member { origin, current }),
+                );
             }
         }
         next
@@ -139,7 +149,11 @@ impl Refiner<'_> {
     }
 
     /// The best input that splits a block, or else a shortest sequence that separates some pair.
-    fn next_inputs(&mut self, blocks: &Blocks, longest: usize) -> Result<Option<Sequence>, Refusal> {
+    fn next_inputs(
+        &mut self,
+        blocks: &Blocks,
+        longest: usize,
+    ) -> Result<Option<Sequence>, Refusal> {
         let machine = self.machine;
         let mut gains = BTreeMap::<InputId, (bool, f64)>::new();
         for block in blocks.iter() {
@@ -174,7 +188,10 @@ impl Refiner<'_> {
         let mut pairs = Blocks::default();
         for block in blocks.iter() {
             for (at, a) in block.iter().enumerate() {
-                for b in block[..at].iter().filter(|b| self.apartness.holds(a.origin, b.origin)) {
+                for b in block[..at]
+                    .iter()
+                    .filter(|b| self.apartness.holds(a.origin, b.origin))
+                {
                     self.budget.spend(STEPS_FOR_A_PAIR)?;
                     pairs.push_fresh([b.origin, a.origin]);
                 }
@@ -190,7 +207,11 @@ fn effort<T>(block: &[T], have_merged: impl FnMut(&T, &T) -> bool) -> f64 {
     let (mut distinct, mut merged) = (0u32, 0);
     for together in block.chunk_by(have_merged) {
         distinct += 1;
-        merged += if together.len() > 1 { together.len() } else { 0 };
+        merged += if together.len() > 1 {
+            together.len()
+        } else {
+            0
+        };
     }
     // The square root's last digit is the same on every platform, and a logarithm's is not.
     let depth = 2.0 * (f64::from(distinct).sqrt().sqrt() - 1.0);
@@ -206,7 +227,10 @@ impl Blocks {
     }
 
     /// States that no input has moved yet.
-    fn push_fresh(&mut self, states: impl IntoIterator<Item = FlatStateId, IntoIter: ExactSizeIterator>) {
+    fn push_fresh(
+        &mut self,
+        states: impl IntoIterator<Item = FlatStateId, IntoIter: ExactSizeIterator>,
+    ) {
         self.push(states.into_iter().map(|origin| Member {
             origin,
             current: origin,
@@ -215,7 +239,9 @@ impl Blocks {
 
     fn iter(&self) -> impl Iterator<Item = &[Member]> {
         let starts = [0].into_iter().chain(self.ends.iter().copied());
-        starts.zip(&self.ends).map(|(start, &end)| &self.members[start..end])
+        starts
+            .zip(&self.ends)
+            .map(|(start, &end)| &self.members[start..end])
     }
 
     /// The groups of blocks that get the same inputs.

@@ -32,12 +32,20 @@ pub fn walks(
         Method::Uio => {
             let own = unique_sequences(machine, name)?.into_iter();
             let own = own.map(|sequence| vec![sequence]).collect();
-            let own_at = request.extra_states.map_or(OwnAt::Everywhere, |_| OwnAt::Ends);
+            let own_at = request
+                .extra_states
+                .map_or(OwnAt::Everywhere, |_| OwnAt::Ends);
             (Apartness::AllPairs, checks(own, own_at))
         }
         Method::Ds => {
             let common = vec![distinguishing_sequence(machine, name)?];
-            (Apartness::AllPairs, Checks { common, ..Checks::default() })
+            (
+                Apartness::AllPairs,
+                Checks {
+                    common,
+                    ..Checks::default()
+                },
+            )
         }
         method => {
             let apartness = Apartness::of(machine)?;
@@ -66,7 +74,10 @@ pub fn walks(
             Err(Refusal::Bound { .. }) => {}
             result => {
                 result?;
-                notes.push("It also finds any one wrong output or target in the machine as it is written.".to_owned());
+                notes.push(
+                    "It also finds any one wrong output or target in the machine as it is written."
+                        .to_owned(),
+                );
             }
         }
     }
@@ -79,13 +90,22 @@ fn checks(own: ByState<Vec<Sequence>>, own_at: OwnAt) -> Checks {
         OwnAt::Everywhere => Vec::new(),
         OwnAt::Nowhere | OwnAt::Ends => without_prefixes(own.raw.concat()),
     };
-    Checks { common, own, own_at }
+    Checks {
+        common,
+        own,
+        own_at,
+    }
 }
 
-fn note_on_compatible(subject: &Subject, minimal: &Minimal, apartness: &Apartness) -> Option<String> {
+fn note_on_compatible(
+    subject: &Subject,
+    minimal: &Minimal,
+    apartness: &Apartness,
+) -> Option<String> {
     let mut pairs = apartness.compatible_pairs();
     let named = pairs.by_ref().take(COMPATIBLE_PAIRS);
-    let named = Vec::from_iter(named.map(|pair| pair.map(|it| minimal.name(subject, it)).join(" from ")));
+    let named =
+        Vec::from_iter(named.map(|pair| pair.map(|it| minimal.name(subject, it)).join(" from ")));
     let rest = match pairs.count() {
         0 => String::new(),
         more => format!(" ({})", counted(more, "more such pair")),
@@ -98,7 +118,9 @@ fn note_on_compatible(subject: &Subject, minimal: &Minimal, apartness: &Apartnes
 
 fn explained(mut refusal: Refusal, compatible: Option<&str>) -> Refusal {
     if let (Refusal::TooLarge { cause, .. }, Some(note)) = (&mut refusal, compatible) {
-        *cause = format!(". {note} Say what other inputs do with --free-inputs, or use tour or switch-cover");
+        *cause = format!(
+            ". {note} Say what other inputs do with --free-inputs, or use tour or switch-cover"
+        );
     }
     refusal
 }
@@ -116,10 +138,18 @@ fn catch_wrong_targets(
     budget.spend(machine.transitions().len() * machine.states.count())?;
     for &right in machine.transitions() {
         let class = minimal.classes[right.target];
-        for target in machine.states.ids().filter(|&it| minimal.classes[it] != class) {
+        for target in machine
+            .states
+            .ids()
+            .filter(|&it| minimal.classes[it] != class)
+        {
             let faulty = |state, input| {
                 let it = *machine.step(state, input)?;
-                Some(if it == right { MealyTransition { target, ..it } } else { it })
+                Some(if it == right {
+                    MealyTransition { target, ..it }
+                } else {
+                    it
+                })
             };
             let start = [right.target, target];
             let shows = |inputs: &Sequence| {
@@ -134,7 +164,9 @@ fn catch_wrong_targets(
             if checks.at_end(class).iter().any(shows) {
                 continue;
             }
-            if let Some(rest) = separating_sequence(machine, faulty, start, usize::MAX, &mut budget)? {
+            if let Some(rest) =
+                separating_sequence(machine, faulty, start, usize::MAX, &mut budget)?
+            {
                 let way = subject.access_sequence(right.source);
                 tree.extend(tree.root(), &[way, vec![right.input], rest].concat())?;
             }

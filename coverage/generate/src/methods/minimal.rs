@@ -26,10 +26,12 @@ impl Minimal {
         for (state, &class) in classes.iter_enumerated() {
             if class == members.next_idx() {
                 members.push(state);
-                transitions.extend(machine.transitions_from(state).iter().map(|&it| MealyTransition {
-                    source: class,
-                    target: classes[it.target],
-                    ..it
+                transitions.extend(machine.transitions_from(state).iter().map(|&it| {
+                    MealyTransition {
+                        source: class,
+                        target: classes[it.target],
+                        ..it
+                    }
                 }));
             }
         }
@@ -52,10 +54,21 @@ impl Minimal {
     }
 
     pub fn note(&self, subject: &Subject) -> Option<String> {
-        let pair = |it| format!("{} = {}", subject.name(it), self.name(subject, self.classes[it]));
+        let pair = |it| {
+            format!(
+                "{} = {}",
+                subject.name(it),
+                self.name(subject, self.classes[it])
+            )
+        };
         let pairs = Vec::from_iter(self.merged().map(pair));
         let left = counted(self.members.len(), "state");
-        let note = || format!("Merged equivalent states, which leaves {left}: {}.", listed(&pairs));
+        let note = || {
+            format!(
+                "Merged equivalent states, which leaves {left}: {}.",
+                listed(&pairs)
+            )
+        };
         (!pairs.is_empty()).then(note)
     }
 }
@@ -72,7 +85,9 @@ fn equivalence_classes(machine: &Mealy) -> Result<ByState<FlatStateId>, Refusal>
         let mut known = FxHashMap::with_capacity_and_hasher(count, Default::default());
         classes = ByState::from_iter(machine.states.ids().map(|state| {
             let fresh = FlatStateId::new(known.len());
-            *known.entry(&moves[machine.positions_from(state)]).or_insert(fresh)
+            *known
+                .entry(&moves[machine.positions_from(state)])
+                .or_insert(fresh)
         }));
         if known.len() == count || known.len() == classes.len() {
             return Ok(classes);

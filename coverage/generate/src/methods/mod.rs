@@ -59,7 +59,11 @@ impl Request {
 }
 
 pub fn suite<'a>(model: &'a Mealy, request: &Request) -> Result<Suite<'a>, Refusal> {
-    let Request { method, most_inputs, .. } = *request;
+    let Request {
+        method,
+        most_inputs,
+        ..
+    } = *request;
     let is_tour = matches!(method, Method::Tour | Method::SwitchCover);
     if is_tour && request.extra_states.is_some_and(|extra| extra > 0) {
         return Err(Refusal::NoExtraStates(method.name()));
@@ -73,9 +77,21 @@ pub fn suite<'a>(model: &'a Mealy, request: &Request) -> Result<Suite<'a>, Refus
         ));
     }
     let (walks, guarantee) = match method {
-        Method::Tour => (tours::transition_tour(&subject, most_inputs)?, Guarantee::Transitions),
-        Method::SwitchCover => (tours::switch_cover(&subject, most_inputs)?, Guarantee::Switches),
+        Method::Tour => (
+            tours::transition_tour(&subject, most_inputs)?,
+            Guarantee::Transitions,
+        ),
+        Method::SwitchCover => (
+            tours::switch_cover(&subject, most_inputs)?,
+            Guarantee::Switches,
+        ),
         _ => identifying::walks(&subject, request, &mut notes)?,
     };
-    Ok(Suite { method, guarantee, notes, subject, walks })
+    Ok(Suite {
+        method,
+        guarantee,
+        notes,
+        subject,
+        walks,
+    })
 }

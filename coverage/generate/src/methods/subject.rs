@@ -125,12 +125,15 @@ impl<'a> Subject<'a> {
         let mut transitions = Vec::with_capacity(size);
         for state in machine.states.ids() {
             transitions.extend(machine.inputs.indices().map(|input| {
-                machine.step(state, input).copied().unwrap_or(MealyTransition {
-                    source: state,
-                    input,
-                    response,
-                    target: state,
-                })
+                machine
+                    .step(state, input)
+                    .copied()
+                    .unwrap_or(MealyTransition {
+                        source: state,
+                        input,
+                        response,
+                        target: state,
+                    })
             }));
         }
         *machine = machine.rewired(machine.states.clone(), machine.initial, transitions);

@@ -52,12 +52,20 @@ impl Suite<'_> {
     pub fn tests(&self) -> impl ExactSizeIterator<Item = TestCase<Cow<'_, str>>> {
         let machine = &self.subject.machine;
         self.walks.iter().map(move |walk| {
-            let outputs = |it: &MealyTransition| machine.output_names(it.response).map(Cow::from).collect();
-            let span = if self.method == Method::SwitchCover { walk.len().min(2) } else { 1 };
+            let outputs =
+                |it: &MealyTransition| machine.output_names(it.response).map(Cow::from).collect();
+            let span = if self.method == Method::SwitchCover {
+                walk.len().min(2)
+            } else {
+                1
+            };
             let mut seen = FxHashSet::default();
             let covered = walk.windows(span).filter(|steps| seen.insert(*steps));
             TestCase {
-                inputs: self.steps(walk).map(|it| Cow::from(&machine.inputs[it.input])).collect(),
+                inputs: self
+                    .steps(walk)
+                    .map(|it| Cow::from(&machine.inputs[it.input]))
+                    .collect(),
                 outputs: self.steps(walk).map(outputs).collect(),
                 covers: covered.map(|steps| self.id(steps).into()).collect(),
             }
@@ -101,16 +109,25 @@ impl Suite<'_> {
             writeln!(out, "{}", printable(note))?;
         }
         let inputs = column(machine.inputs.iter().map(|it| printable(it)));
-        let responses = column(machine.responses.indices().map(|response| {
-            printable(&Vec::from_iter(machine.output_names(response)).join(", "))
-        }));
+        let responses =
+            column(machine.responses.indices().map(|response| {
+                printable(&Vec::from_iter(machine.output_names(response)).join(", "))
+            }));
         let states = machine.states.ids();
         let states = Vec::from_iter(states.map(|it| printable(&self.subject.name(it))));
         for (number, walk) in (1..).zip(&self.walks) {
-            writeln!(out, "\ntest {number}, from {}", states[machine.initial.index()])?;
+            writeln!(
+                out,
+                "\ntest {number}, from {}",
+                states[machine.initial.index()]
+            )?;
             for it in self.steps(walk) {
                 let (input, outputs) = (&inputs[it.input.index()], &responses[it.response.index()]);
-                writeln!(out, "  {input} / {outputs} -> {}", states[it.target.index()])?;
+                writeln!(
+                    out,
+                    "  {input} / {outputs} -> {}",
+                    states[it.target.index()]
+                )?;
             }
         }
         Ok(())
@@ -135,11 +152,14 @@ impl Suite<'_> {
     }
 
     fn guarantee_in_words(&self) -> String {
-        let limit = "It finds every wrong output if all targets are right, and may miss a wrong target.";
+        let limit =
+            "It finds every wrong output if all targets are right, and may miss a wrong target.";
         match self.guarantee {
             Guarantee::Transitions => format!("The suite takes every transition. {limit}"),
             Guarantee::Switches => {
-                format!("The suite takes every transition, and every pair of adjacent ones. {limit}")
+                format!(
+                    "The suite takes every transition, and every pair of adjacent ones. {limit}"
+                )
             }
             Guarantee::UniqueSequences => format!(
                 "The suite follows every transition with its target's unique sequence. {limit} \
@@ -149,7 +169,11 @@ impl Suite<'_> {
                 "A deterministic implementation of at most {} that passes gives the right outputs \
                  for every input sequence{}.",
                 counted(states, "state"),
-                if self.subject.free_inputs() > 0 { " that the machine defines" } else { "" }
+                if self.subject.free_inputs() > 0 {
+                    " that the machine defines"
+                } else {
+                    ""
+                }
             ),
         }
     }

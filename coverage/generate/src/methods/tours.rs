@@ -22,7 +22,12 @@ enum Resets {
 pub fn transition_tour(subject: &Subject, most_inputs: u32) -> Result<Vec<Walk>, Refusal> {
     let machine = &subject.machine;
     Refusal::if_above(most_inputs, machine.transitions().len() as f64)?;
-    let ends = || machine.transitions().iter().map(|it| (it.source.raw(), it.target.raw()));
+    let ends = || {
+        machine
+            .transitions()
+            .iter()
+            .map(|it| (it.source.raw(), it.target.raw()))
+    };
     let resets = match kosaraju_scc(&DiGraph::<(), ()>::from_edges(ends())).len() {
         1 => Resets::Never,
         _ => Resets::AsUseful,
@@ -39,10 +44,17 @@ pub fn switch_cover(subject: &Subject, most_inputs: u32) -> Result<Vec<Walk>, Re
     let count: usize = states().map(|it| machine.positions_from(it).len()).sum();
     Refusal::if_above(most_inputs, count as f64)?;
     let switches = Vec::from_iter((0..).zip(states()).flat_map(|(from, state)| {
-        machine.positions_from(state).map(move |next| (from, next as u32 + 1))
+        machine
+            .positions_from(state)
+            .map(move |next| (from, next as u32 + 1))
     }));
     let nodes = machine.transitions().len() + 1;
-    let mut walks = postman(nodes, switches.iter().copied(), Resets::AsUseful, most_inputs)?;
+    let mut walks = postman(
+        nodes,
+        switches.iter().copied(),
+        Resets::AsUseful,
+        most_inputs,
+    )?;
     for step in walks.iter_mut().flatten() {
         *step = switches[*step as usize].1 - 1;
     }
@@ -57,24 +69,39 @@ fn postman(
     resets: Resets,
     most_inputs: u32,
 ) -> Result<Vec<Walk>, Refusal> {
-    let mut arcs = Vec::from_iter(edges.map(|(from, to)| Arc { from, to, cost: STEP_COST }));
+    let mut arcs = Vec::from_iter(edges.map(|(from, to)| Arc {
+        from,
+        to,
+        cost: STEP_COST,
+    }));
     let edges = arcs.len();
     // Every walk ends by stepping to this node, and starts from it.
     let hub = nodes as u32;
-    let reset = Arc { from: hub, to: 0, cost: RESET_COST };
+    let reset = Arc {
+        from: hub,
+        to: 0,
+        cost: RESET_COST,
+    };
     let mut surplus = vec![0; nodes + 1];
     for arc in arcs.iter().chain([&reset]) {
         surplus[arc.from as usize] -= 1;
         surplus[arc.to as usize] += 1;
     }
     let ends = (0..hub).filter(|&node| surplus[node as usize] > 0);
-    arcs.extend(ends.map(|from| Arc { from, to: hub, cost: 0 }));
+    arcs.extend(ends.map(|from| Arc {
+        from,
+        to: hub,
+        cost: 0,
+    }));
     arcs.extend((resets == Resets::AsUseful).then_some(reset));
     let mut uses = cheapest_flow(&arcs, surplus)?;
     for count in &mut uses[..edges] {
         *count += 1;
     }
-    Refusal::if_above(most_inputs, uses[..edges].iter().copied().map(f64::from).sum())?;
+    Refusal::if_above(
+        most_inputs,
+        uses[..edges].iter().copied().map(f64::from).sum(),
+    )?;
     let circuit = euler_trail(nodes + 1, &arcs, uses);
     let walks = circuit.split(|&arc| arc as usize >= edges);
     Ok(walks.filter(|it| !it.is_empty()).map(Vec::from).collect())

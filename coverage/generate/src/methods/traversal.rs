@@ -138,7 +138,10 @@ impl<'a> Traversal<'a> {
             }
         }
         let mut left = self.quotas.clone();
-        let mut open = Vec::from_iter(self.first_steps().map(|it| Move::Take(cursors[it.source], it)));
+        let mut open = Vec::from_iter(
+            self.first_steps()
+                .map(|it| Move::Take(cursors[it.source], it)),
+        );
         open.reverse();
         while let Some(step) = open.pop() {
             match step {
@@ -166,7 +169,11 @@ impl<'a> Traversal<'a> {
             }
         }
         // An implementation may well keep the merged states apart, as the model does.
-        for it in self.minimal.merged().flat_map(|it| machine.transitions_from(it)) {
+        for it in self
+            .minimal
+            .merged()
+            .flat_map(|it| machine.transitions_from(it))
+        {
             let at = tree.extend(cursors[it.source], &[it.input])?;
             check(tree, at, checks.at_end(classes[it.target]))?;
         }
@@ -175,8 +182,12 @@ impl<'a> Traversal<'a> {
 
     /// The transitions of the minimal machine that are not on the way to one of its states.
     fn first_steps(&self) -> impl Iterator<Item = &'a MealyTransition> {
-        let Minimal { members, classes, .. } = self.minimal;
-        let Subject { machine, entries, .. } = self.subject;
+        let Minimal {
+            members, classes, ..
+        } = self.minimal;
+        let Subject {
+            machine, entries, ..
+        } = self.subject;
         let leaving = members.iter().flat_map(|&it| machine.transitions_from(it));
         leaving.filter(|it| entries[members[classes[it.target]]] != Some((it.source, it.input)))
     }

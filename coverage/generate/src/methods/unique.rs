@@ -37,7 +37,10 @@ pub fn unique_sequences(
     let mut budget = Budget::new("the search for unique input/output sequences", UIO_STEPS);
     let (mut found, mut lacking, mut bound) = (ByState::new(), Vec::new(), Ok(()));
     for state in machine.states.ids() {
-        let task = format!("the search for a unique input/output sequence of {}", name(state));
+        let task = format!(
+            "the search for a unique input/output sequence of {}",
+            name(state)
+        );
         let mut own = Budget::new(task, SEARCH_STEPS);
         let others = machine.states.ids().filter(|&other| other != state);
         let start = [state].into_iter().chain(others).collect();
@@ -101,7 +104,8 @@ fn search(
         }
         if !is_greedy && budget.spent() > SHORTEST_STEPS {
             is_greedy = true;
-            let ranked = |Reverse((_, way, node)): Reverse<(_, _, Node)>| Reverse((left(&node), way, node));
+            let ranked =
+                |Reverse((_, way, node)): Reverse<(_, _, Node)>| Reverse((left(&node), way, node));
             open = open.into_iter().map(ranked).collect();
         }
     }
@@ -131,13 +135,17 @@ fn follow_one(machine: &Mealy, node: &[FlatStateId], input: InputId) -> Option<N
 fn follow_all(machine: &Mealy, node: &[FlatStateId], input: InputId) -> Option<Node> {
     let mut parts = Vec::new();
     for block in blocks(node) {
-        let moved = block.iter().map(|&it| machine.step(it, input).map(|it| (it.response, it.target)));
+        let moved = block
+            .iter()
+            .map(|&it| machine.step(it, input).map(|it| (it.response, it.target)));
         let mut moved = moved.collect::<Option<Vec<_>>>()?;
         moved.sort_unstable();
         if moved.windows(2).any(|pair| pair[0] == pair[1]) {
             return None;
         }
-        let alike = moved.chunk_by(|a, b| a.0 == b.0).filter(|part| part.len() > 1);
+        let alike = moved
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|part| part.len() > 1);
         parts.extend(alike.map(|part| Vec::from_iter(part.iter().map(|it| it.1).chain([END]))));
     }
     parts.sort_unstable();
@@ -146,7 +154,8 @@ fn follow_all(machine: &Mealy, node: &[FlatStateId], input: InputId) -> Option<N
 }
 
 fn blocks(node: &[FlatStateId]) -> impl Iterator<Item = &[FlatStateId]> {
-    node.split(|&state| state == END).filter(|it| !it.is_empty())
+    node.split(|&state| state == END)
+        .filter(|it| !it.is_empty())
 }
 
 /// Of the states that `closest` leaves together, those that a further input would merge or that
@@ -162,11 +171,23 @@ fn obstacles(machine: &Mealy, closest: &[InputId]) -> BTreeSet<FlatStateId> {
         (responses, origin, current)
     }));
     answers.sort_unstable();
-    let together = || answers.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() > 1);
+    let together = || {
+        answers
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|it| it.len() > 1)
+    };
     let mut states = BTreeSet::new();
     for block in together() {
-        for input in machine.transitions_from(block[0].2).iter().map(|it| it.input) {
-            let step = |current| machine.step(current, input).map(|it| (it.response, it.target));
+        for input in machine
+            .transitions_from(block[0].2)
+            .iter()
+            .map(|it| it.input)
+        {
+            let step = |current| {
+                machine
+                    .step(current, input)
+                    .map(|it| (it.response, it.target))
+            };
             let mut moved = Vec::from_iter(block.iter().map(|it| (step(it.2), it.1)));
             moved.sort_unstable();
             if moved[0].0.is_none() {

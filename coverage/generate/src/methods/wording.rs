@@ -25,7 +25,11 @@ pub fn grouped(number: f64) -> String {
 pub fn listed(items: &[String]) -> String {
     match items.split_at_checked(NAMED) {
         Some((named, rest)) if !rest.is_empty() => {
-            format!("{} and {} more", named.join(", "), grouped(rest.len() as f64))
+            format!(
+                "{} and {} more",
+                named.join(", "),
+                grouped(rest.len() as f64)
+            )
         }
         _ => items.join(", "),
     }
