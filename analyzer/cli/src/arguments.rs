@@ -255,7 +255,7 @@ impl Source {
     }
 }
 
-fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
+pub fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
     let values = Criterion::ALL
         .map(|criterion| PossibleValue::new(criterion.name()).help(criterion.summary()));
     PossibleValuesParser::new(values).try_map(|name| name.parse())

@@ -35,7 +35,7 @@ pub enum Operator {
     ShiftRight,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     NotEqual,
@@ -119,6 +119,19 @@ impl Not for Guard {
             Self::Not(inner) => *inner,
             Self::All(parts) => Self::any(parts.into_iter().map(Not::not)),
             Self::Any(parts) => Self::all(parts.into_iter().map(Not::not)),
+        }
+    }
+}
+
+impl Comparison {
+    pub fn holds(self, left: i64, right: i64) -> bool {
+        match self {
+            Self::Equal => left == right,
+            Self::NotEqual => left != right,
+            Self::Less => left < right,
+            Self::LessOrEqual => left <= right,
+            Self::Greater => left > right,
+            Self::GreaterOrEqual => left >= right,
         }
     }
 }

@@ -26,4 +26,4 @@ pub use mealy::{InputId, Mealy, MealyBuilder, MealyTransition, OutputId, Respons
 pub use model::*;
 pub use net::{Net, NetArc, NetPlace, NetTransition, NetTransitionId, PlaceId};
 pub use program::Repose;
-pub use translate::statechart;
+pub use translate::*;

@@ -13,12 +13,14 @@ mod output;
 mod requirement;
 mod sink;
 mod survey;
+mod walk;
 mod wording;
 
 pub use counts::{Counts, CriterionCount, Tally};
 pub use criterion::{Criterion, UnknownCriterion};
 pub use output::{write_csv, write_json, write_text};
 pub use requirement::{Kind, Requirement, RequirementId, Status};
+pub use walk::{Carrying, Stop, Walk};
 
 use survey::{Detail, Survey};
 use threadchart_pcfg::{Pcfg, Selection};

@@ -1,6 +1,6 @@
 //! One thing that a test must do.
 
-use crate::Criterion;
+use crate::{Criterion, Walk};
 use std::fmt;
 use std::sync::Arc;
 use threadchart_ir::Location;
@@ -15,6 +15,8 @@ pub struct Requirement {
     pub to: Option<Location>,
     /// The send and the receive that carry a value from `from` to `to`.
     pub via: Option<[Location; 2]>,
+    /// For the criteria within a function.
+    pub walk: Option<Walk>,
     pub status: Status,
     /// No entry reaches it.
     pub unreached: bool,

@@ -2,7 +2,7 @@
 
 use crate::identity::{Anchor, requirement_id, successor};
 use crate::survey::Detail;
-use crate::{Counts, Criterion, Kind, Request, Requirement, Status, Tally};
+use crate::{Counts, Criterion, Kind, Request, Requirement, Status, Tally, Walk};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -24,6 +24,7 @@ pub struct Details {
     pub from: Location,
     pub to: Option<Location>,
     pub via: Option<[Location; 2]>,
+    pub walk: Option<Walk>,
     /// What the id is made from.
     pub anchors: SmallVec<[Anchor; 4]>,
     pub conflict: bool,
@@ -63,6 +64,7 @@ impl Sink {
                     from: details.from,
                     to: details.to,
                     via: details.via,
+                    walk: details.walk,
                     status,
                     unreached,
                     conflict: details.conflict,

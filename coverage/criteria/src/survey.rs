@@ -4,7 +4,7 @@ use crate::callers::Callers;
 use crate::criteria;
 use crate::identity::{Anchor, Anchors, Ordinals};
 use crate::sink::{Details, Heading, Sink};
-use crate::{Criterion, Kind, Request, Status};
+use crate::{Criterion, Kind, Request, Status, Walk};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -263,7 +263,14 @@ impl Subject<'_> {
     }
 
     /// `task` goes on from "In `f`, on thread `t`, ".
-    pub fn details(&self, from: u32, to: Option<u32>, anchors: &[Anchor], task: &str) -> Details {
+    pub fn details(
+        &self,
+        walk: Walk,
+        from: u32,
+        to: Option<u32>,
+        anchors: &[Anchor],
+        task: &str,
+    ) -> Details {
         let (threads, setting) = self.setting.get_or_init(|| {
             let pcfg = self.survey.pcfg;
             let threads = self.survey.listed_threads(pcfg.threads_running(self.at));
@@ -281,6 +288,7 @@ impl Subject<'_> {
             from: location(from),
             to: to.map(location),
             via: None,
+            walk: Some(walk),
             anchors: SmallVec::from_slice(anchors),
             conflict: false,
             description: format!("{setting}, {task}."),

@@ -1,6 +1,7 @@
 //! Test cases from state machines and from source programs.
 
 mod case;
+pub mod cases;
 mod methods;
 
 pub use case::{TestCase, write_json};

@@ -1,5 +1,7 @@
 //! The `generate` command: its arguments, and the choice of what to aim at.
 
+mod cases;
+mod criterion;
 mod method;
 
 use crate::arguments::{Source, SummaryFormat};
@@ -15,11 +17,16 @@ pub struct Generate {
     #[arg(long, value_enum, default_value_t = SummaryFormat::Text)]
     format: SummaryFormat,
     #[command(flatten)]
+    by_criterion: criterion::ByCriterion,
+    #[command(flatten)]
     by_method: method::ByMethod,
     #[command(flatten)]
     source: Source,
 }
 
 pub fn run(options: &Generate) -> Result<Answer> {
-    method::run(options)
+    match options.by_criterion.criterion {
+        Some(criterion) => criterion::run(options, criterion),
+        None => method::run(options),
+    }
 }

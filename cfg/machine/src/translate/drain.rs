@@ -32,6 +32,8 @@ pub(super) struct Drain {
     /// The loop head that the iterator feeds; else the first call that runs synchronising code for
     /// each item; else the call that makes the iterator.
     pub at: InstructionId,
+    /// The call that makes the iterator.
+    pub site: InstructionId,
     pub channels: Objects,
     pub waits: Waits,
     pub may_stop_early: bool,
@@ -45,6 +47,7 @@ impl Drain {
                 objects,
             } => Some(Self {
                 at: event.at,
+                site: event.at,
                 channels: scope.objects(objects),
                 waits: *waits,
                 may_stop_early: false,

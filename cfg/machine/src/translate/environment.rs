@@ -6,15 +6,15 @@ use super::step::{Operation, Outcome, Step};
 use super::track::Track;
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 use threadchart_pcfg::{
     EventKind, LockMode, ObjectId, ObjectKind, Origin, Pcfg, ThreadId, ThreadSetId, Wakes,
 };
 
 pub(super) struct Environment<'a> {
     pcfg: &'a Pcfg,
-    users: OnceCell<FxHashMap<ObjectId, BTreeSet<(Use, ThreadSetId)>>>,
+    users: OnceLock<FxHashMap<ObjectId, BTreeSet<(Use, ThreadSetId)>>>,
 }
 
 /// What a program has, and its chart has not.
@@ -24,11 +24,20 @@ pub(super) struct Missing {
     pub threads: Vec<ThreadId>,
     /// Some calls of the chart's own threads.
     pub calls: bool,
+    /// Which caller a callee returns to.
+    pub returns: bool,
+}
+
+impl Missing {
+    /// Whether all of the program's code is there.
+    pub fn is_nothing(&self) -> bool {
+        self.threads.is_empty() && !self.calls
+    }
 }
 
 impl<'a> Environment<'a> {
     pub fn new(pcfg: &'a Pcfg) -> Self {
-        let users = OnceCell::new();
+        let users = OnceLock::new();
         Self { pcfg, users }
     }
 
@@ -47,7 +56,7 @@ impl<'a> Environment<'a> {
                 // The calls that were stepped over can be those of any thread.
                 missing.calls || *runs_outside.entry(set).or_insert_with(runs)
             };
-            let is_whole = missing.threads.is_empty() && !missing.calls;
+            let is_whole = missing.is_nothing();
             for &other in counterparts(own, object.kind) {
                 let mut users = (!is_whole).then(|| self.users(id)).into_iter().flatten();
                 // Unseen code that reads holds others up no more than unseen code that writes.

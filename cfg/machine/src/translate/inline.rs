@@ -1,19 +1,25 @@
 //! Inlines the callees of a thread, by call string while its budget lasts.
 
+use super::focus::Focus;
 use super::runner::{Life, Order, Runner};
 use super::scope::Scope;
 use super::script::{Script, Target};
 use super::step::{Act, Routine, Step};
+use super::trace::Passage;
 use super::track::{Arc, Spot, SpotId, SpotKind, Track};
 use super::twins::Twins;
 use crate::Approximation;
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use threadchart_ir::{FunctionRef, IndexVec, ids};
 use threadchart_pcfg::Exit;
 
 ids!(CopyId);
+
+/// How many copies of a frame in focus a thread gets whatever its budget.
+const ASSURED_COPIES: usize = 3;
 
 pub(super) struct Inliner<'a> {
     scope: &'a Scope<'a>,
@@ -49,6 +55,7 @@ impl<'a> Inliner<'a> {
             copies: IndexVec::new(),
             unwritten: VecDeque::new(),
             shared: FxHashMap::default(),
+            assured: FxHashMap::default(),
             approximations: Vec::new(),
         };
         let (first, end) = builder.thread(runner);
@@ -76,15 +83,19 @@ struct Builder<'a, 'b> {
     unwritten: VecDeque<CopyId>,
     /// With the number of calls of each.
     shared: FxHashMap<Routine, (CopyId, usize)>,
+    /// How many copies each routine in focus has had.
+    assured: FxHashMap<Routine, usize>,
     approximations: Vec<Approximation>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Copy {
     routine: Routine,
     caller: Option<CopyId>,
     entry: SpotId,
     exits: Exits,
+    /// The edges that its callers take as it returns.
+    on_return: Vec<Passage>,
 }
 
 #[derive(Clone, Copy)]
@@ -113,9 +124,11 @@ impl Builder<'_, '_> {
             return (entry, end);
         }
         let idle = self.spot(SpotKind::Idle, opening);
-        self.arc(idle, entry, Step::Start.into());
+        let mut start = Act::from(Step::Start);
+        start.passages.extend(opening.map(Passage::Entry));
+        self.arc(idle, entry, start.clone());
         if runner.life == Life::StartedOften {
-            self.arc(end, entry, Step::Start.into());
+            self.arc(end, entry, start);
         }
         (idle, end)
     }
@@ -138,15 +151,17 @@ impl Builder<'_, '_> {
             ..exits
         };
         let inlines = |routine: &Routine| routine.frame.is_some_and(|it| scope.inlines(it));
-        let any_inlined = entries.iter().any(inlines);
+        let any_inlined = entries.iter().any(inlines) && scope.focus.is_none();
         for &routine in entries {
             if any_inlined && !inlines(&routine) {
                 continue;
             }
-            if self.spent >= self.budget {
+            if self.spent >= self.budget && !self.is_in_focus(routine) {
                 self.approximations.push(Approximation::CallLeftOut);
-            } else if let Some(entry) = self.enter(routine, None, back) {
-                self.arc(choosing, entry, Step::Call(routine).into());
+            } else if let Some(copy) = self.enter(routine, None, back) {
+                let mut call = Act::from(Step::Call(routine));
+                call.passages.push(Passage::Entry(routine.function));
+                self.arc(choosing, self.copies[copy].entry, call);
                 self.write_copies();
             }
         }
@@ -156,7 +171,7 @@ impl Builder<'_, '_> {
 
     fn write_copies(&mut self) {
         while let Some(id) = self.unwritten.pop_front() {
-            let copy = self.copies[id];
+            let copy = self.copies[id].clone();
             let spot = |target| match target {
                 Target::Point(point) => copy.entry + point.index(),
                 Target::Exit(Exit::Returns) => copy.exits.returns,
@@ -165,14 +180,18 @@ impl Builder<'_, '_> {
             for (point, own) in self.inliner.script(copy.routine).points.iter_enumerated() {
                 for it in &own.moves {
                     let (mut to, mut act) = (spot(it.to), it.act.clone());
+                    if matches!(it.to, Target::Exit(Exit::Returns)) {
+                        act.passages.extend_from_slice(&copy.on_return);
+                    }
                     if let Step::Call(routine) = act.step {
                         let exits = Exits {
                             returns: to,
                             throws: spot(it.on_throw),
                         };
                         match self.enter(routine, Some(id), exits) {
-                            Some(entry) => to = entry,
-                            None => act.step = Step::Skip(routine),
+                            Some(callee) => to = self.call(callee, exits, &mut act),
+                            None if self.matters(routine) => act.step = Step::Skip(routine),
+                            None => act.step = Step::Pass,
                         }
                     }
                     self.arc(spot(Target::Point(point)), to, act);
@@ -181,22 +200,75 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// The callee's first spot; `None` if the call is stepped over.
-    fn enter(&mut self, routine: Routine, caller: Option<CopyId>, exits: Exits) -> Option<SpotId> {
+    /// Moves the edges that follow a call to its return, and gives the callee's first spot.
+    fn call(&mut self, callee: CopyId, exits: Exits, act: &mut Act) -> SpotId {
+        let callee = &mut self.copies[callee];
+        let entry = smallvec![Passage::Entry(callee.routine.function)];
+        let after = std::mem::replace(&mut act.passages, entry);
+        if callee.exits.returns == exits.returns {
+            callee.on_return = after.into_vec();
+        }
+        callee.entry
+    }
+
+    /// `None` if the call is stepped over.
+    fn enter(&mut self, routine: Routine, caller: Option<CopyId>, exits: Exits) -> Option<CopyId> {
         let mut callers = std::iter::successors(caller, |&it| self.copies[it].caller);
         if callers.any(|it| self.copies[it].routine == routine) {
-            self.approximations.push(Approximation::RecursionCut);
+            let cut = self.matters(routine).then_some(Approximation::RecursionCut);
+            self.approximations.extend(cut);
             return None;
         }
+        if self.inliner.scope.focus.is_some() {
+            return self.enter_in_focus(routine, caller, exits);
+        }
         if self.spent < self.budget / 2 {
-            let copy = self.copy(routine, caller, exits)?;
-            return Some(self.copies[copy].entry);
+            return self.copy(routine, caller, exits);
         }
         let shared = self.shared_copy(routine)?;
-        let shared = self.copies[shared];
-        self.arc(shared.exits.returns, exits.returns, Step::Pass.into());
-        self.arc(shared.exits.throws, exits.throws, Step::Pass.into());
-        Some(shared.entry)
+        let own = self.copies[shared].exits;
+        self.arc(own.returns, exits.returns, Step::Pass.into());
+        self.arc(own.throws, exits.throws, Step::Pass.into());
+        Some(shared)
+    }
+
+    /// No copy is shared, so that each run of the chart returns to where it called from.
+    fn enter_in_focus(
+        &mut self,
+        routine: Routine,
+        caller: Option<CopyId>,
+        exits: Exits,
+    ) -> Option<CopyId> {
+        if self.is_in_focus(routine) {
+            let copies = self.assured.entry(routine).or_default();
+            if *copies < ASSURED_COPIES {
+                *copies += 1;
+                let spent = self.spent;
+                let copy = self.copy(routine, caller, exits);
+                self.spent = spent;
+                return copy;
+            }
+        }
+        if !self.matters(routine) {
+            return None;
+        }
+        if self.spent >= self.budget {
+            self.approximations.push(Approximation::CallLeftOut);
+            return None;
+        }
+        self.copy(routine, caller, exits)
+    }
+
+    fn is_in_focus(&self, routine: Routine) -> bool {
+        let scope = self.inliner.scope;
+        let is_called = |focus: &Focus| focus.calls.contains(&routine.function);
+        routine.frame.is_some_and(|it| scope.is_in_focus(it)) || scope.focus.is_some_and(is_called)
+    }
+
+    fn matters(&self, routine: Routine) -> bool {
+        routine
+            .frame
+            .is_some_and(|it| self.inliner.scope.matters(it))
     }
 
     fn shared_copy(&mut self, mut routine: Routine) -> Option<CopyId> {
@@ -238,6 +310,7 @@ impl Builder<'_, '_> {
             caller,
             entry,
             exits,
+            on_return: Vec::new(),
         });
         self.unwritten.push_back(copy);
         Some(copy)

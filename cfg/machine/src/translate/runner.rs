@@ -1,7 +1,7 @@
 //! How a thread begins, and how many regions it gets.
 
 use super::step::Routine;
-use threadchart_ir::Flags;
+use threadchart_ir::{Flags, FunctionRef};
 use threadchart_pcfg::{Instances, ObjectId, Pcfg, Standing, ThreadId, ThreadKind};
 
 const MOST_INSTANCES: usize = 8;
@@ -92,6 +92,11 @@ impl Runner {
                 let is_written = !pcfg.workspace.function(it).flags.contains(Flags::SYNTHETIC);
                 is_written && pcfg.standing(it) == Standing::Required
             });
+        Self::of_functions(pcfg, functions)
+    }
+
+    /// Calls any of the functions directly.
+    pub fn of_functions(pcfg: &Pcfg, functions: impl Iterator<Item = FunctionRef>) -> Self {
         let routines = functions.map(|function| Routine {
             function,
             frame: pcfg.frames_of(function).first().copied(),

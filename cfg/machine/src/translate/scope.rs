@@ -1,5 +1,6 @@
 //! The frames, objects and threads that a chart has to show.
 
+use super::focus::Focus;
 use super::step::{Objects, Threads};
 use fixedbitset::FixedBitSet;
 use threadchart_pcfg::{EventKind, FrameId, ObjectId, Pcfg, Selection, ThreadId};
@@ -7,6 +8,7 @@ use threadchart_pcfg::{EventKind, FrameId, ObjectId, Pcfg, Selection, ThreadId};
 pub(super) struct Scope<'a> {
     pub pcfg: &'a Pcfg,
     selection: &'a Selection,
+    pub focus: Option<&'a Focus>,
     /// The frames that lead to something selected, where the selection is narrowed.
     leading: Option<FixedBitSet>,
 }
@@ -16,6 +18,7 @@ impl<'a> Scope<'a> {
         let mut scope = Self {
             pcfg,
             selection,
+            focus: None,
             leading: None,
         };
         if !selection.is_all() {
@@ -26,6 +29,15 @@ impl<'a> Scope<'a> {
 
     /// Whether a call of the frame is inlined.
     pub fn inlines(&self, frame: FrameId) -> bool {
+        self.is_in_focus(frame) || self.matters(frame)
+    }
+
+    pub fn is_in_focus(&self, frame: FrameId) -> bool {
+        self.focus.is_some_and(|it| it.frames.contains(&frame))
+    }
+
+    /// Whether other threads would notice if a call of the frame were stepped over.
+    pub fn matters(&self, frame: FrameId) -> bool {
         match &self.leading {
             Some(leading) => leading[frame.index()],
             None => self.pcfg.frames[frame].synchronises,

@@ -3,10 +3,11 @@
 use super::scope::Scope;
 use super::stages::{Choice, Stages, stages_of};
 use super::step::{Act, Memory, Operation, Outcome, Routine, Step, Verdict};
+use super::trace::Passage;
 use super::verdict::{Fate, fate};
 use std::collections::BTreeMap;
 use threadchart_ir::{
-    Arm, BlockId, Body, IndexVec, InstructionId, Span, SwitchKind, Terminator, ids,
+    Arm, BlockId, Body, FunctionRef, IndexVec, InstructionId, Span, SwitchKind, Terminator, ids,
 };
 use threadchart_pcfg::{Exit, FlowEdgeKind, FlowGraph, NodeId};
 
@@ -61,6 +62,7 @@ impl Script {
     pub fn new(scope: &Scope, Routine { function, frame }: Routine) -> Self {
         let graph = scope.pcfg.flow_graph(function);
         let mut writer = Writer {
+            function,
             body: &scope.pcfg.workspace.function(function).body,
             graph: &graph,
             stages: &frame.map(|it| stages_of(scope, it)).unwrap_or_default(),
@@ -81,6 +83,7 @@ impl Script {
 }
 
 struct Writer<'a> {
+    function: FunctionRef,
     body: &'a Body,
     graph: &'a FlowGraph,
     stages: &'a BTreeMap<InstructionId, Stages>,
@@ -129,7 +132,7 @@ impl<'a> Writer<'a> {
         let (thrown, ways): (Vec<_>, Vec<_>) = self
             .ways(node)
             .into_iter()
-            .partition(|way| !throws_last && way.act.edges.contains(&FlowEdgeKind::Exception));
+            .partition(|way| !throws_last && way.act.throws());
         let handler = self.graph.edges_from(node).iter().rev();
         let handler = handler
             .take(1)
@@ -147,10 +150,12 @@ impl<'a> Writer<'a> {
 
     fn ways(&self, node: NodeId) -> Vec<Move> {
         let verdicts = self.tested.get(&node);
+        let first = self.graph.edges.partition_point(|edge| edge.from < node);
         let edges = self.graph.edges_from(node).iter().enumerate();
         let edges = edges.map(|(index, edge)| {
             let mut way = plain(Target::Point(start_of(edge.to)));
-            way.act.edges.push(edge.kind);
+            let passage = Passage::Edge(self.function, (first + index) as u32, edge.kind);
+            way.act.passages.push(passage);
             let abandons = edge.kind == FlowEdgeKind::Exception && !self.tested.is_empty();
             if verdicts.is_some() || abandons {
                 way.act.memory = Memory::Expect(verdicts.and_then(|it| it[index]));
@@ -206,6 +211,7 @@ impl<'a> Writer<'a> {
     ) -> Vec<Move> {
         let mut own = plain(THROWS);
         own.act.step = choice.step.clone();
+        own.act.site = choice.site.or(Some(at));
         let mut decides_here = None;
         match (self.fates.get(&at), choice.verdict) {
             (Some(Fate::Panic), Some(Verdict::Failure)) => return vec![own],
@@ -233,6 +239,7 @@ impl<'a> Writer<'a> {
             };
             let mut fused = way.clone();
             (fused.act.step, fused.act.memory) = (choice.step.clone(), memory);
+            fused.act.site = own.act.site;
             Some(fused)
         });
         fused.collect()
@@ -308,8 +315,8 @@ impl<'a> Writer<'a> {
     }
 
     fn arm(&self, way: &Move, arms: &[Arm]) -> Vec<Move> {
-        let (Step::Pass, Target::Point(arm), &[edge @ FlowEdgeKind::Arm { index, .. }]) =
-            (&way.act.step, way.to, way.act.edges.as_slice())
+        let (Step::Pass, Target::Point(arm), Some(FlowEdgeKind::Arm { index, .. })) =
+            (&way.act.step, way.to, way.act.edges().next())
         else {
             return vec![way.clone()];
         };
@@ -323,7 +330,9 @@ impl<'a> Writer<'a> {
             return vec![way.clone()];
         }
         for it in &mut ready {
-            it.act.edges.insert(0, edge);
+            let node = Passage::Node(self.function, self.points[arm].place.node);
+            it.act.passages.insert(0, node);
+            it.act.passages.insert_from_slice(0, &way.act.passages);
             if let Step::Operation(Operation::Send { hurried, .. }, _) = &mut it.act.step {
                 *hurried = true;
             }

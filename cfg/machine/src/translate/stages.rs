@@ -23,6 +23,8 @@ pub(super) struct Choice {
     pub verdict: Option<Verdict>,
     /// The stage that follows; their number, once the instruction is done.
     pub to: usize,
+    /// Its instruction, if that is not the one whose stage this is.
+    pub site: Option<InstructionId>,
 }
 
 impl Stages {
@@ -223,6 +225,9 @@ impl Builder<'_> {
         self.fallible([Outcome::Done, end], Signs::BOOLEAN, |outcome| {
             Step::Operation(Operation::Receive(outcome), drain.channels.clone())
         });
+        for choice in &mut self.built.stages[0] {
+            choice.site = Some(drain.site);
+        }
         if drain.may_stop_early {
             let verdict = Some(Verdict::Failure);
             self.built.stages[0].push(Choice { verdict, ..pass(1) });
@@ -306,7 +311,7 @@ impl Builder<'_> {
         let choices = outcomes.into_iter().map(|outcome| Choice {
             step: step(outcome),
             verdict: Some(outcome.verdict()),
-            to,
+            ..pass(to)
         });
         self.built.stages.push(choices.collect());
         self.built.signs = signs;
@@ -329,6 +334,7 @@ fn pass(to: usize) -> Choice {
         step: Step::Pass,
         verdict: None,
         to,
+        site: None,
     }
 }
 

@@ -1,7 +1,8 @@
 //! What a thread does between two of its states.
 
+use super::trace::Passage;
 use smallvec::SmallVec;
-use threadchart_ir::FunctionRef;
+use threadchart_ir::{FunctionRef, InstructionId};
 use threadchart_pcfg::{FlowEdgeKind, FrameId, LockMode, ObjectId, Pcfg, ThreadId, Wakes};
 
 pub(super) type Objects = SmallVec<[ObjectId; 2]>;
@@ -20,7 +21,9 @@ pub(super) struct Routine {
 pub(super) struct Act {
     pub step: Step,
     pub memory: Memory,
-    pub edges: SmallVec<[FlowEdgeKind; 1]>,
+    pub passages: SmallVec<[Passage; 2]>,
+    /// The instruction of the step.
+    pub site: Option<InstructionId>,
 }
 
 #[derive(Clone, Debug)]
@@ -106,8 +109,22 @@ impl From<Step> for Act {
         Self {
             step,
             memory: Memory::Keep,
-            edges: SmallVec::new(),
+            passages: SmallVec::new(),
+            site: None,
         }
+    }
+}
+
+impl Act {
+    pub fn edges(&self) -> impl Iterator<Item = FlowEdgeKind> {
+        self.passages.iter().filter_map(|passage| match *passage {
+            Passage::Edge(_, _, kind) => Some(kind),
+            _ => None,
+        })
+    }
+
+    pub fn throws(&self) -> bool {
+        self.edges().any(|it| it == FlowEdgeKind::Exception)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Identifiers and descriptions made from the user's text.
 
-use super::step::Act;
+use super::trace::Passage;
 use super::track::{Spot, SpotKind};
 use crate::Source;
 use rustc_hash::FxHashMap;
-use threadchart_ir::{FunctionRef, Span, Workspace};
+use threadchart_ir::{FunctionRef, Location, Span, Workspace};
 use threadchart_pcfg::{Exit, FlowEdgeKind};
 
 const LONGEST_QUOTE: usize = 60;
@@ -101,20 +101,31 @@ pub(super) fn describe_spot(workspace: &Workspace, spot: Spot) -> String {
     }
 }
 
-/// The branches that a step from the spot takes.
-pub(super) fn describe_edges(workspace: &Workspace, spot: Spot, act: &Act) -> Vec<String> {
-    let quote = |span| quote(workspace, spot, span);
-    let described = act.edges.iter().filter_map(|edge| match *edge {
+/// The branch that a passage takes, and where its test is written.
+pub fn describe_branch(
+    workspace: &Workspace,
+    passage: Passage,
+) -> Option<(String, Option<Location>)> {
+    let Passage::Edge(FunctionRef { file, .. }, _, kind) = passage else {
+        return None;
+    };
+    let quoted = |opening: &str, span: Span| {
+        let text = brief(span.text(&workspace.files[file].text));
+        let offset = span.start;
+        Some((format!("{opening} {text}"), Some(Location { file, offset })))
+    };
+    match kind {
         FlowEdgeKind::Next => None,
         FlowEdgeKind::Branch {
             outcome, condition, ..
-        } => Some(format!("{outcome}: {}", quote(condition))),
-        FlowEdgeKind::Arm { label, .. } if label.is_empty() => Some("no arm matches".to_owned()),
-        FlowEdgeKind::Arm { label, .. } => Some(format!("arm: {}", quote(label))),
-        FlowEdgeKind::Exception => Some("throws".to_owned()),
-        FlowEdgeKind::Catch { parameter } => Some(format!("catches {}", quote(parameter))),
-    });
-    described.collect()
+        } => quoted(&format!("{outcome}:"), condition),
+        FlowEdgeKind::Arm { label, .. } if label.is_empty() => {
+            Some(("no arm matches".to_owned(), None))
+        }
+        FlowEdgeKind::Arm { label, .. } => quoted("arm:", label),
+        FlowEdgeKind::Exception => Some(("throws".to_owned(), None)),
+        FlowEdgeKind::Catch { parameter } => quoted("catches", parameter),
+    }
 }
 
 fn quote(workspace: &Workspace, spot: Spot, span: Span) -> String {

@@ -3,15 +3,21 @@
 use super::cast::Member;
 use super::encode::{Alternative, Encoder, Region};
 use super::environment::Missing;
-use super::track::{Arc, SpotKind};
+use super::runner::Life;
+use super::step::Step;
+use super::trace::{ChartedProgram, ChartedRegion, Deed, Passage, Trace, TracedChart};
+use super::track::{Arc, Spot, SpotKind};
 use super::wording::{self, Identifiers};
 use crate::program::ENDS_PROCESS;
 use crate::{Approximation, State, StateId, StateKind, Statechart, Transition};
-use threadchart_pcfg::Pcfg;
+use threadchart_ir::InstructionRef;
+use threadchart_pcfg::{Pcfg, ProgramId};
 
 pub(super) struct Writer<'a> {
     pcfg: &'a Pcfg,
     chart: Statechart,
+    traces: Vec<Trace>,
+    programs: Vec<ChartedProgram>,
     identifiers: Identifiers,
     /// Where there are several programs, the XOR state around them.
     alternatives: Option<StateId>,
@@ -32,6 +38,8 @@ impl<'a> Writer<'a> {
         Self {
             pcfg,
             chart,
+            traces: Vec::new(),
+            programs: Vec::new(),
             identifiers: Identifiers::default(),
             alternatives,
             regions: 0,
@@ -43,12 +51,20 @@ impl<'a> Writer<'a> {
         *self.chart.approximations.entry(approximation).or_default() += 1;
     }
 
-    pub fn program(&mut self, name: &str, members: &[Member], missing: &Missing) {
+    pub fn program(&mut self, id: Option<ProgramId>, members: &[Member], missing: &Missing) {
+        let name = id.map_or("", |it| &self.pcfg.programs[it].name);
         let parent = self.program_state(wording::brief(name));
         let instances = |member| (0..Member::instances(member)).map(move |it| (member, it));
         let regions = members.iter().flat_map(instances);
         let regions = regions.map(|(member, instance)| self.region(parent, member, instance));
         let regions: Vec<_> = regions.collect();
+        self.programs.push(ChartedProgram {
+            id,
+            // The transitions that choose a program all leave the first state that has any.
+            opening: self.alternatives.map(|_| self.programs.len()),
+            regions: regions.iter().map(charted).collect(),
+            is_whole: missing.is_nothing() && !missing.returns,
+        });
         let variables = std::mem::take(&mut self.chart.variables);
         let identifiers = std::mem::take(&mut self.identifiers);
         let encoder = Encoder::new(self.pcfg, &regions, missing, variables, identifiers);
@@ -65,9 +81,16 @@ impl<'a> Writer<'a> {
         (self.chart.variables, self.identifiers) = encoder.finish();
     }
 
-    pub fn finish(mut self) -> Statechart {
-        self.chart.transitions.sort_by_key(|it| it.source);
-        self.chart
+    pub fn finish(mut self) -> TracedChart {
+        let transitions = std::mem::take(&mut self.chart.transitions);
+        let mut both: Vec<_> = transitions.into_iter().zip(self.traces).collect();
+        both.sort_by_key(|it| it.0.source);
+        (self.chart.transitions, self.traces) = both.into_iter().unzip();
+        TracedChart {
+            chart: self.chart,
+            traces: self.traces,
+            programs: self.programs,
+        }
     }
 
     fn program_state(&mut self, name: String) -> StateId {
@@ -80,6 +103,7 @@ impl<'a> Writer<'a> {
         let runs = Alternative::new(format!("runs {name}"));
         let state = State::new(format!("PROGRAM{number}"), StateKind::And, name);
         let state = self.chart.add_state(all, state);
+        self.traces.push(Trace::default());
         self.transition(choice, state, runs);
         state
     }
@@ -127,12 +151,42 @@ impl<'a> Writer<'a> {
 
     fn step(&mut self, region: &Region, arc: &Arc, mut alternative: Alternative) {
         let spot = region.member.track.spots[arc.from];
-        let mut parts = wording::describe_edges(&self.pcfg.workspace, spot, &arc.act);
+        let trace = self.trace(spot, arc, &mut alternative);
+        self.traces.push(trace);
+        let passages = arc.act.passages.iter();
+        let branches =
+            passages.filter_map(|&it| wording::describe_branch(&self.pcfg.workspace, it));
+        let mut parts: Vec<_> = branches.map(|it| it.0).collect();
         if !alternative.description.is_empty() {
             parts.insert(0, alternative.description);
         }
         alternative.description = parts.join("; ");
         self.transition(region.state(arc.from), region.state(arc.to), alternative);
+    }
+
+    fn trace(&self, spot: Spot, arc: &Arc, alternative: &mut Alternative) -> Trace {
+        let mut passages = arc.act.passages.clone();
+        let is_abandoned = matches!(arc.act.step, Step::Pass) && arc.act.throws();
+        if let (SpotKind::Code(place), Some(function), false) =
+            (spot.kind, spot.function, is_abandoned)
+        {
+            passages.insert(0, Passage::Node(function, place.node));
+        }
+        let site = spot.function.zip(arc.act.site);
+        Trace {
+            deed: match spot.kind {
+                SpotKind::Leaving(_) => Deed::Strays,
+                _ => std::mem::take(&mut alternative.deed),
+            },
+            site: site.map(|(function, instruction)| {
+                self.pcfg.workspace.location(InstructionRef {
+                    function,
+                    instruction,
+                })
+            }),
+            passages,
+            told: alternative.description.len(),
+        }
     }
 
     fn transition(&mut self, source: StateId, target: StateId, alternative: Alternative) {
@@ -146,5 +200,17 @@ impl<'a> Writer<'a> {
             description: alternative.description,
             ..Transition::new(source, input, target)
         });
+    }
+}
+
+fn charted(region: &Region) -> ChartedRegion {
+    let Member { runner, track, .. } = region.member;
+    ChartedRegion {
+        name: region.description.clone(),
+        thread: runner.thread,
+        states: region.first..region.first + track.spots.len(),
+        is_environment: region.member.is_environment(),
+        restarts: runner.life == Life::StartedOften,
+        executor: runner.executor,
     }
 }

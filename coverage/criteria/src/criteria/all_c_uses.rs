@@ -3,12 +3,12 @@
 use crate::dataflow::DefUse;
 use crate::sink::Sink;
 use crate::survey::Subject;
-use crate::{Criterion, Kind};
+use crate::{Criterion, Kind, Stop};
 use rustc_hash::FxHashSet;
 
 pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
     let mut seen = FxHashSet::default();
-    for (definition, usage) in chains.of_variables() {
+    for (id, definition, usage) in chains.of_variables() {
         if usage.decides.is_none() && seen.insert((definition, usage.span)) {
             sink.add(
                 subject.heading(Criterion::AllCUses, Kind::Computation),
@@ -19,7 +19,9 @@ pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
                         definition.anchor(subject.survey),
                         subject.anchor(usage.span),
                     ];
+                    let stop = std::iter::once((usage, Stop::Node(usage.node)));
                     subject.details(
+                        chains.walk(&subject.graph, id, stop),
                         definition.span.start,
                         Some(usage.span.start),
                         &anchors,

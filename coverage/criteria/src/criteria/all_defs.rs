@@ -3,18 +3,22 @@
 use crate::dataflow::DefUse;
 use crate::sink::Sink;
 use crate::survey::Subject;
-use crate::{Criterion, Kind};
+use crate::{Criterion, Kind, Stop};
 use rustc_hash::FxHashSet;
 
 pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
     let mut seen = FxHashSet::default();
-    for (definition, _) in chains.of_variables() {
+    for (id, definition, _) in chains.of_variables() {
         if seen.insert(definition) {
             sink.add(
                 subject.heading(Criterion::AllDefs, Kind::Definition),
                 || {
                     let task = format!("use {}", definition.describe(subject.survey.pcfg));
+                    let uses = chains.reached[id].iter().map(|&it| &chains.uses[it]);
+                    let uses = uses.filter(|it| !it.span.is_empty());
+                    let uses = uses.map(|it| (it, Stop::Node(it.node)));
                     subject.details(
+                        chains.walk(&subject.graph, id, uses),
                         definition.span.start,
                         None,
                         &[definition.anchor(subject.survey)],

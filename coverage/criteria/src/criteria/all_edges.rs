@@ -2,7 +2,7 @@
 
 use crate::sink::Sink;
 use crate::survey::Subject;
-use crate::{Criterion, wording};
+use crate::{Criterion, Stop, Walk, wording};
 use threadchart_pcfg::{FlowEdgeKind, Role};
 
 pub fn require(subject: &Subject, sink: &mut Sink) {
@@ -17,7 +17,8 @@ pub fn require(subject: &Subject, sink: &mut Sink) {
                 let mut anchors = vec![subject.anchor(own)];
                 anchors.extend((edge.kind == FlowEdgeKind::Next).then(|| subject.anchor(to)));
                 let task = wording::taking(pcfg, subject.at, graph, edge);
-                subject.details(own.start, Some(to.start), &anchors, &task)
+                let walk = Walk::to(subject.at, Stop::at_edge(graph, edge));
+                subject.details(walk, own.start, Some(to.start), &anchors, &task)
             },
         );
     }

@@ -2,7 +2,7 @@
 
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::{Subject, Survey};
-use crate::{Criterion, Kind, Status, wording};
+use crate::{Criterion, Kind, Status, Stop, Walk, wording};
 use smallvec::smallvec;
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -32,7 +32,14 @@ pub fn require(subject: &Subject, sink: &mut Sink) {
                 }
                 _ => format!("run `{code}`"),
             };
-            subject.details(node.head.start, None, &[subject.anchor(node.head)], &task)
+            let walk = Walk::to(subject.at, Stop::Node(id));
+            subject.details(
+                walk,
+                node.head.start,
+                None,
+                &[subject.anchor(node.head)],
+                &task,
+            )
         });
     }
 }
@@ -69,6 +76,7 @@ pub fn list_switched_off(survey: &Survey, file: FileId, sink: &mut Sink) {
             from,
             to: None,
             via: None,
+            walk: None,
             anchors: smallvec![anchors[index]],
             conflict: false,
             description: format!("In a build that has it, run `{}`.", pcfg.quote(file, span)),

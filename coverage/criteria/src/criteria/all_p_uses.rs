@@ -3,13 +3,13 @@
 use crate::dataflow::{DefUse, outcomes};
 use crate::sink::Sink;
 use crate::survey::Subject;
-use crate::{Criterion, Kind, wording};
+use crate::{Criterion, Kind, Stop, wording};
 use rustc_hash::FxHashSet;
 
 pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
     let (pcfg, graph) = (subject.survey.pcfg, &subject.graph);
     let mut seen = FxHashSet::default();
-    for (definition, usage) in chains.of_variables() {
+    for (id, definition, usage) in chains.of_variables() {
         for edge in usage
             .decides
             .into_iter()
@@ -24,7 +24,15 @@ pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
                     let taking = wording::taking(pcfg, subject.at, graph, edge);
                     let task = format!("{taking} with {}", definition.describe(pcfg));
                     let anchors = [definition.anchor(subject.survey), subject.anchor(span)];
-                    subject.details(definition.span.start, Some(span.start), &anchors, &task)
+                    let stop = std::iter::once((usage, Stop::at_edge(graph, edge)));
+                    let walk = chains.walk(graph, id, stop);
+                    subject.details(
+                        walk,
+                        definition.span.start,
+                        Some(span.start),
+                        &anchors,
+                        &task,
+                    )
                 });
             }
         }

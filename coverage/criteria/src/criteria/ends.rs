@@ -77,6 +77,7 @@ pub fn require(survey: &Survey, criterion: Criterion, end: End) -> Sink {
                 from: site.location,
                 to: None,
                 via: None,
+                walk: None,
                 anchors: smallvec![survey.anchors().site(site)],
                 conflict: false,
                 description: format!("Have {who} {action} at {place}."),

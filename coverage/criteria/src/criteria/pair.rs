@@ -75,6 +75,7 @@ impl Pair<'_> {
             from: from.location,
             to: Some(to.location),
             via: None,
+            walk: None,
             anchors: smallvec![survey.anchors().site(from), survey.anchors().site(to)],
             conflict: self.conflict,
             description,

@@ -1,6 +1,7 @@
 //! Reaching definitions: which assignments each read of a local can see.
 
 use super::{Definition, Source};
+use crate::{Carrying, Stop, Walk};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -70,7 +71,7 @@ impl<'a> DefUse<'a> {
     }
 
     /// Each definition of a variable, with each written use that it reaches.
-    pub fn of_variables(&self) -> impl Iterator<Item = (Definition, &Use)> {
+    pub fn of_variables(&self) -> impl Iterator<Item = (DefId, Definition, &Use)> {
         let defs = self
             .defs
             .indices()
@@ -78,8 +79,47 @@ impl<'a> DefUse<'a> {
         defs.flat_map(move |(id, definition)| {
             let uses = self.reached[id].iter().map(|&it| &self.uses[it]);
             uses.filter(|it| !it.span.is_empty())
-                .map(move |it| (definition, it))
+                .map(move |it| (id, definition, it))
         })
+    }
+
+    /// What a run must do to bring a definition to one of the uses, each with where it counts as made.
+    pub fn walk<'u>(
+        &self,
+        graph: &FlowGraph,
+        id: DefId,
+        uses: impl Iterator<Item = (&'u Use, Stop)>,
+    ) -> Walk {
+        let def = &self.defs[id];
+        let mut stops = SmallVec::new();
+        for (usage, stop) in uses {
+            if def.instruction.is_some() && def.node == usage.node && id < usage.before {
+                return Walk::to(self.at, stop);
+            }
+            stops.push(stop);
+        }
+        let setters = self.defs.iter_enumerated();
+        let setters = setters.filter(|(_, it)| it.local == def.local && it.instruction.is_some());
+        let last_setters: FxHashMap<_, _> = setters.map(|(id, it)| (it.node, id)).collect();
+        let (mut gained, mut lost) = (Vec::new(), Vec::new());
+        for (index, edge) in (0..).zip(&graph.edges) {
+            match last_setters.get(&edge.from) {
+                Some(&last) if last == id && edge.kind != FlowEdgeKind::Exception => {
+                    gained.push(index)
+                }
+                Some(_) => lost.push(index),
+                None => {}
+            }
+        }
+        // Only an exception within its node can carry this one on, which no walk can say.
+        if gained.is_empty() && def.instruction.is_some() {
+            stops.clear();
+        }
+        Walk {
+            function: self.at,
+            stops,
+            carrying: Some(Box::new(Carrying { gained, lost })),
+        }
     }
 
     /// `None` for a temporary and for the receiver.

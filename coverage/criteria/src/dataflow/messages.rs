@@ -124,6 +124,7 @@ impl Carried<'_> {
             from: start(definition.function, definition.span),
             to: Some(consumer.map_or(edge.to.location, |it| start(it.function, it.span))),
             via: Some([edge.from.location, edge.to.location]),
+            walk: None,
             anchors,
             conflict: false,
             description: description + ".",

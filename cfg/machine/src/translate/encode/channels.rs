@@ -1,7 +1,7 @@
 //! A channel counts its messages, and the threads that can still use each of its ends.
 
 use super::variables::Key;
-use super::{Alternative, Encoder, RegionId, Resource};
+use super::{Alternative, Deed, Encoder, RegionId, Resource};
 use crate::translate::cast::Use;
 use crate::translate::step::{Outcome, Step};
 use crate::translate::track::{Arc, SpotId, Track};
@@ -28,7 +28,7 @@ impl Encoder<'_> {
         match outcome {
             Outcome::Done => {
                 let sends = self.act(EffectKind::Send, "sends on", &[channel]);
-                sends.when(has_room).then([put])
+                sends.when(has_room).then([put]).doing(Deed::Sends(channel))
             }
             Outcome::Refused => {
                 let refusal = self.act(EffectKind::Refused, "finds no room in", &[channel]);
@@ -55,6 +55,7 @@ impl Encoder<'_> {
                 _ => self.act(EffectKind::Refused, "withdraws from", &[channel]),
             };
             let clear = self.content(channel).set(0);
+            let withdraws = withdraws.doing(Deed::Withdraws(channel));
             withdraws.when(offers(channel)).then([clear])
         });
         withdrawals.collect()
@@ -69,6 +70,7 @@ impl Encoder<'_> {
                     _ => content.decrement(),
                 };
                 let receives = self.act(EffectKind::Receive, "receives from", &[channel]);
+                let receives = receives.doing(Deed::Receives(channel));
                 receives.when(content.above(0)).then([take])
             }
             Outcome::Refused => {

@@ -1,7 +1,7 @@
 //! A lock admits one holder or many readers.
 
 use super::variables::Key;
-use super::{Alternative, Encoder, RegionId, Resource};
+use super::{Alternative, Deed, Encoder, RegionId, Resource};
 use crate::translate::cast::Use;
 use crate::translate::holding::Holding;
 use crate::translate::step::Outcome;
@@ -32,9 +32,17 @@ impl Encoder<'_> {
             let refusal = self.act(EffectKind::Refused, "fails to lock", &[lock]);
             return refusal.when(!admitted);
         }
+        let holds = |holds: Guard| Deed::Locks {
+            lock,
+            reenters: Guard::all([Guard::Constant(self.nests(me, lock)), holds]),
+        };
         if mode == LockMode::Shared {
             let counts = [Key::Reading(me, lock), Key::Readers(lock)].map(|it| self.variable(it));
             let reads = self.act(EffectKind::AcquireShared, "read-locks", &[lock]);
+            let reads = reads.doing(holds(Guard::any([
+                holder.is(me.code()),
+                counts[0].above(0),
+            ])));
             let once = self.region(me).member.is_environment();
             let admitted = Guard::all([admitted].into_iter().chain(once.then(|| counts[0].is(0))));
             return reads.when(admitted).then(counts.map(|it| it.increment()));
@@ -48,6 +56,7 @@ impl Encoder<'_> {
             };
         }
         let locks = self.act(EffectKind::Acquire, "locks", &[lock]);
+        let locks = locks.doing(holds(holder.is(me.code())));
         locks.when(admitted).then([take])
     }
 
@@ -128,6 +137,7 @@ impl Encoder<'_> {
                 .when(Guard::any([!is_owed.clone(), self.is_free(lock)]))
                 .then([Action::when(is_owed, vec![take])]);
         }
+        let retakes = retakes.doing(Deed::Retakes(locks.to_vec()));
         retakes.then([resumes.set(0)])
     }
 

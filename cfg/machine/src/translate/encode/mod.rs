@@ -9,16 +9,15 @@ mod variables;
 use super::cast::{Member, Use};
 use super::environment::Missing;
 use super::step::{Memory, Operation, Routine, Step, Verdict};
+use super::trace::{Deed, RegionId, Resource};
 use super::track::{Arc, SpotId};
 use super::wording::{self, Identifiers};
 use crate::{Action, Effect, EffectKind, Guard, StateId, Variable, VariableId};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use threadchart_ir::{IndexVec, ids};
-use threadchart_pcfg::{FlowEdgeKind, ObjectId, Pcfg, ThreadId};
+use threadchart_ir::IndexVec;
+use threadchart_pcfg::{ObjectId, Pcfg, ThreadId};
 use variables::{Key, Variables};
-
-ids!(pub(super) RegionId);
 
 /// One instance of a thread.
 pub(super) struct Region<'a> {
@@ -37,14 +36,8 @@ pub(super) struct Alternative {
     pub guard: Guard,
     pub actions: Vec<Action>,
     pub effect: Option<Effect>,
+    pub deed: Deed,
     pub description: String,
-}
-
-/// An object, or one instance's copy of an object that is private to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Resource {
-    object: ObjectId,
-    copy: usize,
 }
 
 pub(super) struct Encoder<'a> {
@@ -75,6 +68,7 @@ impl Alternative {
             guard: Guard::TRUE,
             actions: Vec::new(),
             effect: None,
+            deed: Deed::Quiet,
             description,
         }
     }
@@ -84,6 +78,10 @@ impl Alternative {
             effect: Some(Effect { kind, subjects }),
             ..Self::new(description)
         }
+    }
+
+    fn doing(self, deed: Deed) -> Self {
+        Self { deed, ..self }
     }
 
     fn when(mut self, guard: Guard) -> Self {
@@ -148,18 +146,18 @@ impl<'a> Encoder<'a> {
     }
 
     fn step(&self, me: RegionId, arc: &Arc) -> Vec<Alternative> {
-        let callee = |verb, Routine { function, .. }| {
+        let callee = |verb, deed, Routine { function, .. }| {
             let name = wording::function_name(&self.pcfg.workspace, function);
-            vec![Alternative::new(format!("{verb} {name}"))]
+            vec![Alternative::new(format!("{verb} {name}")).doing(deed)]
         };
         match &arc.act.step {
-            Step::Pass if arc.act.edges.contains(&FlowEdgeKind::Exception) => {
+            Step::Pass if arc.act.throws() => {
                 let kind = EffectKind::Exception;
                 vec![Alternative::with_effect(kind, Vec::new(), String::new())]
             }
             Step::Pass => vec![Alternative::new(String::new())],
-            Step::Call(routine) => callee("calls", *routine),
-            Step::Skip(routine) => callee("steps over", *routine),
+            Step::Call(routine) => callee("calls", Deed::Calls, *routine),
+            Step::Skip(routine) => callee("steps over", Deed::StepsOver, *routine),
             Step::Start => self.start(me, arc.from).into_iter().collect(),
             Step::Spawn(threads) => self.spawn(threads),
             Step::Join {

@@ -1,7 +1,7 @@
 //! Conditions wake their current waiters; semaphores, latches, barriers and flags count.
 
 use super::variables::Key;
-use super::{Alternative, Encoder, RegionId, Resource};
+use super::{Alternative, Deed, Encoder, RegionId, Resource};
 use crate::translate::cast::Use;
 use crate::translate::step::Outcome;
 use crate::{Action, EffectKind, Guard};
@@ -18,18 +18,30 @@ impl Encoder<'_> {
         wakes: Wakes,
         stays: bool,
     ) -> Vec<Alternative> {
-        let (verb, action) = match self.kind(object) {
+        let (verb, action, deed) = match self.kind(object) {
             ObjectKind::Condition => return self.notify(me, object, wakes),
-            ObjectKind::Barrier => ("arrives at", Some(self.arrive(me, object, stays))),
+            ObjectKind::Barrier => {
+                let (arrive, is_last) = self.arrive(me, object, stays);
+                let barrier = object;
+                (
+                    "arrives at",
+                    Some(arrive),
+                    Deed::Arrives { barrier, is_last },
+                )
+            }
             ObjectKind::Semaphore => {
                 let permits = self.size(object).map(|_| Key::Permits(object));
                 let release = permits.map(|it| self.variable(it).increment());
-                ("gives a permit to", release)
+                ("gives a permit to", release, Deed::GivesPermit(object))
             }
             ObjectKind::Latch => {
                 let count = self.variable(Key::Remaining(object));
                 let count_down = Action::when(count.above(0), vec![count.decrement()]);
-                ("counts down", Some(count_down))
+                let deed = Deed::CountsDown {
+                    latch: object,
+                    contributes: count.above(0),
+                };
+                ("counts down", Some(count_down), deed)
             }
             _ => {
                 let flag = self.variable(Key::Flag(object));
@@ -37,10 +49,11 @@ impl Encoder<'_> {
                     Wakes::One => Action::when(flag.is(0), vec![flag.set(ONE_PERMIT)]),
                     Wakes::All => flag.set(SET_FOR_GOOD),
                 };
-                ("sets", Some(set))
+                ("sets", Some(set), Deed::SetsFlag(object))
             }
         };
-        vec![self.act(EffectKind::Signal, verb, &[object]).then(action)]
+        let signals = self.act(EffectKind::Signal, verb, &[object]);
+        vec![signals.then(action).doing(deed)]
     }
 
     /// Adds to the suspension of a lock the start of a wait on one of the conditions.
@@ -60,7 +73,7 @@ impl Encoder<'_> {
                 enlists.description += " and ";
             }
             enlists.description += &format!("waits on {}", self.name(condition));
-            enlists
+            enlists.doing(Deed::Enlists(condition))
         });
         each.collect()
     }
@@ -75,10 +88,14 @@ impl Encoder<'_> {
             |&it: &Resource| matches!(self.kind(it), ObjectKind::Condition | ObjectKind::Barrier);
         let (joined, counted): (Vec<_>, Vec<_>) = objects.iter().copied().partition(has_waiters);
         let conclude = |objects: &[Resource], passes: Guard| match outcome {
-            Outcome::Done => self.act(EffectKind::Wait, "passes", objects).when(passes),
+            Outcome::Done => self
+                .act(EffectKind::Wait, "passes", objects)
+                .when(passes)
+                .doing(Deed::Passes(objects.to_vec())),
             _ => self
                 .act(EffectKind::Refused, "gives up on", objects)
-                .when(!passes),
+                .when(!passes)
+                .doing(Deed::GivesUp),
         };
         let counted = counted.into_iter().map(|object| {
             let (passes, take) = self.count_of(object, outcome);
@@ -119,19 +136,24 @@ impl Encoder<'_> {
 
     fn notify(&self, me: RegionId, condition: Resource, wakes: Wakes) -> Vec<Alternative> {
         let waiters = self.waiters(me, condition);
-        let notifies = |verb: &str| self.act(EffectKind::Signal, verb, &[condition]);
+        let notifies = |verb: &str, woken| {
+            let notifies = self.act(EffectKind::Signal, verb, &[condition]);
+            notifies.doing(Deed::Notifies(condition, woken))
+        };
         let mut alternatives = match wakes {
             Wakes::One => {
                 let each = waiters.iter().map(|(waiter, waits, wake)| {
                     let verb = format!("wakes {} on", self.region(*waiter).description);
-                    notifies(&verb).when(waits.clone()).then([wake.clone()])
+                    notifies(&verb, Some(*waiter))
+                        .when(waits.clone())
+                        .then([wake.clone()])
                 });
                 each.collect()
             }
             Wakes::All => {
                 let anyone = Guard::any(waiters.iter().map(|it| it.1.clone()));
                 vec![
-                    notifies("wakes all on")
+                    notifies("wakes all on", None)
                         .when(anyone)
                         .then(wake_all(&waiters)),
                 ]
@@ -145,16 +167,19 @@ impl Encoder<'_> {
         alternatives
     }
 
-    fn arrive(&self, me: RegionId, barrier: Resource, stays: bool) -> Action {
+    /// With whether it is the last party.
+    fn arrive(&self, me: RegionId, barrier: Resource, stays: bool) -> (Action, Guard) {
         let arrived = self.variable(Key::Arrived(barrier));
         let waits = stays.then(|| self.variable(Key::Awaits(me)).set(self.code(barrier)));
         let mut trip = vec![arrived.set(0)];
         trip.extend(wake_all(&self.waiters(me, barrier)));
-        Action::If {
-            guard: arrived.below(self.parties(barrier) - 1),
+        let is_early = arrived.below(self.parties(barrier) - 1);
+        let arrive = Action::If {
+            guard: is_early.clone(),
             then: [arrived.increment()].into_iter().chain(waits).collect(),
             otherwise: trip,
-        }
+        };
+        (arrive, !is_early)
     }
 
     /// A barrier does not wait for instances that the chart has no regions for.

@@ -1,7 +1,7 @@
 //! A thread idles until it is spawned, and a join waits for its end.
 
 use super::variables::Key;
-use super::{Alternative, Encoder, RegionId};
+use super::{Alternative, Deed, Encoder, RegionId};
 use crate::translate::runner::Life;
 use crate::translate::step::Outcome;
 use crate::translate::track::{Arc, SpotId, Track};
@@ -44,13 +44,14 @@ impl Encoder<'_> {
         }
         let name = wording::brief(&self.region(regions[0]).member.runner.name);
         let surplus = Alternative::new(format!("starts {name}, with no region left for it"));
-        alternatives.push(surplus.when(all_run(regions)));
+        alternatives.push(surplus.when(all_run(regions)).doing(Deed::Overflows));
     }
 
-    fn spawns(&self, region: RegionId) -> Alternative {
-        let region = self.region(region);
+    fn spawns(&self, id: RegionId) -> Alternative {
+        let region = self.region(id);
         let description = format!("starts {}", region.description);
         Alternative::with_effect(EffectKind::Spawn, vec![region.name.clone()], description)
+            .doing(Deed::Spawns(id))
     }
 
     fn launch(&self, region: RegionId) -> Vec<Action> {
@@ -62,13 +63,18 @@ impl Encoder<'_> {
     /// The environment starts a thread that no one in the chart does, but only once.
     pub(super) fn start(&self, me: RegionId, from: SpotId) -> Option<Alternative> {
         let region = self.region(me);
-        let (description, guard) = match (region.member.is_spawned, from == Track::FIRST) {
-            (true, _) => ("begins", self.running(me).is(1)),
-            (false, true) => ("is started by the environment", Guard::TRUE),
+        let (description, guard, deed) = match (region.member.is_spawned, from == Track::FIRST) {
+            (true, _) => ("begins", self.running(me).is(1), Deed::Starts),
+            (false, true) => (
+                "is started by the environment",
+                Guard::TRUE,
+                Deed::StartsUnasked,
+            ),
             (false, false) => return None,
         };
         let subjects = vec![region.name.clone()];
-        let starts = Alternative::with_effect(EffectKind::Start, subjects, description.to_owned());
+        let starts = Alternative::with_effect(EffectKind::Start, subjects, description.to_owned())
+            .doing(deed);
         Some(match self.executor(me) {
             Some(busy) => starts.when(guard).when(busy.is(0)).then([busy.set(1)]),
             None => starts.when(guard),
@@ -119,7 +125,11 @@ impl Encoder<'_> {
             .collect();
         let names = wording::brief(&names.join(if all { " and " } else { " or " }));
         let subjects = regions.iter().map(|&it| self.region(it).name.clone());
-        Alternative::with_effect(kind, subjects.collect(), format!("{verb} {names}")).when(guard)
+        let joins = Alternative::with_effect(kind, subjects.collect(), format!("{verb} {names}"));
+        match outcome {
+            Outcome::Done => joins.when(guard).doing(Deed::Joins { regions, all }),
+            _ => joins.when(guard),
+        }
     }
 
     fn is_at_rest(&self, id: RegionId) -> Guard {
