@@ -28,6 +28,8 @@ pub enum Operator {
     Power,
     Minimum,
     Maximum,
+    /// The absolute value of the difference.
+    Distance,
     BitAnd,
     BitOr,
     BitXor,

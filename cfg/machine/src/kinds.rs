@@ -25,11 +25,12 @@ pub enum ModelFormat {
 impl Model {
     pub fn read(text: &str, format: ModelFormat) -> Result<Self, ReadError> {
         match format {
+            ModelFormat::Scxml => crate::read_scxml(text).map(Self::Statechart),
+            ModelFormat::Pcml => crate::read_pcml(text).map(Self::Statechart),
             ModelFormat::Pnml => crate::read_pnml(text).map(Self::Net),
             ModelFormat::Xml => Self::read(text, ModelFormat::of_xml(text)?),
             ModelFormat::Aut => crate::read_aut(text).map(Self::Lts),
             ModelFormat::Dot => crate::read_mealy_dot(text).map(Self::Mealy),
-            other => Err(ReadError::new(1, format!("{other:?} cannot be read yet"))),
         }
     }
 

@@ -201,6 +201,11 @@ impl Statechart {
         id
     }
 
+    /// Innermost first.
+    pub fn ancestors(&self, state: StateId) -> impl Iterator<Item = StateId> {
+        std::iter::successors(self.states[state].parent, |&it| self.states[it].parent)
+    }
+
     pub fn transitions_from(&self, state: StateId) -> &[Transition] {
         let start = self.transitions.partition_point(|it| it.source < state);
         let count = self.transitions[start..].partition_point(|it| it.source == state);
@@ -230,6 +235,10 @@ impl State {
             description,
             source: None,
         }
+    }
+
+    pub fn initial_actions(&self) -> &[Action] {
+        self.initial.as_ref().map_or(&[], |it| &it.actions)
     }
 
     /// Where an XOR state starts. Only in a chart that is not plain can that be several states,
@@ -275,6 +284,15 @@ impl Variable {
 }
 
 impl StateKind {
+    pub const ALL: [Self; 6] = [
+        Self::Basic,
+        Self::Xor,
+        Self::And,
+        Self::Final,
+        Self::ShallowHistory,
+        Self::DeepHistory,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Basic => "BASIC",
@@ -292,6 +310,26 @@ impl StateKind {
 }
 
 impl EffectKind {
+    pub const ALL: [Self; 17] = [
+        Self::Acquire,
+        Self::AcquireShared,
+        Self::Release,
+        Self::ReleaseShared,
+        Self::Suspend,
+        Self::Resume,
+        Self::Send,
+        Self::Receive,
+        Self::Signal,
+        Self::Lost,
+        Self::Wait,
+        Self::Spawn,
+        Self::Start,
+        Self::Join,
+        Self::Refused,
+        Self::Closed,
+        Self::Exception,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Acquire => "acquire",

@@ -1,6 +1,6 @@
 //! Tells whether a chart is made of plain regions, as the chart of a program is.
 
-use crate::{Action, Expression, Guard, Sort, State, StateKind, Statechart, Transition};
+use crate::{Action, Expression, Guard, Sort, State, StateId, StateKind, Statechart, Transition};
 use fixedbitset::FixedBitSet;
 
 impl Statechart {
@@ -38,6 +38,12 @@ impl Statechart {
             &self.states[transition.source],
             &self.states[transition.target()],
         );
+        // SCXML runs the actions between the two states, when neither is active.
+        let is_unmoved = |state: StateId| {
+            state != transition.source
+                && state != transition.target()
+                && self.ancestors(state).all(|it| it != transition.target())
+        };
         transition.targets.len() == 1
             && transition.inputs.len() == 1
             && source.children.is_empty()
@@ -45,45 +51,45 @@ impl Statechart {
             && source
                 .parent
                 .is_some_and(|it| self.states[it].kind == StateKind::Xor)
-            && transition.guard.is_plain()
-            && transition.actions.iter().all(Action::is_plain)
+            && transition.guard.is_plain(&|_| true)
+            && transition.actions.iter().all(|it| it.is_plain(&is_unmoved))
     }
 
     fn has_private_inputs(&self) -> bool {
         let mut heard = FixedBitSet::with_capacity(self.events.len());
         let mut inputs = self.transitions.iter().flat_map(|it| &it.inputs);
         let mut outputs = self.transitions.iter().filter_map(|it| it.output);
-        !self
-            .events
-            .iter()
-            .any(|name| name.contains(['.', '*']) || name == "done" || name == "error")
+        !self.events.iter().any(|name| name.contains(['.', '*']))
             && inputs.all(|input| !heard.put(input.index()))
             && outputs.all(|output| !heard[output.index()])
     }
 }
 
 impl Action {
-    fn is_plain(&self) -> bool {
+    fn is_plain(&self, may_test: &dyn Fn(StateId) -> bool) -> bool {
         match self {
             Self::Assign(_, value) => value.is_plain(),
-            // In SCXML the source has been left by then, so `In` would differ.
             Self::If {
                 guard,
                 then,
                 otherwise,
-            } => guard.is_plain() && then.iter().chain(otherwise).all(Self::is_plain),
+            } => {
+                guard.is_plain(may_test)
+                    && then.iter().chain(otherwise).all(|it| it.is_plain(may_test))
+            }
             Self::Send(..) => false,
         }
     }
 }
 
 impl Guard {
-    fn is_plain(&self) -> bool {
+    fn is_plain(&self, may_test: &dyn Fn(StateId) -> bool) -> bool {
         match self {
-            Self::Constant(_) | Self::In(_) => true,
+            Self::Constant(_) => true,
+            Self::In(state) => may_test(*state),
             Self::Compare(left, _, right) => left.is_plain() && right.is_plain(),
-            Self::Not(inner) => inner.is_plain(),
-            Self::All(parts) | Self::Any(parts) => parts.iter().all(Self::is_plain),
+            Self::Not(inner) => inner.is_plain(may_test),
+            Self::All(parts) | Self::Any(parts) => parts.iter().all(|it| it.is_plain(may_test)),
         }
     }
 }

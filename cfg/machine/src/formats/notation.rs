@@ -1,43 +1,104 @@
 //! Guards, actions and labels as text. Expressions are valid ECMAScript.
 
-use crate::{Action, Comparison, Expression, Guard, State, Statechart, Transition};
+use crate::{
+    Action, Comparison, EventId, Expression, Guard, Operator, Recipient, Sort, StateId, Statechart,
+    Transition, Variable, VariableId,
+};
 
-impl Statechart {
-    pub(super) fn expression_text(&self, expression: &Expression) -> String {
-        let (sign, [left, right]) = match expression {
-            Expression::Constant(value) => return value.to_string(),
-            Expression::Variable(variable) => return self.variables[*variable].name.clone(),
-            Expression::Add(operands) => ('+', &**operands),
-            Expression::Subtract(operands) => ('-', &**operands),
-            _ => return String::new(),
-        };
-        let is_sum = matches!(right, Expression::Add(_) | Expression::Subtract(_));
-        let right = bracketed(self.expression_text(right), is_sum);
-        format!("{} {sign} {right}", self.expression_text(left))
+/// How tightly an operator binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Level {
+    Choice,
+    Or,
+    And,
+    BitOr,
+    BitXor,
+    BitAnd,
+    Equality,
+    Order,
+    Shift,
+    Sum,
+    Product,
+    Power,
+    Prefix,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Infix {
+    Or,
+    And,
+    Compare(Comparison),
+    Add,
+    Subtract,
+    Apply(Operator),
+}
+
+/// The first symbol of each operator is the one that is written.
+const INFIXES: [(&str, Infix, Level); 21] = [
+    ("||", Infix::Or, Level::Or),
+    ("&&", Infix::And, Level::And),
+    ("|", Infix::Apply(Operator::BitOr), Level::BitOr),
+    ("^", Infix::Apply(Operator::BitXor), Level::BitXor),
+    ("&", Infix::Apply(Operator::BitAnd), Level::BitAnd),
+    ("==", Infix::Compare(Comparison::Equal), Level::Equality),
+    ("===", Infix::Compare(Comparison::Equal), Level::Equality),
+    ("!=", Infix::Compare(Comparison::NotEqual), Level::Equality),
+    ("!==", Infix::Compare(Comparison::NotEqual), Level::Equality),
+    ("<", Infix::Compare(Comparison::Less), Level::Order),
+    ("<=", Infix::Compare(Comparison::LessOrEqual), Level::Order),
+    (">", Infix::Compare(Comparison::Greater), Level::Order),
+    (
+        ">=",
+        Infix::Compare(Comparison::GreaterOrEqual),
+        Level::Order,
+    ),
+    ("<<", Infix::Apply(Operator::ShiftLeft), Level::Shift),
+    (">>", Infix::Apply(Operator::ShiftRight), Level::Shift),
+    ("+", Infix::Add, Level::Sum),
+    ("-", Infix::Subtract, Level::Sum),
+    ("*", Infix::Apply(Operator::Multiply), Level::Product),
+    ("/", Infix::Apply(Operator::Divide), Level::Product),
+    ("%", Infix::Apply(Operator::Remainder), Level::Product),
+    ("**", Infix::Apply(Operator::Power), Level::Power),
+];
+
+/// A text, and the level of its outermost operator.
+struct Phrase(String, Level);
+
+impl Infix {
+    pub fn of(symbol: &str) -> Option<(Self, Level)> {
+        INFIXES
+            .iter()
+            .find(|it| it.0 == symbol)
+            .map(|it| (it.1, it.2))
+    }
+}
+
+impl Level {
+    /// The loosest operator that the right operand can hold without brackets.
+    pub fn of_right_operand(self) -> Self {
+        let tighter = INFIXES.iter().map(|it| it.2).find(|&it| it > self);
+        tighter.unwrap_or(Self::Power)
+    }
+}
+
+impl Phrase {
+    fn atom(text: impl ToString) -> Self {
+        Self(text.to_string(), Level::Prefix)
     }
 
-    pub(super) fn guard_text(&self, guard: &Guard) -> String {
-        let joined = |parts: &[Guard], operator| {
-            let parts = parts.iter().map(|part| {
-                let is_compound = matches!(part, Guard::All(_) | Guard::Any(_));
-                bracketed(self.guard_text(part), is_compound)
-            });
-            parts.collect::<Vec<_>>().join(operator)
-        };
-        match guard {
-            Guard::Constant(value) => value.to_string(),
-            Guard::Compare(left, comparison, right) => {
-                let [left, right] = [left, right].map(|side| self.expression_text(side));
-                format!("{left} {} {right}", symbol(*comparison))
-            }
-            Guard::In(state) => format!("In('{}')", self.states[*state].name),
-            Guard::Not(inner) => {
-                let is_compound = !matches!(**inner, Guard::In(_));
-                format!("!{}", bracketed(self.guard_text(inner), is_compound))
-            }
-            Guard::All(parts) => joined(parts, " && "),
-            Guard::Any(parts) => joined(parts, " || "),
+    fn at(self, level: Level) -> String {
+        if self.1 < level {
+            format!("({})", self.0)
+        } else {
+            self.0
         }
+    }
+}
+
+impl Statechart {
+    pub(super) fn guard_text(&self, guard: &Guard) -> String {
+        self.guard_phrase(guard).0
     }
 
     /// `None` for a transition that is always enabled.
@@ -45,13 +106,34 @@ impl Statechart {
         (transition.guard != Guard::TRUE).then(|| self.guard_text(&transition.guard))
     }
 
+    /// What is assigned to the variable.
+    pub(super) fn value_text(&self, variable: VariableId, value: &Expression) -> String {
+        match (self.variables[variable].sort, value) {
+            (sort, Expression::Constant(value)) => sort.show(*value),
+            (Sort::Boolean, Expression::Choose(guard, both))
+                if **both == [1, 0].map(Expression::Constant) =>
+            {
+                self.guard_text(guard)
+            }
+            (Sort::Boolean, _) => format!("{} != 0", self.phrase(value).at(Level::Order)),
+            _ => self.phrase(value).0,
+        }
+    }
+
     pub(super) fn action_text(&self, action: &Action) -> String {
         match action {
             Action::Assign(variable, value) => {
-                let name = &self.variables[*variable].name;
-                format!("{name} = {}", self.expression_text(value))
+                format!(
+                    "{} = {}",
+                    self.variables[*variable].name,
+                    self.value_text(*variable, value)
+                )
             }
-            Action::Send(event, _) => self.events[*event].clone(),
+            Action::Send(event, Recipient::Internal) => format!("raise {}", self.events[*event]),
+            Action::Send(event, Recipient::Own) => format!("send {}", self.events[*event]),
+            Action::Send(event, Recipient::Other(target)) => {
+                format!("send {} to {target}", self.events[*event])
+            }
             Action::If {
                 guard,
                 then,
@@ -66,53 +148,129 @@ impl Statechart {
         }
     }
 
-    fn actions_text(&self, actions: &[Action]) -> String {
-        let texts: Vec<_> = actions.iter().map(|it| self.action_text(it)).collect();
-        texts.join("; ")
+    pub(super) fn state_names(&self, states: &[StateId]) -> String {
+        Vec::from_iter(states.iter().map(|&it| self.states[it].name.as_str())).join(" ")
     }
 
-    /// The lines that a drawing shows on a transition.
-    pub(super) fn transition_caption(&self, transition: &Transition) -> Vec<String> {
-        let [input, output] =
-            [transition.input(), transition.output].map(|it| it.map_or("", |it| &self.events[it]));
-        let guard = self.condition_text(transition).map(|it| format!("[{it}]"));
-        let lines = [
-            format!("{input} / {output}"),
-            transition.description.clone(),
-            guard.unwrap_or_default(),
-            self.actions_text(&transition.actions),
-        ];
-        lines.into_iter().filter(|it| !it.is_empty()).collect()
+    pub(super) fn event_names(&self, events: &[EventId]) -> String {
+        Vec::from_iter(events.iter().map(|&it| self.events[it].as_str())).join(" ")
+    }
+
+    pub(super) fn actions_text(&self, actions: &[Action]) -> String {
+        Vec::from_iter(actions.iter().map(|it| self.action_text(it))).join("; ")
+    }
+
+    fn phrase(&self, expression: &Expression) -> Phrase {
+        let (operator, [left, right]) = match expression {
+            Expression::Constant(value) => return Phrase::atom(value),
+            Expression::Variable(variable) => return Phrase::atom(&self.variables[*variable].name),
+            Expression::Add(both) => return self.infixed(&both[0], Infix::Add, &both[1]),
+            Expression::Subtract(both) => return self.infixed(&both[0], Infix::Subtract, &both[1]),
+            Expression::Choose(guard, both) => {
+                let [then, otherwise] = both.each_ref().map(|it| self.phrase(it).at(Level::Or));
+                let guard = self.guard_phrase(guard).at(Level::Or);
+                return Phrase(format!("{guard} ? {then} : {otherwise}"), Level::Choice);
+            }
+            Expression::Apply(operator, both) => (*operator, &**both),
+        };
+        let quotient = || self.infixed(left, Infix::Apply(Operator::Divide), right).0;
+        let both = || format!("{}, {}", self.phrase(left).0, self.phrase(right).0);
+        let (function, arguments) = match operator {
+            Operator::DivideDown => ("floor", quotient()),
+            Operator::DivideUp => ("ceil", quotient()),
+            Operator::DivideTowardZero => ("trunc", quotient()),
+            Operator::Power => ("pow", both()),
+            Operator::Minimum => ("min", both()),
+            Operator::Maximum => ("max", both()),
+            Operator::Distance
+                if *right == Expression::Constant(0)
+                    && !matches!(left, Expression::Subtract(_)) =>
+            {
+                ("abs", self.phrase(left).0)
+            }
+            Operator::Distance => ("abs", self.infixed(left, Infix::Subtract, right).0),
+            _ => return self.infixed(left, Infix::Apply(operator), right),
+        };
+        Phrase::atom(format!("Math.{function}({arguments})"))
+    }
+
+    fn infixed(&self, left: &Expression, infix: Infix, right: &Expression) -> Phrase {
+        let entry = INFIXES.iter().find(|it| it.1 == infix);
+        let (symbol, level) = entry.map_or(("", Level::Choice), |it| (it.0, it.2));
+        let (left, right) = (
+            self.phrase(left).at(level),
+            self.phrase(right).at(level.of_right_operand()),
+        );
+        Phrase(format!("{left} {symbol} {right}"), level)
+    }
+
+    fn guard_phrase(&self, guard: &Guard) -> Phrase {
+        let joined = |parts: &[Guard], symbol, level| {
+            let parts = parts
+                .iter()
+                .map(|part| self.guard_phrase(part).at(Level::BitOr));
+            Phrase(Vec::from_iter(parts).join(symbol), level)
+        };
+        match guard {
+            Guard::Constant(value) => Phrase::atom(value),
+            Guard::Compare(
+                Expression::Variable(variable),
+                Comparison::Equal,
+                Expression::Constant(1),
+            ) if self.variables[*variable].sort == Sort::Boolean => {
+                Phrase::atom(&self.variables[*variable].name)
+            }
+            Guard::Compare(left, comparison, right) => {
+                self.infixed(left, Infix::Compare(*comparison), right)
+            }
+            Guard::In(state) => Phrase::atom(match &self.states[*state].name {
+                name if name.contains('\'') => format!("In(\"{name}\")"),
+                name => format!("In('{name}')"),
+            }),
+            Guard::Not(inner) => {
+                Phrase::atom(format!("!{}", self.guard_phrase(inner).at(Level::Prefix)))
+            }
+            Guard::All(parts) => joined(parts, " && ", Level::And),
+            Guard::Any(parts) => joined(parts, " || ", Level::Or),
+        }
     }
 }
 
-impl State {
-    /// The lines that a drawing shows in a state.
-    pub(super) fn caption(&self) -> Vec<String> {
-        let place = self.source.as_ref().map(|source| {
-            let file = source.file.rsplit('/').next().unwrap_or_default();
-            format!("{file}:{}", source.line)
-        });
-        let lines = [
-            self.name.clone(),
-            self.description.clone(),
-            place.unwrap_or_default(),
-        ];
-        lines.into_iter().filter(|it| !it.is_empty()).collect()
+impl Variable {
+    pub(super) fn initial_text(&self) -> Option<String> {
+        (self.initial != Self::UNSET).then(|| self.sort.show(self.initial))
+    }
+
+    /// A maximum already says that it is a count.
+    pub(super) fn least_text(&self) -> Option<&'static str> {
+        (self.sort == Sort::Count && self.most.is_none()).then_some("0")
     }
 }
 
-fn bracketed(text: String, needed: bool) -> String {
-    if needed { format!("({text})") } else { text }
+impl Sort {
+    pub fn show(self, value: i64) -> String {
+        match self {
+            Self::Boolean => (value != 0).to_string(),
+            Self::Count | Self::Integer => value.to_string(),
+        }
+    }
 }
 
-fn symbol(comparison: Comparison) -> &'static str {
-    match comparison {
-        Comparison::Equal => "==",
-        Comparison::NotEqual => "!=",
-        Comparison::Less => "<",
-        Comparison::LessOrEqual => "<=",
-        Comparison::Greater => ">",
-        Comparison::GreaterOrEqual => ">=",
+impl Recipient {
+    /// By the `target` of SCXML's `send`.
+    pub(crate) fn at(address: &str) -> Self {
+        match address.trim() {
+            "" => Self::Own,
+            "#_internal" | "_internal" => Self::Internal,
+            other => Self::Other(other.into()),
+        }
+    }
+
+    pub(super) fn address(&self) -> &str {
+        match self {
+            Self::Internal => "#_internal",
+            Self::Own => "",
+            Self::Other(address) => address,
+        }
     }
 }

@@ -4,7 +4,11 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
 use std::io::{self, BufWriter, Write};
 
-pub(super) struct Document<W: Write>(Writer<BufWriter<W>>);
+pub(super) struct Document<W: Write> {
+    writer: Writer<BufWriter<W>>,
+    /// Not written yet, because it is one tag if nothing comes into it.
+    opened: Option<Element>,
+}
 
 pub(super) struct Element(BytesStart<'static>);
 
@@ -32,23 +36,24 @@ impl<W: Write> Document<W> {
         root: Element,
         content: impl FnOnce(&mut Self) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut document = Self(Writer::new_with_indent(BufWriter::new(out), ' ', 2));
+        let mut document = Self {
+            writer: Writer::new_with_indent(BufWriter::new(out), ' ', 2),
+            opened: None,
+        };
         let declaration = BytesDecl::new("1.0", Some("UTF-8"), None);
-        document.0.write_event(Event::Decl(declaration))?;
+        document.put(Event::Decl(declaration))?;
         document.nest(root, content)?;
-        let mut out = document.0.into_inner();
+        let mut out = document.writer.into_inner();
         writeln!(out)?;
         out.flush()
     }
 
     pub fn leaf(&mut self, element: Element) -> io::Result<()> {
-        self.0.write_event(Event::Empty(element.0))
+        self.put(Event::Empty(element.0))
     }
 
     pub fn text(&mut self, element: Element, text: &str) -> io::Result<()> {
-        self.nest(element, |xml| {
-            xml.0.write_event(Event::Text(BytesText::new(text)))
-        })
+        self.nest(element, |xml| xml.put(Event::Text(BytesText::new(text))))
     }
 
     pub fn nest(
@@ -56,9 +61,14 @@ impl<W: Write> Document<W> {
         element: Element,
         content: impl FnOnce(&mut Self) -> io::Result<()>,
     ) -> io::Result<()> {
-        self.0.write_event(Event::Start(element.0.borrow()))?;
+        self.flush_opened()?;
+        let end = element.0.to_end().into_owned();
+        self.opened = Some(element);
         content(self)?;
-        self.0.write_event(Event::End(element.0.to_end()))
+        match self.opened.take() {
+            Some(element) => self.leaf(element),
+            None => self.put(Event::End(end)),
+        }
     }
 
     /// An element with a child for each item.
@@ -68,10 +78,18 @@ impl<W: Write> Document<W> {
         items: impl IntoIterator<Item = T>,
         mut write: impl FnMut(&mut Self, T) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut items = items.into_iter().peekable();
-        if items.peek().is_none() {
-            return self.leaf(element);
-        }
-        self.nest(element, |xml| items.try_for_each(|item| write(xml, item)))
+        self.nest(element, |xml| {
+            items.into_iter().try_for_each(|item| write(xml, item))
+        })
+    }
+
+    fn put(&mut self, event: Event) -> io::Result<()> {
+        self.flush_opened()?;
+        self.writer.write_event(event)
+    }
+
+    fn flush_opened(&mut self) -> io::Result<()> {
+        let opened = self.opened.take();
+        opened.map_or(Ok(()), |it| self.writer.write_event(Event::Start(it.0)))
     }
 }

@@ -25,6 +25,7 @@ mod writer;
 
 pub use focus::Focus;
 pub use trace::*;
+pub(crate) use wording::brief;
 pub use wording::describe_branch;
 
 use crate::{Approximation, Statechart};

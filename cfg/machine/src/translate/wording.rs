@@ -37,7 +37,7 @@ impl Identifiers {
 }
 
 /// The start of a text, on one line.
-pub(super) fn brief(text: &str) -> String {
+pub(crate) fn brief(text: &str) -> String {
     let words = text.split_whitespace();
     let mut characters = words
         .flat_map(|word| std::iter::once(' ').chain(word.chars()))

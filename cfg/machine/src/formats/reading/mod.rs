@@ -1,0 +1,14 @@
+//! What the readers of SCXML and PcML share.
+
+mod data;
+mod draft;
+mod script;
+mod tokens;
+
+pub(super) use data::Declaration;
+pub(super) use draft::{Annotations, Draft};
+
+/// The user's text in a message.
+fn quoted(text: &str) -> String {
+    format!("`{}`", crate::translate::brief(text))
+}
