@@ -4,6 +4,7 @@ mod common;
 
 use common::{Tree, fixture};
 use serde_json::json;
+use std::collections::BTreeSet;
 
 const METHODS: [&str; 7] = ["tour", "switch-cover", "uio", "ds", "w", "wp", "hsi"];
 
@@ -160,4 +161,33 @@ fn an_aut_file_is_a_machine() {
     )]);
     let document = tree.json(&["generate", "m.aut", "--method", "tour"]);
     assert_eq!(document["tests"][0]["outputs"], json!([["tea"]]));
+}
+
+#[test]
+fn a_program_is_flattened_first() {
+    let source = "fn main() {
+        let (tx, rx) = std::sync::mpsc::channel();
+        let radio = std::thread::spawn(move || tx.send(1).unwrap());
+        rx.recv().unwrap();
+        radio.join().unwrap();
+    }";
+    let tree = Tree::new(&[("main.rs", source)]);
+    let space = tree.json(&["generate", "main.rs", "--method", "tour"]);
+    let tests = space["tests"].as_array().unwrap().iter();
+    let covers = tests.flat_map(|test| test["covers"].as_array().unwrap());
+    let covered = BTreeSet::from_iter(covers.map(|id| id.as_str().unwrap()));
+    assert!(covered.len() > 5 && space["transitions"] == covered.len());
+    tree.run(&["generate", "main.rs", "--method", "hsi"])
+        .exits(0);
+    tree.run(&[
+        "generate",
+        "main.rs",
+        "--method",
+        "tour",
+        "--max-states",
+        "3",
+    ])
+    .exits(3)
+    .prints("for 3 states")
+    .complains("a part of the model only");
 }

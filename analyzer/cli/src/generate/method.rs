@@ -9,8 +9,10 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 use std::borrow::Cow;
+use std::num::NonZeroUsize;
+use threadchart_explore::{Compiled, Flat, Limit, Limits};
 use threadchart_generate::{FreeInputs, Method, Request, suite};
-use threadchart_machine::Model;
+use threadchart_machine::{Mealy, Model};
 
 #[derive(Args)]
 #[command(next_help_heading = "By method")]
@@ -27,6 +29,9 @@ pub struct ByMethod {
     /// Refuse a suite of more inputs
     #[arg(long, value_name = "N", requires = "method", default_value_t = Request::MOST_INPUTS, value_parser = value_parser!(u32).range(1..=1_000_000_000))]
     max_inputs: u32,
+    /// Flatten a chart, a net or a program to this many states at most
+    #[arg(long, value_name = "N", requires = "method", default_value = "100000")]
+    max_states: NonZeroUsize,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -41,17 +46,10 @@ enum Free {
 
 pub fn run(options: &Generate) -> Result<Answer> {
     let request = options.by_method.request()?;
-    let input = Input::load(&options.source, Accesses::Plain)?;
+    let input = Input::load(&options.source, Accesses::Synchronising)?;
     let model = input.model();
-    let (machine, note) = match &*model {
-        Model::Mealy(machine) => (Cow::Borrowed(machine), None),
-        Model::Lts(system) => {
-            let (machine, note) = system.to_mealy_with_note();
-            (Cow::Owned(machine), note)
-        }
-        other => bail!("{} is not a flat machine", other.noun()),
-    };
-    let mut suite = match suite(&machine, &request) {
+    let (flat, note) = flatten(&model, options.by_method.max_states)?;
+    let mut suite = match suite(&flat.machine, &request) {
         Ok(suite) => suite,
         Err(refusal) => {
             let message = printable(&format!("{}: {refusal}", options.source.title()));
@@ -67,7 +65,40 @@ pub fn run(options: &Generate) -> Result<Answer> {
         SummaryFormat::Text => suite.write_text(printable, out),
         SummaryFormat::Json => suite.write_json(out),
     })?;
-    Ok(input.qualify(Answer::Complete))
+    let Some(limit) = flat.limit else {
+        return Ok(input.qualify(Answer::Complete));
+    };
+    to_stderr("warning", incomplete(limit));
+    Ok(Answer::LimitReached)
+}
+
+/// With a note on what a reader of the suite would not expect.
+fn flatten(
+    model: &Model,
+    max_states: NonZeroUsize,
+) -> Result<(Flat<Cow<'_, Mealy>>, Option<String>)> {
+    let (machine, limit, note) = match model {
+        Model::Mealy(machine) => (Cow::Borrowed(machine), None, None),
+        Model::Lts(system) => {
+            let (machine, note) = system.to_mealy_with_note();
+            (Cow::Owned(machine), None, note)
+        }
+        _ => {
+            let compiled = Compiled::new(model).context("this chart cannot be flattened")?;
+            let Flat { machine, limit } = compiled.to_mealy(Limits::of_states(max_states.into()));
+            (Cow::Owned(machine), limit, limit.map(incomplete))
+        }
+    };
+    Ok((Flat { machine, limit }, note))
+}
+
+fn incomplete(limit: Limit) -> String {
+    let remedy = if limit == Limit::States {
+        " (--max-states)"
+    } else {
+        ""
+    };
+    format!("Flattening reached {limit}{remedy}, so the suite is for a part of the model only.")
 }
 
 impl ByMethod {

@@ -13,7 +13,8 @@ pub fn read_aut(text: &str) -> Result<Lts, ReadError> {
     let lines = text.trim_start_matches('\u{feff}').lines();
     let lines = lines.flat_map(|line| line.split('\r')).map(str::trim);
     let mut rows = (1..).zip(lines).filter(|(_, row)| !row.is_empty());
-    let (first, header) = rows.next().unwrap_or((1, ""));
+    let empty = || ReadError::new(1, format!("expected {HEADER}, and the file is empty"));
+    let (first, header) = rows.next().ok_or_else(empty)?;
     let [initial, promised, states] = read_header(header).ok_or_else(|| {
         let found = excerpt(header);
         ReadError::new(first, format!("expected {HEADER}, and found `{found}`"))

@@ -1,21 +1,22 @@
 //! The methods that check which state each transition leads to: uio, ds, w, wp and hsi.
 
-use super::apart::{Apartness, separating_sequence};
+use super::apart::Apartness;
 use super::identifiers::{Style, harmonised_identifiers, without_prefixes};
 use super::minimal::Minimal;
-use super::refusal::{Budget, Refusal};
+use super::refusal::Refusal;
 use super::subject::{ByState, Sequence, Subject};
 use super::traversal::{Checks, OwnAt, Traversal};
 use super::tree::{TestTree, Walk};
 use super::unique::{distinguishing_sequence, unique_sequences};
 use super::wording::{counted, listed};
+use super::wrong_targets::catch_wrong_targets;
 use super::{Guarantee, Method, Request};
-use threadchart_machine::{Mealy, MealyTransition};
 
-/// For trying every wrong target in a machine that is not minimal.
-const WRONG_TARGET_STEPS: usize = 50_000_000;
-/// A note names fewer pairs than this, and does not count them.
-const COMPATIBLE_PAIRS: usize = 10;
+/// Where some states are not apart, a complete suite grows exponentially. One that is larger than
+/// this must be asked for.
+const MODEST_INPUTS: u32 = 100_000;
+/// How many such pairs a note names.
+const COMPATIBLE_PAIRS: usize = 5;
 
 pub fn walks(
     subject: &Subject,
@@ -58,30 +59,61 @@ pub fn walks(
             (apartness, checks(own, own_at))
         }
     };
+    let traversal = |apartness: &Apartness| {
+        Traversal::new(
+            subject,
+            &minimal,
+            &apartness.cliques(machine.states.count()),
+            bound,
+        )
+    };
+    let build = |traversal: Traversal, most_inputs| {
+        Refusal::if_above(most_inputs, traversal.least_inputs(&checks))?;
+        let mut tree = TestTree::new(&subject.machine, most_inputs);
+        traversal.build(&checks, &mut tree).map(|()| tree)
+    };
     let compatible = note_on_compatible(subject, &minimal, &apartness);
-    let cliques = apartness.cliques(machine.states.count());
-    let traversal = Traversal::new(subject, &minimal, &cliques, bound);
-    let mut tree = TestTree::new(&subject.machine, request.most_inputs);
-    Refusal::if_above(request.most_inputs, traversal.least_inputs(&checks))
-        .and_then(|()| traversal.build(&checks, &mut tree))
-        .map_err(|refusal| explained(refusal, compatible.as_deref()))?;
-    notes.extend(compatible);
+    let may_settle_for_less = compatible.is_some() && request.extra_states.is_none();
+    let limit = request.most_inputs;
+    let first_limit = if may_settle_for_less {
+        limit.min(MODEST_INPUTS)
+    } else {
+        limit
+    };
+    let (mut tree, is_complete) = match build(traversal(&apartness), first_limit) {
+        Ok(tree) => (tree, true),
+        Err(_) if may_settle_for_less => (build(traversal(&Apartness::AllPairs), limit)?, false),
+        Err(refusal) => return Err(explained(refusal, compatible.as_deref())),
+    };
     if request.method == Method::Uio && request.extra_states.is_none() {
-        return Ok((tree.into_walks(), Guarantee::UniqueSequences));
+        notes.push(
+            "With --extra-states 0 it also verifies the sequences, and is complete.".to_owned(),
+        );
+        return Ok((tree.into_walks(), Guarantee::Targets));
     }
-    if minimal.merged().next().is_some() {
-        match catch_wrong_targets(subject, &minimal, &checks, &mut tree) {
-            Err(Refusal::Bound { .. }) => {}
-            result => {
-                result?;
-                notes.push(
-                    "It also finds any one wrong output or target in the machine as it is written."
-                        .to_owned(),
-                );
-            }
-        }
+    tree.most_inputs = limit;
+    let finds_single_faults = (!is_complete || minimal.merged().next().is_some())
+        && match catch_wrong_targets(subject, &minimal, &checks, &mut tree) {
+            Ok(()) => true,
+            Err(Refusal::Bound { .. }) => false,
+            Err(refusal) => return Err(refusal),
+        };
+    notes.extend(compatible.map(|fact| match is_complete {
+        true => format!("{fact}, so the tests are longer."),
+        false => format!(
+            "{fact}, so a complete suite has more than {}. Ask for it with --extra-states 0, or say what other inputs do with --free-inputs.",
+            counted(first_limit as usize, "input")
+        ),
+    }));
+    let guarantee = match (is_complete, finds_single_faults) {
+        (true, _) => Guarantee::Complete { states: bound },
+        (false, true) => Guarantee::SingleFaults,
+        (false, false) => Guarantee::Targets,
+    };
+    if is_complete && finds_single_faults {
+        notes.push("It also finds any one wrong output or target among the reachable states as they are written.".to_owned());
     }
-    Ok((tree.into_walks(), Guarantee::Complete { states: bound }))
+    Ok((tree.into_walks(), guarantee))
 }
 
 /// The common sequences are all those of the states.
@@ -111,66 +143,14 @@ fn note_on_compatible(
         more => format!(" ({})", counted(more, "more such pair")),
     };
     let names = listed(&named);
-    (!named.is_empty()).then(|| {
-        format!("No input sequence that both define tells {names}{rest}, so tests are longer.")
-    })
+    (!named.is_empty()).then(|| format!("No input sequence that both define tells {names}{rest}"))
 }
 
 fn explained(mut refusal: Refusal, compatible: Option<&str>) -> Refusal {
-    if let (Refusal::TooLarge { cause, .. }, Some(note)) = (&mut refusal, compatible) {
+    if let (Refusal::TooLarge { cause, .. }, Some(fact)) = (&mut refusal, compatible) {
         *cause = format!(
-            ". {note} Say what other inputs do with --free-inputs, or use tour or switch-cover"
+            ". {fact}. Say what other inputs do with --free-inputs, or leave out --extra-states for a weaker guarantee"
         );
     }
     refusal
-}
-
-/// A model that is not minimal has more states than the bound, and so has the same model with one
-/// wrong target. This adds a test for each such fault that the checks would miss.
-fn catch_wrong_targets(
-    subject: &Subject,
-    minimal: &Minimal,
-    checks: &Checks,
-    tree: &mut TestTree,
-) -> Result<(), Refusal> {
-    let machine: &Mealy = &subject.machine;
-    let mut budget = Budget::new("trying wrong targets", WRONG_TARGET_STEPS);
-    budget.spend(machine.transitions().len() * machine.states.count())?;
-    for &right in machine.transitions() {
-        let class = minimal.classes[right.target];
-        for target in machine
-            .states
-            .ids()
-            .filter(|&it| minimal.classes[it] != class)
-        {
-            let faulty = |state, input| {
-                let it = *machine.step(state, input)?;
-                Some(if it == right {
-                    MealyTransition { target, ..it }
-                } else {
-                    it
-                })
-            };
-            let start = [right.target, target];
-            let shows = |inputs: &Sequence| {
-                let mut at = start;
-                let mut differences = inputs.iter().map_while(|&input| {
-                    let (a, b) = (machine.step(at[0], input)?, faulty(at[1], input)?);
-                    at = [a.target, b.target];
-                    Some(a.response != b.response)
-                });
-                differences.any(|differs| differs)
-            };
-            if checks.at_end(class).iter().any(shows) {
-                continue;
-            }
-            if let Some(rest) =
-                separating_sequence(machine, faulty, start, usize::MAX, &mut budget)?
-            {
-                let way = subject.access_sequence(right.source);
-                tree.extend(tree.root(), &[way, vec![right.input], rest].concat())?;
-            }
-        }
-    }
-    Ok(())
 }

@@ -14,6 +14,7 @@ mod traversal;
 mod tree;
 mod unique;
 mod wording;
+mod wrong_targets;
 
 pub use method::Method;
 pub use refusal::Refusal;
@@ -26,8 +27,8 @@ use wording::counted;
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
     pub method: Method,
-    /// How many more states than the minimal machine an implementation may have. Stating it makes
-    /// uio verify its sequences.
+    /// How many more states than the minimal machine an implementation may have. Stating it
+    /// insists on [`Guarantee::Complete`].
     pub extra_states: Option<u32>,
     pub free_inputs: FreeInputs,
     /// The largest suite that is built.

@@ -24,8 +24,8 @@ pub enum Refusal {
     )]
     NoUniqueSequence(Vec<String>),
     #[error(
-        "no distinguishing sequence exists: no one input sequence tells all states apart, \
-         because of {}; wp and hsi need none",
+        "no distinguishing sequence exists: every input sequence leaves some states \
+         together, because of {}; wp and hsi need none",
         listed(.0)
     )]
     NoDistinguishingSequence(Vec<String>),

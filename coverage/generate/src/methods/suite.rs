@@ -30,8 +30,10 @@ pub enum Guarantee {
     Transitions,
     /// So is every pair of adjacent ones.
     Switches,
-    /// Every transition is followed by its target's unique sequence.
-    UniqueSequences,
+    /// Every transition is followed by a check of its target, which a fault can fool.
+    Targets,
+    /// Any one wrong output or target shows, if the sequences that the machine defines can show it.
+    SingleFaults,
     /// An implementation of at most this many states passes only if it conforms.
     Complete { states: usize },
 }
@@ -161,10 +163,8 @@ impl Suite<'_> {
                     "The suite takes every transition, and every pair of adjacent ones. {limit}"
                 )
             }
-            Guarantee::UniqueSequences => format!(
-                "The suite follows every transition with its target's unique sequence. {limit} \
-                 With --extra-states 0 it misses none."
-            ),
+            Guarantee::Targets => format!("The suite takes every transition and checks its target. {limit}"),
+            Guarantee::SingleFaults => "The suite finds any one wrong output, and any one wrong target that changes the outputs for an input sequence that the machine defines.".to_owned(),
             Guarantee::Complete { states } => format!(
                 "A deterministic implementation of at most {} that passes gives the right outputs \
                  for every input sequence{}.",

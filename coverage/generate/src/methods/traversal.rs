@@ -15,6 +15,8 @@ use threadchart_machine::{FlatStateId, MealyTransition};
 
 /// For working out a suite's size before it is built.
 const ESTIMATE_STEPS: usize = 50_000_000;
+/// A size past this is not worked out any further.
+const ASTRONOMICAL: f64 = 1e30;
 
 /// The sequences that check a state of the minimal machine.
 #[derive(Default)]
@@ -110,6 +112,9 @@ impl<'a> Traversal<'a> {
                 }
             }
             level = next;
+            if level.iter().any(|&[_, inputs]| inputs > ASTRONOMICAL) {
+                break;
+            }
         }
         let is_complete = self.subject.free_inputs() == 0;
         let totals = level.iter_enumerated().map(|(state, &[count, inputs])| {

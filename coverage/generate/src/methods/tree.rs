@@ -12,7 +12,7 @@ pub struct TestTree<'a> {
     nodes: Vec<Node>,
     /// The inputs of all tests together.
     inputs: usize,
-    most_inputs: u32,
+    pub most_inputs: u32,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -21,8 +21,10 @@ pub fn grouped(number: f64) -> String {
     digits
 }
 
-/// "a, b, c", or the first of many and "and 5 more".
+/// "a, b, c", or the first of many and "and 5 more". Short ones come first, so s2 is before s10.
 pub fn listed(items: &[String]) -> String {
+    let mut items = Vec::from_iter(items.iter().map(String::as_str));
+    items.sort_unstable_by_key(|&item| (item.len(), item));
     match items.split_at_checked(NAMED) {
         Some((named, rest)) if !rest.is_empty() => {
             format!(

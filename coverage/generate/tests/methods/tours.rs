@@ -82,7 +82,7 @@ fn every_method_takes_every_transition_and_a_switch_cover_every_pair() {
                 let pairs = BTreeSet::from_iter(pairs.map(|it| (it[0][0], it[0][1], it[1][1])));
                 let targets = all.iter().map(|it| model.0[it.0][it.1].unwrap().1);
                 let followers = targets.map(|it| model.0[it].iter().flatten().count());
-                assert_eq!(pairs.len(), followers.sum(), "{model:?}");
+                assert_eq!(pairs.len(), followers.sum::<usize>(), "{model:?}");
             }
         }
     }
