@@ -1,6 +1,6 @@
 //! The values of expressions and guards, as ECMAScript has them for whole numbers.
 
-use crate::{Comparison, Expression, Guard, Operator, StateId, VariableId};
+use crate::{Expression, Guard, Operator, StateId, VariableId};
 
 /// Beyond this, ECMAScript's numbers skip integers.
 pub(crate) const LARGEST_INTEGER: i64 = (1 << 53) - 1;
@@ -59,19 +59,6 @@ pub(crate) trait Valuation {
             Guard::All(parts) => !some_part_is(parts, false)?,
             Guard::Any(parts) => some_part_is(parts, true)?,
         })
-    }
-}
-
-impl Comparison {
-    fn holds(self, left: i64, right: i64) -> bool {
-        match self {
-            Self::Equal => left == right,
-            Self::NotEqual => left != right,
-            Self::Less => left < right,
-            Self::LessOrEqual => left <= right,
-            Self::Greater => left > right,
-            Self::GreaterOrEqual => left >= right,
-        }
     }
 }
 
