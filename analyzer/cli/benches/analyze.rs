@@ -5,15 +5,15 @@
 
 #[path = "../src/allocator.rs"]
 mod allocator;
+mod cost;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
+use cost::{Cost, measure};
 use serde::Deserialize;
 use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
-use wait4::Wait4;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_threadchart");
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/examples");
@@ -42,14 +42,6 @@ struct Arguments {
 enum Allocator {
     System,
     Mimalloc,
-}
-
-/// Seconds, and MiB.
-#[derive(Clone, Copy)]
-struct Cost {
-    cpu: f64,
-    wall: f64,
-    peak: f64,
 }
 
 fn main() -> Result<()> {
@@ -155,39 +147,6 @@ fn files_read(path: &Path) -> Result<Vec<String>> {
         .into_iter()
         .map(|entry| entry.file)
         .collect())
-}
-
-fn measure<const N: usize>(mut contenders: [Command; N], rounds: u16) -> Result<[Cost; N]> {
-    let mut samples = [const { Vec::new() }; N];
-    for round in 0..rounds {
-        // Memory that a run has just freed is cheaper for the next, so the order alternates.
-        let mut turns: Vec<_> = contenders.iter_mut().zip(&mut samples).collect();
-        if round % 2 == 1 {
-            turns.reverse();
-        }
-        for (command, samples) in turns {
-            let start = Instant::now();
-            let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
-            ensure!(ended.status.success(), "{command:?} failed");
-            samples.push(Cost {
-                cpu: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
-                wall: start.elapsed().as_secs_f64(),
-                peak: ended.rusage.maxrss as f64 / f64::from(1 << 20),
-            });
-        }
-    }
-    Ok(samples.map(|samples| {
-        let median = |figure: fn(&Cost) -> f64| {
-            let mut figures: Vec<_> = samples.iter().map(figure).collect();
-            figures.sort_by(f64::total_cmp);
-            f64::midpoint(figures[(figures.len() - 1) / 2], figures[figures.len() / 2])
-        };
-        Cost {
-            cpu: median(|cost| cost.cpu),
-            wall: median(|cost| cost.wall),
-            peak: median(|cost| cost.peak),
-        }
-    }))
 }
 
 /// Reads, parses and drops each file, on one thread.

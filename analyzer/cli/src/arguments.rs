@@ -27,6 +27,8 @@ pub enum Command {
     Requirements(Requirements),
     /// Write the parallel control-flow graph or the statechart
     Export(Export),
+    /// Count the states of a program or a model, and find its deadlocks
+    Explore(crate::explore::Explore),
     /// Write test cases for a model or a program
     Generate(crate::generate::Generate),
     /// Show a rule's page, or list the rules
@@ -184,6 +186,7 @@ pub enum ExportFormat {
     Mermaid,
     Pcml,
     Scxml,
+    Promela,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

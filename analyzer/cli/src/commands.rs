@@ -46,8 +46,12 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Analyze(options) => analyze(&options)?,
         Command::Requirements(options) => requirements(&options)?,
         Command::Check(options) => return check::run(&options),
+        Command::Explore(options) => return crate::explore::run(&options),
         Command::Generate(options) => return crate::generate::run(&options),
         Command::Explain { rule } => return explain::run(rule.as_deref()),
+        Command::Export(options) if matches!(options.format, ExportFormat::Promela) => {
+            return export_promela(&options);
+        }
         Command::Export(options) => export(&options)?,
         Command::Completions { shell } => {
             // Into memory first, because the generator panics if it cannot write.
@@ -182,6 +186,21 @@ fn export(options: &Export) -> Result<&'static Analysis> {
     Ok(analysis)
 }
 
+fn export_promela(options: &Export) -> Result<Answer> {
+    let input = crate::input::Input::load(&options.source, Accesses::Synchronising)?;
+    let model = input.model();
+    let Some(compiled) = threadchart_explore::Compiled::new(&model) else {
+        bail!("promela can hold only a chart of plain regions")
+    };
+    let text = compiled.promela()?;
+    let write = |out: &mut Out| out.write_all(text.as_bytes());
+    match &options.out {
+        Some(path) => to_file(path, write)?,
+        None => to_stdout(write)?,
+    }
+    Ok(input.qualify(Answer::Complete))
+}
+
 pub fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
     link(Sources::load(&source.input())?, source, accesses)
 }
@@ -232,6 +251,7 @@ impl Model {
             (Pcml | Scxml, Some(View::Pcfg)) => {
                 bail!("pcml and scxml can hold only `--view statechart`")
             }
+            (ExportFormat::Promela, _) => bail!("promela is written from a model"),
             (Json, _) => Self::Statechart(|chart, out| machine::write_json(chart, out)),
             (Dot, _) => Self::Statechart(|chart, out| machine::write_dot(chart, out)),
             (Mermaid, _) => Self::Statechart(|chart, out| machine::write_mermaid(chart, out)),

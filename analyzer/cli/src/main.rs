@@ -5,6 +5,7 @@ mod arguments;
 mod check;
 mod commands;
 mod explain;
+mod explore;
 mod findings;
 mod generate;
 mod input;

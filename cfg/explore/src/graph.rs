@@ -13,14 +13,18 @@ pub enum Graph<'a> {
 }
 
 impl Graph<'_> {
-    pub fn state_name(&self, state: FlatStateId) -> String {
+    pub fn name_of(&self, state: &[u64]) -> String {
+        self.state_name(FlatStateId::new(state[0] as usize))
+    }
+
+    fn state_name(&self, state: FlatStateId) -> String {
         match self {
             Self::Mealy(mealy) => mealy.states.name(state).into_owned(),
             Self::Lts(_) => state.index().to_string(),
         }
     }
 
-    pub fn target(&self, label: Label) -> FlatStateId {
+    fn target(&self, label: Label) -> FlatStateId {
         self.ends(label.index()).1
     }
 

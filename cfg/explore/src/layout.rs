@@ -161,7 +161,7 @@ impl Field {
         self.least + self.mask as i64
     }
 
-    fn bits(&self) -> u32 {
+    pub fn bits(&self) -> u32 {
         self.mask.count_ones()
     }
 }

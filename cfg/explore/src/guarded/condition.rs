@@ -71,6 +71,14 @@ impl Condition {
         }
     }
 
+    /// The variable and the constant, if it compares just those.
+    pub fn with_constant(&self) -> Option<(VariableId, i64)> {
+        match *self {
+            Self::Is(it, value) | Self::IsNot(it, value) | Self::AtLeast(it, value) | Self::AtMost(it, value) => Some((it, value)),
+            Self::NotNegative(_) | Self::All(_) | Self::Any(_) => None,
+        }
+    }
+
     /// What must all hold for it to hold.
     pub fn conjuncts(&self) -> &[Self] {
         match self {
@@ -90,11 +98,8 @@ impl Condition {
 
     pub fn each_variable(&self, visit: &mut impl FnMut(VariableId)) {
         self.each_comparison(&mut |comparison| match comparison {
-            Self::Is(it, _) | Self::IsNot(it, _) | Self::AtLeast(it, _) | Self::AtMost(it, _) => {
-                visit(*it)
-            }
             Self::NotNegative(sum) => sum.variables().for_each(&mut *visit),
-            Self::All(_) | Self::Any(_) => {}
+            _ => comparison.with_constant().into_iter().for_each(|(it, _)| visit(it)),
         });
     }
 }

@@ -67,33 +67,40 @@ pub struct Move {
 
 impl Commands {
     /// Makes the state space finite: a counter with no bound may rise `headroom` above its initial
-    /// value. Further steps are cut.
+    /// value, and above every constant but 1 that it is compared with. Further steps are cut.
     pub fn limit_counters(&mut self, headroom: i64) {
-        let mut is_raised: IndexVec<VariableId, _> = self.variables.iter().map(|_| false).collect();
+        let mut highest: IndexVec<VariableId, _> =
+            self.variables.iter().map(|it| it.initial).collect();
+        for command in &self.commands {
+            command.each_comparison(&mut |comparison| {
+                if let Some((it, value @ 2..)) = comparison.with_constant() {
+                    highest[it] = highest[it].max(value);
+                }
+            });
+        }
+        let mut ceilings = BTreeMap::new();
         let mut cut_commands = Vec::new();
         for command in &mut self.commands {
             for (counter, rise) in command.rises() {
-                let declared = &self.variables[counter];
-                if declared.most.is_none() {
-                    is_raised[counter] = true;
-                    let fits = Condition::AtMost(
-                        counter,
-                        declared.initial.saturating_add(headroom) - rise,
-                    );
-                    cut_commands.push(Command {
-                        movement: command.movement.map(|it| Move { to: it.from, ..it }),
-                        guard: Condition::all([command.guard.clone(), !fits.clone()]),
-                        updates: Vec::new(),
-                        cuts: Some(counter),
-                        ..*command
-                    });
-                    command.guard = Condition::all([command.guard.clone(), fits]);
+                if self.variables[counter].most.is_some() {
+                    continue;
                 }
+                let ceiling = highest[counter].saturating_add(headroom);
+                ceilings.insert(counter, ceiling);
+                let fits = Condition::AtMost(counter, ceiling.saturating_sub(rise));
+                cut_commands.push(Command {
+                    movement: command.movement.map(|it| Move { to: it.from, ..it }),
+                    guard: Condition::all([command.guard.clone(), !fits.clone()]),
+                    updates: Vec::new(),
+                    cuts: Some(counter),
+                    ..*command
+                });
+                command.guard = Condition::all([command.guard.clone(), fits]);
             }
         }
         self.commands.append(&mut cut_commands);
-        for (declared, _) in self.variables.iter_mut().zip(is_raised).filter(|it| it.1) {
-            declared.most = Some(declared.initial.saturating_add(headroom));
+        for (counter, ceiling) in ceilings {
+            self.variables[counter].most = Some(ceiling);
         }
     }
 
@@ -142,6 +149,12 @@ impl Command {
             updates,
             cuts: None,
         }
+    }
+
+    /// Whether it only moves its process, is never refused, and no one can notice it.
+    pub(crate) fn is_local(&self, observed: &BTreeSet<(ProcessId, usize)>) -> bool {
+        let is_unseen = |it: Move| [it.from, it.to].iter().all(|&at| !observed.contains(&(it.process, at)));
+        self.guard == Condition::TRUE && self.updates.is_empty() && self.cuts.is_none() && self.movement.is_some_and(is_unseen)
     }
 
     /// Those of the guard, and of the conditions among the updates.

@@ -1,7 +1,7 @@
 //! Merges a step that is its process's only one, and that no one can notice, into the step before.
 
 use super::Witness;
-use crate::{Command, Commands, Condition, Label, Move, ProcessId};
+use crate::{Command, Commands, Label, Move, ProcessId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 type Location = (ProcessId, usize);
@@ -82,13 +82,7 @@ fn silent_steps(commands: &Commands) -> FxHashMap<Location, (Label, usize)> {
         let [(command, to)] = steps[..] else {
             return None;
         };
-        let is_silent = command.guard == Condition::TRUE
-            && command.updates.is_empty()
-            && command.cuts.is_none()
-            && [from, to]
-                .iter()
-                .all(|&it| !observed.contains(&(process, it)));
-        is_silent.then_some(((process, from), (command.label, to)))
+        command.is_local(&observed).then_some(((process, from), (command.label, to)))
     });
     silent.collect()
 }

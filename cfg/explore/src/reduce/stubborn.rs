@@ -24,6 +24,8 @@ struct Agent {
     control: Option<VariableId>,
     /// By location.
     commands: Vec<Vec<usize>>,
+    /// The locations whose commands are always enabled, and interfere with nothing.
+    local: FixedBitSet,
 }
 
 struct Relations {
@@ -62,6 +64,7 @@ impl<'a> Stubborn<'a> {
         let agents = commands.processes.iter().map(|it| Agent {
             control: Some(it.control),
             commands: vec![Vec::new(); it.locations.len()],
+            local: FixedBitSet::with_capacity(it.locations.len()),
         });
         let mut agents: Vec<_> = agents.collect();
         let mut sources: Vec<_> = agents
@@ -79,6 +82,7 @@ impl<'a> Stubborn<'a> {
                 agents.push(Agent {
                     control: None,
                     commands: vec![Vec::new()],
+                    local: FixedBitSet::with_capacity(1),
                 });
                 sources.push(vec![Vec::new()]);
             }
@@ -96,6 +100,13 @@ impl<'a> Stubborn<'a> {
                     .map(|it| Vec::from_iter(uses.enablers(it)))
                     .collect(),
             });
+        }
+        let observed = commands.observed_locations();
+        let is_local = |&command: &usize| commands.commands[command].is_local(&observed);
+        for agent in &mut agents {
+            for (location, commands) in agent.commands.iter().enumerate() {
+                agent.local.set(location, !commands.is_empty() && commands.iter().all(is_local));
+            }
         }
         let mut users: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for ((kind, agent), mut pending) in sites {
@@ -122,6 +133,12 @@ impl<'a> Stubborn<'a> {
     /// Leaves in `scratch.enabled` the commands of a small stubborn set.
     fn choose(&self, state: &[u64], scratch: &mut Scratch) {
         let agent = |command: usize| self.relations[command].agent;
+        // Local steps go first, so that only one process at a time is among them.
+        let processes = self.agents[..self.packed.commands().processes.len()].iter().enumerate();
+        let mut places = processes.map(|(index, agent)| (agent, self.location(state, index)));
+        if let Some((agent, location)) = places.find(|(agent, at)| agent.local[*at]) {
+            return scratch.enabled.clone_from(&agent.commands[location]);
+        }
         let mut enabled = std::mem::take(&mut scratch.enabled);
         enabled.clear();
         self.packed.each_enabled(state, |it| enabled.push(it));

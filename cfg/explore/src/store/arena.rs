@@ -1,7 +1,6 @@
 //! States side by side, in blocks, so that growing copies none of them.
 
 use crate::Repacking;
-use crate::system::width;
 use rayon::prelude::*;
 
 const BLOCK_STATES: usize = 1 << 13;
@@ -33,11 +32,16 @@ impl Arena {
         self.words
     }
 
+    #[inline]
+    pub fn get(&self, id: usize) -> &[u64] {
+        let (block, index) = self.block(id);
+        &block[index * self.words..][..self.words]
+    }
+
+    /// The block that holds a state, and which of its states that is.
     #[inline(always)]
-    pub fn get<const W: usize>(&self, id: usize) -> &[u64] {
-        let words = width::<W>(self.words);
-        let start = id % BLOCK_STATES * words;
-        &self.blocks[id / BLOCK_STATES][start..start + words]
+    pub fn block(&self, id: usize) -> (&Vec<u64>, usize) {
+        (&self.blocks[id / BLOCK_STATES], id % BLOCK_STATES)
     }
 
     pub fn extend(&mut self, mut states: &[u64]) {

@@ -44,7 +44,7 @@ impl Store {
 
     #[inline]
     pub fn get(&self, id: usize) -> &[u64] {
-        self.arena.get::<0>(id)
+        self.arena.get(id)
     }
 
     /// Its number, which for a new state is the former [`Self::len`].
@@ -106,7 +106,7 @@ impl Store {
         self.arena.repack(&repacking);
         self.tables.iter_mut().for_each(Table::clear);
         for id in 0..self.len() {
-            let hash = hash(self.arena.get::<0>(id));
+            let hash = hash(self.arena.get(id));
             self.tables[shard(hash)].restore(id, hash, &self.arena);
         }
         Ok(())

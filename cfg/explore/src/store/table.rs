@@ -3,11 +3,11 @@
 use super::arena::Arena;
 use super::hash;
 use crate::system::width;
-use std::hint::black_box;
+use std::hint::select_unpredictable;
 
 const EMPTY: u32 = 0;
 const LEAST_SLOTS: usize = 8;
-/// So many slots are read ahead, and their cache misses overlap.
+/// So many states are looked up together, so that their cache misses overlap.
 const LOOKAHEAD: usize = 64;
 
 /// A slot holds a state's number plus one. The bits that no number needs yet hold some of its
@@ -30,19 +30,35 @@ pub(super) struct Table {
 impl Table {
     pub fn insert_all<const W: usize>(&mut self, states: &[u64], arena: &Arena) {
         let words = width::<W>(arena.words());
-        let mut hashes = [0; LOOKAHEAD];
+        let (mut hashes, mut guesses, mut doubtful) = ([0; LOOKAHEAD], [0; LOOKAHEAD], [0; LOOKAHEAD]);
         for group in states.chunks(LOOKAHEAD * words) {
             self.reserve::<W>(LOOKAHEAD, arena);
-            let mut touched = 0;
-            for (state, kept) in group.chunks_exact(words).zip(&mut hashes) {
+            // Most states are known. These two loops settle those with no branch on what they read.
+            for ((state, kept), guess) in group.chunks_exact(words).zip(&mut hashes).zip(&mut guesses) {
                 *kept = hash(state);
-                touched |= self.slots[self.home(*kept)];
+                *guess = self.guess(*kept);
             }
-            black_box(touched);
-            for (state, &hash) in group.chunks_exact(words).zip(&hashes) {
-                self.insert::<W>(state, hash, arena);
+            let mut doubts = 0;
+            for (index, (state, &guess)) in group.chunks_exact(words).zip(&guesses).enumerate() {
+                let known = self.state::<W>(guess, arena).iter().zip(state);
+                doubtful[doubts] = index;
+                doubts += usize::from(known.fold(0, |differs, (a, b)| differs | (a ^ b)) != 0);
+            }
+            for &index in &doubtful[..doubts] {
+                self.insert::<W>(&group[index * words..][..words], hashes[index], arena);
             }
         }
+    }
+
+    /// The stored state that most likely has this hash, or else the first of all.
+    #[inline(always)]
+    fn guess(&self, hash: u64) -> usize {
+        let (tag, home) = (hash as u32 & !self.id_mask, self.home(hash));
+        let slot = [self.after(home), home].into_iter().fold(EMPTY, |found, at| {
+            let slot = self.slots[at];
+            select_unpredictable(slot & !self.id_mask == tag, slot, found)
+        });
+        (slot & self.id_mask).saturating_sub(1) as usize
     }
 
     /// Room must have been reserved.
@@ -157,10 +173,11 @@ impl Table {
     #[inline(always)]
     fn state<'a, const W: usize>(&'a self, id: usize, arena: &'a Arena) -> &'a [u64] {
         let words = width::<W>(arena.words());
-        match id.checked_sub(self.base) {
-            Some(fresh) => &self.fresh[fresh * words..][..words],
-            None => arena.get::<W>(id),
-        }
+        let is_fresh = id >= self.base;
+        let (block, index) = arena.block(select_unpredictable(is_fresh, 0, id));
+        let block = select_unpredictable(is_fresh, &self.fresh, block);
+        let start = words * select_unpredictable(is_fresh, id.wrapping_sub(self.base), index);
+        &block[start..start + words]
     }
 
     #[inline(always)]

@@ -1,22 +1,29 @@
-//! Guarded commands as a [`System`]: found by the value of one field, and run by masks.
+//! Guarded commands as a [`System`]: found by their fields' values, and run by masks.
 
 mod rule;
+mod sieve;
 
 use super::{Command, Commands, Condition, Update};
 use crate::layout::Field;
 use crate::system::{by_width, width};
 use crate::{Layout, Overflow, Repacking, Successors, System};
 use rule::Rule;
+use sieve::{SIEVE_COMMANDS, Sieve};
 use std::collections::BTreeMap;
 use threadchart_ir::IndexVec;
 use threadchart_machine::VariableId;
+
+/// With more commands that belong to no process, the tables of their sieves would outgrow the caches.
+const MOST_SIEVED: usize = 1024;
 
 pub struct Packed<'a> {
     commands: &'a Commands,
     layout: Layout,
     /// One for each command.
     rules: Vec<Rule>,
+    /// Each command is in an index or in a sieve.
     indexes: Vec<Index>,
+    sieves: Vec<Sieve>,
 }
 
 /// The commands that may be enabled at each value of a field. The last list also serves all
@@ -38,7 +45,9 @@ impl<'a> Packed<'a> {
             command.guard.each_variable(&mut |it| tested[it] += 1);
         }
         let mut indexes: BTreeMap<Option<VariableId>, Index> = BTreeMap::new();
-        for (position, command) in commands.commands.iter().enumerate() {
+        let lone = commands.commands.iter().filter(|it| it.movement.is_none()).count();
+        let (sieved, indexed): (Vec<_>, Vec<_>) = (0..).zip(&commands.commands).partition(|(_, it)| it.movement.is_none() && lone <= MOST_SIEVED);
+        for (position, command) in indexed {
             let (key, value, values) = match command.movement {
                 Some(movement) => {
                     let process = &commands.processes[movement.process];
@@ -57,7 +66,7 @@ impl<'a> Packed<'a> {
                 field: key.map(|it| layout.field(it)).unwrap_or_default(),
                 lists: vec![Vec::new(); values],
             });
-            index.lists[value].push(position as u32);
+            index.lists[value].push(position);
         }
         let rules = commands
             .commands
@@ -66,6 +75,7 @@ impl<'a> Packed<'a> {
         Self {
             commands,
             rules: rules.collect(),
+            sieves: sieved.chunks(SIEVE_COMMANDS).map(|it| Sieve::new(it, &layout)).collect(),
             layout,
             indexes: indexes.into_values().collect(),
         }
@@ -100,26 +110,40 @@ impl<'a> Packed<'a> {
     }
 
     /// Shows `visit` the position of each enabled command.
+    pub fn each_enabled(&self, state: &[u64], visit: impl FnMut(usize)) {
+        self.enabled::<0>(state, visit);
+    }
+
     #[inline(always)]
-    pub fn each_enabled(&self, state: &[u64], mut visit: impl FnMut(usize)) {
+    fn enabled<const W: usize>(&self, state: &[u64], mut visit: impl FnMut(usize)) {
+        let admits = |command: usize| self.rules[command].admits::<W>(&self.layout, state);
         for index in &self.indexes {
-            let candidates = index.candidates(state).iter().map(|&it| it as usize);
-            candidates
-                .filter(|&it| self.admits(it, state))
-                .for_each(&mut visit);
+            for &command in index.candidates(state) {
+                if admits(command as usize) {
+                    visit(command as usize);
+                }
+            }
+        }
+        for sieve in &self.sieves {
+            let mut passing = sieve.passing::<W>(state);
+            while passing != 0 {
+                let bit = passing.trailing_zeros();
+                passing &= passing - 1;
+                let command = sieve.commands[bit as usize] as usize;
+                if sieve.unsure >> bit & 1 == 0 || admits(command) {
+                    visit(command);
+                }
+            }
         }
     }
 
     fn fire_all<const W: usize>(&self, state: &[u64], out: &mut Successors) {
         let state = &state[..width::<W>(state.len())];
-        for index in &self.indexes {
-            for &command in index.candidates(state) {
-                let rule = &self.rules[command as usize];
-                if rule.admits::<W>(&self.layout, state) {
-                    rule.fire::<W>(&self.layout, state, out);
-                }
-            }
-        }
+        self.enabled::<W>(
+            state,
+            #[inline(always)]
+            |command| self.rules[command].fire::<W>(&self.layout, state, out),
+        );
     }
 }
 

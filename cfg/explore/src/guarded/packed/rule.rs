@@ -3,16 +3,17 @@
 use crate::layout::Field;
 use crate::{Command, Commands, Condition, Label, Layout, Successors, Update};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use threadchart_machine::VariableId;
 
 pub(super) struct Rule {
     label: Label,
     tests: Vec<Test>,
-    /// Hold if each sum of the patches fits its field.
-    room: Vec<Test>,
-    patches: Vec<Patch>,
+    /// Most commands change one word.
+    patch: Patch,
+    more_patches: Vec<Patch>,
     rest: Option<Box<Rest>>,
-    /// All that the command does, for when there is no room.
+    /// All that the command does, for when a sum does not fit.
     effects: Vec<Update>,
 }
 
@@ -25,11 +26,15 @@ struct Test {
     span: u64,
 }
 
-#[derive(Clone, Copy)]
+/// Changes several fields of one word at once.
+#[derive(Clone, Copy, Default)]
 struct Patch {
     word: usize,
-    keep: u64,
-    add: u64,
+    clear: u64,
+    plus: u64,
+    minus: u64,
+    /// The highest bit of each field that is added to, which nothing may carry out of.
+    tops: u64,
 }
 
 #[derive(Default, PartialEq)]
@@ -42,27 +47,18 @@ struct Rest {
 impl Rule {
     pub fn new(commands: &Commands, command: &Command, layout: &Layout) -> Self {
         let effects = commands.effects(command);
-        let mut rule = Self {
-            label: command.label,
-            tests: Vec::new(),
-            room: Vec::new(),
-            patches: Vec::new(),
-            rest: None,
-            effects: Vec::new(),
-        };
+        let mut tests = Vec::new();
         let mut rest = Rest {
             cuts: command.cuts,
             ..Rest::default()
         };
-        // The values that the guard leaves each variable.
-        let mut ranges = FxHashMap::default();
         for condition in command.guard.conjuncts() {
             let (variable, least, most) = match *condition {
                 Condition::Is(variable, value) => (variable, value, value),
                 Condition::AtLeast(variable, value) => (variable, value, i64::MAX),
                 Condition::AtMost(variable, value) => (variable, i64::MIN, value),
                 Condition::IsNot(variable, value) => {
-                    rule.tests
+                    tests
                         .extend(Test::differs(layout.field(variable), value));
                     continue;
                 }
@@ -71,30 +67,32 @@ impl Rule {
                     continue;
                 }
             };
-            ranges.insert(variable, (least, most));
-            Test::within(layout.field(variable), least, most).add_to(&mut rule.tests);
+            Test::within(layout.field(variable), least, most).add_to(&mut tests);
         }
         let mut mentions: FxHashMap<_, usize> = FxHashMap::default();
         Update::each_variable(&effects, &mut |it| *mentions.entry(it).or_default() += 1);
+        let mut patches: BTreeMap<usize, Patch> = BTreeMap::new();
         for update in &effects {
-            let is_patched = match *update {
-                Update::Set(it, value) => mentions[&it] == 1 && rule.set(layout.field(it), value),
-                Update::Add(it, amount) if mentions[&it] == 1 => {
-                    let range = ranges.get(&it).copied().unwrap_or((i64::MIN, i64::MAX));
-                    rule.add(layout.field(it), amount, range);
-                    true
-                }
-                _ => false,
+            let patch = match *update {
+                Update::Set(it, value) if mentions[&it] == 1 => Patch::set(layout.field(it), value),
+                Update::Add(it, amount) if mentions[&it] == 1 => Patch::add(layout.field(it), amount),
+                _ => None,
             };
-            rest.updates.extend((!is_patched).then(|| update.clone()));
+            match patch {
+                Some(patch) => patches.entry(patch.word).or_default().include(patch),
+                None => rest.updates.push(update.clone()),
+            }
         }
-        rule.rest = (rest != Rest::default()).then(|| Box::new(rest));
-        rule.effects = if rule.room.is_empty() {
-            Vec::new()
-        } else {
-            effects
-        };
-        rule
+        let has_sums = patches.values().any(|it| it.tops != 0);
+        let mut patches = patches.into_values();
+        Self {
+            label: command.label,
+            tests,
+            patch: patches.next().unwrap_or_default(),
+            more_patches: patches.collect(),
+            rest: (rest != Rest::default()).then(|| Box::new(rest)),
+            effects: if has_sums { effects } else { Vec::new() },
+        }
     }
 
     #[inline(always)]
@@ -108,59 +106,66 @@ impl Rule {
 
     #[inline(always)]
     pub fn fire<const W: usize>(&self, layout: &Layout, state: &[u64], out: &mut Successors) {
-        if !self.room.iter().all(|it| it.holds::<W>(state)) {
-            return self.interpret(layout, state, out);
-        }
         if let Some(counter) = self.rest.as_ref().and_then(|it| it.cuts) {
             return out.cut(counter);
         }
         let next = out.push(self.label, state);
-        for patch in &self.patches {
-            next[patch.word] = (next[patch.word] & patch.keep).wrapping_add(patch.add);
+        let mut fits = self.patch.apply::<W>(next);
+        for patch in if W == 1 { &[] } else { &self.more_patches[..] } {
+            fits &= patch.apply::<W>(next);
         }
-        if let Some(rest) = &self.rest
-            && let Err(overflow) = Update::run(&rest.updates, layout, next)
-        {
-            out.overflow(overflow);
-        }
-    }
-
-    #[cold]
-    fn interpret(&self, layout: &Layout, state: &[u64], out: &mut Successors) {
-        if let Err(overflow) = Update::run(&self.effects, layout, out.push(self.label, state)) {
-            out.overflow(overflow);
-        }
-    }
-
-    /// False if the value does not fit.
-    fn set(&mut self, field: Field, value: i64) -> bool {
-        let raw = field.encode(value);
-        raw.inspect(|raw| self.patch(field.word, field.mask << field.shift, raw << field.shift))
-            .is_some()
-    }
-
-    fn add(&mut self, field: Field, amount: i64, (least, most): (i64, i64)) {
-        let fitting = (
-            field.least.saturating_sub(amount),
-            field.most().saturating_sub(amount),
-        );
-        if least.max(field.least) < fitting.0 || most.min(field.most()) > fitting.1 {
-            Test::within(field, fitting.0, fitting.1).add_to(&mut self.room);
-        }
-        self.patch(field.word, 0, (amount as u64) << field.shift);
-    }
-
-    fn patch(&mut self, word: usize, clear: u64, add: u64) {
-        match self.patches.iter_mut().find(|it| it.word == word) {
-            Some(patch) => {
-                (patch.keep, patch.add) = (patch.keep & !clear, patch.add.wrapping_add(add))
+        let updates = match &self.rest {
+            _ if !fits => {
+                next.copy_from_slice(state);
+                &self.effects
             }
-            None => self.patches.push(Patch {
-                word,
-                keep: !clear,
-                add,
-            }),
+            Some(rest) => &rest.updates,
+            None => return,
+        };
+        if let Err(overflow) = Update::run(updates, layout, next) {
+            out.overflow(overflow);
         }
+    }
+}
+
+impl Patch {
+    /// `None` if the value does not fit.
+    fn set(field: Field, value: i64) -> Option<Self> {
+        Some(Self {
+            word: field.word,
+            clear: field.mask << field.shift,
+            plus: field.encode(value)? << field.shift,
+            ..Self::default()
+        })
+    }
+
+    /// `None` if the amount does not fit.
+    fn add(field: Field, amount: i64) -> Option<Self> {
+        let size = Some(amount.unsigned_abs()).filter(|&it| it <= field.mask)? << field.shift;
+        let (plus, minus) = if amount > 0 { (size, 0) } else { (0, size) };
+        let tops = (field.mask ^ field.mask >> 1) << field.shift;
+        Some(Self { word: field.word, clear: 0, plus, minus, tops })
+    }
+
+    /// The other must change other fields of the same word.
+    fn include(&mut self, other: Self) {
+        self.word = other.word;
+        self.clear |= other.clear;
+        self.plus |= other.plus;
+        self.minus |= other.minus;
+        self.tops |= other.tops;
+    }
+
+    /// False if a sum does not fit its field.
+    #[inline(always)]
+    fn apply<const W: usize>(&self, state: &mut [u64]) -> bool {
+        let word = &mut state[if W == 1 { 0 } else { self.word }];
+        let kept = *word & !self.clear;
+        let sum = kept.wrapping_add(self.plus);
+        *word = sum.wrapping_sub(self.minus);
+        let carries = kept & self.plus | (kept | self.plus) & !sum;
+        let borrows = !sum & self.minus | (!sum | self.minus) & *word;
+        (carries | borrows) & self.tops == 0
     }
 }
 
