@@ -99,7 +99,9 @@ fn shortfall(report: &Report, part: &Part, limit: Limit) -> String {
 }
 
 fn write_story(story: &Story, length: Length, out: &mut impl Write) -> io::Result<()> {
-    let only_moves_on = |step: &Step| step.at.is_some() && (step.does.is_empty() || step.does.starts_with("calls "));
+    let only_moves_on = |step: &Step| {
+        step.at.is_some() && (step.does.is_empty() || step.does.starts_with("calls "))
+    };
     let is_shown = |step: &Step| length == Length::Whole || !only_moves_on(step);
     let shown: Vec<_> = (1..)
         .zip(&story.steps)

@@ -74,7 +74,10 @@ impl Condition {
     /// The variable and the constant, if it compares just those.
     pub fn with_constant(&self) -> Option<(VariableId, i64)> {
         match *self {
-            Self::Is(it, value) | Self::IsNot(it, value) | Self::AtLeast(it, value) | Self::AtMost(it, value) => Some((it, value)),
+            Self::Is(it, value)
+            | Self::IsNot(it, value)
+            | Self::AtLeast(it, value)
+            | Self::AtMost(it, value) => Some((it, value)),
             Self::NotNegative(_) | Self::All(_) | Self::Any(_) => None,
         }
     }
@@ -99,7 +102,10 @@ impl Condition {
     pub fn each_variable(&self, visit: &mut impl FnMut(VariableId)) {
         self.each_comparison(&mut |comparison| match comparison {
             Self::NotNegative(sum) => sum.variables().for_each(&mut *visit),
-            _ => comparison.with_constant().into_iter().for_each(|(it, _)| visit(it)),
+            _ => comparison
+                .with_constant()
+                .into_iter()
+                .for_each(|(it, _)| visit(it)),
         });
     }
 }

@@ -153,8 +153,15 @@ impl Command {
 
     /// Whether it only moves its process, is never refused, and no one can notice it.
     pub(crate) fn is_local(&self, observed: &BTreeSet<(ProcessId, usize)>) -> bool {
-        let is_unseen = |it: Move| [it.from, it.to].iter().all(|&at| !observed.contains(&(it.process, at)));
-        self.guard == Condition::TRUE && self.updates.is_empty() && self.cuts.is_none() && self.movement.is_some_and(is_unseen)
+        let is_unseen = |it: Move| {
+            [it.from, it.to]
+                .iter()
+                .all(|&at| !observed.contains(&(it.process, at)))
+        };
+        self.guard == Condition::TRUE
+            && self.updates.is_empty()
+            && self.cuts.is_none()
+            && self.movement.is_some_and(is_unseen)
     }
 
     /// Those of the guard, and of the conditions among the updates.

@@ -82,7 +82,9 @@ fn silent_steps(commands: &Commands) -> FxHashMap<Location, (Label, usize)> {
         let [(command, to)] = steps[..] else {
             return None;
         };
-        command.is_local(&observed).then_some(((process, from), (command.label, to)))
+        command
+            .is_local(&observed)
+            .then_some(((process, from), (command.label, to)))
     });
     silent.collect()
 }

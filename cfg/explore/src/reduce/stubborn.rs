@@ -105,7 +105,10 @@ impl<'a> Stubborn<'a> {
         let is_local = |&command: &usize| commands.commands[command].is_local(&observed);
         for agent in &mut agents {
             for (location, commands) in agent.commands.iter().enumerate() {
-                agent.local.set(location, !commands.is_empty() && commands.iter().all(is_local));
+                agent.local.set(
+                    location,
+                    !commands.is_empty() && commands.iter().all(is_local),
+                );
             }
         }
         let mut users: FxHashMap<_, Vec<_>> = FxHashMap::default();
@@ -134,7 +137,9 @@ impl<'a> Stubborn<'a> {
     fn choose(&self, state: &[u64], scratch: &mut Scratch) {
         let agent = |command: usize| self.relations[command].agent;
         // Local steps go first, so that only one process at a time is among them.
-        let processes = self.agents[..self.packed.commands().processes.len()].iter().enumerate();
+        let processes = self.agents[..self.packed.commands().processes.len()]
+            .iter()
+            .enumerate();
         let mut places = processes.map(|(index, agent)| (agent, self.location(state, index)));
         if let Some((agent, location)) = places.find(|(agent, at)| agent.local[*at]) {
             return scratch.enabled.clone_from(&agent.commands[location]);

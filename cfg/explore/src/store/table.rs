@@ -30,11 +30,14 @@ pub(super) struct Table {
 impl Table {
     pub fn insert_all<const W: usize>(&mut self, states: &[u64], arena: &Arena) {
         let words = width::<W>(arena.words());
-        let (mut hashes, mut guesses, mut doubtful) = ([0; LOOKAHEAD], [0; LOOKAHEAD], [0; LOOKAHEAD]);
+        let (mut hashes, mut guesses, mut doubtful) =
+            ([0; LOOKAHEAD], [0; LOOKAHEAD], [0; LOOKAHEAD]);
         for group in states.chunks(LOOKAHEAD * words) {
             self.reserve::<W>(LOOKAHEAD, arena);
             // Most states are known. These two loops settle those with no branch on what they read.
-            for ((state, kept), guess) in group.chunks_exact(words).zip(&mut hashes).zip(&mut guesses) {
+            for ((state, kept), guess) in
+                group.chunks_exact(words).zip(&mut hashes).zip(&mut guesses)
+            {
                 *kept = hash(state);
                 *guess = self.guess(*kept);
             }
@@ -54,10 +57,12 @@ impl Table {
     #[inline(always)]
     fn guess(&self, hash: u64) -> usize {
         let (tag, home) = (hash as u32 & !self.id_mask, self.home(hash));
-        let slot = [self.after(home), home].into_iter().fold(EMPTY, |found, at| {
-            let slot = self.slots[at];
-            select_unpredictable(slot & !self.id_mask == tag, slot, found)
-        });
+        let slot = [self.after(home), home]
+            .into_iter()
+            .fold(EMPTY, |found, at| {
+                let slot = self.slots[at];
+                select_unpredictable(slot & !self.id_mask == tag, slot, found)
+            });
         (slot & self.id_mask).saturating_sub(1) as usize
     }
 

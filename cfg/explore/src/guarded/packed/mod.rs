@@ -45,8 +45,14 @@ impl<'a> Packed<'a> {
             command.guard.each_variable(&mut |it| tested[it] += 1);
         }
         let mut indexes: BTreeMap<Option<VariableId>, Index> = BTreeMap::new();
-        let lone = commands.commands.iter().filter(|it| it.movement.is_none()).count();
-        let (sieved, indexed): (Vec<_>, Vec<_>) = (0..).zip(&commands.commands).partition(|(_, it)| it.movement.is_none() && lone <= MOST_SIEVED);
+        let lone = commands
+            .commands
+            .iter()
+            .filter(|it| it.movement.is_none())
+            .count();
+        let (sieved, indexed): (Vec<_>, Vec<_>) = (0..)
+            .zip(&commands.commands)
+            .partition(|(_, it)| it.movement.is_none() && lone <= MOST_SIEVED);
         for (position, command) in indexed {
             let (key, value, values) = match command.movement {
                 Some(movement) => {
@@ -75,7 +81,10 @@ impl<'a> Packed<'a> {
         Self {
             commands,
             rules: rules.collect(),
-            sieves: sieved.chunks(SIEVE_COMMANDS).map(|it| Sieve::new(it, &layout)).collect(),
+            sieves: sieved
+                .chunks(SIEVE_COMMANDS)
+                .map(|it| Sieve::new(it, &layout))
+                .collect(),
             layout,
             indexes: indexes.into_values().collect(),
         }

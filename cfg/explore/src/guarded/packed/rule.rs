@@ -58,8 +58,7 @@ impl Rule {
                 Condition::AtLeast(variable, value) => (variable, value, i64::MAX),
                 Condition::AtMost(variable, value) => (variable, i64::MIN, value),
                 Condition::IsNot(variable, value) => {
-                    tests
-                        .extend(Test::differs(layout.field(variable), value));
+                    tests.extend(Test::differs(layout.field(variable), value));
                     continue;
                 }
                 _ => {
@@ -75,7 +74,9 @@ impl Rule {
         for update in &effects {
             let patch = match *update {
                 Update::Set(it, value) if mentions[&it] == 1 => Patch::set(layout.field(it), value),
-                Update::Add(it, amount) if mentions[&it] == 1 => Patch::add(layout.field(it), amount),
+                Update::Add(it, amount) if mentions[&it] == 1 => {
+                    Patch::add(layout.field(it), amount)
+                }
                 _ => None,
             };
             match patch {
@@ -144,7 +145,13 @@ impl Patch {
         let size = Some(amount.unsigned_abs()).filter(|&it| it <= field.mask)? << field.shift;
         let (plus, minus) = if amount > 0 { (size, 0) } else { (0, size) };
         let tops = (field.mask ^ field.mask >> 1) << field.shift;
-        Some(Self { word: field.word, clear: 0, plus, minus, tops })
+        Some(Self {
+            word: field.word,
+            clear: 0,
+            plus,
+            minus,
+            tops,
+        })
     }
 
     /// The other must change other fields of the same word.

@@ -35,7 +35,10 @@ impl Sieve {
         for (bit, (_, command)) in commands.iter().enumerate() {
             for condition in command.guard.conjuncts() {
                 match narrow_field(condition, layout) {
-                    Some(field) => tests.entry((field.word, field.shift)).or_default().push((bit, field, condition)),
+                    Some(field) => tests
+                        .entry((field.word, field.shift))
+                        .or_default()
+                        .push((bit, field, condition)),
                     None => sieve.unsure |= 1 << bit,
                 }
             }
@@ -43,7 +46,8 @@ impl Sieve {
         for (bit, field, condition) in tests.into_values().flatten() {
             let window = sieve.window_over(field);
             for (byte, allowed) in (0_u64..).zip(&mut window.allowed) {
-                let value = field.least + (byte >> (field.shift - window.shift) & field.mask) as i64;
+                let value =
+                    field.least + (byte >> (field.shift - window.shift) & field.mask) as i64;
                 *allowed &= !(u64::from(!condition.holds(&|_| value)) << bit);
             }
         }
@@ -60,9 +64,15 @@ impl Sieve {
 
     /// Fields must come in the order in which they lie.
     fn window_over(&mut self, field: Field) -> &mut Window {
-        let covers = |it: &Window| it.word == field.word && field.shift + field.bits() <= it.shift + WINDOW_BITS;
+        let covers = |it: &Window| {
+            it.word == field.word && field.shift + field.bits() <= it.shift + WINDOW_BITS
+        };
         if !self.windows.last().is_some_and(covers) {
-            self.windows.push(Window { word: field.word, shift: field.shift, allowed: [u64::MAX; _] });
+            self.windows.push(Window {
+                word: field.word,
+                shift: field.shift,
+                allowed: [u64::MAX; _],
+            });
         }
         let last = self.windows.len() - 1;
         &mut self.windows[last]
