@@ -101,7 +101,7 @@ pub fn walks(
     notes.extend(compatible.map(|fact| match is_complete {
         true => format!("{fact}, so the tests are longer."),
         false => format!(
-            "{fact}, so a complete suite has more than {}. Ask for it with --extra-states 0, or say what other inputs do with --free-inputs.",
+            "{fact}, so the complete suite has more than {}. Ask for it with --extra-states 0, or say what other inputs do with --free-inputs.",
             counted(first_limit as usize, "input")
         ),
     }));

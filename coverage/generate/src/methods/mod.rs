@@ -92,6 +92,7 @@ pub fn suite<'a>(model: &'a Mealy, request: &Request) -> Result<Suite<'a>, Refus
         method,
         guarantee,
         notes,
+        legend: Default::default(),
         subject,
         walks,
     })

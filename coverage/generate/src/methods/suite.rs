@@ -8,6 +8,7 @@ use crate::{TestCase, write_json};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use threadchart_machine::MealyTransition;
 
@@ -20,6 +21,8 @@ pub struct Suite<'a> {
     pub guarantee: Guarantee,
     /// Sentences on how the model departs from the textbook case.
     pub notes: Vec<String>,
+    /// What inputs stand for, where their names do not say.
+    pub legend: BTreeMap<String, String>,
     pub(super) subject: Subject<'a>,
     pub(super) walks: Vec<Walk>,
 }
@@ -47,6 +50,8 @@ struct Summary<'a> {
     complete_up_to_states: Option<usize>,
     guarantee: String,
     notes: &'a [String],
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    legend: &'a BTreeMap<String, String>,
 }
 
 impl Suite<'_> {
@@ -90,6 +95,7 @@ impl Suite<'_> {
             },
             guarantee: self.guarantee_in_words(),
             notes: &self.notes,
+            legend: &self.legend,
         };
         write_json(summary, self.tests(), out)
     }
@@ -117,6 +123,10 @@ impl Suite<'_> {
             }));
         let states = machine.states.ids();
         let states = Vec::from_iter(states.map(|it| printable(&self.subject.name(it))));
+        let meanings = Vec::from_iter(machine.inputs.iter().map(|input| {
+            let meaning = self.legend.get(input);
+            meaning.map_or(String::new(), |it| format!("   {}", printable(it)))
+        }));
         for (number, walk) in (1..).zip(&self.walks) {
             writeln!(
                 out,
@@ -125,11 +135,8 @@ impl Suite<'_> {
             )?;
             for it in self.steps(walk) {
                 let (input, outputs) = (&inputs[it.input.index()], &responses[it.response.index()]);
-                writeln!(
-                    out,
-                    "  {input} / {outputs} -> {}",
-                    states[it.target.index()]
-                )?;
+                let (target, meaning) = (&states[it.target.index()], &meanings[it.input.index()]);
+writeln!(out, "  {input} / {outputs} -> {target}{meaning}")?;
             }
         }
         Ok(())

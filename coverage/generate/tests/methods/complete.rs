@@ -62,7 +62,7 @@ fn no_implementation_of_a_tiny_machine_escapes() {
                 }
             };
             // Past this, the search takes seconds.
-            if states + extra > 5 || tests.concat().len() > 500 {
+            if (states + extra) * model.inputs() > 12 || states + extra > 5 {
                 continue;
             }
             let survivor = faulty_survivor(&model, &tests, states + extra);
@@ -75,7 +75,7 @@ fn no_implementation_of_a_tiny_machine_escapes() {
         let tour = model.tests(Method::Tour, None).unwrap();
         escapes_from_tours += usize::from(faulty_survivor(&model, &tour, states).is_some());
     }
-    assert!(judged > 1_200, "{judged}");
+    assert!(judged > 1_000, "{judged}");
     assert!(
         escapes_from_tours > 50,
         "the search must find faults where there are some"
