@@ -178,7 +178,8 @@ fn a_program_is_flattened_first() {
     let covered = BTreeSet::from_iter(covers.map(|id| id.as_str().unwrap()));
     assert!(covered.len() > 5 && space["transitions"] == covered.len());
     tree.run(&["generate", "main.rs", "--method", "hsi"])
-        .exits(0).prints("main.rs:4");
+        .exits(0)
+        .prints("main.rs:4");
     tree.run(&[
         "generate",
         "main.rs",

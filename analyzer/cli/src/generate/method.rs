@@ -9,11 +9,10 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use threadchart_explore::{Compiled, Flat, Limit, Limits};
 use threadchart_generate::{FreeInputs, Method, Request, suite};
-use threadchart_machine::{Mealy, Model, Statechart};
+use threadchart_machine::{Mealy, Model};
 
 #[derive(Args)]
 #[command(next_help_heading = "By method")]
@@ -62,8 +61,8 @@ pub fn run(options: &Generate) -> Result<Answer> {
         }
     };
     suite.notes.splice(..0, note);
-    if let (Input::Program(..), Model::Statechart(chart)) = (&input, &*model) {
-        suite.legend = legend(chart);
+    if let Input::Program(..) = input {
+        suite.legend = super::legend::legend(&model);
     }
     to_stdout(|out| match options.format {
         SummaryFormat::Text => suite.write_text(printable, out),
@@ -94,19 +93,6 @@ fn flatten(
         }
     };
     Ok((Flat { machine, limit }, note))
-}
-
-/// A program's inputs are bare labels, one for each step of a thread.
-fn legend(chart: &Statechart) -> BTreeMap<String, String> {
-    let entries = chart.transitions.iter().filter_map(|it| {
-        let state = &chart.states[it.source];
-        let thread = state.parent.map(|region| chart.states[region].description.clone());
-        let place = state.source.as_ref().map(|at| format!("{}:{}", at.file, at.line));
-        let parts = [thread, place, Some(it.description.clone())].into_iter().flatten();
-        let meaning = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(", ");
-        Some((chart.events[it.input()?].clone(), meaning))
-    });
-    entries.collect()
 }
 
 fn incomplete(limit: Limit) -> String {

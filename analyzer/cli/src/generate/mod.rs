@@ -2,6 +2,7 @@
 
 mod cases;
 mod criterion;
+mod legend;
 mod method;
 
 use crate::arguments::{Source, SummaryFormat};

@@ -136,7 +136,7 @@ impl Suite<'_> {
             for it in self.steps(walk) {
                 let (input, outputs) = (&inputs[it.input.index()], &responses[it.response.index()]);
                 let (target, meaning) = (&states[it.target.index()], &meanings[it.input.index()]);
-writeln!(out, "  {input} / {outputs} -> {target}{meaning}")?;
+                writeln!(out, "  {input} / {outputs} -> {target}{meaning}")?;
             }
         }
         Ok(())

@@ -50,6 +50,10 @@ fn no_implementation_of_a_tiny_machine_escapes() {
         }
         let states = model.distinct_states().len();
         let extra = random.below(if states < 3 { 3 } else { 2 });
+        // Past this, the search takes seconds.
+        if states + extra > 4 {
+            continue;
+        }
         for method in [Method::Uio, Method::Ds].into_iter().chain(ALWAYS_POSSIBLE) {
             let tests = match model.tests(method, Some(extra as u32)) {
                 Ok(tests) => tests,
@@ -61,10 +65,6 @@ fn no_implementation_of_a_tiny_machine_escapes() {
                     continue;
                 }
             };
-            // Past this, the search takes seconds.
-            if (states + extra) * model.inputs() > 12 || states + extra > 5 {
-                continue;
-            }
             let survivor = faulty_survivor(&model, &tests, states + extra);
             assert!(
                 survivor.is_none(),

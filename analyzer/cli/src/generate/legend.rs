@@ -1,0 +1,27 @@
+//! What the inputs of a flattened program stand for.
+
+use std::collections::BTreeMap;
+use threadchart_machine::Model;
+
+/// A program's inputs are bare labels, one for each step of a thread.
+pub fn legend(model: &Model) -> BTreeMap<String, String> {
+    let Model::Statechart(chart) = model else {
+        return BTreeMap::new();
+    };
+    let entries = chart.transitions.iter().filter_map(|it| {
+        let state = &chart.states[it.source];
+        let thread = state
+            .parent
+            .map(|region| chart.states[region].description.clone());
+        let place = state
+            .source
+            .as_ref()
+            .map(|at| format!("{}:{}", at.file, at.line));
+        let parts = [thread, place, Some(it.description.clone())]
+            .into_iter()
+            .flatten();
+        let meaning = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(", ");
+        Some((chart.events[it.input()?].clone(), meaning))
+    });
+    entries.collect()
+}
