@@ -25,8 +25,8 @@ pub enum Command {
     Check(Check),
     /// List what tests must exercise
     Requirements(Requirements),
-    /// Write the parallel control-flow graph or the statechart
-    Export(Export),
+    /// Write a program or a model as a graph, a statechart, a flat machine or a net
+    Export(crate::export::Export),
     /// Count the states of a program or a model, and find its deadlocks
     Explore(crate::explore::Explore),
     /// Write test cases for a model or a program
@@ -88,21 +88,6 @@ pub struct Requirements {
     pub format: ListFormat,
     #[command(flatten)]
     pub criteria: Criteria,
-    #[command(flatten)]
-    pub source: Source,
-}
-
-#[derive(Args)]
-pub struct Export {
-    /// The file format
-    #[arg(long, value_enum)]
-    pub format: ExportFormat,
-    /// What to write [default: statechart for pcml and scxml, otherwise pcfg]
-    #[arg(long, value_enum)]
-    pub view: Option<View>,
-    /// Write to this file, not to standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub out: Option<PathBuf>,
     #[command(flatten)]
     pub source: Source,
 }
@@ -177,22 +162,6 @@ pub enum ListFormat {
     Text,
     Json,
     Csv,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ExportFormat {
-    Json,
-    Dot,
-    Mermaid,
-    Pcml,
-    Scxml,
-    Promela,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum View {
-    Pcfg,
-    Statechart,
 }
 
 impl FailOn {

@@ -1,20 +1,19 @@
 //! What each command does.
 
 use crate::arguments::{
-    Analyze, Arguments, Command, Criteria, Export, ExportFormat, ListFormat, Requirements, Source,
-    SummaryFormat, View,
+    Analyze, Arguments, Command, Criteria, ListFormat, Requirements, Source, SummaryFormat,
 };
 use crate::findings::Findings;
-use crate::output::{Length, Out, printable, to_file, to_stderr, to_stdout};
+use crate::output::{Length, printable, to_file, to_stderr, to_stdout};
 use crate::summary::Summary;
 use crate::{check, explain};
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::CommandFactory;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 use threadchart_criteria::{self as criteria, Counts, Criterion, LockPairs, Request};
 use threadchart_draw as draw;
-use threadchart_machine::{self as machine, Statechart};
+use threadchart_machine as machine;
 use threadchart_pcfg::Selection;
 use threadchart_report::{Report, write_html};
 use threadchart_session::{Analysis, LinkOptions, Problem, Sources};
@@ -34,13 +33,6 @@ pub enum Accesses {
     Plain,
 }
 
-/// What `export` writes, and its writer.
-#[derive(Clone, Copy)]
-enum Model {
-    Pcfg(fn(&Analysis, &Selection, &mut dyn Write) -> io::Result<()>),
-    Statechart(fn(&Statechart, &mut dyn Write) -> io::Result<()>),
-}
-
 pub fn run(command: Command) -> Result<Answer> {
     let analysis = match command {
         Command::Analyze(options) => analyze(&options)?,
@@ -49,10 +41,7 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Explore(options) => return crate::explore::run(&options),
         Command::Generate(options) => return crate::generate::run(&options),
         Command::Explain { rule } => return explain::run(rule.as_deref()),
-        Command::Export(options) if matches!(options.format, ExportFormat::Promela) => {
-            return export_promela(&options);
-        }
-        Command::Export(options) => export(&options)?,
+        Command::Export(options) => return crate::export::run(&options),
         Command::Completions { shell } => {
             // Into memory first, because the generator panics if it cannot write.
             let mut script = Vec::new();
@@ -174,33 +163,6 @@ fn requirements(options: &Requirements) -> Result<&'static Analysis> {
     Ok(analysis)
 }
 
-fn export(options: &Export) -> Result<&'static Analysis> {
-    let model = Model::of(options.format, options.view)?;
-    // As for `analyze --out`, so that both write the same files.
-    let (analysis, selection) = load(&options.source, Accesses::Plain)?;
-    let write = |out: &mut Out| model.write(analysis, &selection, out);
-    match &options.out {
-        Some(path) => to_file(path, write)?,
-        None => to_stdout(write)?,
-    }
-    Ok(analysis)
-}
-
-fn export_promela(options: &Export) -> Result<Answer> {
-    let input = crate::input::Input::load(&options.source, Accesses::Synchronising)?;
-    let model = input.model();
-    let Some(compiled) = threadchart_explore::Compiled::new(&model) else {
-        bail!("promela can hold only a chart of plain regions")
-    };
-    let text = compiled.promela()?;
-    let write = |out: &mut Out| out.write_all(text.as_bytes());
-    match &options.out {
-        Some(path) => to_file(path, write)?,
-        None => to_stdout(write)?,
-    }
-    Ok(input.qualify(Answer::Complete))
-}
-
 pub fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, Selection)> {
     link(Sources::load(&source.input())?, source, accesses)
 }
@@ -232,38 +194,5 @@ fn request(options: &Criteria, selection: Selection) -> Request {
         } else {
             LockPairs::All
         },
-    }
-}
-
-impl Model {
-    fn of(format: ExportFormat, view: Option<View>) -> Result<Self> {
-        use ExportFormat::{Dot, Json, Mermaid, Pcml, Scxml};
-        Ok(match (format, view) {
-            (Json, None | Some(View::Pcfg)) => Self::Pcfg(|all, part, out| {
-                draw::write_json(&all.pcfg, part, &all.file_gaps(), out)
-            }),
-            (Dot, None | Some(View::Pcfg)) => {
-                Self::Pcfg(|all, part, out| draw::write_dot(&all.pcfg, part, out))
-            }
-            (Mermaid, None | Some(View::Pcfg)) => {
-                Self::Pcfg(|all, part, out| draw::write_mermaid(&all.pcfg, part, out))
-            }
-            (Pcml | Scxml, Some(View::Pcfg)) => {
-                bail!("pcml and scxml can hold only `--view statechart`")
-            }
-            (ExportFormat::Promela, _) => bail!("promela is written from a model"),
-            (Json, _) => Self::Statechart(|chart, out| machine::write_json(chart, out)),
-            (Dot, _) => Self::Statechart(|chart, out| machine::write_dot(chart, out)),
-            (Mermaid, _) => Self::Statechart(|chart, out| machine::write_mermaid(chart, out)),
-            (Pcml, _) => Self::Statechart(|chart, out| machine::write_pcml(chart, out)),
-            (Scxml, _) => Self::Statechart(|chart, out| machine::write_scxml(chart, out)),
-        })
-    }
-
-    fn write(self, analysis: &Analysis, selection: &Selection, out: &mut Out) -> io::Result<()> {
-        match self {
-            Self::Pcfg(write) => write(analysis, selection, out),
-            Self::Statechart(write) => write(&machine::statechart(&analysis.pcfg, selection), out),
-        }
     }
 }

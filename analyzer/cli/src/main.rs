@@ -6,7 +6,9 @@ mod check;
 mod commands;
 mod explain;
 mod explore;
+mod export;
 mod findings;
+mod flat;
 mod generate;
 mod input;
 mod output;
@@ -36,11 +38,13 @@ fn main() -> ExitCode {
         Err(error) => {
             output::to_stderr("error", format_args!("{error:#}"));
             let cause = error.downcast_ref::<threadchart_session::Error>();
-            ExitCode::from(if cause.is_some_and(|it| it.is_limit()) {
-                3
-            } else {
-                2
-            })
+            ExitCode::from(
+                if error.is::<flat::TooLarge>() || cause.is_some_and(|it| it.is_limit()) {
+                    3
+                } else {
+                    2
+                },
+            )
         }
     }
 }

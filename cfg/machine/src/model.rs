@@ -22,10 +22,20 @@ pub struct Statechart {
     pub events: IndexVec<EventId, String>,
     /// The events that come from outside, where the chart says so itself.
     pub declared_inputs: Option<Vec<EventId>>,
+    pub semantics: Semantics,
     /// The notes of the file that it was read from.
     pub remarks: Vec<String>,
     /// How the chart departs from the program that it stands for, and in how many places.
     pub approximations: BTreeMap<Approximation, usize>,
+}
+
+/// Interpreters differ on a transition that leaves a region, and ends within the same AND state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Semantics {
+    /// All the regions start again, but the AND state stays active.
+    Scion,
+    /// The AND state is left and entered too.
+    W3c,
 }
 
 #[derive(Clone, Debug)]
@@ -181,6 +191,7 @@ impl Default for Statechart {
             variables: IndexVec::new(),
             events: IndexVec::new(),
             declared_inputs: None,
+            semantics: Semantics::Scion,
             remarks: Vec::new(),
             approximations: BTreeMap::new(),
         }

@@ -7,7 +7,7 @@ use threadchart_explore::Limits;
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
-    /// The most states to store [default: 100000000; for source with reduction, 5000000 shared by its programs]
+    /// The most states to store [default: 100000000; for source with reduction, 5000000 shared by its programs; for export, 1000000]
     #[arg(long, value_name = "N")]
     max_states: Option<NonZeroUsize>,
     /// The most memory for the states, as 512M or 8G; a bare number is in MiB [default: 4G]

@@ -2,6 +2,7 @@
 
 mod json;
 mod limits;
+mod macrosteps;
 mod progress;
 mod story;
 mod text;
@@ -10,9 +11,9 @@ use crate::arguments::{Source, SummaryFormat};
 use crate::commands::{Accesses, Answer};
 use crate::input::Input;
 use crate::output::{Length, to_stdout};
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
-use limits::LimitOptions;
+pub use limits::LimitOptions;
 use progress::Spinner;
 use story::Story;
 use threadchart_explore::{
@@ -86,7 +87,7 @@ pub fn run(options: &Explore) -> Result<Answer> {
         Model::Statechart(chart) if chart.is_plain() => {
             report.add_programs(chart, options, &spinner)
         }
-        Model::Statechart(_) => bail!("{name} is not a chart of plain regions"),
+        Model::Statechart(chart) => report.add_macrosteps(name, chart, limits, &spinner)?,
         Model::Net(net) => {
             let story = |witness| Story::of_net(net, &witness);
             report.add_commands(name, &Commands::of_net(net), limits, &spinner, story);

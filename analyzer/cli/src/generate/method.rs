@@ -3,16 +3,15 @@
 use super::Generate;
 use crate::arguments::SummaryFormat;
 use crate::commands::{Accesses, Answer};
+use crate::flat::Flattener;
 use crate::input::Input;
 use crate::output::{printable, to_stderr, to_stdout};
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
-use std::borrow::Cow;
 use std::num::NonZeroUsize;
-use threadchart_explore::{Compiled, Flat, Limit, Limits};
+use threadchart_explore::{Limit, Limits};
 use threadchart_generate::{FreeInputs, Method, Request, suite};
-use threadchart_machine::{Mealy, Model};
 
 #[derive(Args)]
 #[command(next_help_heading = "By method")]
@@ -48,7 +47,13 @@ pub fn run(options: &Generate) -> Result<Answer> {
     let request = options.by_method.request()?;
     let input = Input::load(&options.source, Accesses::Synchronising)?;
     let model = input.model();
-    let (flat, note) = flatten(&model, options.by_method.max_states)?;
+    let flattener = Flattener {
+        model: &model,
+        title: options.source.title(),
+        limits: Limits::of_states(options.by_method.max_states.into()),
+    };
+    let (flat, note) = flattener.within_limits()?;
+    let note = note.or(flat.limit.map(incomplete));
     let mut suite = match suite(&flat.machine, &request) {
         Ok(suite) => suite,
         Err(refusal) => {
@@ -73,26 +78,6 @@ pub fn run(options: &Generate) -> Result<Answer> {
     };
     to_stderr("warning", incomplete(limit));
     Ok(Answer::LimitReached)
-}
-
-/// With a note on what a reader of the suite would not expect.
-fn flatten(
-    model: &Model,
-    max_states: NonZeroUsize,
-) -> Result<(Flat<Cow<'_, Mealy>>, Option<String>)> {
-    let (machine, limit, note) = match model {
-        Model::Mealy(machine) => (Cow::Borrowed(machine), None, None),
-        Model::Lts(system) => {
-            let (machine, note) = system.to_mealy_with_note();
-            (Cow::Owned(machine), None, note)
-        }
-        _ => {
-            let compiled = Compiled::new(model).context("this chart cannot be flattened")?;
-            let Flat { machine, limit } = compiled.to_mealy(Limits::of_states(max_states.into()));
-            (Cow::Owned(machine), limit, limit.map(incomplete))
-        }
-    };
-    Ok((Flat { machine, limit }, note))
 }
 
 fn incomplete(limit: Limit) -> String {

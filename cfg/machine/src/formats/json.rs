@@ -10,6 +10,8 @@ struct Document<'a> {
     notes: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     inputs: Option<Vec<&'a str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    semantics: Option<&'static str>,
     states: Vec<State<'a>>,
     variables: Vec<Variable<'a>>,
     transitions: Vec<Transition<'a>>,
@@ -117,6 +119,7 @@ pub fn write_json(chart: &Statechart, out: impl Write) -> io::Result<()> {
             .declared_inputs
             .as_ref()
             .map(|all| all.iter().map(|&it| chart.events[it].as_str()).collect()),
+        semantics: chart.semantics_text(),
         states: states.collect(),
         variables: variables.collect(),
         transitions: transitions.collect(),

@@ -1,8 +1,8 @@
 //! Guards, actions and labels as text. Expressions are valid ECMAScript.
 
 use crate::{
-    Action, Comparison, EventId, Expression, Guard, Operator, Recipient, Sort, StateId, Statechart,
-    Transition, Variable, VariableId,
+    Action, Comparison, EventId, Expression, Guard, Operator, Recipient, Semantics, Sort, StateId,
+    Statechart, Transition, Variable, VariableId,
 };
 
 /// How tightly an operator binds.
@@ -146,6 +146,11 @@ impl Statechart {
                 }
             }
         }
+    }
+
+    /// `None` for the default.
+    pub(super) fn semantics_text(&self) -> Option<&'static str> {
+        (self.semantics == Semantics::W3c).then_some("w3c")
     }
 
     pub(super) fn state_names(&self, states: &[StateId]) -> String {

@@ -3,7 +3,7 @@
 //! Recursion is as deep as the chart, which its readers bound.
 
 use super::{Configuration, Interpreter};
-use crate::{Action, StateId, StateKind, Statechart, Transition, TransitionKind};
+use crate::{Action, Semantics, StateId, StateKind, Statechart, Transition, TransitionKind};
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -33,16 +33,20 @@ impl Interpreter<'_> {
         }
         let targets = self.effective_targets(configuration, &transition.targets);
         let source = transition.source;
+        let is_xor = |state: StateId| self.chart.states[state].kind == StateKind::Xor;
         let may_stay = transition.kind == TransitionKind::Internal || source == Statechart::ROOT;
-        let mut candidates = may_stay
+        let ancestors = self
+            .chart
+            .ancestors(source)
+            .filter(|&it| is_xor(it) || self.chart.semantics == Semantics::Scion);
+        let mut candidates = (may_stay && is_xor(source))
             .then_some(source)
             .into_iter()
-            .chain(self.chart.ancestors(source));
+            .chain(ancestors);
         let domain = candidates.find(|&it| {
-            self.chart.states[it].kind == StateKind::Xor
-                && targets
-                    .iter()
-                    .all(|&target| self.outline.is_within(target, it))
+            targets
+                .iter()
+                .all(|&target| self.outline.is_within(target, it))
         });
         domain.map_or(self.outline.subtree(Statechart::ROOT), |it| {
             self.outline.descendants(it)
@@ -107,7 +111,9 @@ impl<'a> Entry<'a> {
                 .ancestors(target)
                 .take_while(|&it| Some(it) != outer)
             {
-                if !self.insert(ancestor) {
+                if !self.insert(ancestor)
+                    && interpreter.outline.descendants(ancestor) != self.domain
+                {
                     break;
                 }
                 self.add_missing_regions(configuration, ancestor);

@@ -55,6 +55,7 @@ pub fn read_pcml(text: &str) -> Result<Statechart, ReadError> {
     for node in items(&draft, document, "Transitions", "Transition")? {
         add_transition(&mut draft, node, &taken)?;
     }
+    draft.set_semantics(document, document.attribute("Semantics"))?;
     draft.declare_inputs(document.attribute("Inputs"));
     draft.chart.remarks = children(document, "Note")
         .map(|it| Draft::one_line(it.attribute("Text")))

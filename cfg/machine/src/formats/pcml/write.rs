@@ -11,7 +11,9 @@ pub fn write_pcml(chart: &Statechart, out: impl Write) -> io::Result<()> {
         .map(|it| chart.event_names(it));
     Document::write(
         out,
-        Element::new("PcML").with_some("Inputs", inputs),
+        Element::new("PcML")
+            .with_some("Inputs", inputs)
+            .with_some("Semantics", chart.semantics_text()),
         |xml| {
             for note in chart.notes() {
                 xml.leaf(Element::new("Note").with("Text", &note))?;

@@ -4,8 +4,8 @@ use super::quoted;
 use crate::formats::xml_tree::Tree;
 use crate::step::ANY_EVENT;
 use crate::{
-    Action, Effect, EffectKind, EventId, Initial, NameTable, ReadError, Source, State, StateId,
-    StateKind, Statechart, VariableId,
+    Action, Effect, EffectKind, EventId, Initial, NameTable, ReadError, Semantics, Source, State,
+    StateId, StateKind, Statechart, VariableId,
 };
 use roxmltree::Node;
 use rustc_hash::FxHashMap;
@@ -204,6 +204,15 @@ impl<'a> Draft<'a> {
         let mut seen = rustc_hash::FxHashSet::default();
         inputs.retain(|&it| seen.insert(it));
         self.chart.declared_inputs = Some(inputs).filter(|it| !it.is_empty());
+    }
+
+    pub fn set_semantics(&mut self, node: Node, name: Option<&str>) -> Result<(), ReadError> {
+        self.chart.semantics = match name.map(|it| it.trim().to_ascii_lowercase()).as_deref() {
+            None | Some("scion") => Semantics::Scion,
+            Some("w3c") => Semantics::W3c,
+            Some(_) => return Err(self.error(node, "the semantics are `scion` or `w3c`")),
+        };
+        Ok(())
     }
 
     pub fn event(&mut self, node: Node, name: &str) -> Result<EventId, ReadError> {

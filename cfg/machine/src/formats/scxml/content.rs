@@ -139,7 +139,7 @@ fn send<'a>(draft: &mut Draft<'a>, node: Node<'a, 'a>) -> Result<Action, ReadErr
             if !["scxml", NAMESPACE].contains(&processor)
                 && !processor.ends_with("#SCXMLEventProcessor") =>
         {
-            Recipient::Other(target.unwrap_or(processor).into())
+            Recipient::Other(draft.required(node, "target")?.into())
         }
         _ => Recipient::at(target.unwrap_or_default()),
     };

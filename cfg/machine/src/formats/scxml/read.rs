@@ -48,6 +48,7 @@ pub fn read_scxml(text: &str) -> Result<Statechart, ReadError> {
         reader.fill_state(StateId::new(index), node)?;
     }
     let mut draft = reader.draft;
+    draft.set_semantics(document, own(document, "semantics"))?;
     draft.declare_inputs(own(document, "inputs"));
     let notes = document
         .children()

@@ -20,6 +20,7 @@ pub fn write_scxml(chart: &Statechart, out: impl Write) -> io::Result<()> {
     } else {
         element.with("initial", &root.name)
     };
+    element = element.with_some("tc:semantics", chart.semantics_text());
     let inputs = chart
         .declared_inputs
         .as_ref()
