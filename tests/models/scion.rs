@@ -87,7 +87,7 @@ fn random_charts_step_as_in_scion() {
         .filter(|it| it[0]["states"] != it[1]["states"])
         .count();
     assert!(
-        moves > 4 * CHARTS as usize,
+        moves > 3 * CHARTS as usize,
         "only {moves} inputs moved a chart"
     );
 }

@@ -53,7 +53,8 @@ impl Source {
             lines: Default::default(),
         });
         let library = Library::load(&[language], &LibraryConfig::default()).unwrap();
-        let pcfg = threadchart_link::link(Arc::new(workspace), &library, &Default::default());
+        let pcfg =
+            threadchart_link::link(Arc::new(workspace), Arc::new(library), &Default::default());
         Self {
             text,
             pcfg: pcfg.unwrap(),
