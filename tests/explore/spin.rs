@@ -8,8 +8,11 @@ use std::process::Command;
 /// Compiling a verifier takes about a second, so few programs get one unless this variable says more.
 const SEEDS_VARIABLE: &str = "THREADCHART_SPIN_SEEDS";
 
+const ALL_ERRORS: &str = "-c0";
+const FIRST_ERROR: &str = "-c1";
+
 /// The states that Spin stores, and its invalid end states.
-fn spin(tree: &Tree, input: &str) -> [u64; 2] {
+fn spin(tree: &Tree, input: &str, errors: &str) -> [u64; 2] {
     tree.run(&[
         "export",
         input,
@@ -35,7 +38,7 @@ fn spin(tree: &Tree, input: &str) -> [u64; 2] {
     );
     let report = run(
         tree.path("spin/pan").to_str().unwrap(),
-        &["-c0", "-m200000", "-w20", "-n"],
+        &[errors, "-m200000", "-w20", "-n"],
     );
     assert!(!report.contains("max search depth too small"), "{report}");
     [r"(\d+) states, stored", r"errors: (\d+)"].map(|pattern| {
@@ -58,14 +61,16 @@ fn ours(tree: &Tree, input: &str) -> [u64; 2] {
 #[test]
 fn spin_agrees_on_a_net() {
     let tree = Tree::new(&[("net.pnml", PACKING)]);
-    assert_eq!(spin(&tree, "net.pnml"), ours(&tree, "net.pnml"));
+    assert_eq!(spin(&tree, "net.pnml", ALL_ERRORS), ours(&tree, "net.pnml"));
 }
 
 #[test]
 fn spin_agrees_on_the_examples() {
     for example in ["examples/obc-java", "examples/obc-rust"] {
         let tree = Tree::copy_of(&fixture(example));
-        assert_eq!(spin(&tree, ".")[1], ours(&tree, ".")[1], "{example}");
+        // Their state spaces are too large to count without reduction.
+        let [_, errors] = spin(&tree, ".", FIRST_ERROR);
+        explore(&tree, &[]).exits(errors as i32);
     }
 }
 
@@ -77,7 +82,11 @@ fn spin_agrees_on_random_programs() {
         let program = random::program(seed);
         let tree = Tree::new(&[("Main.java", &program)]);
         let ours = ours(&tree, "Main.java");
-        assert_eq!(spin(&tree, "Main.java"), ours, "seed {seed}:\n{program}");
+        assert_eq!(
+            spin(&tree, "Main.java", ALL_ERRORS),
+            ours,
+            "seed {seed}:\n{program}"
+        );
         verdicts[usize::from(ours[1] > 0)] += 1;
     }
     assert!(verdicts.iter().all(|&it| it >= 2), "{verdicts:?}");

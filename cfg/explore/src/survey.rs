@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use std::ops::Range;
 use threadchart_machine::VariableId;
 
-/// The successors of one round should stay in the processors' caches.
-const ROUND_WORDS: usize = 1 << 18;
+/// For the successors of one round: enough to be worth reading each table into the cache.
+const ROUND_WORDS: usize = 1 << 19;
 const SHARES: usize = 32;
 /// A smaller round is not worth sharing out.
 const LEAST_SHARED: usize = 256;

@@ -49,6 +49,9 @@ fn write_part(
 ) -> io::Result<()> {
     let counts = &part.counts;
     let verdict = match (counts.deadlocks, counts.limit) {
+        (0, None) if report.notes.is_some() && counts.proper_ends == 0 => {
+            "no deadlock, as some thread or the environment can always move".to_owned()
+        }
         (0, None) => "no deadlock".to_owned(),
         (0, Some(_)) => "no deadlock so far".to_owned(),
         (count, None) => amount(count, "deadlock"),

@@ -67,6 +67,8 @@ impl Store {
         let arena = &self.arena;
         let tables = self.tables.par_iter_mut().with_max_len(1).enumerate();
         tables.for_each(|(shard, table)| {
+            let words: usize = batches.iter().map(|it| it.0[shard].len()).sum();
+            table.warm(words / arena.words());
             for batch in batches {
                 by_width!(arena.words(), table.insert_all(&batch.0[shard], arena));
             }

@@ -3,9 +3,10 @@
 use super::arena::Arena;
 use super::hash;
 use crate::system::width;
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 const EMPTY: u32 = 0;
+const SLOTS_PER_CACHE_LINE: usize = 16;
 const LEAST_SLOTS: usize = 8;
 /// So many states are looked up together, so that their cache misses overlap.
 const LOOKAHEAD: usize = 64;
@@ -28,6 +29,15 @@ pub(super) struct Table {
 }
 
 impl Table {
+    /// Reads the table into the cache, if so many lookups are to come that it pays: lines come
+    /// about four times as fast in order as at random.
+    pub fn warm(&self, lookups: usize) {
+        let lines = self.slots.iter().step_by(SLOTS_PER_CACHE_LINE);
+        if 4 * lookups > lines.len() {
+            black_box(lines.fold(0, |all, slot| all | slot));
+        }
+    }
+
     pub fn insert_all<const W: usize>(&mut self, states: &[u64], arena: &Arena) {
         let words = width::<W>(arena.words());
         let (mut hashes, mut guesses, mut doubtful) =
