@@ -166,14 +166,13 @@ impl<'a> Parser<'a> {
                     return Err(self.tokens.expected("`=`"));
                 }
                 let value = self.value("a value")?;
+                let is_label = key == "label" || key == "xlabel" && attributes.label.is_none();
                 match &*key {
-                    "label" | "xlabel" if !value.text().trim().is_empty() => {
-                        if key == "label" || attributes.label.is_none() {
-                            attributes.label = Some(self.graph.labels.len());
-                            self.graph.labels.push(value);
-                        }
+                    _ if is_label && value.text().trim().is_empty() => attributes.label = None,
+                    _ if is_label => {
+                        attributes.label = Some(self.graph.labels.len());
+                        self.graph.labels.push(value);
                     }
-                    "label" => attributes.label = None,
                     "style" => attributes.is_invisible = value.text().contains("invis"),
                     "initial" => attributes.is_initial = value.text() == "true",
                     _ => {}
