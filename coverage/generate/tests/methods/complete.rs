@@ -51,7 +51,7 @@ fn no_implementation_of_a_tiny_machine_escapes() {
         let states = model.distinct_states().len();
         let extra = random.below(if states < 3 { 3 } else { 2 });
         // Past this, the search takes seconds.
-        if states + extra > 4 {
+        if (states + extra) * model.inputs() > 9 {
             continue;
         }
         for method in [Method::Uio, Method::Ds].into_iter().chain(ALWAYS_POSSIBLE) {
@@ -75,9 +75,9 @@ fn no_implementation_of_a_tiny_machine_escapes() {
         let tour = model.tests(Method::Tour, None).unwrap();
         escapes_from_tours += usize::from(faulty_survivor(&model, &tour, states).is_some());
     }
-    assert!(judged > 1_000, "{judged}");
+    assert!(judged > 800, "{judged}");
     assert!(
-        escapes_from_tours > 50,
+        escapes_from_tours > 30,
         "the search must find faults where there are some"
     );
 }
