@@ -57,6 +57,8 @@ struct Report {
     notes: Option<Vec<String>>,
     /// Programs that did not fit in the statechart.
     left_out: usize,
+    /// Whether --max-count applies.
+    limits_counts: bool,
 }
 
 struct Part {
@@ -80,6 +82,7 @@ pub fn run(options: &Explore) -> Result<Answer> {
         parts: Vec::new(),
         notes: None,
         left_out: 0,
+        limits_counts: matches!(&*model, Model::Statechart(chart) if chart.is_plain()),
     };
     let limits = options.limits.or_states(DEFAULT_STATES);
     let name = options.source.title();

@@ -84,7 +84,12 @@ fn shortfall(report: &Report, part: &Part, limit: Limit) -> String {
         Limit::Memory => "--max-memory",
         Limit::Count(_) => {
             let counter = part.counter.as_deref().unwrap_or("a counter");
-            return format!("runs in which {counter} grows past --max-count were not followed.");
+            let bound = if report.limits_counts {
+                "--max-count"
+            } else {
+                "what a variable can hold"
+            };
+            return format!("runs in which {counter} grows past {bound} were not followed.");
         }
     };
     let covered = match (report.reduction, part.counts.depth) {
