@@ -25,8 +25,12 @@ pub enum Command {
     Check(Check),
     /// List what tests must exercise
     Requirements(Requirements),
-    /// Write the parallel control-flow graph or the statechart
-    Export(Export),
+    /// Write a program or a model as a graph, a statechart, a flat machine or a net
+    Export(crate::export::Export),
+    /// Count the states of a program or a model, and find its deadlocks
+    Explore(crate::explore::Explore),
+    /// Write test cases for a model or a program
+    Generate(crate::generate::Generate),
     /// Show a rule's page, or list the rules
     Explain { rule: Option<String> },
     /// Write a shell's completion script
@@ -89,21 +93,6 @@ pub struct Requirements {
 }
 
 #[derive(Args)]
-pub struct Export {
-    /// The file format
-    #[arg(long, value_enum)]
-    pub format: ExportFormat,
-    /// What to write [default: statechart for pcml and scxml, otherwise pcfg]
-    #[arg(long, value_enum)]
-    pub view: Option<View>,
-    /// Write to this file, not to standard output
-    #[arg(short, long, value_name = "FILE")]
-    pub out: Option<PathBuf>,
-    #[command(flatten)]
-    pub source: Source,
-}
-
-#[derive(Args)]
 #[command(next_help_heading = "Criteria")]
 pub struct Criteria {
     /// Coverage criteria, separated by commas [default: the first five]
@@ -122,7 +111,7 @@ pub struct Criteria {
 pub struct Source {
     /// Source files and folders
     #[arg(value_name = "PATH", default_value = ".")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// Only this thread: its name, a part of it, or FILE:LINE of its start; may be repeated
     #[arg(long = "thread", value_name = "NAME")]
     pub threads: Vec<String>,
@@ -175,21 +164,6 @@ pub enum ListFormat {
     Csv,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ExportFormat {
-    Json,
-    Dot,
-    Mermaid,
-    Pcml,
-    Scxml,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum View {
-    Pcfg,
-    Statechart,
-}
-
 impl FailOn {
     pub fn is_met_by(self, severity: Severity) -> bool {
         match self {
@@ -220,6 +194,19 @@ impl Source {
         paths.collect::<Vec<_>>().join(" ")
     }
 
+    /// The first flag given that makes sense only for source.
+    pub fn first_flag(&self) -> Option<&'static str> {
+        let flags = [
+            ("--thread", !self.threads.is_empty()),
+            ("--object", !self.objects.is_empty()),
+            ("--entry", self.entry.is_some()),
+            ("--features", self.features.is_some()),
+            ("--no-default-features", self.no_default_features),
+            ("--cfg", !self.cfgs.is_empty()),
+        ];
+        flags.into_iter().find(|flag| flag.1).map(|flag| flag.0)
+    }
+
     pub fn input(&self) -> Input {
         // As for Cargo, commas or spaces separate features.
         let split = |lists: &Vec<String>| {
@@ -240,7 +227,7 @@ impl Source {
     }
 }
 
-fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
+pub fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
     let values = Criterion::ALL
         .map(|criterion| PossibleValue::new(criterion.name()).help(criterion.summary()));
     PossibleValuesParser::new(values).try_map(|name| name.parse())

@@ -5,7 +5,12 @@ mod arguments;
 mod check;
 mod commands;
 mod explain;
+mod explore;
+mod export;
 mod findings;
+mod flat;
+mod generate;
+mod input;
 mod output;
 mod summary;
 
@@ -32,7 +37,14 @@ fn main() -> ExitCode {
         Ok(Answer::LimitReached) => ExitCode::from(3),
         Err(error) => {
             output::to_stderr("error", format_args!("{error:#}"));
-            ExitCode::from(2)
+            let cause = error.downcast_ref::<threadchart_session::Error>();
+            ExitCode::from(
+                if error.is::<flat::TooLarge>() || cause.is_some_and(|it| it.is_limit()) {
+                    3
+                } else {
+                    2
+                },
+            )
         }
     }
 }

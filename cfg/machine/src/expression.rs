@@ -1,6 +1,6 @@
 //! Integer expressions, guards and assignments.
 
-use crate::{StateId, VariableId};
+use crate::{EventId, StateId, VariableId};
 use std::ops::Not;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,9 +9,35 @@ pub enum Expression {
     Variable(VariableId),
     Add(Box<[Expression; 2]>),
     Subtract(Box<[Expression; 2]>),
+    /// Never in a plain chart.
+    Apply(Operator, Box<[Expression; 2]>),
+    /// The first if the guard holds, else the second. Never in a plain chart.
+    Choose(Box<Guard>, Box<[Expression; 2]>),
 }
 
+/// Each means what it does in ECMAScript.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Multiply,
+    /// A fault if it leaves a remainder.
+    Divide,
+    DivideDown,
+    DivideUp,
+    DivideTowardZero,
+    Remainder,
+    Power,
+    Minimum,
+    Maximum,
+    /// The absolute value of the difference.
+    Distance,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     NotEqual,
@@ -40,6 +66,18 @@ pub enum Action {
         then: Vec<Action>,
         otherwise: Vec<Action>,
     },
+    /// Never in a plain chart.
+    Send(EventId, Recipient),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Recipient {
+    /// The chart itself, within this macrostep: SCXML's `raise`.
+    Internal,
+    /// The chart itself, after this macrostep and before the next input.
+    Own,
+    /// Whatever has this address.
+    Other(Box<str>),
 }
 
 impl Guard {
@@ -83,6 +121,19 @@ impl Not for Guard {
             Self::Not(inner) => *inner,
             Self::All(parts) => Self::any(parts.into_iter().map(Not::not)),
             Self::Any(parts) => Self::all(parts.into_iter().map(Not::not)),
+        }
+    }
+}
+
+impl Comparison {
+    pub fn holds(self, left: i64, right: i64) -> bool {
+        match self {
+            Self::Equal => left == right,
+            Self::NotEqual => left != right,
+            Self::Less => left < right,
+            Self::LessOrEqual => left <= right,
+            Self::Greater => left > right,
+            Self::GreaterOrEqual => left >= right,
         }
     }
 }

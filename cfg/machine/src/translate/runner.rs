@@ -1,7 +1,7 @@
 //! How a thread begins, and how many regions it gets.
 
 use super::step::Routine;
-use threadchart_ir::Flags;
+use threadchart_ir::{Flags, FunctionRef};
 use threadchart_pcfg::{Instances, ObjectId, Pcfg, Standing, ThreadId, ThreadKind};
 
 const MOST_INSTANCES: usize = 8;
@@ -20,6 +20,8 @@ pub(super) struct Runner {
     pub is_capped: bool,
     pub executor: Option<ObjectId>,
     pub precedence: Precedence,
+    /// The other threads end with it.
+    pub ends_process: bool,
 }
 
 /// The order in which threads get their share of the budget.
@@ -72,6 +74,7 @@ impl Runner {
             instances,
             is_capped: wanted != Some(instances),
             executor: thread.executor,
+            ends_process: ends_process(pcfg, id),
             precedence: match thread.kind {
                 ThreadKind::Callback if synchronises(pcfg, id) => Precedence::Callback,
                 ThreadKind::Callback => Precedence::QuietCallback,
@@ -89,6 +92,11 @@ impl Runner {
                 let is_written = !pcfg.workspace.function(it).flags.contains(Flags::SYNTHETIC);
                 is_written && pcfg.standing(it) == Standing::Required
             });
+        Self::of_functions(pcfg, functions)
+    }
+
+    /// Calls any of the functions directly.
+    pub fn of_functions(pcfg: &Pcfg, functions: impl Iterator<Item = FunctionRef>) -> Self {
         let routines = functions.map(|function| Routine {
             function,
             frame: pcfg.frames_of(function).first().copied(),
@@ -110,9 +118,21 @@ impl Runner {
             instances: 1,
             is_capped: false,
             executor: None,
+            ends_process: false,
             precedence: Precedence::Thread,
         }
     }
+}
+
+/// A test's harness does not wait for the threads that the test leaves behind.
+fn ends_process(pcfg: &Pcfg, id: ThreadId) -> bool {
+    let thread = &pcfg.threads[id];
+    let mut files = thread
+        .entries
+        .iter()
+        .map(|&it| &pcfg.workspace.files[pcfg.frames[it].function.file]);
+    thread.kind == ThreadKind::Main
+        && (pcfg.is_test_thread(id) || files.any(|it| it.language.drops_values()))
 }
 
 pub(super) fn synchronises(pcfg: &Pcfg, thread: ThreadId) -> bool {
