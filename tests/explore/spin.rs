@@ -12,16 +12,9 @@ const ALL_ERRORS: &str = "-c0";
 const FIRST_ERROR: &str = "-c1";
 
 /// The states that Spin stores, and its invalid end states.
-fn spin(tree: &Tree, input: &str, errors: &str) -> [u64; 2] {
-    tree.run(&[
-        "export",
-        input,
-        "--format",
-        "promela",
-        "--out",
-        "spin/model.pml",
-    ])
-    .exits(0);
+fn spin(tree: &Tree, input: &[&str], errors: &str) -> [u64; 2] {
+    let export = ["export", "--format", "promela", "--out", "spin/model.pml"];
+    tree.run(&[&export, input].concat()).exits(0);
     let run = |program: &str, arguments: &[&str]| {
         Outcome::of(
             Command::new(program)
@@ -61,16 +54,21 @@ fn ours(tree: &Tree, input: &str) -> [u64; 2] {
 #[test]
 fn spin_agrees_on_a_net() {
     let tree = Tree::new(&[("net.pnml", PACKING)]);
-    assert_eq!(spin(&tree, "net.pnml", ALL_ERRORS), ours(&tree, "net.pnml"));
+    assert_eq!(
+        spin(&tree, &["net.pnml"], ALL_ERRORS),
+        ours(&tree, "net.pnml")
+    );
 }
 
 #[test]
 fn spin_agrees_on_the_examples() {
     for example in ["examples/obc-java", "examples/obc-rust"] {
         let tree = Tree::copy_of(&fixture(example));
-        // Their state spaces are too large to count without reduction.
-        let [_, errors] = spin(&tree, ".", FIRST_ERROR);
-        explore(&tree, &[]).exits(errors as i32);
+        // Their state spaces are too large to count without reduction. Without data each has a
+        // deadlock, which ends the search early.
+        let coarse = [".", "--no-data"];
+        let [_, errors] = spin(&tree, &coarse, FIRST_ERROR);
+        explore(&tree, &coarse).exits(errors as i32);
     }
 }
 
@@ -83,7 +81,7 @@ fn spin_agrees_on_random_programs() {
         let tree = Tree::new(&[("Main.java", &program)]);
         let ours = ours(&tree, "Main.java");
         assert_eq!(
-            spin(&tree, "Main.java", ALL_ERRORS),
+            spin(&tree, &["Main.java"], ALL_ERRORS),
             ours,
             "seed {seed}:\n{program}"
         );

@@ -4,6 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use std::path::PathBuf;
 use threadchart_criteria::Criterion;
+use threadchart_machine::Tracking;
 use threadchart_pcfg::Severity;
 use threadchart_session::Input;
 
@@ -86,6 +87,9 @@ pub struct Requirements {
     /// How to print them
     #[arg(long, value_enum, default_value_t = ListFormat::Text)]
     pub format: ListFormat,
+    /// Explore each program's states, and mark what no run can meet as infeasible
+    #[arg(long)]
+    pub prove: bool,
     #[command(flatten)]
     pub criteria: Criteria,
     #[command(flatten)]
@@ -121,6 +125,9 @@ pub struct Source {
     /// Only this program: a main or a test
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
+    /// In the statechart of export, explore and generate, track no flags or counters: fewer states, more false runs
+    #[arg(long)]
+    no_data: bool,
     /// Cargo features that are on, with the default ones; all others are off
     #[arg(short = 'F', long, value_name = "LIST")]
     features: Option<Vec<String>>,
@@ -200,11 +207,19 @@ impl Source {
             ("--thread", !self.threads.is_empty()),
             ("--object", !self.objects.is_empty()),
             ("--entry", self.entry.is_some()),
+            ("--no-data", self.no_data),
             ("--features", self.features.is_some()),
             ("--no-default-features", self.no_default_features),
             ("--cfg", !self.cfgs.is_empty()),
         ];
         flags.into_iter().find(|flag| flag.1).map(|flag| flag.0)
+    }
+
+    pub fn tracking(&self) -> Tracking {
+        match self.no_data {
+            true => Tracking::ControlOnly,
+            false => Tracking::Data,
+        }
     }
 
     pub fn input(&self) -> Input {

@@ -155,6 +155,13 @@ fn requirements(options: &Requirements) -> Result<&'static Analysis> {
     let (analysis, selection) = load(&options.source, Accesses::Plain)?;
     let pcfg = &analysis.pcfg;
     let listed = criteria::requirements(pcfg, &request(&options.criteria, selection)).leak();
+    if options.prove {
+        threadchart_generate::cases::prove(
+            &machine::Charter::new(pcfg),
+            listed,
+            &Default::default(),
+        );
+    }
     to_stdout(|out| match options.format {
         ListFormat::Text => criteria::write_text(pcfg, listed, out),
         ListFormat::Json => criteria::write_json(pcfg, listed, out),

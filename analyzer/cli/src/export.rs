@@ -70,7 +70,7 @@ pub fn run(options: &Export) -> Result<Answer> {
     // As for `analyze --out`, so that both write the same files.
     let input = Input::load(&options.source, Accesses::Plain)?;
     match (&input, options.view) {
-        (Input::Program(analysis, selection), None | Some(View::Pcfg)) if is_picture => {
+        (Input::Program(analysis, selection, _), None | Some(View::Pcfg)) if is_picture => {
             let pcfg = &analysis.pcfg;
             options.write(|out| match options.format {
                 Format::Json => draw::write_json(pcfg, selection, &analysis.file_gaps(), out),

@@ -4,12 +4,12 @@ use crate::arguments::Source;
 use crate::commands::{self, Accesses, Answer};
 use anyhow::{Result, bail};
 use std::borrow::Cow;
-use threadchart_machine::{Model, statechart};
+use threadchart_machine::{Charter, Model, Tracking};
 use threadchart_pcfg::Selection;
 use threadchart_session::{Analysis, ModelFile};
 
 pub enum Input {
-    Program(&'static Analysis, Selection),
+    Program(&'static Analysis, Selection, Tracking),
     File(Box<ModelFile>),
 }
 
@@ -17,7 +17,7 @@ impl Input {
     pub fn load(source: &Source, accesses: Accesses) -> Result<Self> {
         let Some(file) = ModelFile::load(&source.paths)? else {
             let (analysis, selection) = commands::load(source, accesses)?;
-            return Ok(Self::Program(analysis, selection));
+            return Ok(Self::Program(analysis, selection, source.tracking()));
         };
         if let Some(flag) = source.first_flag() {
             bail!(
@@ -32,8 +32,9 @@ impl Input {
     /// That of a program is its statechart, which each call makes anew.
     pub fn model(&self) -> Cow<'_, Model> {
         match self {
-            Self::Program(analysis, selection) => {
-                Cow::Owned(Model::Statechart(statechart(&analysis.pcfg, selection)))
+            Self::Program(analysis, selection, tracking) => {
+                let charter = Charter::tracking(&analysis.pcfg, *tracking);
+                Cow::Owned(Model::Statechart(charter.whole(selection).chart))
             }
             Self::File(file) => Cow::Borrowed(&file.model),
         }
@@ -42,7 +43,7 @@ impl Input {
     /// `answer`, unless a source file was past a limit.
     pub fn qualify(&self, answer: Answer) -> Answer {
         match self {
-            Self::Program(analysis, _) => answer.unless_limited(analysis),
+            Self::Program(analysis, ..) => answer.unless_limited(analysis),
             Self::File(_) => answer,
         }
     }

@@ -18,6 +18,8 @@ pub struct Requirement {
     /// For the criteria within a function.
     pub walk: Option<Walk>,
     pub status: Status,
+    /// Why it stays open, if a proof that it is infeasible was asked for.
+    pub unproved: Option<&'static str>,
     /// No entry reaches it.
     pub unreached: bool,
     /// A lock pair in which one section writes what the other touches.

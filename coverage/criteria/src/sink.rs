@@ -66,6 +66,7 @@ impl Sink {
                     via: details.via,
                     walk: details.walk,
                     status,
+                    unproved: None,
                     unreached,
                     conflict: details.conflict,
                     description: details.description,

@@ -24,7 +24,7 @@ pub(super) fn write(report: &Report, length: Length, out: &mut impl Write) -> io
     if let Some(notes) = &report.notes {
         remarks.push(match report.total(|it| it.deadlocks) {
             0 => "The verdict is of the model, and counts only states in which no thread at all can move.",
-            _ => "The verdict is of the model, whose branches are free choices: the program's data may rule a run out.",
+            _ => "The verdict is of the model, which knows only flags and small counters: other data may rule a run out.",
         });
         remarks.extend(notes.iter().map(String::as_str));
     }

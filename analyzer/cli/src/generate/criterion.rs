@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use std::path::PathBuf;
 use threadchart_criteria::{self as criteria, Criterion, LockPairs, Request};
-use threadchart_generate::cases::{cases, is_supported};
+use threadchart_generate::cases::{cases, is_supported, prove};
 use threadchart_machine::{Charter, write_scxml};
 
 #[derive(Args)]
@@ -19,6 +19,9 @@ pub struct ByCriterion {
     /// Meet this criterion on a source program
     #[arg(long, group = "aim", value_parser = criterion_parser())]
     pub criterion: Option<Criterion>,
+    /// Try to prove each requirement that gets no case infeasible
+    #[arg(long, requires = "criterion")]
+    prove: bool,
     /// Require only the lock pairs in which one section writes what the other touches
     #[arg(long, requires = "criterion")]
     conflicts_only: bool,
@@ -42,7 +45,7 @@ pub fn run(options: &Generate, criterion: Criterion) -> Result<Answer> {
     }
     let own = &options.by_criterion;
     let input = Input::load(&options.source, Accesses::Plain)?;
-    let Input::Program(analysis, selection) = &input else {
+    let Input::Program(analysis, selection, tracking) = &input else {
         bail!(
             "--criterion applies to source; for a model such as {}, use --method",
             options.source.title()
@@ -59,12 +62,15 @@ pub fn run(options: &Generate, criterion: Criterion) -> Result<Answer> {
         },
     };
     let pcfg = &analysis.pcfg;
-    let requirements = criteria::requirements(pcfg, &request);
-    let charter = Charter::new(pcfg);
-    let suite = cases(&charter, selection, &requirements);
+    let mut requirements = criteria::requirements(pcfg, &request);
+    let charter = Charter::tracking(pcfg, *tracking);
+    let suite = cases(&charter, &requirements);
+    if own.prove {
+        prove(&charter, &mut requirements, &suite.covered());
+    }
     if let Some(folder) = &own.charts {
         for index in 0..suite.charts.len() {
-            let chart = suite.chart(index, &charter, selection).chart;
+            let chart = suite.chart(index, &charter).chart;
             to_file(&folder.join(format!("chart-{}.scxml", index + 1)), |out| {
                 write_scxml(&chart, out)
             })?;
@@ -75,6 +81,7 @@ pub fn run(options: &Generate, criterion: Criterion) -> Result<Answer> {
         criterion,
         requirements: &requirements,
         suite: &suite,
+        flat: suite.flat_visits(&charter),
     };
     to_stdout(|out| match options.format {
         SummaryFormat::Text => report.write_text(Length::of(own.verbose), out),

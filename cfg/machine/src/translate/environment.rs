@@ -26,6 +26,8 @@ pub(super) struct Missing {
     pub calls: bool,
     /// Which caller a callee returns to.
     pub returns: bool,
+    /// What recursive calls do.
+    pub recursion: bool,
 }
 
 impl Missing {

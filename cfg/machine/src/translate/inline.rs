@@ -66,6 +66,11 @@ impl<'a> Inliner<'a> {
         }
     }
 
+    /// Whether some cleanup after an exception, in what it has inlined so far, is not all there.
+    pub fn lacks_runs(&self) -> bool {
+        self.scripts.values().any(|it| it.lacks_runs)
+    }
+
     fn script(&mut self, routine: Routine) -> Rc<Script> {
         let entry = self.scripts.entry(routine);
         Rc::clone(entry.or_insert_with(|| Rc::new(Script::new(self.scope, routine))))

@@ -1,5 +1,7 @@
 //! The frames, objects and threads that a chart has to show.
 
+use super::data::Data;
+use super::envelope::Envelope;
 use super::focus::Focus;
 use super::step::{Objects, Threads};
 use fixedbitset::FixedBitSet;
@@ -8,17 +10,22 @@ use threadchart_pcfg::{EventKind, FrameId, ObjectId, Pcfg, Selection, ThreadId};
 pub(super) struct Scope<'a> {
     pub pcfg: &'a Pcfg,
     selection: &'a Selection,
+    pub data: &'a Data,
     pub focus: Option<&'a Focus>,
+    /// With one, the chart must have every run of the program.
+    pub envelope: Option<&'a Envelope>,
     /// The frames that lead to something selected, where the selection is narrowed.
     leading: Option<FixedBitSet>,
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(pcfg: &'a Pcfg, selection: &'a Selection) -> Self {
+    pub fn new(pcfg: &'a Pcfg, selection: &'a Selection, data: &'a Data) -> Self {
         let mut scope = Self {
             pcfg,
             selection,
+            data,
             focus: None,
+            envelope: None,
             leading: None,
         };
         if !selection.is_all() {
@@ -32,6 +39,10 @@ impl<'a> Scope<'a> {
         self.is_in_focus(frame) || self.matters(frame)
     }
 
+    pub fn is_envelope(&self) -> bool {
+        self.envelope.is_some()
+    }
+
     pub fn is_in_focus(&self, frame: FrameId) -> bool {
         self.focus.is_some_and(|it| it.frames.contains(&frame))
     }
@@ -40,13 +51,15 @@ impl<'a> Scope<'a> {
     pub fn matters(&self, frame: FrameId) -> bool {
         match &self.leading {
             Some(leading) => leading[frame.index()],
-            None => self.pcfg.frames[frame].synchronises,
+            None => self.pcfg.frames[frame].synchronises || self.data.involves(frame),
         }
     }
 
     pub fn objects(&self, objects: &[ObjectId]) -> Objects {
         let shown = |&it: &ObjectId| {
-            self.pcfg.objects[it].kind.synchronises() && self.selection.has_object(it)
+            self.pcfg.objects[it].kind.synchronises()
+                && self.selection.has_object(it)
+                && self.envelope.is_none_or(|envelope| envelope.shows(it))
         };
         objects.iter().copied().filter(shown).collect()
     }

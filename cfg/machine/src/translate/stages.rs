@@ -1,12 +1,16 @@
 //! Breaks the events of each instruction into atomic stages.
 
+use super::data::{Assignment, Hook, Term, Test, append};
 use super::drain::Drain;
 use super::scope::Scope;
 use super::step::{Objects, Operation, Outcome, Routine, Step, Verdict};
 use super::verdict::Signs;
+use super::weave::weave;
 use std::collections::BTreeMap;
 use threadchart_ir::{Body, InstructionId, Op};
-use threadchart_pcfg::{Action, Event, EventKind, FrameId, ObjectKind, Runs, Waits};
+use threadchart_pcfg::{
+    Action, Basis, Event, EventKind, FlowGraph, FrameId, Loops, ObjectKind, Runs, Waits,
+};
 
 /// All that threads can see of one instruction.
 #[derive(Debug, Default)]
@@ -25,12 +29,34 @@ pub(super) struct Choice {
     pub to: usize,
     /// Its instruction, if that is not the one whose stage this is.
     pub site: Option<InstructionId>,
+    pub test: Option<Term>,
+    pub assignments: Vec<Assignment>,
+}
+
+impl Choice {
+    pub fn assigning(assignments: &[Assignment], to: usize) -> Self {
+        let mut choice = pass(to);
+        append(&mut choice.assignments, assignments);
+        choice
+    }
+
+    /// It only assigns.
+    pub fn is_silent(&self) -> bool {
+        matches!(self.step, Step::Pass) && self.test.is_none() && !self.assignments.is_empty()
+    }
 }
 
 impl Stages {
-    pub fn only_releases(&self) -> bool {
+    pub fn is_silent(&self) -> bool {
+        matches!(&self.stages[..], [only] if only.iter().all(Choice::is_silent))
+    }
+
+    /// It only releases or assigns.
+    pub fn is_unobtrusive(&self) -> bool {
         let mut choices = self.stages.iter().flatten();
-        choices.all(|it| matches!(it.step, Step::Operation(Operation::Release(_), _)))
+        choices.all(|it| {
+            it.is_silent() || matches!(it.step, Step::Operation(Operation::Release(_), _))
+        })
     }
 
     pub fn can_fail(&self) -> bool {
@@ -40,8 +66,12 @@ impl Stages {
 }
 
 /// The instructions of a frame that have any stage.
-pub(super) fn stages_of(scope: &Scope, frame: FrameId) -> BTreeMap<InstructionId, Stages> {
-    let frame = &scope.pcfg.frames[frame];
+pub(super) fn stages_of(
+    scope: &Scope,
+    id: FrameId,
+    graph: &FlowGraph,
+) -> BTreeMap<InstructionId, Stages> {
+    let frame = &scope.pcfg.frames[id];
     let workspace = &scope.pcfg.workspace;
     let body = &workspace.function(frame.function).body;
     let channels_close = workspace.files[frame.function.file].language.drops_values();
@@ -56,6 +86,8 @@ pub(super) fn stages_of(scope: &Scope, frame: FrameId) -> BTreeMap<InstructionId
     let built = work.into_iter().map(|(at, (drain, events))| {
         let mut builder = Builder {
             scope,
+            frame: id,
+            at,
             body,
             events,
             channels_close,
@@ -64,18 +96,22 @@ pub(super) fn stages_of(scope: &Scope, frame: FrameId) -> BTreeMap<InstructionId
         builder.instruction(drain);
         (at, builder.built)
     });
-    built.filter(|(_, it)| !it.stages.is_empty()).collect()
+    let mut all = built.filter(|(_, it)| !it.stages.is_empty()).collect();
+    weave(scope, id, graph, &mut all);
+    all
 }
 
 struct Builder<'a> {
     scope: &'a Scope<'a>,
+    frame: FrameId,
+    at: InstructionId,
     body: &'a Body,
     events: &'a [Event],
     channels_close: bool,
     built: Stages,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     fn instruction(&mut self, drain: Option<Drain>) {
         let calls_are_done = drain.is_some_and(|drain| self.drain(drain));
         let mut has_waited = false;
@@ -83,7 +119,32 @@ impl Builder<'_> {
         for event in self.events {
             match &event.kind {
                 EventKind::Call { .. } if calls_are_done => {}
+                // Unseen code may have an implementation of its own.
+                EventKind::Call {
+                    targets,
+                    runs: Runs::Once,
+                } if event.basis != Basis::Known && self.scope.is_envelope() => {
+                    self.call(targets, Runs::AtMostOnce);
+                }
+                // A library may run several of them, where a call in the source runs one.
+                EventKind::Call { targets, .. }
+                    if self.scope.is_envelope()
+                        && targets.len() > 1
+                        && !self.names_all(targets) =>
+                {
+                    self.call(targets, Runs::Repeatedly);
+                }
                 EventKind::Call { targets, runs } => self.call(targets, *runs),
+                // A pool may start its hooks along with its task.
+                EventKind::Spawn { threads } if self.scope.is_envelope() && threads.len() > 1 => {
+                    for &thread in threads {
+                        let next = self.next_stage() + 1;
+                        let step = Step::Spawn([thread].into_iter().collect());
+                        self.built
+                            .stages
+                            .push(vec![Choice { step, ..pass(next) }, pass(next)]);
+                    }
+                }
                 EventKind::Operation {
                     action: Action::Suspend | Action::Wait(_) | Action::Resume,
                     ..
@@ -107,10 +168,14 @@ impl Builder<'_> {
                     waits,
                 } if !self.scope.threads(threads).is_empty() => {
                     first_join.get_or_insert(self.next_stage());
+                    // A loop over handles is sure to have joined all only once it is over.
+                    let is_gradual =
+                        self.scope.is_envelope() && Loops::of(self.body).around(self.at).is_some();
+                    let all = *all && !is_gradual;
                     self.fallible(outcomes(*waits, false), Signs::BOOLEAN, |outcome| {
                         Step::Join {
                             threads: threads.clone(),
-                            all: *all,
+                            all,
                             outcome,
                         }
                     });
@@ -192,6 +257,12 @@ impl Builder<'_> {
             } else {
                 Signs::EITHER
             };
+            // A waiter can wake for no reason.
+            let waits = if enlists && self.scope.is_envelope() {
+                Waits::Timed
+            } else {
+                waits
+            };
             self.fallible(outcomes(waits, false), signs, |outcome| {
                 Step::Operation(Operation::Wait(outcome), objects.clone())
             });
@@ -207,11 +278,18 @@ impl Builder<'_> {
         // With a predicate, as in `wait_while`, it waits any number of times.
         if enlists && self.repeated_callees().next().is_some() {
             let after = self.next_stage();
+            let predicate = self.test(Test::Waits(self.at)).filter(|_| first > 0);
+            let again = first - usize::from(predicate.is_some());
+            self.built.stages[first][0].test = predicate.cloned();
             let choices = self.built.stages[first..].iter_mut().flatten();
             choices
                 .filter(|it| it.to == after)
-                .for_each(|it| it.to = first);
-            self.built.stages[first].push(pass(after));
+                .for_each(|it| it.to = again);
+            let test = predicate.map(|it| !it.clone());
+            self.built.stages[first].push(Choice {
+                test,
+                ..pass(after)
+            });
         }
     }
 
@@ -247,7 +325,19 @@ impl Builder<'_> {
         has_body
     }
 
-    fn call(&mut self, targets: &[FrameId], runs: Runs) {
+    fn call(&mut self, targets: &[FrameId], mut runs: Runs) {
+        // The wait that follows comes back to ask its predicate again.
+        if runs == Runs::Repeatedly && self.test(Test::Waits(self.at)).is_some() {
+            runs = Runs::Once;
+        }
+        let count = self
+            .test(Test::Repeats(self.at))
+            .filter(|_| runs == Runs::Repeatedly);
+        if count.is_some() {
+            let reset = self.scope.data.assignments(self.frame, Hook::Loop(self.at));
+            let reset = Choice::assigning(reset, self.next_stage() + 1);
+            self.built.stages.push(vec![reset]);
+        }
         let own = self.next_stage();
         let to = if runs == Runs::Repeatedly {
             own
@@ -260,9 +350,28 @@ impl Builder<'_> {
         }
         if runs != Runs::Once {
             choices.retain(|it| matches!(it.step, Step::Call(_)));
-            choices.push(pass(own + 1));
+            choices.iter_mut().for_each(|it| it.test = count.cloned());
+            let test = count.map(|it| !it.clone());
+            choices.push(Choice {
+                test,
+                ..pass(own + 1)
+            });
         }
         self.built.stages.push(choices);
+    }
+
+    /// Whether the instruction calls each of the frames by its name.
+    fn names_all(&self, targets: &[FrameId]) -> bool {
+        let pcfg = self.scope.pcfg;
+        let name = self.body.instructions[self.at].op.method().map(|it| it.1);
+        let mut functions = targets
+            .iter()
+            .map(|&it| pcfg.workspace.function(pcfg.frames[it].function));
+        functions.all(|it| Some(it.name) == name)
+    }
+
+    fn test(&self, test: Test) -> Option<&'a Term> {
+        self.scope.data.test(self.frame, test)
     }
 
     /// A choice for each target that is inlined, and one for all the others; none if none is inlined.
@@ -335,6 +444,8 @@ fn pass(to: usize) -> Choice {
         verdict: None,
         to,
         site: None,
+        test: None,
+        assignments: Vec::new(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a thread does between two of its states.
 
+use super::data::{Assignment, Slot, Term};
 use super::trace::Passage;
 use smallvec::SmallVec;
 use threadchart_ir::{FunctionRef, InstructionId};
@@ -24,6 +25,11 @@ pub(super) struct Act {
     pub passages: SmallVec<[Passage; 2]>,
     /// The instruction of the step.
     pub site: Option<InstructionId>,
+    /// It is taken only if this, asked before the assignments, may be other than 0.
+    pub test: Option<Term>,
+    pub assignments: Vec<Assignment>,
+    /// The thread's own slots that no later step reads.
+    pub cleared: Vec<Slot>,
 }
 
 #[derive(Clone, Debug)]
@@ -111,6 +117,9 @@ impl From<Step> for Act {
             memory: Memory::Keep,
             passages: SmallVec::new(),
             site: None,
+            test: None,
+            assignments: Vec::new(),
+            cleared: Vec::new(),
         }
     }
 }
@@ -121,6 +130,10 @@ impl Act {
             Passage::Edge(_, _, kind) => Some(kind),
             _ => None,
         })
+    }
+
+    pub fn has_data(&self) -> bool {
+        self.test.is_some() || !self.assignments.is_empty()
     }
 
     pub fn throws(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What the transitions of a program's chart stand for in the source.
 
-use crate::{Guard, StateId, Statechart};
+use crate::{Guard, StateId, Statechart, VariableId};
 use smallvec::SmallVec;
 use std::ops::Range;
 use threadchart_ir::{FunctionRef, IndexVec, Location, ids};
@@ -82,7 +82,11 @@ pub enum Deed {
     },
     /// Takes one of the locks back after a wait.
     Retakes(Vec<Resource>),
-    Sends(Resource),
+    Sends {
+        channel: Resource,
+        /// Counts the messages ahead of it. A rendezvous has none.
+        backlog: Option<VariableId>,
+    },
     /// Takes back a message that it offered.
     Withdraws(Resource),
     Receives(Resource),

@@ -105,6 +105,14 @@ impl Track {
         leaving(&self.arcs, spot)
     }
 
+    pub fn arcs_into(&self, spot: SpotId) -> impl Iterator<Item = &Arc> {
+        let first = self
+            .backwards
+            .partition_point(|&it| self.arcs[it].to < spot);
+        let arcs = self.backwards[first..].iter().map(|&it| &self.arcs[it]);
+        arcs.take_while(move |arc| arc.to == spot)
+    }
+
     /// The seeds, and what they lead to over the arcs that `follows` accepts.
     pub fn after(&self, seeds: &[SpotId], follows: impl Fn(&Arc) -> bool) -> FixedBitSet {
         self.close(seeds, |spot, pending| {
@@ -116,11 +124,7 @@ impl Track {
     /// The seeds, and what leads to them over the arcs that `follows` accepts.
     pub fn before(&self, seeds: &[SpotId], follows: impl Fn(&Arc) -> bool) -> FixedBitSet {
         self.close(seeds, |spot, pending| {
-            let first = self
-                .backwards
-                .partition_point(|&it| self.arcs[it].to < spot);
-            let arcs = self.backwards[first..].iter().map(|&it| &self.arcs[it]);
-            let arcs = arcs.take_while(|arc| arc.to == spot);
+            let arcs = self.arcs_into(spot);
             pending.extend(arcs.filter(|arc| follows(arc)).map(|arc| arc.from));
         })
     }

@@ -48,8 +48,11 @@ impl Twins {
                     let own = &scope.pcfg.frames[id];
                     let events = own.events.iter();
                     let deeds = events.map(|it| (it.at, self.deed(scope, it))).collect();
-                    let first = *self.by_deeds.entry((own.function, deeds)).or_insert(id);
-                    self.firsts.insert(id, first);
+                    // Each frame has slots of its own.
+                    if !scope.data.involves(id) {
+                        let first = *self.by_deeds.entry((own.function, deeds)).or_insert(id);
+                        self.firsts.insert(id, first);
+                    }
                 }
             }
         }

@@ -70,7 +70,7 @@ pub(super) fn fate(
             if trail.is_unwrapped_by(op) {
                 return Fate::Panic;
             }
-            if stages.get(id).is_some_and(|it| !it.only_releases()) {
+            if stages.get(id).is_some_and(|it| !it.is_unobtrusive()) {
                 return Fate::Unknown;
             }
             trail.pass(op);

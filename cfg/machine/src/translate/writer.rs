@@ -4,6 +4,7 @@ use super::cast::Member;
 use super::encode::{Alternative, Encoder, Region};
 use super::environment::Missing;
 use super::runner::Life;
+use super::scope::Scope;
 use super::step::Step;
 use super::trace::{ChartedProgram, ChartedRegion, Deed, Passage, Trace, TracedChart};
 use super::track::{Arc, Spot, SpotKind};
@@ -15,6 +16,7 @@ use threadchart_pcfg::{Pcfg, ProgramId};
 
 pub(super) struct Writer<'a> {
     pcfg: &'a Pcfg,
+    scope: &'a Scope<'a>,
     chart: Statechart,
     traces: Vec<Trace>,
     programs: Vec<ChartedProgram>,
@@ -26,7 +28,7 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(pcfg: &'a Pcfg, programs: usize) -> Self {
+    pub fn new(scope: &'a Scope<'a>, programs: usize) -> Self {
         let mut chart = Statechart::default();
         let alternatives = (programs > 1).then(|| {
             let all = State::new("PROGRAMS".into(), StateKind::Xor, String::new());
@@ -36,7 +38,8 @@ impl<'a> Writer<'a> {
             all
         });
         Self {
-            pcfg,
+            pcfg: scope.pcfg,
+            scope,
             chart,
             traces: Vec::new(),
             programs: Vec::new(),
@@ -67,7 +70,7 @@ impl<'a> Writer<'a> {
         });
         let variables = std::mem::take(&mut self.chart.variables);
         let identifiers = std::mem::take(&mut self.identifiers);
-        let encoder = Encoder::new(self.pcfg, &regions, missing, variables, identifiers);
+        let encoder = Encoder::new(self.scope, &regions, missing, variables, identifiers);
         for (id, region) in encoder.regions() {
             for arc in &region.member.track.arcs {
                 for alternative in encoder.alternatives(id, arc) {

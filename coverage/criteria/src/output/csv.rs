@@ -61,7 +61,12 @@ fn cells(pcfg: &Pcfg, requirement: &Requirement) -> impl Iterator<Item = String>
         requirement.criterion.name().to_owned(),
         requirement.kind.name().to_owned(),
         requirement.status.name().to_owned(),
-        requirement.status.reason().unwrap_or_default().to_owned(),
+        requirement
+            .status
+            .reason()
+            .or(requirement.unproved)
+            .unwrap_or_default()
+            .to_owned(),
         requirement.unreached.to_string(),
         requirement.conflict.to_string(),
     ];

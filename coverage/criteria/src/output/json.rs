@@ -16,6 +16,8 @@ struct Row<'a> {
     via: Option<[ShownLocation<'a>; 2]>,
     status: &'static str,
     reason: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unproved: Option<&'static str>,
     unreached: bool,
     conflict: bool,
     description: &'a str,
@@ -62,6 +64,7 @@ fn row<'a>(pcfg: &'a Pcfg, requirement: &'a Requirement) -> Row<'a> {
         via: requirement.via.map(|ends| ends.map(|at| pcfg.show(at))),
         status: requirement.status.name(),
         reason: requirement.status.reason(),
+        unproved: requirement.unproved,
         unreached: requirement.unreached,
         conflict: requirement.conflict,
         description: &requirement.description,

@@ -23,6 +23,9 @@ pub fn write_text(
         for requirement in group {
             writeln!(out, "  {}", printable(&label(pcfg, requirement)))?;
             writeln!(out, "      {}", printable(&requirement.description))?;
+            if let Some(doubt) = requirement.unproved {
+                writeln!(out, "      No proof: {doubt}.")?;
+            }
         }
     }
     Ok(())

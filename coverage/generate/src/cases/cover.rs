@@ -5,12 +5,14 @@ use super::map::Map;
 use super::pursuit::{Pursuit, estimate};
 use super::run::Run;
 use super::stage::Stage;
+use super::sweep::sweep;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use threadchart_explore::Exceptions;
 
 /// Attempts at a goal from the start, and from the end of a run that has met others.
-const FRESH_ATTEMPTS: usize = 18;
-const LATER_ATTEMPTS: usize = 3;
+const FRESH_ATTEMPTS: usize = 20;
+const LATER_ATTEMPTS: usize = 4;
 /// A run is complete once it has failed at so many goals.
 const PATIENCE: usize = 24;
 /// It takes on no further goal that would make it longer than this.
@@ -18,8 +20,16 @@ const LONGEST_RUN: usize = 400;
 
 /// Takes the goals that it meets out of `open`.
 pub fn cover(stage: &Stage, goals: &Goals, open: &mut BTreeSet<usize>) -> Vec<Run> {
-    let map = Map::new(stage);
-    let mut pursuit = Pursuit::new(&map, goals);
+    // An exception is hard to bring about, so only the cases that need one have one.
+    let maps = [Exceptions::LeftOut, Exceptions::Taken].map(|exceptions| Map { stage, exceptions });
+    maps.iter()
+        .flat_map(|map| cover_on(map, goals, open))
+        .collect()
+}
+
+fn cover_on(map: &Map, goals: &Goals, open: &mut BTreeSet<usize>) -> Vec<Run> {
+    let stage = map.stage;
+    let mut pursuit = Pursuit::new(map, goals);
     let start = Run::new(stage);
     let outlook = map.outlook(&start.position);
     let estimated = open
@@ -31,11 +41,18 @@ pub fn cover(stage: &Stage, goals: &Goals, open: &mut BTreeSet<usize>) -> Vec<Ru
         .collect();
     wanted.sort_unstable();
     let mut wanted: Vec<_> = wanted.into_iter().rev().map(|it| it.1).collect();
+    let charted: BTreeSet<_> = wanted.iter().copied().collect();
     let mut runs = Vec::new();
     while let Some(goal) = wanted.pop() {
         if let Some(run) = pursuit.extend(&start, &outlook, goal, FRESH_ATTEMPTS) {
-            let run = prolong(&map, &mut pursuit, goals, run, &wanted);
+            let run = prolong(map, &mut pursuit, goals, run, &wanted);
             wanted.retain(|it| !run.met.contains_key(it));
+            open.retain(|it| !run.met.contains_key(it));
+            runs.push(run);
+        }
+    }
+    if stage.program.is_whole && map.exceptions == Exceptions::LeftOut {
+        for run in sweep(map, goals, &charted & open) {
             open.retain(|it| !run.met.contains_key(it));
             runs.push(run);
         }

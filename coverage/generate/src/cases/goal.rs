@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use threadchart_criteria::{Carrying, Criterion, Kind, Requirement, Status, Stop};
 use threadchart_ir::{FunctionRef, Location};
-use threadchart_pcfg::EdgeKind;
+use threadchart_pcfg::{EdgeKind, Pcfg, SyncEdge};
 
 /// Something that one transition does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,4 +119,17 @@ impl<'a> Goals<'a> {
     pub fn with_meeting(&self, meeting: Meeting) -> &[usize] {
         self.by_meeting.get(&meeting).map_or(&[], |it| it)
     }
+}
+
+pub fn edges_by_end(pcfg: &Pcfg) -> FxHashMap<Mark, Vec<&SyncEdge>> {
+    let mut edges: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for edge in pcfg.sync_edges() {
+        for end in [
+            Mark::Gives(edge.from.location),
+            Mark::Takes(edge.to.location),
+        ] {
+            edges.entry(end).or_default().push(edge);
+        }
+    }
+    edges
 }

@@ -2,9 +2,9 @@
 
 use super::position::Position;
 use super::stage::{Move, Stage};
-use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use threadchart_explore::Exceptions;
 use threadchart_machine::{Deed, EffectKind, RegionId, StateId};
 
 pub type Cost = u32;
@@ -17,8 +17,7 @@ const EXCEPTION: Cost = 1000;
 
 pub struct Map<'a> {
     pub stage: &'a Stage<'a>,
-    /// By the slot of their target.
-    incoming: Vec<SmallVec<[Move; 2]>>,
+    pub exceptions: Exceptions,
 }
 
 /// Some transitions of one region, and the ways to them.
@@ -33,14 +32,6 @@ pub struct Target {
 }
 
 impl<'a> Map<'a> {
-    pub fn new(stage: &'a Stage<'a>) -> Self {
-        let mut incoming = vec![SmallVec::new(); stage.slots()];
-        for step in stage.moves() {
-            incoming[stage.slot(stage.transition(step).target())].push(step);
-        }
-        Self { stage, incoming }
-    }
-
     /// `None` for a step that no case may take.
     pub fn cost(&self, step: Move) -> Option<Cost> {
         let extra = match (&self.stage.trace(step).deed, self.stage.effect(step)) {
@@ -48,6 +39,9 @@ impl<'a> Map<'a> {
             (Deed::StepsOver | Deed::Overflows, _) => OMISSION,
             (Deed::Receives(_) | Deed::Passes(_) | Deed::Joins { .. } | Deed::Enlists(_), _) => {
                 WAIT
+            }
+            (_, Some(EffectKind::Exception)) if self.exceptions == Exceptions::LeftOut => {
+                return None;
             }
             (_, Some(EffectKind::Exception)) => EXCEPTION,
             (_, Some(EffectKind::Closed)) => FAILURE,
@@ -57,8 +51,9 @@ impl<'a> Map<'a> {
         Some(1 + extra)
     }
 
-    pub fn moves_into(&self, state: StateId) -> &[Move] {
-        &self.incoming[self.stage.slot(state)]
+    /// It is no exception, and a case may take it.
+    pub fn is_ordinary(&self, step: Move) -> bool {
+        self.cost(step).is_some_and(|it| it < EXCEPTION)
     }
 
     /// `moves` are the region's own. No way to them takes one of `avoided`.
@@ -74,7 +69,7 @@ impl<'a> Map<'a> {
             let known: &mut Option<Cost> = &mut costs[state.index() - first.index()];
             if known.is_none() {
                 *known = Some(cost);
-                let ways = self.moves_into(state).iter();
+                let ways = self.stage.moves_into(state).iter();
                 let ways = ways.filter(|it| avoided.binary_search(it).is_err());
                 pending.extend(
                     ways.filter_map(|&it| Some(Reverse((cost + self.cost(it)?, source(it))))),

@@ -5,12 +5,14 @@
 //! steers runs from goal to goal, and [`pairing`] says which edges they really exercise.
 
 mod cover;
+mod flat;
 mod goal;
 mod map;
 mod obstacle;
 mod pairing;
 mod plan;
 mod position;
+mod proof;
 mod pursuit;
 mod route;
 mod run;
@@ -18,8 +20,11 @@ mod stage;
 mod steer;
 mod story;
 mod suite;
+mod sweep;
 
+pub use flat::FlatVisits;
 pub use goal::is_supported;
+pub use proof::{Standstill, prove, standstill};
 pub use story::{Reliance, Step};
 pub use suite::{Case, Share, Suite, Visits};
 
@@ -38,7 +43,7 @@ use threadchart_pcfg::{Pcfg, Selection};
 const WAVE: usize = 8;
 
 /// Few cases that together meet as many of the open requirements as the search can.
-pub fn cases(charter: &Charter, selection: &Selection, requirements: &[Requirement]) -> Suite {
+pub fn cases(charter: &Charter, requirements: &[Requirement]) -> Suite {
     let (pcfg, goals) = (charter.pcfg, Goals::new(requirements));
     let mut search = Search {
         pcfg,
@@ -47,14 +52,8 @@ pub fn cases(charter: &Charter, selection: &Selection, requirements: &[Requireme
         open: goals.iter().map(|it| it.0).collect(),
         harvests: Vec::new(),
     };
-    let mut planner = Planner::new(pcfg, &goals);
-    let whole = search.charter.whole(selection);
-    planner.whole = whole
-        .programs
-        .iter()
-        .filter(|it| it.is_whole)
-        .filter_map(|it| it.id)
-        .collect();
+    let whole = search.charter.whole(&Selection::all());
+    let mut planner = Planner::new(pcfg, &goals, &whole);
     if search.has_all_functions(&whole) {
         let harvest = search.harvest(&whole, None, search.open.clone());
         search.keep(harvest);

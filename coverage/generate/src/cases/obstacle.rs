@@ -133,7 +133,7 @@ impl<'a> Remedies<'a> {
         }
         let writes = |variable| self.writes.get(&variable).into_iter().flatten();
         let moves: Vec<_> = match obstacle {
-            Obstacle::NotIn(state) => self.map.moves_into(state).to_vec(),
+            Obstacle::NotIn(state) => self.map.stage.moves_into(state).to_vec(),
             Obstacle::Involves(variable) => writes(variable).map(|it| it.by).collect(),
             Obstacle::Value {
                 variable,

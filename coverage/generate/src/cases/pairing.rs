@@ -64,9 +64,11 @@ impl Pairing {
                     self.pending.remove(lock);
                 }
             }
-            Deed::Sends(object) | Deed::GivesPermit(object) | Deed::SetsFlag(object) => {
-                self.add(*object, me)
+            Deed::Sends {
+                channel: object, ..
             }
+            | Deed::GivesPermit(object)
+            | Deed::SetsFlag(object) => self.add(*object, me),
             Deed::CountsDown { latch, contributes } if before.holds(stage, contributes) => {
                 self.add(*latch, me)
             }

@@ -5,7 +5,7 @@ use super::route::{Router, Venue};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use threadchart_ir::FunctionRef;
-use threadchart_machine::Focus;
+use threadchart_machine::{Approximation, Focus, TracedChart};
 use threadchart_pcfg::{Pcfg, ProgramId};
 
 /// A chart takes on no further goal once it has so many threads, or so many frames in focus.
@@ -30,18 +30,33 @@ pub struct Planner<'a> {
     router: Router<'a>,
     /// The programs that fit a chart whole. No part of one is searched alone: the environment
     /// would allow what the rest of the program rules out.
-    pub whole: BTreeSet<ProgramId>,
+    whole: BTreeSet<ProgramId>,
+    /// Those of them that the statechart has.
+    charted: BTreeSet<ProgramId>,
     /// Where each goal has been looked for in vain.
     tried: BTreeSet<(usize, Venue)>,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(pcfg: &'a Pcfg, goals: &'a Goals<'a>) -> Self {
+    pub fn new(pcfg: &'a Pcfg, goals: &'a Goals<'a>, statechart: &TracedChart) -> Self {
+        let charted = statechart.programs.iter().filter(|it| it.is_whole);
+        let charted: BTreeSet<_> = charted.filter_map(|it| it.id).collect();
+        // The statechart leaves tests out. They are small if all else is.
+        let is_small = statechart.programs.iter().all(|it| it.is_whole)
+            && !statechart
+                .chart
+                .approximations
+                .contains_key(&Approximation::ProgramLeftOut);
         Self {
             pcfg,
             goals,
             router: Router::new(pcfg),
-            whole: BTreeSet::new(),
+            whole: if is_small {
+                pcfg.programs.indices().collect()
+            } else {
+                charted.clone()
+            },
+            charted,
             tried: BTreeSet::new(),
         }
     }
@@ -76,7 +91,7 @@ impl<'a> Planner<'a> {
         let mut venues = self.router.venues(self.goals.get(goal)?, round);
         // All of a whole program's synchronisation was in the first chart.
         if self.goals.requirements[goal].walk.is_none() {
-            venues.retain(|it| !self.whole.contains(&it.program));
+            venues.retain(|it| !self.charted.contains(&it.program));
         }
         let is_new = |it: &&Venue| !self.tried.contains(&(goal, (*it).clone()));
         let new: Vec<_> = venues.iter().filter(is_new).collect();
@@ -102,19 +117,14 @@ impl<'a> Planner<'a> {
     }
 
     fn task(&self, program: ProgramId, round: usize) -> Task {
-        let mut focus = Focus {
-            program: Some(program),
-            budget: BUDGETS[round],
-            ..Focus::default()
+        let focus = match self.whole.contains(&program) {
+            true => whole_program(self.pcfg, program),
+            false => Focus {
+                program: Some(program),
+                budget: BUDGETS[round],
+                ..Focus::default()
+            },
         };
-        if self.whole.contains(&program) {
-            let threads = self.pcfg.threads.iter_enumerated();
-            focus.threads = threads
-                .filter(|it| it.1.programs.contains(&program))
-                .map(|it| it.0)
-                .collect();
-            focus.budget = WHOLE_BUDGET;
-        }
         let goals = Vec::new();
         Task { focus, goals }
     }
@@ -137,5 +147,19 @@ impl<'a> Planner<'a> {
             goals: chunk.iter().flat_map(|it| &it.1).copied().collect(),
         });
         tasks.collect()
+    }
+}
+
+/// All its threads, with room for all their callees that synchronise.
+pub fn whole_program(pcfg: &Pcfg, program: ProgramId) -> Focus {
+    let threads = pcfg.threads.iter_enumerated();
+    Focus {
+        program: Some(program),
+        threads: threads
+            .filter(|it| it.1.programs.contains(&program))
+            .map(|it| it.0)
+            .collect(),
+        budget: WHOLE_BUDGET,
+        ..Focus::default()
     }
 }

@@ -18,6 +18,9 @@ const BACKLOG: usize = 16;
 /// How many choices of threads and objects are weighed for one goal.
 const MOST_CASTINGS: usize = 4096;
 
+/// The orders in which two threads are brought to their places.
+const ORDERS: usize = 4;
+
 pub struct Pursuit<'a> {
     map: &'a Map<'a>,
     goals: &'a Goals<'a>,
@@ -37,6 +40,8 @@ enum Phase<'t> {
     /// Stops just before one of its transitions.
     Approach(&'t Target),
     Fire(&'t Target),
+    /// Fires the first, and meanwhile brings the second back to its place whenever it has left.
+    FireAt(&'t Target, &'t Target),
 }
 
 impl<'a> Pursuit<'a> {
@@ -58,7 +63,7 @@ impl<'a> Pursuit<'a> {
         castings.sort_by_key(|it| it.cost);
         castings.first()?;
         (0..attempts).find_map(|attempt| {
-            let (order, turn) = (attempt % 3, attempt / 3);
+            let (order, turn) = (attempt % ORDERS, attempt / ORDERS);
             let casting = &castings[turn % castings.len()];
             let target = |moves: &[Move], avoided: &[Move]| {
                 self.map
@@ -80,6 +85,9 @@ impl<'a> Pursuit<'a> {
                     Phase::Fire(first),
                     Phase::Fire(&last),
                 ],
+                (Some(first), 3) if is_pair => {
+                    vec![Phase::FireAt(first, &last), Phase::Fire(&last)]
+                }
                 (Some(first), _) => vec![Phase::Fire(first), Phase::Fire(&last)],
             };
             let variation = if is_pair { turn } else { attempt };
@@ -118,13 +126,20 @@ impl<'a> Pursuit<'a> {
 
     /// Returns whether the phase came to its end. It stops as soon as the goal is met.
     fn play(&mut self, run: &mut Run, goal: usize, phase: Phase, limit: usize) -> bool {
-        let (Phase::Approach(target) | Phase::Fire(target)) = phase;
+        let (Phase::Approach(target) | Phase::Fire(target) | Phase::FireAt(target, _)) = phase;
         while run.path.len() < limit && !run.met.contains_key(&goal) {
-            let is_there = target.cost_from(run.position.states[target.region]) == Some(0);
-            if is_there && matches!(phase, Phase::Approach(_)) {
+            let is_there =
+                |target: &Target| target.cost_from(run.position.states[target.region]) == Some(0);
+            if is_there(target) && matches!(phase, Phase::Approach(_)) {
                 return true;
             }
-            let Some(step) = self.helm.next(&run.position, target) else {
+            let first = match phase {
+                Phase::FireAt(_, other) if !is_there(other) => {
+                    self.helm.next_alone(&run.position, other)
+                }
+                _ => None,
+            };
+            let Some(step) = first.or_else(|| self.helm.next(&run.position, target)) else {
                 break;
             };
             run.fire(self.map.stage, self.goals, step);

@@ -1,6 +1,6 @@
 //! Finds threads that can meet a goal, and the calls and spawns that lead them there.
 
-use super::goal::{Goal, Mark, Meeting};
+use super::goal::{Goal, Mark, Meeting, edges_by_end};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use threadchart_ir::{FunctionRef, Location};
@@ -43,15 +43,7 @@ impl<'a> Router<'a> {
                 }
             }
         }
-        let mut edges: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for edge in pcfg.sync_edges() {
-            for end in [
-                Mark::Gives(edge.from.location),
-                Mark::Takes(edge.to.location),
-            ] {
-                edges.entry(end).or_default().push(edge);
-            }
-        }
+        let edges = edges_by_end(pcfg);
         Self {
             pcfg,
             spawners,

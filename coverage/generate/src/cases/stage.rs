@@ -23,7 +23,9 @@ pub struct Stage<'a> {
     states: Range<usize>,
     /// Where each state's transitions begin; then where those of the last end.
     starts: Vec<Move>,
+    /// One of each for each state.
     regions: Vec<RegionId>,
+    incoming: Vec<SmallVec<[Move; 2]>>,
     by_mark: FxHashMap<Mark, Vec<Move>>,
 }
 
@@ -51,9 +53,11 @@ impl<'a> Stage<'a> {
             regions: (first..end)
                 .map(|it| RegionId::new(region_of(it)))
                 .collect(),
+            incoming: vec![SmallVec::new(); end - first],
             by_mark: FxHashMap::default(),
         };
         for step in stage.moves() {
+            stage.incoming[transitions[step].target().index() - first].push(step);
             for mark in stage.marks(step) {
                 stage.by_mark.entry(mark).or_default().push(step);
             }
@@ -68,6 +72,10 @@ impl<'a> Stage<'a> {
     pub fn moves_from(&self, state: StateId) -> Range<Move> {
         let slot = self.slot(state);
         self.starts[slot]..self.starts[slot + 1]
+    }
+
+    pub fn moves_into(&self, state: StateId) -> &[Move] {
+        &self.incoming[self.slot(state)]
     }
 
     /// Sorted, and so grouped by region.
@@ -109,6 +117,11 @@ impl<'a> Stage<'a> {
         self.transition(step).target() == region.end() && !region.is_environment
     }
 
+    /// Whether a thread may run that the chart has no region for, or does not see start.
+    pub fn loses_thread(&self, step: Move) -> bool {
+        matches!(self.trace(step).deed, Deed::Overflows | Deed::StartsUnasked)
+    }
+
     /// Whether they are two threads. The tasks of a single-thread executor are one.
     pub fn are_two(&self, first: RegionId, second: RegionId) -> bool {
         let [one, other] = [first, second].map(|it| self.program.regions[it].executor);
@@ -132,7 +145,7 @@ impl<'a> Stage<'a> {
     pub fn resources(&self, step: Move) -> &'a [Resource] {
         match &self.trace(step).deed {
             Deed::Locks { lock: it, .. }
-            | Deed::Sends(it)
+            | Deed::Sends { channel: it, .. }
             | Deed::Receives(it)
             | Deed::Notifies(it, _)
             | Deed::CountsDown { latch: it, .. }

@@ -17,6 +17,9 @@ const ENVIRONMENT: Cost = 5000;
 /// How many threads may wait for each other in a row.
 const LONGEST_CHAIN: usize = 12;
 
+/// How often a thread that moves alone takes one step.
+const MOST_SPINS: Cost = 40;
+
 pub struct Helm<'a> {
     map: &'a Map<'a>,
     remedies: Remedies<'a>,
@@ -58,6 +61,16 @@ impl<'a> Helm<'a> {
         let step = self.toward(position, target, 0)?;
         self.wear(step);
         Some(step)
+    }
+
+    /// A step of the target's own thread that brings it nearer, or round a loop that does.
+    pub fn next_alone(&mut self, position: &Position, target: &Target) -> Option<Move> {
+        let step = self
+            .toward(position, target, LONGEST_CHAIN)
+            .filter(|&it| self.map.is_ordinary(it))?;
+        self.wear(step);
+        // A thread that only spins must let the others go on.
+        (self.uses[&step] <= MOST_SPINS).then_some(step)
     }
 
     fn toward(&mut self, position: &Position, target: &Target, depth: usize) -> Option<Move> {

@@ -101,20 +101,27 @@ impl Harvest {
 impl Suite {
     /// Drops each case whose requirements the others cover.
     pub(super) fn new(mut harvests: Vec<Harvest>, requirements: usize) -> Self {
+        // A case with an exception stands in for none without.
         let mut counts = vec![0_usize; requirements];
-        harvests
-            .iter()
-            .flat_map(Harvest::covered)
-            .for_each(|it| counts[it] += 1);
-        for harvest in &mut harvests {
-            harvest.cases.retain(|case| {
-                let is_needed = case.covers.iter().any(|&it| counts[it] == 1);
-                case.covers
-                    .iter()
-                    .filter(|_| !is_needed)
-                    .for_each(|&it| counts[it] -= 1);
-                is_needed
-            });
+        for throws in [false, true] {
+            let cases = harvests
+                .iter()
+                .flat_map(|it| &it.cases)
+                .filter(|it| it.throws() == throws);
+            cases
+                .flat_map(|it| &it.covers)
+                .for_each(|&it| counts[it] += 1);
+            for harvest in &mut harvests {
+                harvest.cases.retain(|case| {
+                    let is_kept =
+                        case.throws() != throws || case.covers.iter().any(|&it| counts[it] == 1);
+                    case.covers
+                        .iter()
+                        .filter(|_| !is_kept)
+                        .for_each(|&it| counts[it] -= 1);
+                    is_kept
+                });
+            }
         }
         let mut suite = Self {
             cases: Vec::new(),
@@ -145,10 +152,10 @@ impl Suite {
     }
 
     /// Draws one of the charts again, with the labels that the cases use.
-    pub fn chart(&self, index: usize, charter: &Charter, selection: &Selection) -> TracedChart {
+    pub fn chart(&self, index: usize, charter: &Charter) -> TracedChart {
         let mut traced = match &self.charts[index] {
             Some(focus) => charter.focused(focus),
-            None => charter.whole(selection),
+            None => charter.whole(&Selection::all()),
         };
         self.label(index, traced.chart.events.iter_mut());
         traced
@@ -172,6 +179,12 @@ impl Suite {
 }
 
 impl Case {
+    fn throws(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|it| it.reliance == Some(Reliance::Exception))
+    }
+
     /// With the number of steps that rely on each.
     pub fn reliances(&self) -> Vec<(Reliance, usize)> {
         let mut all: Vec<_> = self.steps.iter().filter_map(|it| it.reliance).collect();

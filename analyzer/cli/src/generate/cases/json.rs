@@ -3,7 +3,7 @@
 use super::{Report, Tally};
 use serde::Serialize;
 use std::io::{self, Write};
-use threadchart_generate::cases::{Case, Reliance, Visits};
+use threadchart_generate::cases::{Case, FlatVisits, Reliance, Visits};
 use threadchart_generate::{TestCase, write_json};
 use threadchart_pcfg::ShownLocation;
 
@@ -13,6 +13,7 @@ struct Summary<'a> {
     requirements: Tally,
     charts: usize,
     chart: Visits,
+    flat: Option<FlatVisits>,
     uncovered: Vec<Uncovered<'a>>,
 }
 
@@ -64,6 +65,7 @@ impl Report<'_> {
             requirements: self.tally(),
             charts: self.suite.charts.len(),
             chart: self.suite.visits,
+            flat: self.flat,
             uncovered: uncovered.collect(),
         };
         write_json(

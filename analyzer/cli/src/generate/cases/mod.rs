@@ -5,7 +5,7 @@ mod text;
 
 use serde::Serialize;
 use threadchart_criteria::{Criterion, Requirement, Status};
-use threadchart_generate::cases::Suite;
+use threadchart_generate::cases::{FlatVisits, Suite};
 use threadchart_pcfg::Pcfg;
 
 const NO_RUN: &str = "the search found no run";
@@ -15,6 +15,7 @@ pub struct Report<'a> {
     pub criterion: Criterion,
     pub requirements: &'a [Requirement],
     pub suite: &'a Suite,
+    pub flat: Option<FlatVisits>,
 }
 
 /// Those that are not built are outside the total.
@@ -51,8 +52,7 @@ impl Report<'_> {
         let left = self.requirements.iter().enumerate();
         let left =
             left.filter(|(index, it)| !covered.contains(index) && it.status != Status::NotBuilt);
-        left.map(|(_, it)| (it, it.status.reason().unwrap_or(NO_RUN).to_owned()))
-            .collect()
+        left.map(|(_, it)| (it, why_left(it))).collect()
     }
 
     fn ids(&self, places: &[usize]) -> Vec<String> {
@@ -60,5 +60,13 @@ impl Report<'_> {
             .iter()
             .map(|&it| self.requirements[it].id.to_string())
             .collect()
+    }
+}
+
+fn why_left(requirement: &Requirement) -> String {
+    match (requirement.status.reason(), requirement.unproved) {
+        (Some(reason), _) => reason.to_owned(),
+        (None, Some(doubt)) => format!("{NO_RUN}, and there is no proof: {doubt}"),
+        (None, None) => format!("{NO_RUN}; --prove may show that there is none"),
     }
 }

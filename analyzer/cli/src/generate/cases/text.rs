@@ -122,18 +122,32 @@ impl Report<'_> {
             0 => writeln!(out)?,
             count => writeln!(out, "; {count} more not built")?,
         }
-        match suite.charts.len() {
-            0 => Ok(()),
-            1 => write_visits("the statechart", suite.visits, out),
-            count => write_visits(&format!("{count} statecharts"), suite.visits, out),
+        let [charts, machines] =
+            ["statechart", "flat machine"].map(|noun| match suite.charts.len() {
+                1 => format!("the {noun}"),
+                count => counted(count, noun),
+            });
+        if !suite.charts.is_empty() {
+            write_visits(&charts, suite.visits, true, out)?;
         }
+        self.flat.map_or(Ok(()), |it| {
+            write_visits(&machines, it.visits, it.complete, out)
+        })
     }
 }
 
-fn write_visits(machine: &str, visits: Visits, out: &mut impl Write) -> io::Result<()> {
+fn write_visits(
+    machine: &str,
+    visits: Visits,
+    is_complete: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let share = |Share { visited, total }, noun| {
         let percent = 100.0 * visited as f64 / total.max(1) as f64;
-        format!("{visited} of {total} {noun} ({percent:.1}%)")
+        match is_complete {
+            true => format!("{visited} of {total} {noun} ({percent:.1}%)"),
+            false => format!("{visited} of more than {total} {noun}"),
+        }
     };
     let (states, transitions) = (
         share(visits.states, "states"),

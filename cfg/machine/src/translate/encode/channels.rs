@@ -16,23 +16,31 @@ impl Encoder<'_> {
         hurried: bool,
     ) -> Alternative {
         let content = self.content(channel);
+        let count = Key::Messages(channel);
+        let backlog = (self.size(channel) != Some(0)).then_some(content);
         let (has_room, put) = match self.size(channel) {
-            None => (Guard::TRUE, content.increment()),
             Some(0) => {
-                let awaited = hurried.then(|| self.has_waiting_receiver(me, channel));
+                let awaited = (hurried && !self.scope.is_envelope())
+                    .then(|| self.has_waiting_receiver(me, channel));
                 let guard = Guard::all([content.is(0)].into_iter().chain(awaited));
                 (guard, content.set(me.code()))
             }
-            Some(capacity) => (content.below(capacity), content.increment()),
+            Some(capacity) if self.saturation(count).is_none() => {
+                (content.below(capacity), content.increment())
+            }
+            _ => (Guard::TRUE, self.count_up(count)),
         };
         match outcome {
             Outcome::Done => {
                 let sends = self.act(EffectKind::Send, "sends on", &[channel]);
-                sends.when(has_room).then([put]).doing(Deed::Sends(channel))
+                sends
+                    .when(has_room)
+                    .then([put])
+                    .doing(Deed::Sends { channel, backlog })
             }
             Outcome::Refused => {
                 let refusal = self.act(EffectKind::Refused, "finds no room in", &[channel]);
-                refusal.when(!has_room)
+                refusal.when(self.fails(!has_room))
             }
             Outcome::Closed => self.closed(channel, Use::Receive),
         }
@@ -61,24 +69,21 @@ impl Encoder<'_> {
         withdrawals.collect()
     }
 
-    pub(super) fn receive(&self, channel: Resource, outcome: Outcome) -> Alternative {
+    pub(super) fn receive(&self, channel: Resource, outcome: Outcome) -> Vec<Alternative> {
         let content = self.content(channel);
-        match outcome {
+        let failure = match outcome {
             Outcome::Done => {
-                let take = match self.size(channel) {
-                    Some(0) => content.set(0),
-                    _ => content.decrement(),
-                };
                 let receives = self.act(EffectKind::Receive, "receives from", &[channel]);
                 let receives = receives.doing(Deed::Receives(channel));
-                receives.when(content.above(0)).then([take])
+                return match self.size(channel) {
+                    Some(0) => vec![receives.when(content.above(0)).then([content.set(0)])],
+                    _ => self.count_down(Key::Messages(channel), receives),
+                };
             }
-            Outcome::Refused => {
-                let refusal = self.act(EffectKind::Refused, "finds nothing in", &[channel]);
-                refusal.when(content.is(0))
-            }
-            Outcome::Closed => self.closed(channel, Use::Send).when(content.is(0)),
-        }
+            Outcome::Refused => self.act(EffectKind::Refused, "finds nothing in", &[channel]),
+            Outcome::Closed => self.closed(channel, Use::Send),
+        };
+        vec![failure.when(self.fails(content.is(0)))]
     }
 
     /// Counts the thread out of the channel ends that it cannot use after this step.
@@ -115,7 +120,7 @@ impl Encoder<'_> {
         };
         let is_closed = self.variable(Key::Open(channel, end)).is(0);
         self.act(EffectKind::Closed, verb, &[channel])
-            .when(is_closed)
+            .when(self.fails(is_closed))
     }
 
     fn has_waiting_receiver(&self, me: RegionId, channel: Resource) -> Guard {

@@ -30,7 +30,7 @@ impl Encoder<'_> {
         );
         if outcome != Outcome::Done {
             let refusal = self.act(EffectKind::Refused, "fails to lock", &[lock]);
-            return refusal.when(!admitted);
+            return refusal.when(self.fails(!admitted));
         }
         let holds = |holds: Guard| Deed::Locks {
             lock,

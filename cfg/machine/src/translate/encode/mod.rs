@@ -2,22 +2,29 @@
 
 mod channels;
 mod locks;
+mod ranges;
 mod signals;
 mod threads;
+mod values;
 mod variables;
 
 use super::cast::{Member, Use};
 use super::environment::Missing;
+use super::scope::Scope;
 use super::step::{Memory, Operation, Routine, Step, Verdict};
 use super::trace::{Deed, RegionId, Resource};
 use super::track::{Arc, SpotId};
 use super::wording::{self, Identifiers};
 use crate::{Action, Effect, EffectKind, Guard, StateId, Variable, VariableId};
+use ranges::Ranges;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use threadchart_ir::IndexVec;
 use threadchart_pcfg::{ObjectId, Pcfg, ThreadId};
 use variables::{Key, Variables};
+
+/// How many messages, and how many permits more than at first, an envelope tells apart.
+const SATURATION: i64 = 4;
 
 /// One instance of a thread.
 pub(super) struct Region<'a> {
@@ -42,6 +49,8 @@ pub(super) struct Alternative {
 
 pub(super) struct Encoder<'a> {
     pcfg: &'a Pcfg,
+    scope: &'a Scope<'a>,
+    ranges: Ranges,
     regions: &'a [Region<'a>],
     missing: &'a Missing,
     instances: BTreeMap<ThreadId, Vec<RegionId>>,
@@ -97,14 +106,16 @@ impl Alternative {
 
 impl<'a> Encoder<'a> {
     pub fn new(
-        pcfg: &'a Pcfg,
+        scope: &'a Scope<'a>,
         regions: &'a [Region<'a>],
         missing: &'a Missing,
         declared: IndexVec<VariableId, Variable>,
         identifiers: Identifiers,
     ) -> Self {
         let mut encoder = Self {
-            pcfg,
+            pcfg: scope.pcfg,
+            scope,
+            ranges: Ranges::new(scope.data, regions),
             regions,
             missing,
             instances: BTreeMap::new(),
@@ -135,7 +146,13 @@ impl<'a> Encoder<'a> {
     }
 
     pub fn alternatives(&self, me: RegionId, arc: &Arc) -> Vec<Alternative> {
+        let (test, assignments) = self.data(me, &arc.act);
         let mut alternatives = self.step(me, arc);
+        for alternative in &mut alternatives {
+            // They read how many messages there are before the step.
+            alternative.actions.splice(..0, assignments.iter().cloned());
+            alternative.guard = Guard::all([test.clone(), alternative.guard.clone()]);
+        }
         alternatives.retain(|it| it.guard != Guard::Constant(false));
         let (guard, mut actions) = self.memory(me, arc.act.memory);
         actions.extend(self.close_ends(me, arc));
@@ -188,7 +205,7 @@ impl<'a> Encoder<'a> {
                 each.map(|it| self.send(me, it, outcome, hurried)).collect()
             }
             Operation::Handover(outcome) => self.handover(me, resources, outcome),
-            Operation::Receive(outcome) => each.map(|it| self.receive(it, outcome)).collect(),
+            Operation::Receive(outcome) => each.flat_map(|it| self.receive(it, outcome)).collect(),
             Operation::Signal { wakes, stays } => each
                 .flat_map(|it| self.signal(me, it, wakes, stays))
                 .collect(),
@@ -215,6 +232,42 @@ impl<'a> Encoder<'a> {
                 (guard, vec![variable().set(0)])
             }
         }
+    }
+
+    /// When an operation gives up. An envelope does not know all reasons, so there it always can.
+    fn fails(&self, guard: Guard) -> Guard {
+        Guard::any([Guard::Constant(self.scope.is_envelope()), guard])
+    }
+
+    /// Adds one to a count that has no bound. In an envelope its greatest value stands for all above.
+    fn count_up(&self, key: Key) -> Action {
+        let count = self.variable(key);
+        match self.saturation(key) {
+            Some(most) => Action::when(count.below(most), vec![count.increment()]),
+            None => count.increment(),
+        }
+    }
+
+    /// The ways to take one from a count that is above 0.
+    fn count_down(&self, key: Key, taking: Alternative) -> Vec<Alternative> {
+        let count = self.variable(key);
+        let stays = self
+            .saturation(key)
+            .map(|most| taking.clone().when(count.is(most)));
+        let falls = taking.when(count.above(0)).then([count.decrement()]);
+        [falls].into_iter().chain(stays).collect()
+    }
+
+    fn saturation(&self, key: Key) -> Option<i64> {
+        let most = match key {
+            Key::Messages(channel) => self
+                .size(channel)
+                .is_none_or(|it| it > SATURATION)
+                .then_some(SATURATION),
+            Key::Permits(semaphore) => Some(self.size(semaphore)? + SATURATION),
+            _ => None,
+        };
+        most.filter(|_| self.scope.is_envelope())
     }
 
     fn region(&self, id: RegionId) -> &'a Region<'a> {

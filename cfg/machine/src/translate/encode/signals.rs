@@ -31,7 +31,7 @@ impl Encoder<'_> {
             }
             ObjectKind::Semaphore => {
                 let permits = self.size(object).map(|_| Key::Permits(object));
-                let release = permits.map(|it| self.variable(it).increment());
+                let release = permits.map(|it| self.count_up(it));
                 ("gives a permit to", release, Deed::GivesPermit(object))
             }
             ObjectKind::Latch => {
@@ -94,12 +94,17 @@ impl Encoder<'_> {
                 .doing(Deed::Passes(objects.to_vec())),
             _ => self
                 .act(EffectKind::Refused, "gives up on", objects)
-                .when(!passes)
+                .when(self.fails(!passes))
                 .doing(Deed::GivesUp),
         };
-        let counted = counted.into_iter().map(|object| {
+        let counted = counted.into_iter().flat_map(|object| {
+            let has_permits =
+                self.kind(object) == ObjectKind::Semaphore && self.size(object).is_some();
+            if has_permits && outcome == Outcome::Done {
+                return self.count_down(Key::Permits(object), conclude(&[object], Guard::TRUE));
+            }
             let (passes, take) = self.count_of(object, outcome);
-            conclude(&[object], passes).then(take.filter(|_| outcome == Outcome::Done))
+            vec![conclude(&[object], passes).then(take.filter(|_| outcome == Outcome::Done))]
         });
         // Which of these the thread waits on was chosen when it joined the waiters.
         let joined = (!joined.is_empty()).then(|| {
@@ -117,10 +122,7 @@ impl Encoder<'_> {
             ObjectKind::Semaphore if self.size(object).is_none() => {
                 (Guard::Constant(outcome == Outcome::Done), None)
             }
-            ObjectKind::Semaphore => {
-                let permits = self.variable(Key::Permits(object));
-                (permits.above(0), Some(permits.decrement()))
-            }
+            ObjectKind::Semaphore => (self.variable(Key::Permits(object)).above(0), None),
             ObjectKind::Latch => {
                 let is_sure = self.size(object).is_some() || outcome == Outcome::Done;
                 let is_open = self.variable(Key::Remaining(object)).is(0);
@@ -188,7 +190,9 @@ impl Encoder<'_> {
         let present = arrivers.len() as i64;
         let is_capped = |&it: &RegionId| self.region(it).member.runner.is_capped;
         let parties = match self.size(barrier) {
-            Some(parties) if arrivers.iter().any(is_capped) => parties.min(present),
+            Some(parties) if arrivers.iter().any(is_capped) && !self.scope.is_envelope() => {
+                parties.min(present)
+            }
             Some(parties) => parties,
             None => present,
         };

@@ -7,7 +7,7 @@ use crate::translate::step::Outcome;
 use crate::translate::track::{Arc, SpotId, Track};
 use crate::translate::wording;
 use crate::{Action, EffectKind, Guard, VariableId};
-use threadchart_pcfg::ThreadId;
+use threadchart_pcfg::{Instances, ThreadId};
 
 impl Encoder<'_> {
     pub(super) fn spawn(&self, threads: &[ThreadId]) -> Vec<Alternative> {
@@ -107,6 +107,13 @@ impl Encoder<'_> {
             let ended = regions.iter().map(|&it| self.has_ended(it));
             passes = Guard::any(ended.chain([passes]));
         }
+        if !all && self.scope.is_envelope() {
+            // The instance that is meant may have ended, and left its region to another.
+            let is_one = |&it: &ThreadId| self.pcfg.threads[it].instances == Instances::One;
+            let rests = regions.iter().map(|&it| self.is_at_rest(it));
+            passes =
+                Guard::any(rests.chain([passes, Guard::Constant(!threads.iter().all(is_one))]));
+        }
         let is_unsure = threads.iter().any(|&it| self.is_missing(it));
         let (kind, verb, guard) = match outcome {
             Outcome::Done => {
@@ -115,7 +122,7 @@ impl Encoder<'_> {
             }
             _ => {
                 let is_unsure = is_unsure || !all && regions.len() > 1;
-                let guard = Guard::any([Guard::Constant(is_unsure), !passes]);
+                let guard = Guard::any([Guard::Constant(is_unsure), self.fails(!passes)]);
                 (EffectKind::Refused, "gives up on", guard)
             }
         };

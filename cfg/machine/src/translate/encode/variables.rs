@@ -28,6 +28,8 @@ pub(super) enum Key {
     Awaits(RegionId),
     Resumes(RegionId),
     Verdict(RegionId),
+    /// A slot by its number, with the region that has it to itself.
+    Value(Option<RegionId>, usize),
 }
 
 pub(super) struct Variables {
@@ -98,11 +100,16 @@ impl Encoder<'_> {
     }
 
     /// Whose it is, the end of its name, and what it counts.
-    fn explain(&self, key: Key) -> (String, &'static str, &'static str) {
+    fn explain(&self, key: Key) -> (String, &'static str, String) {
         let of = |resource| self.name(resource);
         let thread = |region| self.region(region).description.clone();
         let both = |region, resource| format!("{} on {}", thread(region), of(resource));
-        match key {
+        let (owner, suffix, meaning) = match key {
+            Key::Value(region, slot) => {
+                let (name, meaning) = self.explain_slot(slot);
+                let owner = region.map(|it| thread(it) + " ").unwrap_or_default();
+                return (owner + &name, "", meaning);
+            }
             Key::Holder(it) => (of(it), "holder", "the region that holds it, or 0"),
             Key::Readers(it) => (of(it), "readers", "read sections that are open"),
             Key::Reading(me, it) => (both(me, it), "reading", "its open read sections"),
@@ -127,7 +134,8 @@ impl Encoder<'_> {
                 "outcome",
                 "1 after a success, 2 after a failure",
             ),
-        }
+        };
+        (owner, suffix, meaning.to_owned())
     }
 
     /// Its initial and its greatest value.
@@ -142,7 +150,8 @@ impl Encoder<'_> {
             }
             Key::Reading(me, lock) => (0, (!self.nests(me, lock)).then_some(1)),
             Key::Depth(..) | Key::Awaits(_) | Key::Resumes(_) => (0, None),
-            Key::Messages(channel) => (0, self.size(channel)),
+            Key::Messages(channel) => (0, self.saturation(key).or(self.size(channel))),
+            Key::Value(_, slot) => self.range_of_slot(slot),
             Key::Open(channel, end) => {
                 let open = self.regions().filter(|&(id, region)| {
                     let spots = region.member.open_ends.get(&(channel.object, end));
@@ -151,7 +160,7 @@ impl Encoder<'_> {
                 });
                 (open.count() as i64, regions)
             }
-            Key::Permits(semaphore) => (self.size(semaphore).unwrap_or(0), None),
+            Key::Permits(semaphore) => (self.size(semaphore).unwrap_or(0), self.saturation(key)),
             Key::Remaining(latch) => {
                 let count = self.size(latch).unwrap_or(1);
                 (count, Some(count))

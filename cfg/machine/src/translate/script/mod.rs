@@ -1,15 +1,20 @@
 //! One frame as points and moves: its flow graph, with the stages of its events laid in.
 
+mod data;
+mod unwinding;
+
+use super::data::append;
 use super::scope::Scope;
 use super::stages::{Choice, Stages, stages_of};
 use super::step::{Act, Memory, Operation, Outcome, Routine, Step, Verdict};
 use super::trace::Passage;
 use super::verdict::{Fate, fate};
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use threadchart_ir::{
     Arm, BlockId, Body, FunctionRef, IndexVec, InstructionId, Span, SwitchKind, Terminator, ids,
 };
-use threadchart_pcfg::{Exit, FlowEdgeKind, FlowGraph, NodeId};
+use threadchart_pcfg::{Exit, FlowEdgeKind, FlowGraph, FrameId, Loops, NodeId};
 
 ids!(pub(super) PointId);
 
@@ -24,6 +29,8 @@ pub(super) struct Script {
     pub points: IndexVec<PointId, Point>,
     /// About how many transitions one copy becomes.
     pub cost: usize,
+    /// Some cleanup after an exception is not all there.
+    pub lacks_runs: bool,
 }
 
 #[derive(Debug)]
@@ -62,10 +69,16 @@ impl Script {
     pub fn new(scope: &Scope, Routine { function, frame }: Routine) -> Self {
         let graph = scope.pcfg.flow_graph(function);
         let mut writer = Writer {
+            scope,
+            frame,
+            loops: OnceCell::new(),
+            lacks_runs: false,
             function,
             body: &scope.pcfg.workspace.function(function).body,
             graph: &graph,
-            stages: &frame.map(|it| stages_of(scope, it)).unwrap_or_default(),
+            stages: &frame
+                .map(|it| stages_of(scope, it, &graph))
+                .unwrap_or_default(),
             fates: BTreeMap::new(),
             tested: BTreeMap::new(),
             cleanups: BTreeMap::new(),
@@ -78,11 +91,16 @@ impl Script {
         Self {
             cost: moves.map(|it| it.act.step.cost()).sum(),
             points: writer.points,
+            lacks_runs: writer.lacks_runs,
         }
     }
 }
 
 struct Writer<'a> {
+    scope: &'a Scope<'a>,
+    frame: Option<FrameId>,
+    loops: OnceCell<Loops>,
+    lacks_runs: bool,
     function: FunctionRef,
     body: &'a Body,
     graph: &'a FlowGraph,
@@ -127,8 +145,8 @@ impl<'a> Writer<'a> {
         let mut instructions = self.graph.instructions(node).to_vec();
         instructions.retain(|at| self.stages.contains_key(at));
         // An exception must not pass a release by: the call that unlocks does not throw.
-        let releases = |at: &InstructionId| self.stages[at].only_releases();
-        let throws_last = !instructions.is_empty() && instructions.iter().all(releases);
+        let stages = || instructions.iter().map(|at| &self.stages[at]);
+        let throws_last = stages().all(Stages::is_unobtrusive) && !stages().all(Stages::is_silent);
         let (thrown, ways): (Vec<_>, Vec<_>) = self
             .ways(node)
             .into_iter()
@@ -144,8 +162,11 @@ impl<'a> Writer<'a> {
             ways: &ways,
             end: None,
         };
-        self.lay(start_of(node), line, handler);
-        self.points[start_of(node)].moves.extend(thrown);
+        let points = self.lay(start_of(node), line, handler);
+        match self.scope.is_envelope() {
+            true => self.throw_anywhere(node, &points, &thrown),
+            false => self.points[start_of(node)].moves.extend(thrown),
+        }
     }
 
     fn ways(&self, node: NodeId) -> Vec<Move> {
@@ -156,6 +177,7 @@ impl<'a> Writer<'a> {
             let mut way = plain(Target::Point(start_of(edge.to)));
             let passage = Passage::Edge(self.function, (first + index) as u32, edge.kind);
             way.act.passages.push(passage);
+            self.add_data(edge, &mut way.act);
             let abandons = edge.kind == FlowEdgeKind::Exception && !self.tested.is_empty();
             if verdicts.is_some() || abandons {
                 way.act.memory = Memory::Expect(verdicts.and_then(|it| it[index]));
@@ -163,12 +185,17 @@ impl<'a> Writer<'a> {
             way
         });
         let exit = self.graph.nodes[node].exit;
-        let exit = exit.map(|exit| plain(Target::Exit(exit)));
+        let exit = exit.map(|exit| {
+            let mut way = plain(Target::Exit(exit));
+            way.act.assignments = self.on_return(node).to_vec();
+            way
+        });
         exit.into_iter().chain(edges).collect()
     }
 
-    /// Gives each stage of the line a point, starting with `first`.
-    fn lay(&mut self, first: PointId, mut line: Line, handler: Option<Target>) {
+    /// Gives each stage of the line a point, starting with `first`. Returns those that lie
+    /// between instructions.
+    fn lay(&mut self, first: PointId, mut line: Line, handler: Option<Target>) -> Vec<PointId> {
         let mut starts = Vec::new();
         for at in line.instructions {
             let instruction = &self.body.instructions[*at];
@@ -183,7 +210,10 @@ impl<'a> Writer<'a> {
         }
         if starts.is_empty() {
             self.points[first].moves = line.ways.to_vec();
+            return vec![first];
         }
+        let mut between = starts.clone();
+        between.retain(|&it| !self.points[it].place.is_under_way);
         let mut starts = starts.as_slice();
         for &at in line.instructions {
             let stages = &self.stages[&at].stages;
@@ -199,6 +229,8 @@ impl<'a> Writer<'a> {
             }
             starts = &starts[stages.len()..];
         }
+        between.extend(line.end);
+        between
     }
 
     /// `next` is `None` where the choice ends the line.
@@ -221,7 +253,18 @@ impl<'a> Writer<'a> {
             }
             _ => {}
         }
+        own.act.test.clone_from(&choice.test);
+        own.act.assignments.clone_from(&choice.assignments);
+        let has_data = line.ways.iter().any(|it| it.act.has_data());
+        let mut instructions = self.graph.instructions(line.node).iter();
         let most_ways = match choice.step {
+            _ if self.scope.is_envelope()
+                && instructions.any(|&it| it >= at && self.may_fail(it)) =>
+            {
+                0
+            }
+            Step::Call(_) if has_data => 0,
+            _ if has_data && choice.test.is_some() => 0,
             Step::Call(_) => 1,
             _ if self.select_arms(line.node).is_some() => 0,
             _ => MOST_FUSED_WAYS,
@@ -240,6 +283,14 @@ impl<'a> Writer<'a> {
             let mut fused = way.clone();
             (fused.act.step, fused.act.memory) = (choice.step.clone(), memory);
             fused.act.site = own.act.site;
+            let test = way
+                .act
+                .test
+                .as_ref()
+                .map(|it| it.before(&choice.assignments));
+            fused.act.test = test.or_else(|| choice.test.clone());
+            fused.act.assignments.clone_from(&choice.assignments);
+            append(&mut fused.act.assignments, &way.act.assignments);
             Some(fused)
         });
         fused.collect()
@@ -261,11 +312,19 @@ impl<'a> Writer<'a> {
     /// The way out of the function for an exception that the flow graph leaves out, because nothing
     /// here catches it. It still has to unlock and signal as each `finally` on the way does.
     fn cleanup(&mut self, node: NodeId, at: InstructionId) -> Target {
-        let mut blocks = self.body.blocks.iter();
-        let block = blocks.find(|block| block.instructions.contains(&at.raw()));
-        let Some(handler) = block.and_then(|block| block.unwind) else {
-            return THROWS;
-        };
+        let handler = self.handler_of(at);
+        handler.map_or(THROWS, |it| self.cleanup_from(node, it))
+    }
+
+    fn handler_of(&self, at: InstructionId) -> Option<BlockId> {
+        self.body.blocks[self.loops().block_of(at)].unwind
+    }
+
+    fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| Loops::of(self.body))
+    }
+
+    fn cleanup_from(&mut self, node: NodeId, handler: BlockId) -> Target {
         if let Some(&known) = self.cleanups.get(&handler) {
             return known;
         }
@@ -277,6 +336,7 @@ impl<'a> Writer<'a> {
         {
             path.push(next);
         }
+        self.check_cleanup(&path);
         let instructions = path.iter().flat_map(|&it| self.body.instructions_of(it));
         let instructions = instructions.filter(|(id, _)| self.stages.contains_key(id));
         let instructions: Vec<_> = instructions.map(|(id, _)| id).collect();
