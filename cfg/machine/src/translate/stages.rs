@@ -9,7 +9,8 @@ use super::weave::weave;
 use std::collections::BTreeMap;
 use threadchart_ir::{Body, InstructionId, Op};
 use threadchart_pcfg::{
-    Action, Basis, Event, EventKind, FlowGraph, FrameId, Loops, ObjectKind, Runs, Waits,
+    Action, Basis, Event, EventKind, FlowGraph, FrameId, LockMode, Loops, Modifiers, ObjectKind,
+    Runs, Waits,
 };
 
 /// All that threads can see of one instruction.
@@ -154,7 +155,8 @@ impl<'a> Builder<'a> {
                     }
                 }
                 EventKind::Operation { action, objects } => {
-                    self.operation(*action, self.scope.objects(objects));
+                    let action = counted(*action, event.modifiers, objects.len());
+                    self.operation(action, self.scope.objects(objects));
                 }
                 EventKind::Spawn { threads } => {
                     let threads = self.scope.threads(threads);
@@ -435,6 +437,21 @@ pub(super) fn repeated_callees(event: &Event) -> &[FrameId] {
             runs: Runs::Repeatedly,
         } => targets,
         _ => &[],
+    }
+}
+
+/// A wrapper can undo a re-entry by what looks like a release, so the chart counts the re-entries
+/// of an explicit lock itself.
+fn counted(action: Action, modifiers: Modifiers, objects: usize) -> Action {
+    match action {
+        _ if objects != 1
+            || modifiers.intersects(Modifiers::MONITOR | Modifiers::GUARD | Modifiers::SHARED) =>
+        {
+            action
+        }
+        Action::Reenter => Action::Acquire(LockMode::Exclusive, Waits::Forever),
+        Action::Leave => Action::Release(LockMode::Exclusive),
+        _ => action,
     }
 }
 

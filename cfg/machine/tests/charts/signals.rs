@@ -78,7 +78,7 @@ fn a_wait_with_a_predicate_need_not_wait() {
     rust(
         "
         fn main() {
-            let (lock, changed) = (Mutex::new(true), Condvar::new());
+            let (lock, changed) = (Mutex::new(std::env::args().count() > 1), Condvar::new());
             let guard = changed.wait_while(lock.lock().unwrap(), |ready| !*ready); // stuck
             work(); // reached
         }
