@@ -16,6 +16,11 @@ impl Language {
     pub fn drops_values(self) -> bool {
         self == Self::Rust
     }
+
+    /// Whether the other threads end when `main` returns.
+    pub fn ends_with_main(self) -> bool {
+        self == Self::Rust
+    }
 }
 
 #[derive(Debug, Default)]

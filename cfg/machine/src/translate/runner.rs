@@ -132,7 +132,7 @@ fn ends_process(pcfg: &Pcfg, id: ThreadId) -> bool {
         .iter()
         .map(|&it| &pcfg.workspace.files[pcfg.frames[it].function.file]);
     thread.kind == ThreadKind::Main
-        && (pcfg.is_test_thread(id) || files.any(|it| it.language.drops_values()))
+        && (pcfg.is_test_thread(id) || files.any(|it| it.language.ends_with_main()))
 }
 
 pub(super) fn synchronises(pcfg: &Pcfg, thread: ThreadId) -> bool {
