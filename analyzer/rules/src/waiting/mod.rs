@@ -2,7 +2,8 @@
 //!
 //! [`gates`] says what each wait needs. [`hangs`] lets every thread run as far as it can, on all
 //! its paths at once, and opens each gate whose need is met. What stays shut is a hang whatever the
-//! schedule. [`lock_need`] finds the waits that only a held lock keeps from ending.
+//! schedule. [`lock_need`] finds the waits that only a held lock keeps from ending, and
+//! [`schedules`] those that hang in some schedules only.
 
 mod blocking;
 mod code;
@@ -15,6 +16,7 @@ mod lock_need;
 mod lock_paths;
 mod numbers;
 mod ownership;
+mod schedules;
 mod senders;
 mod supply;
 mod survey;
@@ -24,6 +26,7 @@ mod wording;
 pub(crate) use gates::{Need, Want};
 pub(crate) use hangs::{Cause, Hang, hangs};
 pub(crate) use lock_need::{Standoff, standoffs};
+pub(crate) use schedules::{Knot, is_refuted, knots};
 pub(crate) use supply::Lack;
 pub(crate) use survey::Side;
 pub(crate) use wording::counted;

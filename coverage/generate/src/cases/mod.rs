@@ -5,6 +5,7 @@
 //! steers runs from goal to goal, and [`pairing`] says which edges they really exercise.
 
 mod cover;
+mod deadlock;
 mod flat;
 mod goal;
 mod map;
@@ -22,6 +23,7 @@ mod story;
 mod suite;
 mod sweep;
 
+pub use deadlock::{Deadlock, real_deadlock};
 pub use flat::FlatVisits;
 pub use goal::is_supported;
 pub use proof::{Standstill, prove, standstill};

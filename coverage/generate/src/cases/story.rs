@@ -69,7 +69,7 @@ pub fn tell(stage: &Stage, run: &Run) -> Vec<Step> {
 }
 
 /// Its deed, each branch that it takes, and the end of its thread.
-fn parts(stage: &Stage, position: &Position, step: Move) -> Vec<Step> {
+pub fn parts(stage: &Stage, position: &Position, step: Move) -> Vec<Step> {
     let (transition, trace) = (stage.transition(step), stage.trace(step));
     let mut parts = Vec::new();
     for &passage in &trace.passages {
