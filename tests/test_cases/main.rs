@@ -11,7 +11,6 @@ mod program;
 mod proofs;
 mod random;
 mod replay;
-mod standstill;
 
 use serde_json::Value;
 

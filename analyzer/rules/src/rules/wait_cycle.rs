@@ -3,7 +3,7 @@
 use crate::Context;
 use crate::route::routes_to;
 use crate::rule::rule;
-use crate::waiting::{Cause, Hang, Knot, Side, Want, counted, hangs, is_refuted, knots};
+use crate::waiting::{Cause, Hang, Knot, Side, Want, counted, hangs, knots};
 use threadchart_pcfg::{EventRef, Finding, Step, Witness};
 
 rule! {
@@ -62,9 +62,7 @@ rule! {
 
 fn find(cx: &Context) -> Vec<Finding> {
     let cycles = hangs(cx).iter().filter(|it| it.cause == Cause::Cycle);
-    let certain = cycles
-        .filter(|it| !is_refuted(cx, it))
-        .map(|it| report(cx, it));
+    let certain = cycles.map(|it| report(cx, it));
     certain
         .chain(knots(cx).iter().map(|it| report_knot(cx, it)))
         .collect()

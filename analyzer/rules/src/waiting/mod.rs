@@ -26,7 +26,7 @@ mod wording;
 pub(crate) use gates::{Need, Want};
 pub(crate) use hangs::{Cause, Hang, hangs};
 pub(crate) use lock_need::{Standoff, standoffs};
-pub(crate) use schedules::{Knot, is_refuted, knots};
+pub(crate) use schedules::{Knot, knots};
 pub(crate) use supply::Lack;
 pub(crate) use survey::Side;
 pub(crate) use wording::counted;

@@ -1,8 +1,9 @@
 //! Lets the state-space engine settle the waits of small programs, where the schedule matters.
 
-use super::hangs::{Hang, hangs};
+use super::hangs::hangs;
 use crate::Context;
-use threadchart_generate::cases::{Deadlock, Standstill, real_deadlock, standstill};
+use std::mem::discriminant;
+use threadchart_generate::cases::{Deadlock, real_deadlock};
 use threadchart_machine::Charter;
 use threadchart_pcfg::{
     Action, EventKind, EventRef, ObjectKind, ProgramId, ProgramKind, ThreadId, ThreadKind,
@@ -18,21 +19,6 @@ pub(crate) struct Knot {
     pub waits: Vec<(ThreadId, EventRef)>,
     /// The operations that lead there, in order.
     pub schedule: Vec<String>,
-}
-
-/// Whether no run has all those waits blocked at once.
-pub(crate) fn is_refuted(cx: &Context, hang: &Hang) -> bool {
-    let pcfg = cx.pcfg;
-    let waits: Vec<_> = hang
-        .waits
-        .iter()
-        .map(|it| pcfg.moment(it.0.operation))
-        .collect();
-    let threads = waits.iter().flat_map(|it| pcfg.threads_of(it.0));
-    let mut programs: Vec<_> = threads.flat_map(|it| &pcfg.threads[it].programs).collect();
-    programs.dedup();
-    matches!(programs[..], [&only] if pcfg.frames.len() <= MAX_FRAMES
-        && standstill(&Charter::new(pcfg), only, &waits, MAX_STATES) == Standstill::Impossible)
 }
 
 /// At most one for each `main` in which no wait hangs whatever the schedule.
@@ -84,18 +70,37 @@ fn knot(cx: &Context, deadlock: &Deadlock) -> Option<Knot> {
     });
     let mut waits: Vec<_> = waits.collect::<Option<_>>()?;
     waits.sort_by_key(|it| is_join(it.1));
+    // The chart has no interrupts, and a wait that no stuck thread could end is in no cycle.
+    let is_in_cycle = |&(thread, wait): &(ThreadId, EventRef)| {
+        pcfg.threads[thread].interrupted_at.is_empty()
+            && cx.action(wait).is_none_or(|(action, objects)| {
+                let mut enders = cx.actions().filter(|it| {
+                    discriminant(&it.1) != discriminant(&action)
+                        && it.2.iter().any(|it| objects.contains(it))
+                });
+                objects
+                    .iter()
+                    .all(|&it| pcfg.objects[it].interrupted_at.is_empty())
+                    && enders.any(|it| {
+                        pcfg.threads_of(it.0.frame)
+                            .any(|ender| waits.iter().any(|it| it.0 == ender))
+                    })
+            })
+    };
     // Workers that wait for more work after `main` has ended are idle, not stuck.
+    let is_idle =
+        |it: &(ThreadId, EventRef)| matches!(cx.action(it.1), Some((Action::Receive(_), _)));
     let holds_up_main = waits
         .iter()
         .any(|it| pcfg.threads[it.0].kind == ThreadKind::Main);
-    let none_receives = waits
-        .iter()
-        .all(|it| !matches!(cx.action(it.1), Some((Action::Receive(_), _))));
+    let is_knot = waits.len() > 1
+        && waits.iter().all(is_in_cycle)
+        && (holds_up_main || !waits.iter().any(is_idle));
     let schedule = deadlock
         .steps
         .iter()
         .map(|it| format!("`{}` {}", it.thread, it.action));
-    (waits.len() > 1 && (holds_up_main || none_receives)).then(|| Knot {
+    is_knot.then(|| Knot {
         waits,
         schedule: schedule.collect(),
     })

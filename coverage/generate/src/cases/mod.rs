@@ -26,7 +26,7 @@ mod sweep;
 pub use deadlock::{Deadlock, real_deadlock};
 pub use flat::FlatVisits;
 pub use goal::is_supported;
-pub use proof::{Standstill, prove, standstill};
+pub use proof::prove;
 pub use story::{Reliance, Step};
 pub use suite::{Case, Share, Suite, Visits};
 

@@ -3,9 +3,6 @@
 mod eager;
 mod meetings;
 mod space;
-mod standstill;
-
-pub use standstill::{Standstill, standstill};
 
 use super::goal::{Goal, Goals, Mark, Meeting, edges_by_end};
 use super::stage::Stage;
