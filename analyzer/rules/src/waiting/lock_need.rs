@@ -3,20 +3,20 @@
 use super::counts::Period;
 use super::hangs::hangs;
 use super::lock_paths::Path;
+use super::past::Sequences;
 use super::survey::{Side, Survey};
-use super::walk::{Mark, Walk};
 use crate::Context;
 use crate::feasible::is_feasible;
 use crate::nesting::{Nesting, is_reliable};
 use crate::route::{Route, routes_to};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use threadchart_ir::FunctionKind;
 use threadchart_pcfg::{
     Action, EventKind, EventRef, FrameId, Hold, LockMode, Modifiers, ObjectId, ObjectKind, Origin,
-    Pcfg, ThreadId, ThreadKind, Waits,
+    Pcfg, ThreadId, Waits,
 };
 
 /// Calls between a thread's entry and its need of the lock.
@@ -25,7 +25,7 @@ const MAX_DEPTH: usize = 6;
 const MAX_NESTING: usize = 4;
 /// A call with more targets than this may mix up the objects that it is made on.
 const MAX_TARGETS: usize = 4;
-const MAX_FRAMES: usize = 2000;
+pub(super) const MAX_FRAMES: usize = 2000;
 /// Threads that each join the next.
 const MAX_JOINS: usize = 3;
 /// A wait with more enders or threads than this is too vague to rest a finding on.
@@ -51,15 +51,19 @@ struct Search<'p> {
     survey: Survey<'p>,
     acquisitions: FxHashMap<ObjectId, Vec<EventRef>>,
     descents: RefCell<FxHashMap<ThreadId, Rc<Descent>>>,
+    sequences: Sequences,
 }
 
 /// One wait, in one thread, under one lock.
 pub(super) struct Case<'c, 'p> {
     search: &'c Search<'p>,
     pub survey: &'c Survey<'p>,
-    nesting: &'p Nesting,
-    hold: &'p Hold,
-    waiter: &'c Route,
+    pub sequences: &'c Sequences,
+    pub nesting: &'p Nesting,
+    pub hold: &'p Hold,
+    pub waiter: &'c Route,
+    /// The waits that the waiter can have come through.
+    pub earlier: OnceCell<Vec<EventRef>>,
     /// The acquisitions that the held lock blocks.
     pub rivals: &'c [EventRef],
 }
@@ -70,6 +74,7 @@ pub(crate) fn standoffs<'p>(cx: &'p Context<'p>) -> Vec<Standoff<'p>> {
         survey: Survey::new(cx),
         acquisitions: FxHashMap::default(),
         descents: RefCell::default(),
+        sequences: RefCell::default(),
     };
     for (at, _, objects) in cx
         .actions()
@@ -158,6 +163,8 @@ impl<'p> Search<'p> {
                     hold,
                     waiter,
                     rivals: &rivals,
+                    sequences: &self.sequences,
+                    earlier: OnceCell::new(),
                 };
                 match survey.cx.action(nesting.operation()) {
                     Some((action, objects)) => {
@@ -428,73 +435,5 @@ impl<'p> Case<'_, 'p> {
             _ => 1,
         };
         blocked.filter(|_| free < wanted)
-    }
-
-    /// Whether the thread can be at an acquisition while the wait is on.
-    pub fn is_still_to_come(&self, thread: ThreadId, acquisition: EventRef) -> bool {
-        let (survey, pcfg) = (self.survey, self.survey.pcfg);
-        let (wait, at) = (
-            (self.waiter.thread, pcfg.moment(self.nesting.operation())),
-            pcfg.moment(acquisition),
-        );
-        let locks = survey
-            .objects_of(acquisition)
-            .iter()
-            .filter(|it| self.hold.objects.contains(it));
-        let overlaps = locks
-            .into_iter()
-            .any(|&it| pcfg.can_overlap(wait, (thread, at), &pcfg.objects[it]));
-        let is_seen_past = |earlier: EventRef| {
-            let signals = survey
-                .objects_of(earlier)
-                .iter()
-                .flat_map(|&it| survey.on(it, Side::Gives));
-            let mut own = signals
-                .filter(|it| pcfg.threads_of(it.frame).any(|it| it == thread))
-                .take(4);
-            survey.joined_by(earlier).contains(&thread)
-                || own.any(|&signal| {
-                    let followed = survey.frames_above(vec![at.0]);
-                    !Walk::after(survey, &followed, pcfg.moment(signal)).has(Mark::At(at))
-                })
-        };
-        overlaps
-            && pcfg.threads[thread].kind != ThreadKind::Callback
-            && !self.earlier_waits().into_iter().any(is_seen_past)
-    }
-
-    /// The joins, receives and waits that the waiting thread can have come through.
-    fn earlier_waits(&self) -> Vec<EventRef> {
-        let (pcfg, wait) = (self.survey.pcfg, self.nesting.operation());
-        let way = self.waiter.calls.iter().chain(&self.nesting.chain);
-        let mut level: Vec<_> = way
-            .flat_map(|it| (0..it.index as usize).map(|index| EventRef::new(it.frame, index)))
-            .collect();
-        let mut found = Vec::new();
-        for _ in 0..3 {
-            found.extend(
-                level
-                    .iter()
-                    .copied()
-                    .filter(|&it| match pcfg.event(it).kind {
-                        _ if pcfg.moment(it) == pcfg.moment(wait) => false,
-                        EventKind::Operation { action, .. } => {
-                            Side::of(action) == Some(Side::Takes)
-                        }
-                        EventKind::Join { .. } => true,
-                        _ => false,
-                    }),
-            );
-            let callees = level
-                .iter()
-                .flat_map(|&it| pcfg.event(it).targets())
-                .filter(|&&it| pcfg.frames[it].synchronises);
-            level = callees
-                .flat_map(|&it| pcfg.events_of(it))
-                .map(|it| it.0)
-                .take(MAX_FRAMES)
-                .collect();
-        }
-        found
     }
 }

@@ -16,6 +16,7 @@ mod lock_need;
 mod lock_paths;
 mod numbers;
 mod ownership;
+mod past;
 mod schedules;
 mod senders;
 mod supply;

@@ -6,7 +6,7 @@ use super::stage::Stage;
 use super::story::{Step, parts};
 use threadchart_explore::{DEFAULT_HEADROOM, Exceptions, Limits, Reduction, Regions, deadlocks};
 use threadchart_ir::Location;
-use threadchart_machine::{Charter, Deed, Envelope, Repose, Statechart};
+use threadchart_machine::{Charter, Deed, EffectKind, Envelope, Repose, Statechart};
 use threadchart_pcfg::{ProgramId, ThreadId};
 
 pub struct Deadlock {
@@ -16,8 +16,8 @@ pub struct Deadlock {
     pub steps: Vec<Step>,
 }
 
-/// `None` unless the chart follows each object exactly, and its nearest deadlock needs no
-/// unknown branch, time-out or unseen code.
+/// `None` unless the chart follows each object exactly, and on the way to its nearest deadlock no
+/// thread has a choice of steps, so that the schedule alone leads there.
 pub fn real_deadlock(
     charter: &Charter,
     program: ProgramId,
@@ -43,7 +43,11 @@ pub fn real_deadlock(
     let (mut position, mut steps) = (Position::initial(&stage), Vec::new());
     for step in witness.labels.iter().map(|it| it.index()) {
         let told = parts(&stage, &position, step);
+        let others = stage.moves_from(stage.transition(step).source);
+        let mut others =
+            others.filter(|&it| it != step && stage.effect(it) != Some(EffectKind::Exception));
         if told.iter().any(|it| it.reliance.is_some())
+            || others.any(|it| position.allows(&stage, it))
             || stage.loses_thread(step)
             || matches!(stage.trace(step).deed, Deed::GivesUp | Deed::Strays)
         {

@@ -24,7 +24,7 @@ pub struct Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reliance {
-    /// The chart does not know the data, so the test must make the branch go this way.
+    /// The chart does not know the data, so the test must make the branch or the call go this way.
     FreeChoice,
     /// The test must make a call throw.
     Exception,
@@ -100,6 +100,7 @@ pub fn parts(stage: &Stage, position: &Position, step: Move) -> Vec<Step> {
         let reliance = match trace.deed {
             Deed::StepsOver => Some(Reliance::SteppedOver),
             Deed::StartsUnasked => Some(Reliance::Environment),
+            Deed::Calls if has_other_callee(stage, position, step) => Some(Reliance::FreeChoice),
             _ => stage.program.regions[stage.mover(step)]
                 .is_environment
                 .then_some(Reliance::Environment),
@@ -120,6 +121,20 @@ fn is_free(stage: &Stage, position: &Position, step: Move, branch: Passage) -> b
     others.any(|other| {
         !stage.trace(other).passages.contains(&branch)
             && stage.effect(other) == stage.effect(step)
+            && position.allows(stage, other)
+    })
+}
+
+/// Whether the call could as well have gone to another function.
+fn has_other_callee(stage: &Stage, position: &Position, step: Move) -> bool {
+    let callee = |step| {
+        let passages = &stage.trace(step).passages;
+        passages.iter().find(|it| matches!(it, Passage::Entry(_)))
+    };
+    let mut others = stage.moves_from(stage.transition(step).source);
+    others.any(|other| {
+        matches!(stage.trace(other).deed, Deed::Calls)
+            && callee(other) != callee(step)
             && position.allows(stage, other)
     })
 }

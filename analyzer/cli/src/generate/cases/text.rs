@@ -9,7 +9,7 @@ use threadchart_generate::cases::{Case, Reliance, Share, Step, Visits};
 /// How many requirements without a case are listed unless all are asked for.
 const FEW: usize = 20;
 /// A longer name pushes its own line out, and no other.
-const WIDEST_COLUMN: usize = 36;
+const WIDEST_COLUMN: usize = 56;
 
 impl Report<'_> {
     pub fn write_text(&self, length: Length, out: &mut impl Write) -> io::Result<()> {
