@@ -255,3 +255,22 @@ fn a_spent_budget_is_a_gap() {
         "{gaps:?}"
     );
 }
+
+#[test]
+fn a_call_through_many_wrappers_of_each_other_ends() {
+    let wrappers = (0..40).map(|n| {
+        format!(
+            "struct W{n}; impl std::ops::Deref for W{n} {{ type Target = Box<dyn Any>;
+                fn deref(&self) -> &Self::Target {{ &ALL[{n}] }} }}\n"
+        )
+    });
+    let all: Vec<_> = (0..40).map(|n| format!("Box::new(W{n})")).collect();
+    let source = format!(
+        "{} static ALL: [Box<dyn Any>; 40] = [{}];
+        fn main() {{ W0.absent(); drop(std::sync::Mutex::new(0).lock()); }}",
+        String::from_iter(wrappers),
+        all.join(", ")
+    );
+    let summary = Tree::new(&[("main.rs", &source)]).json(&["analyze"]);
+    assert_eq!(summary["resolution"]["resolved"], 1);
+}

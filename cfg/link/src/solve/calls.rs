@@ -247,29 +247,7 @@ impl<'a> World<'a> {
                 let owner = catalog.type_of_library(method.owner);
                 self.run_script_on(site, method, ty.unwrap_or(owner), thing);
             }
-            Dispatch::Through(deref) => {
-                let (from, receiver, target) = (
-                    self.sites[site].from,
-                    self.node_with(thing),
-                    self.untyped_node(),
-                );
-                self.call(
-                    Caller {
-                        depth: from.depth + 1,
-                        ..from
-                    },
-                    Target::Function(deref),
-                    Some(receiver),
-                    Arguments::new(),
-                    Some(target),
-                );
-                self.redirect(
-                    site,
-                    Target::Dispatch(selector),
-                    Some(target),
-                    self.sites[site].arguments.clone(),
-                );
-            }
+            Dispatch::Through(deref) => self.dispatch_through(site, selector, deref, thing),
             Dispatch::Missing
                 if count > 0
                     && ty.is_some()
@@ -285,6 +263,36 @@ impl<'a> World<'a> {
                 self.redirect(site, Target::Dispatch(selector), Some(receiver), fewer);
             }
             Dispatch::Missing => self.dispatch_missing(site, selector, thing),
+        }
+    }
+
+    /// The call goes on to what `deref` returns: once for all receivers, or wrappers of wrappers
+    /// would multiply.
+    fn dispatch_through(
+        &mut self,
+        site: SiteId,
+        selector: Selector,
+        deref: FunctionKey,
+        thing: ThingId,
+    ) {
+        let known = self.deref_targets.get(&site).copied();
+        let target = known.unwrap_or_else(|| self.untyped_node());
+        self.deref_targets.insert(site, target);
+        let (from, receiver) = (self.sites[site].from, self.node_with(thing));
+        let from = Caller {
+            depth: from.depth + 1,
+            ..from
+        };
+        self.call(
+            from,
+            Target::Function(deref),
+            Some(receiver),
+            Arguments::new(),
+            Some(target),
+        );
+        if known.is_none() {
+            let arguments = self.sites[site].arguments.clone();
+            self.redirect(site, Target::Dispatch(selector), Some(target), arguments);
         }
     }
 

@@ -52,6 +52,8 @@ pub(crate) struct World<'a> {
     dispatches: FxHashMap<(Option<TypeId>, Selector, usize), Dispatch>,
     script_runs: FxHashMap<(SiteId, Method), NodeId>,
     singletons: FxHashMap<Singleton<'a>, ThingId>,
+    /// What the receivers of a call dereference to.
+    deref_targets: FxHashMap<SiteId, NodeId>,
     initialized: FxHashSet<(FrameId, FunctionKey)>,
     dereferenced: FxHashSet<(Place, ThingId)>,
     /// The frames of `async fn`s: a call gives them their arguments, and an `await` runs them.
@@ -352,6 +354,7 @@ impl<'a> World<'a> {
             dispatches: FxHashMap::default(),
             script_runs: FxHashMap::default(),
             singletons: FxHashMap::default(),
+            deref_targets: FxHashMap::default(),
             initialized: FxHashSet::default(),
             dereferenced: FxHashSet::default(),
             futures: FxHashMap::default(),
