@@ -13,6 +13,8 @@ pub struct Script {
     pub calls: bool,
     /// What becomes of a guard inside the receiver.
     pub carries: Option<Carries>,
+    /// The lock of a guard in the first argument is free while it runs.
+    pub unlocks: bool,
     pub(crate) type_names: Vec<Name>,
 }
 
@@ -211,6 +213,10 @@ impl<'text> Compiler<'text> {
                 }
             }
             Clause::Assign(..) => return Err("only a name or a slot can be assigned".to_owned()),
+            Clause::Evaluate(Term::Word("unlocks")) => {
+                self.script.unlocks = true;
+                return Ok(());
+            }
             Clause::Evaluate(Term::Word(word @ ("unwraps" | "rewraps"))) => {
                 let unwraps = *word == "unwraps";
                 self.script.carries = Some(if unwraps {

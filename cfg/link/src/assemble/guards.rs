@@ -10,6 +10,7 @@ use threadchart_ir::{
     Terminator,
 };
 use threadchart_pcfg::{Action, EventKind, FrameId, LockMode, ObjectId, Waits, Wakes};
+use threadchart_resolve::{Flow, Target};
 
 /// A value with a guard in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,8 +32,6 @@ type Holders = Vec<(LocalId, Guard)>;
 const MAX_WRAPPERS: u8 = 3;
 const MAX_HOLDERS: usize = 64;
 const MAX_GIVEN: usize = 4;
-/// The functions of parking_lot's guards that free the lock for a while.
-const UNLOCKING: [&str; 3] = ["unlocked", "unlocked_fair", "bump"];
 
 struct Walk<'x, 'w, 'a> {
     assembly: &'x Assembly<'w, 'a>,
@@ -429,11 +428,8 @@ impl Walk<'_, '_, '_> {
             } => Some((item.step, waits)),
             _ => None,
         });
-        let name = match callee {
-            Callee::Named(path) => path.name.as_str(),
-            _ => "",
-        };
-        if index == Some(0) && UNLOCKING.contains(&name) {
+        let is_guard = || holders.iter().any(|it| it.0 == self.owner(argument));
+        if index == Some(0) && is_guard() && self.unlocks(at) {
             return self.suspend(at, 0, argument, holders);
         }
         if let Some((step, waits)) = wait {
@@ -466,6 +462,10 @@ impl Walk<'_, '_, '_> {
             }),
             _ => false,
         });
+        let name = match callee {
+            Callee::Named(path) => path.name.as_str(),
+            _ => "",
+        };
         let wrapped = |guard: Guard| Guard {
             wrappers: MAX_WRAPPERS.min(guard.wrappers + 1),
             ..guard
@@ -492,6 +492,15 @@ impl Walk<'_, '_, '_> {
             ),
             _ => self.release(at, take(holders, argument, |_| true)),
         }
+    }
+
+    fn unlocks(&self, at: InstructionId) -> bool {
+        let (world, code) = (self.assembly.world, self.assembly.world.code);
+        let statements = &code.summaries[world.frames[self.frame].function].statements;
+        statements.iter().filter(|it| it.at == at).any(|it| {
+            matches!(&it.flow, Flow::Call(call) if matches!(call.target,
+                Target::Script(method, _) if code.catalog.library.scripts[method.script].unlocks))
+        })
     }
 
     /// Frees the guard's lock from that step to the end of the instruction.
