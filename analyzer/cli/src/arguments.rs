@@ -238,6 +238,7 @@ impl Source {
             no_default_features: self.no_default_features,
             cfgs: self.cfgs.clone(),
             baseline: None,
+            anatomy: false,
         }
     }
 }

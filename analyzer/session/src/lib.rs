@@ -44,6 +44,8 @@ pub struct Input {
     pub cfgs: Vec<String>,
     /// In place of the configuration's.
     pub baseline: Option<PathBuf>,
+    /// Also note statements, decisions and the places for probes.
+    pub anatomy: bool,
 }
 
 /// The files of one run, lowered but not yet linked.
@@ -79,7 +81,7 @@ impl Sources {
         let mut problems = std::mem::take(&mut plan.problems);
         let (library, (workspace, unread)) = rayon::join(
             || config.library(&languages),
-            || lower::workspace(plan, &scope),
+            || lower::workspace(plan, &scope, input.anatomy),
         );
         problems.extend(unread);
         problems.sort();

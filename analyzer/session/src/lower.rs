@@ -13,7 +13,7 @@ use threadchart_ir::{CrateRoot, FileIr, IndexVec, Language, PackageId, SourceFil
 use threadchart_rust::{Macros, Options};
 use threadchart_syntax::{MAX_DEPTH, Refusal};
 
-pub fn workspace(plan: Plan, scope: &Scope) -> (Workspace, Vec<Problem>) {
+pub fn workspace(plan: Plan, scope: &Scope, anatomy: bool) -> (Workspace, Vec<Problem>) {
     let Plan {
         files, packages, ..
     } = plan;
@@ -43,7 +43,7 @@ pub fn workspace(plan: Plan, scope: &Scope) -> (Workspace, Vec<Problem>) {
     let mut lowered: Vec<_> = (queue.into_iter().par_bridge())
         .map(|(index, (file, text))| {
             let package = &packages[file.package];
-            let source = lower(&file, &text, package, &macros[file.package])
+            let source = lower(&file, &text, package, &macros[file.package], anatomy)
                 .map(|ir| Box::new(source_file(&file, text, ir, package, scope)));
             (index, file, source)
         })
@@ -98,6 +98,7 @@ fn lower(
     text: &str,
     package: &PlannedPackage,
     macros: &Macros,
+    anatomy: bool,
 ) -> Result<FileIr, Fault> {
     let options = Options {
         edition: package.edition,
@@ -105,6 +106,8 @@ fn lower(
         macros,
     };
     let lowered = contained(|| match file.language {
+        Language::Java if anatomy => threadchart_java::lower_with_anatomy(text),
+        Language::Rust if anatomy => threadchart_rust::lower_with_anatomy(text, &options),
         Language::Java => threadchart_java::lower(text),
         Language::Rust => threadchart_rust::lower(text, &options),
     })?;

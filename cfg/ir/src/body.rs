@@ -1,6 +1,6 @@
 //! The control-flow graph of one function.
 
-use crate::{FunctionId, IndexVec, ItemPath, Name, Span, TextId, TypeRefId, ids};
+use crate::{Anatomy, FunctionId, IndexVec, ItemPath, Name, Span, TextId, TypeRefId, ids};
 
 ids!(pub LocalId, pub BlockId, pub InstructionId);
 
@@ -14,6 +14,8 @@ pub struct Body {
     pub blocks: IndexVec<BlockId, Block>,
     /// In the order of lowering: a temporary is first set before it is first used.
     pub instructions: IndexVec<InstructionId, Instruction>,
+    /// Only if the front end was asked for it.
+    pub anatomy: Option<Box<Anatomy>>,
 }
 
 /// A variable or a temporary. Each declaration is a new local, so shadowing needs no more thought.
@@ -326,6 +328,19 @@ impl Body {
             .map(InstructionId::from_raw);
         ids.map(|id| (id, &self.instructions[id]))
     }
+
+    /// Whether control can get to each block, with or without an exception.
+    pub fn reachable_blocks(&self) -> IndexVec<BlockId, bool> {
+        let mut reached: IndexVec<_, _> = self.blocks.iter().map(|_| false).collect();
+        let mut pending = Vec::from_iter(self.blocks.indices().next());
+        while let Some(id) = pending.pop() {
+            if !std::mem::replace(&mut reached[id], true) {
+                pending.extend(self.blocks[id].live_successors());
+                pending.extend(self.blocks[id].unwind);
+            }
+        }
+        reached
+    }
 }
 
 impl Block {
@@ -344,6 +359,20 @@ impl Block {
             .into_iter()
             .flatten()
             .chain(arms.iter().map(|arm| arm.target))
+    }
+
+    /// The same, without the way that a literal condition rules out.
+    pub fn live_successors(&self) -> impl Iterator<Item = BlockId> {
+        let dead = match self.terminator {
+            Terminator::Branch {
+                condition: Operand::Boolean(holds),
+                then,
+                otherwise,
+                ..
+            } if then != otherwise => Some(if holds { otherwise } else { then }),
+            _ => None,
+        };
+        self.successors().filter(move |&it| Some(it) != dead)
     }
 }
 

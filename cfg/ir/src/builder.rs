@@ -1,5 +1,6 @@
 //! Writes a [`Body`] block by block, and trims the finished IR.
 
+use crate::recorder::Recorder;
 use crate::{
     Block, BlockId, Body, FileIr, Instruction, Local, LocalId, Name, Op, Span, Terminator,
     TypeRefId,
@@ -11,6 +12,7 @@ pub struct BodyBuilder {
     pub body: Body,
     current: Option<BlockId>,
     unwind: Option<BlockId>,
+    pub(crate) recorder: Option<Box<Recorder>>,
 }
 
 impl Default for BodyBuilder {
@@ -19,6 +21,7 @@ impl Default for BodyBuilder {
             body: Body::default(),
             current: None,
             unwind: None,
+            recorder: None,
         };
         let entry = builder.new_block();
         builder.start(entry);
@@ -89,6 +92,9 @@ impl BodyBuilder {
         if let Some(block) = self.current.take() {
             self.body.blocks[block].terminator = terminator;
             self.body.blocks[block].terminator_span = span;
+            if let Some(recorder) = &mut self.recorder {
+                recorder.ended.push(block);
+            }
         }
     }
 
@@ -112,6 +118,7 @@ impl BodyBuilder {
     }
 
     pub fn finish(mut self) -> Body {
+        self.body.anatomy = self.recorder.map(|it| Box::new(it.anatomy));
         self.body.locals.shrink_to_fit();
         self.body.blocks.shrink_to_fit();
         self.body.instructions.shrink_to_fit();

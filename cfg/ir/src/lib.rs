@@ -3,18 +3,22 @@
 //! A front end turns one file into a [`FileIr`], from that file's text alone. Names in it are still
 //! unresolved; moves and drops are candidates. Linking decides what they mean.
 
+mod anatomy;
 mod body;
 mod builder;
 mod file;
 mod listing;
+mod recorder;
 mod span;
 mod types;
 mod workspace;
 
+pub use anatomy::*;
 pub use body::*;
 pub use builder::BodyBuilder;
 pub use file::*;
 pub use listing::listing;
+pub use recorder::{Connective, Progress};
 pub use span::{LineIndex, Position, Span};
 pub use types::*;
 pub use workspace::*;

@@ -17,12 +17,19 @@ use threadchart_syntax::{Grammar, Refusal, Tree};
 /// Lowers the text of one file. Syntax errors become [`FileIr::gaps`].
 pub fn lower(text: &str) -> Result<FileIr, Refusal> {
     let (tree, gaps) = source::parse(text)?;
-    Ok(lower_tree(text, &tree, gaps))
+    Ok(lower_tree(text, &tree, gaps, false))
 }
 
-fn lower_tree(text: &str, tree: &Tree, gaps: Vec<SyntaxGap>) -> FileIr {
+/// The same, and gives each function its [`threadchart_ir::Anatomy`].
+pub fn lower_with_anatomy(text: &str) -> Result<FileIr, Refusal> {
+    let (tree, gaps) = source::parse(text)?;
+    Ok(lower_tree(text, &tree, gaps, true))
+}
+
+fn lower_tree(text: &str, tree: &Tree, gaps: Vec<SyntaxGap>, records: bool) -> FileIr {
     let root = node::Node::from(tree.root());
     let mut lowerer = lowerer::Lowerer::new(text, root, gaps);
+    lowerer.records = records;
     lowerer.file(root);
     lowerer.ir.finish()
 }

@@ -14,6 +14,8 @@ pub struct Lowerer<'t> {
     pub frames: Vec<Frame>,
     pub bindings: Bindings,
     pub assignments: Assignments<'t>,
+    /// Whether functions get their anatomy.
+    pub records: bool,
 }
 
 /// A function that is being written.
@@ -52,6 +54,7 @@ impl<'t> Lowerer<'t> {
             frames: Vec::new(),
             bindings: Bindings::default(),
             assignments: Assignments::under(root),
+            records: false,
         };
         lowerer.new_scope(None, ScopeKind::File, Flags::empty());
         lowerer
@@ -90,6 +93,9 @@ impl<'t> Lowerer<'t> {
             exits: Exits::default(),
             copies: Copies::default(),
         });
+        if self.records {
+            self.code().record();
+        }
         self.scoped(write);
         self.code()
             .terminate(Terminator::Return(Operand::Other), Span::default());

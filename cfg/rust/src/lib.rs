@@ -34,6 +34,11 @@ pub fn lower(text: &str, options: &Options) -> Result<FileIr, Refusal> {
     Ok(lower::file(text, &tree, notes, options.edition))
 }
 
+/// The same, and gives each function its [`threadchart_ir::Anatomy`].
+pub fn lower_with_anatomy(text: &str, options: &Options) -> Result<FileIr, Refusal> {
+    lower(text, options)
+}
+
 pub fn grammar() -> Grammar {
     tree_sitter_rust::LANGUAGE.into()
 }

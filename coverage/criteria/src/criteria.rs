@@ -12,6 +12,7 @@ mod all_p_uses;
 mod all_s_c_uses;
 mod all_s_p_uses;
 mod all_s_uses;
+mod lock_contention;
 
 mod ends;
 mod pair;
@@ -22,14 +23,6 @@ use crate::sink::Sink;
 use crate::survey::{Subject, Survey};
 use std::cell::LazyCell;
 use threadchart_ir::FileId;
-
-/// Whether the criterion looks at one function at a time.
-pub fn is_local(criterion: Criterion) -> bool {
-    matches!(
-        criterion,
-        AllNodes | AllEdges | AllDefs | AllCUses | AllPUses
-    )
-}
 
 pub fn within_function(subject: &Subject, sink: &mut Sink) {
     let chains = LazyCell::new(|| DefUse::new(subject.survey.pcfg, subject.at, &subject.graph));
@@ -61,7 +54,8 @@ pub fn between_threads(survey: &Survey) -> Sink {
         AllSCUses => Some(all_s_c_uses::require(survey, &messages)),
         AllSPUses => Some(all_s_p_uses::require(survey, &messages)),
         AllCommUses => Some(all_comm_uses::require(survey)),
-        AllNodes | AllEdges | AllDefs | AllCUses | AllPUses => None,
+        LockContention => Some(lock_contention::require(survey)),
+        AllNodes | AllEdges | AllDefs | AllCUses | AllPUses | Statement | Decision | Mcdc => None,
     });
     sinks.fold(Sink::new(survey.detail), Sink::merge)
 }

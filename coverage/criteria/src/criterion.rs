@@ -17,6 +17,10 @@ pub enum Criterion {
     AllSCUses,
     AllSPUses,
     AllCommUses,
+    LockContention,
+    Statement,
+    Decision,
+    Mcdc,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,7 +37,10 @@ impl Criterion {
         Self::AllEdgesS,
     ];
 
-    pub const ALL: [Self; 12] = [
+    /// What `cover` measures unless told otherwise.
+    pub const MEASURED: [Self; 3] = [Self::AllEdgesS, Self::Statement, Self::Decision];
+
+    pub const ALL: [Self; 16] = [
         Self::AllNodes,
         Self::AllEdges,
         Self::AllNodesS,
@@ -46,6 +53,10 @@ impl Criterion {
         Self::AllSCUses,
         Self::AllSPUses,
         Self::AllCommUses,
+        Self::LockContention,
+        Self::Statement,
+        Self::Decision,
+        Self::Mcdc,
     ];
 
     pub fn name(self) -> &'static str {
@@ -62,6 +73,10 @@ impl Criterion {
             Self::AllSCUses => "all-s-c-uses",
             Self::AllSPUses => "all-s-p-uses",
             Self::AllCommUses => "all-comm-uses",
+            Self::LockContention => "lock-contention",
+            Self::Statement => "statement",
+            Self::Decision => "decision",
+            Self::Mcdc => "mcdc",
         }
     }
 
@@ -80,6 +95,10 @@ impl Criterion {
             Self::AllSCUses => "each sent definition, to each computation of the receiver",
             Self::AllSPUses => "each sent definition, to each branch of the receiver",
             Self::AllCommUses => "each write of shared data, to each read in another thread",
+            Self::LockContention => "each taking of a lock, with it free and with a wait",
+            Self::Statement => "each statement",
+            Self::Decision => "each outcome of each test, switch and match",
+            Self::Mcdc => "each condition, shown to decide its test alone",
         }
     }
 
@@ -87,6 +106,17 @@ impl Criterion {
     /// mark conflicting lock pairs.
     pub fn needs_plain_accesses(self) -> bool {
         matches!(self, Self::AllEdgesS | Self::AllCommUses)
+    }
+
+    /// Whether it looks at one function at a time.
+    pub fn is_local(self) -> bool {
+        use Criterion::*;
+        self.needs_anatomy() || matches!(self, AllNodes | AllEdges | AllDefs | AllCUses | AllPUses)
+    }
+
+    /// Whether listing it needs source that was lowered with its anatomy.
+    pub fn needs_anatomy(self) -> bool {
+        matches!(self, Self::Statement | Self::Decision | Self::Mcdc)
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! [`counts`] and [`requirements`] run the same criteria. Only the second works out sentences and ids.
 
+mod aim;
 mod callers;
 mod conflict;
 mod counts;
@@ -9,6 +10,7 @@ mod criteria;
 mod criterion;
 mod dataflow;
 mod identity;
+mod logic;
 mod output;
 mod requirement;
 mod sink;
@@ -16,8 +18,10 @@ mod survey;
 mod walk;
 mod wording;
 
+pub use aim::Aim;
 pub use counts::{Counts, CriterionCount, Tally};
 pub use criterion::{Criterion, UnknownCriterion};
+pub use logic::{Evaluation, Independence, Logic, MAX_EVALUATIONS};
 pub use output::{write_csv, write_json, write_text};
 pub use requirement::{Kind, Requirement, RequirementId, Status};
 pub use walk::{Carrying, Stop, Walk};

@@ -1,6 +1,6 @@
 //! One thing that a test must do.
 
-use crate::{Criterion, Walk};
+use crate::{Aim, Criterion, Logic, Walk};
 use std::fmt;
 use std::sync::Arc;
 use threadchart_ir::Location;
@@ -17,6 +17,8 @@ pub struct Requirement {
     pub via: Option<[Location; 2]>,
     /// For the criteria within a function.
     pub walk: Option<Walk>,
+    /// What a probe must see, if the source was lowered with its anatomy.
+    pub aim: Option<Box<Aim>>,
     pub status: Status,
     /// Why it stays open, if a proof that it is infeasible was asked for.
     pub unproved: Option<&'static str>,
@@ -58,6 +60,11 @@ pub enum Kind {
     Computation,
     /// A write and a read of shared data.
     Memory,
+    /// A lock is taken with no wait.
+    Free,
+    Contended,
+    Statement,
+    Condition,
 }
 
 impl Kind {
@@ -73,6 +80,10 @@ impl Kind {
             Self::Definition => "definition",
             Self::Computation => "computation",
             Self::Memory => "memory",
+            Self::Free => "free",
+            Self::Contended => "contended",
+            Self::Statement => "statement",
+            Self::Condition => "condition",
         }
     }
 }
@@ -103,6 +114,16 @@ impl Status {
             Self::Open => None,
             Self::Infeasible(reason) => Some(reason),
             Self::NotBuilt => Some("it is switched off, or outside its package's module tree"),
+        }
+    }
+}
+
+impl Requirement {
+    /// For `mcdc`: its decision, and which condition of that it is.
+    pub fn condition(&self) -> Option<(&Logic, usize)> {
+        match self.aim.as_deref()? {
+            Aim::Independence { logic, condition } => Some((logic, *condition)),
+            _ => None,
         }
     }
 }

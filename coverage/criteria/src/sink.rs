@@ -2,7 +2,7 @@
 
 use crate::identity::{Anchor, requirement_id, successor};
 use crate::survey::Detail;
-use crate::{Counts, Criterion, Kind, Request, Requirement, Status, Tally, Walk};
+use crate::{Aim, Counts, Criterion, Kind, Request, Requirement, Status, Tally, Walk};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -25,6 +25,7 @@ pub struct Details {
     pub to: Option<Location>,
     pub via: Option<[Location; 2]>,
     pub walk: Option<Walk>,
+    pub aim: Option<Aim>,
     /// What the id is made from.
     pub anchors: SmallVec<[Anchor; 4]>,
     pub conflict: bool,
@@ -65,6 +66,7 @@ impl Sink {
                     to: details.to,
                     via: details.via,
                     walk: details.walk,
+                    aim: details.aim.map(Box::new),
                     status,
                     unproved: None,
                     unreached,

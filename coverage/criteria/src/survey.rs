@@ -68,11 +68,7 @@ impl<'a> Survey<'a> {
     pub fn run(&self) -> Sink {
         // What is built in parallel is built here first: a worker that waited for it inside a
         // `OnceLock` could steal a job that needs it too.
-        let between_threads = self
-            .request
-            .criteria
-            .iter()
-            .any(|&it| !criteria::is_local(it));
+        let between_threads = self.request.criteria.iter().any(|it| !it.is_local());
         if between_threads {
             self.pcfg.sync_edges();
             if self.detail == Detail::Requirements || self.request.per_object {
@@ -211,12 +207,7 @@ impl<'a> Survey<'a> {
     }
 
     fn survey_file(&self, file: FileId, sink: &mut Sink) {
-        if !self
-            .request
-            .criteria
-            .iter()
-            .any(|&it| criteria::is_local(it))
-        {
+        if !self.request.criteria.iter().any(|it| it.is_local()) {
             return;
         }
         for at in self.pcfg.functions_in(file) {
@@ -289,6 +280,7 @@ impl Subject<'_> {
             to: to.map(location),
             via: None,
             walk: Some(walk),
+            aim: None,
             anchors: SmallVec::from_slice(anchors),
             conflict: false,
             description: format!("{setting}, {task}."),

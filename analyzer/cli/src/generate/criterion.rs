@@ -38,7 +38,7 @@ pub fn run(options: &Generate, criterion: Criterion) -> Result<Answer> {
         let supported = Criterion::ALL.into_iter().filter(|&it| is_supported(it));
         let supported: Vec<_> = supported.map(Criterion::name).collect();
         bail!(
-            "there are no cases for `{criterion}`: a chart does not follow values from thread to thread; \
+            "there are no cases for `{criterion}`: a chart does not show what it asks for; \
              the criteria with cases are {}",
             supported.join(", ")
         );

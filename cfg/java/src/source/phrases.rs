@@ -397,8 +397,8 @@ mod tests {
                 quick.root().descendants().count() < whole.root().descendants().count(),
                 "{text}"
             );
-            let [quick, whole] =
-                [quick, whole].map(|tree| format!("{:?}", lower_tree(&text, &tree, Vec::new())));
+            let [quick, whole] = [quick, whole]
+                .map(|tree| format!("{:?}", lower_tree(&text, &tree, Vec::new(), true)));
             assert_eq!(quick, whole, "{text}");
         }
     }

@@ -77,6 +77,7 @@ pub fn list_switched_off(survey: &Survey, file: FileId, sink: &mut Sink) {
             to: None,
             via: None,
             walk: None,
+            aim: None,
             anchors: smallvec![anchors[index]],
             conflict: false,
             description: format!("In a build that has it, run `{}`.", pcfg.quote(file, span)),

@@ -78,6 +78,7 @@ pub fn require(survey: &Survey, criterion: Criterion, end: End) -> Sink {
                 to: None,
                 via: None,
                 walk: None,
+                aim: None,
                 anchors: smallvec![survey.anchors().site(site)],
                 conflict: false,
                 description: format!("Have {who} {action} at {place}."),

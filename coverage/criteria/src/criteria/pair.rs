@@ -76,6 +76,7 @@ impl Pair<'_> {
             to: Some(to.location),
             via: None,
             walk: None,
+            aim: None,
             anchors: smallvec![survey.anchors().site(from), survey.anchors().site(to)],
             conflict: self.conflict,
             description,

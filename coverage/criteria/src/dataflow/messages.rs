@@ -125,6 +125,7 @@ impl Carried<'_> {
             to: Some(consumer.map_or(edge.to.location, |it| start(it.function, it.span))),
             via: Some([edge.from.location, edge.to.location]),
             walk: None,
+            aim: None,
             anchors,
             conflict: false,
             description: description + ".",

@@ -44,8 +44,7 @@ pub struct Goals<'a> {
 
 /// Whether a chart can say that a run meets the criterion's requirements.
 pub fn is_supported(criterion: Criterion) -> bool {
-    use Criterion::{AllCommUses, AllSCUses, AllSPUses, AllSUses};
-    !matches!(criterion, AllSUses | AllSCUses | AllSPUses | AllCommUses)
+    criterion <= Criterion::AllPUses
 }
 
 impl<'a> Goal<'a> {

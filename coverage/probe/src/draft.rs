@@ -1,0 +1,100 @@
+//! The probes of one file, while they are being placed.
+
+use crate::flow::{self, Credit};
+use crate::insertions::{Insertions, Layer, Number};
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use threadchart_criteria::Criterion;
+use threadchart_ir::{FileId, FunctionId, FunctionRef, Location, SourceFile, Span};
+use threadchart_pcfg::Pcfg;
+
+pub type Reason = Cow<'static, str>;
+
+pub struct Draft<'a> {
+    pub pcfg: &'a Pcfg,
+    pub id: FileId,
+    pub file: &'a SourceFile,
+    pub criteria: &'a [Criterion],
+    pub insertions: Insertions,
+    /// By number.
+    pub meanings: Vec<Meaning>,
+    /// The ends of edges that are watched, and those that cannot be, by their offsets. A
+    /// requirement between threads is unmeasured unless each of its ends is watched.
+    pub ends: FxHashMap<u32, Result<(), Reason>>,
+    /// What [`Self::on_entry`] was given.
+    pub entry_code: FxHashMap<FunctionId, Vec<String>>,
+}
+
+/// What a number in a log stands for.
+#[derive(Clone, Debug)]
+pub enum Meaning {
+    /// Control passed a probe.
+    Flow(Vec<Credit>),
+    /// An operation, or the creation of an object, at this offset.
+    Site(u32),
+    /// A thread's function: its entry at the end of a spawn, its exit at the start of a join.
+    Thread(FunctionId),
+    Test(FunctionId),
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(pcfg: &'a Pcfg, id: FileId, criteria: &'a [Criterion]) -> Self {
+        Self {
+            pcfg,
+            id,
+            file: &pcfg.workspace.files[id],
+            criteria,
+            insertions: Insertions::default(),
+            meanings: Vec::new(),
+            ends: FxHashMap::default(),
+            entry_code: FxHashMap::default(),
+        }
+    }
+
+    pub fn number(&mut self, meaning: Meaning) -> Number {
+        self.meanings.push(meaning);
+        Number(self.meanings.len() as u32 - 1)
+    }
+
+    pub fn function(&self, function: FunctionId) -> FunctionRef {
+        FunctionRef {
+            file: self.id,
+            function,
+        }
+    }
+
+    pub fn location(&self, offset: u32) -> Location {
+        Location {
+            file: self.id,
+            offset,
+        }
+    }
+
+    pub fn wants(&self, criterion: Criterion) -> bool {
+        self.criteria.contains(&criterion)
+    }
+
+    /// Whether any criterion needs locks, channels, signals and threads to be watched.
+    pub fn watches_threads(&self) -> bool {
+        self.criteria.iter().any(|it| !it.is_local())
+    }
+
+    pub fn wrap(&mut self, span: Span, layer: Layer, before: String, after: String) {
+        self.insertions.wrap(span, layer, before, after);
+    }
+
+    /// The statements of a function's body, between its braces and after any `super(…)` or inner
+    /// attribute. A lambda or closure that is one expression has them only if it can get braces.
+    pub fn body(&self, function: FunctionId) -> Option<Span> {
+        let anatomy = flow::anatomy(self.file, function).ok()?;
+        anatomy.scopes.first().copied()
+    }
+
+    /// Has `code` run first in the function: in Java an expression that is `true`, in Rust a
+    /// statement with its `;`.
+    pub fn on_entry(&mut self, function: FunctionId, code: String) -> Result<(), Reason> {
+        flow::entry_hook(self, function)?;
+        self.entry_code.entry(function).or_default().push(code);
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! Text put into a file. Nothing is ever taken out of it, and no line break is added inside it.
+
+use std::cmp::Reverse;
+use std::fmt;
+use threadchart_ir::Span;
+
+/// Stands on both sides of a [`Number`] until its file's range is known.
+const NUMBER_MARK: char = '\u{1}';
+
+/// A probe's place among those of its file. In inserted text it becomes a decimal number that no
+/// other probe of the project has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Number(pub u32);
+
+/// Of the insertions around one span, the earlier layer is further out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Layer {
+    Braces,
+    /// What encloses a whole body, such as the marks of a test or a thread's entry.
+    Body,
+    Variables,
+    Hook,
+    /// `return`, `yield` or a parenthesis, which keeps an expression's value in braces.
+    Value,
+    Condition,
+    /// What watches an operation.
+    Operation,
+}
+
+#[derive(Debug, Default)]
+pub struct Insertions {
+    wraps: Vec<Wrap>,
+    /// Goes on lines of its own at the end of the file.
+    pub appendix: String,
+}
+
+#[derive(Debug)]
+struct Wrap {
+    span: Span,
+    layer: Layer,
+    before: String,
+    after: String,
+}
+
+/// The finished insertions of one file.
+#[derive(Debug, Default)]
+pub struct Rewriting {
+    /// In order, each with its offset in the file's decoded text.
+    pieces: Vec<(u32, String)>,
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{NUMBER_MARK}{}{NUMBER_MARK}", self.0)
+    }
+}
+
+impl Insertions {
+    /// Spans must nest or be apart. Of two with one span and layer, the first is further out.
+    pub fn wrap(&mut self, span: Span, layer: Layer, before: String, after: String) {
+        self.wraps.push(Wrap {
+            span,
+            layer,
+            before,
+            after,
+        });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.wraps.is_empty() && self.appendix.is_empty()
+    }
+
+    /// With numbers that count from `first`, for a text of `length` bytes.
+    pub fn finish(&self, first: u32, length: u32) -> Rewriting {
+        let mut wraps: Vec<_> = self.wraps.iter().collect();
+        wraps.sort_by_key(|it| (it.span.start, Reverse(it.span.end), it.layer));
+        let (mut pieces, mut open) = (Vec::new(), Vec::<&Wrap>::new());
+        for wrap in wraps {
+            let has_ended = |it: &mut &Wrap| it.span.end <= wrap.span.start && it.span != wrap.span;
+            while let Some(ended) = open.pop_if(has_ended) {
+                pieces.push((ended.span.end, ended.after.as_str()));
+            }
+            pieces.push((wrap.span.start, &wrap.before));
+            open.push(wrap);
+        }
+        pieces.extend(open.iter().rev().map(|it| (it.span.end, it.after.as_str())));
+        if !self.appendix.is_empty() {
+            pieces.extend([(length, "\n"), (length, &self.appendix)]);
+        }
+        pieces.retain(|piece| !piece.1.is_empty());
+        pieces.sort_by_key(|piece| piece.0);
+        let numbered = |(offset, text): (u32, &str)| (offset, with_numbers(text, first));
+        Rewriting {
+            pieces: pieces.into_iter().map(numbered).collect(),
+        }
+    }
+}
+
+fn with_numbers(text: &str, first: u32) -> String {
+    let mut result = String::with_capacity(text.len() + 8);
+    for (index, part) in text.split(NUMBER_MARK).enumerate() {
+        match part.parse::<u32>() {
+            Ok(own) if index % 2 == 1 => result.push_str(&(first + own).to_string()),
+            _ => result.push_str(part),
+        }
+    }
+    result
+}
+
+impl Rewriting {
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    /// The file's decoded `text`, as the compiler will see it.
+    pub fn text(&self, text: &str) -> String {
+        let (mut result, mut copied) = (String::with_capacity(2 * text.len()), 0);
+        for (offset, piece) in &self.pieces {
+            result.push_str(Span::new(copied, *offset).text(text));
+            result.push_str(piece);
+            copied = *offset;
+        }
+        result + &text[copied as usize..]
+    }
+
+    /// The file's `original` bytes with the insertions between them, in the file's own encoding.
+    pub fn bytes(&self, original: &[u8]) -> Vec<u8> {
+        let (encoding, mut copied) =
+            encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
+        if encoding != encoding_rs::UTF_8 {
+            let text = self.text(&encoding.decode(original).0);
+            let units = text
+                .encode_utf16()
+                .flat_map(match encoding == encoding_rs::UTF_16LE {
+                    true => u16::to_le_bytes,
+                    false => u16::to_be_bytes,
+                });
+            return original[..copied].iter().copied().chain(units).collect();
+        }
+        let mut result = original[..copied].to_vec();
+        let (mut pieces, mut decoded) = (self.pieces.iter().peekable(), 0);
+        // Bytes that are no UTF-8, as in a Latin-1 comment, were decoded as one U+FFFD.
+        let mut start = copied;
+        for chunk in original[copied..].utf8_chunks() {
+            let end = decoded + chunk.valid().len();
+            while let Some((offset, piece)) = pieces.next_if(|it| it.0 as usize <= end) {
+                let at = start + (*offset as usize).saturating_sub(decoded);
+                result.extend_from_slice(&original[copied..at]);
+                result.extend_from_slice(piece.as_bytes());
+                copied = at;
+            }
+            start += chunk.valid().len() + chunk.invalid().len();
+            decoded = end + char::REPLACEMENT_CHARACTER.len_utf8();
+        }
+        result.extend_from_slice(&original[copied..]);
+        result
+    }
+
+    /// Where an offset of [`Self::text`] lies in the original. Inserted text is at its point of
+    /// insertion.
+    pub fn original_offset(&self, mut offset: u32) -> u32 {
+        for (at, piece) in &self.pieces {
+            if offset <= *at {
+                break;
+            }
+            offset = offset.saturating_sub(piece.len() as u32).max(*at);
+        }
+        offset
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn insertions(wraps: &[(u32, u32, Layer, &str, &str)]) -> Insertions {
+        let mut all = Insertions::default();
+        for &(start, end, layer, before, after) in wraps {
+            all.wrap(Span::new(start, end), layer, before.into(), after.into());
+        }
+        all
+    }
+
+    #[test]
+    fn insertions_nest_by_span_and_then_by_layer() {
+        let all = insertions(&[
+            (0, 1, Layer::Operation, "f(", ")"),
+            (2, 4, Layer::Hook, &format!("h{};", Number(2)), ""),
+            (0, 2, Layer::Hook, "<", ">"),
+            (0, 2, Layer::Braces, "{", "}"),
+        ]);
+        let rewriting = all.finish(40, 4);
+        assert_eq!(rewriting.text("a;b;"), "{<f(a);>}h42;b;");
+        assert_eq!(rewriting.original_offset(13), 2);
+    }
+
+    #[test]
+    fn bytes_that_are_no_utf8_are_kept() {
+        let rewriting = insertions(&[(10, 12, Layer::Hook, "{", "}")]).finish(1, 12);
+        let original = b"\xef\xbb\xbf/*\xe9\xe8*/a;";
+        assert_eq!(rewriting.bytes(original), b"\xef\xbb\xbf/*\xe9\xe8*/{a;}");
+    }
+
+    #[test]
+    fn utf16_stays_utf16() {
+        let rewriting = insertions(&[(0, 1, Layer::Hook, "{", "}")]).finish(1, 1);
+        assert_eq!(rewriting.bytes(b"\xff\xfea\0"), b"\xff\xfe{\0a\0}\0");
+    }
+}

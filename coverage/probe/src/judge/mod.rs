@@ -1,0 +1,32 @@
+//! From logs to the requirements that were met.
+
+mod between_threads;
+mod sightings;
+
+use crate::{Log, Plan};
+use sightings::Sightings;
+use threadchart_evidence::Measurement;
+
+/// What the logs of one run come to.
+pub struct Judgement {
+    pub measurement: Measurement,
+    /// Some of the code that ran was built from other source, and is not counted.
+    pub ran_stale_code: bool,
+}
+
+impl Plan<'_> {
+    pub fn judge<'l>(&self, logs: impl IntoIterator<Item = Log<'l>>) -> Judgement {
+        let mut sightings = Sightings::new(self);
+        logs.into_iter().for_each(|log| sightings.add(&log));
+        let mut measurement = std::mem::take(&mut sightings.measurement);
+        let unplaced = self.files.iter().flat_map(|file| &file.unmeasured);
+        (measurement.unmeasured).extend(unplaced.map(|(id, reason)| (*id, reason.to_string())));
+        between_threads::judge(self, &sightings, &mut measurement);
+        let covered = &measurement.covered;
+        (measurement.unmeasured).retain(|id, _| !covered.contains_key(id));
+        Judgement {
+            measurement,
+            ran_stale_code: sightings.ran_stale_code,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The facts of all logs together, in terms of the source.
+
+use crate::draft::Meaning;
+use crate::flow::Credit;
+use crate::log::{Fact, Site};
+use crate::{Log, Plan, rust};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use threadchart_criteria::Kind;
+use threadchart_evidence::{Measurement, TestId, Tests};
+use threadchart_ir::{FunctionRef, Location};
+
+pub struct Sightings<'a> {
+    plan: &'a Plan<'a>,
+    /// With the tests, and with what control flow alone has shown.
+    pub measurement: Measurement,
+    /// For each edge, the creation sites of its objects where they are known.
+    pub edges: BTreeMap<(Kind, [Location; 2]), BTreeMap<Option<Location>, Tests>>,
+    pub reached: FxHashMap<Location, Tests>,
+    pub locks: FxHashMap<(Location, Kind), Tests>,
+    pub blind: FxHashMap<Location, String>,
+    pub ran_stale_code: bool,
+    tests: FxHashMap<u32, TestId>,
+}
+
+/// Which end of a thread a site may stand for.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Entry,
+    Exit,
+}
+
+impl<'a> Sightings<'a> {
+    pub fn new(plan: &'a Plan<'a>) -> Self {
+        Self {
+            plan,
+            measurement: Measurement::default(),
+            edges: BTreeMap::new(),
+            reached: FxHashMap::default(),
+            locks: FxHashMap::default(),
+            blind: FxHashMap::default(),
+            ran_stale_code: false,
+            tests: FxHashMap::default(),
+        }
+    }
+
+    pub fn add(&mut self, log: &Log) {
+        let places = log.places.iter();
+        let places: FxHashMap<_, _> = places
+            .filter_map(|(&id, place)| Some((id, rust::locate(self.plan, place)?)))
+            .collect();
+        for &(test, fact) in &log.facts {
+            let test = self.test(test);
+            self.add_fact(fact, test, &places);
+        }
+    }
+
+    fn add_fact(
+        &mut self,
+        fact: Fact,
+        test: Option<TestId>,
+        places: &FxHashMap<u32, Location>,
+    ) -> Option<()> {
+        let plan = self.plan;
+        let locate = |site, side| match site {
+            Site::Place(id) => places.get(&id).copied(),
+            Site::Number(number) => location(plan, number, side),
+        };
+        match fact {
+            Fact::Hit(number) => match plan.meaning(number) {
+                Some((_, Meaning::Flow(credits))) => {
+                    credits.iter().for_each(|it| self.credit(it, test));
+                }
+                Some(_) => {}
+                None => self.ran_stale_code = true,
+            },
+            Fact::Reach(site) => {
+                let site = locate(site, Side::Entry)?;
+                self.reached.entry(site).or_default().extend(test);
+            }
+            Fact::Edge {
+                kind, ends, object, ..
+            } => {
+                let located = [locate(ends[0], Side::Exit), locate(ends[1], Side::Entry)];
+                for end in located.into_iter().flatten() {
+                    self.reached.entry(end).or_default().extend(test);
+                }
+                let objects = self.edges.entry((kind, [located[0]?, located[1]?]));
+                let tests = objects.or_default().entry(locate(object, Side::Entry));
+                tests.or_default().extend(test);
+            }
+            Fact::Lock(site, kind) => {
+                let site = locate(site, Side::Entry)?;
+                self.reached.entry(site).or_default().extend(test);
+                self.locks.entry((site, kind)).or_default().extend(test);
+            }
+            Fact::Use { .. } => {}
+            Fact::Blind(site, reason) => {
+                let site = locate(site, Side::Entry)?;
+                self.blind.entry(site).or_insert_with(|| reason.to_owned());
+            }
+        }
+        Some(())
+    }
+
+    fn credit(&mut self, credit: &Credit, test: Option<TestId>) {
+        match credit {
+            Credit::Requirement(id) => self.measurement.covered.entry(*id).or_default(),
+        }
+        .extend(test);
+    }
+
+    fn test(&mut self, number: u32) -> Option<TestId> {
+        if let Some(&known) = self.tests.get(&number) {
+            return Some(known);
+        }
+        let (file, &Meaning::Test(function)) = self.plan.meaning(number)? else {
+            return None;
+        };
+        let name = (self.plan.pcfg.workspace).function_name(FunctionRef { file, function });
+        let id = self.measurement.tests.push(name);
+        self.tests.insert(number, id);
+        Some(id)
+    }
+}
+
+fn location(plan: &Plan, number: u32, side: Side) -> Option<Location> {
+    let workspace = &plan.pcfg.workspace;
+    match (plan.meaning(number)?, side) {
+        ((file, &Meaning::Site(offset)), _) => Some(Location { file, offset }),
+        ((file, &Meaning::Thread(function)), Side::Entry) => {
+            Some(workspace.entry(FunctionRef { file, function }))
+        }
+        ((file, &Meaning::Thread(function)), Side::Exit) => {
+            Some(workspace.exit(FunctionRef { file, function }))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,20 @@
+//! Puts probes into source, and reads what they saw.
+//!
+//! A [`Plan`] says what to insert into each file, and what each probe's number means. The runtimes
+//! write a [`Log`] of first occurrences, which [`Plan::judge`] turns into a measurement.
+
+mod draft;
+mod flow;
+mod insertions;
+pub mod java;
+mod judge;
+mod ledger;
+mod log;
+mod plan;
+pub mod rust;
+
+pub use insertions::Rewriting;
+pub use judge::Judgement;
+pub use ledger::Ledger;
+pub use log::Log;
+pub use plan::Plan;

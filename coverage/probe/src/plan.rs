@@ -1,0 +1,113 @@
+//! The probes of a whole project.
+
+use crate::draft::{Draft, Meaning, Reason};
+use crate::{Ledger, Rewriting, flow, java, rust};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use threadchart_criteria::{Criterion, Requirement, RequirementId, Status};
+use threadchart_ir::{FileId, IndexVec, Language, SourceFile};
+use threadchart_pcfg::Pcfg;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub struct Plan<'a> {
+    pub pcfg: &'a Pcfg,
+    pub criteria: &'a [Criterion],
+    pub requirements: &'a [Requirement],
+    pub(crate) files: IndexVec<FileId, FilePlan>,
+    /// The first number of each file that has any, in order.
+    firsts: Vec<(u32, FileId)>,
+}
+
+pub(crate) struct FilePlan {
+    pub rewriting: Rewriting,
+    meanings: Vec<Meaning>,
+    pub ends: FxHashMap<u32, Result<(), Reason>>,
+    pub unmeasured: Vec<(RequirementId, Reason)>,
+}
+
+impl<'a> Plan<'a> {
+    /// The source must have been lowered with its anatomy.
+    pub fn new(
+        pcfg: &'a Pcfg,
+        criteria: &'a [Criterion],
+        requirements: &'a [Requirement],
+        ledger: &mut Ledger,
+    ) -> Self {
+        let sources = &pcfg.workspace.files;
+        let mut by_file: IndexVec<FileId, Vec<_>> = sources.iter().map(|_| Vec::new()).collect();
+        for requirement in requirements
+            .iter()
+            .filter(|it| it.status != Status::NotBuilt)
+        {
+            let aims = requirement.aim.iter().flat_map(|aim| aim.functions());
+            let mut files: Vec<_> = aims.map(|function| function.file).collect();
+            files.sort_unstable();
+            files.dedup();
+            files
+                .into_iter()
+                .for_each(|it| by_file[it].push(requirement));
+        }
+        if criteria.iter().any(|it| !it.is_local()) {
+            // A worker that had to wait for the edges could be handed a job that needs them too.
+            pcfg.sync_edges();
+        }
+        let drafts: Vec<_> = (by_file.raw.par_iter().enumerate())
+            .map(|(index, own)| {
+                let mut draft = Draft::new(pcfg, FileId::new(index), criteria);
+                let unmeasured = fill(&mut draft, own);
+                let text = &draft.file.text;
+                let unnumbered = draft.insertions.finish(0, text.len() as u32).text(text);
+                (xxh3_64(unnumbered.as_bytes()), draft, unmeasured)
+            })
+            .collect();
+        let (mut files, mut firsts) = (IndexVec::new(), Vec::new());
+        for (fingerprint, draft, unmeasured) in drafts {
+            let (path, count) = (draft.file.path.to_string_lossy(), draft.meanings.len());
+            let first = ledger.assign(path.into_owned(), fingerprint, count as u32);
+            firsts.extend((count > 0).then_some((first, draft.id)));
+            files.push(FilePlan {
+                rewriting: draft.insertions.finish(first, draft.file.text.len() as u32),
+                meanings: draft.meanings,
+                ends: draft.ends,
+                unmeasured,
+            });
+        }
+        firsts.sort_unstable();
+        Self {
+            pcfg,
+            criteria,
+            requirements,
+            files,
+            firsts,
+        }
+    }
+
+    /// The files that get probes.
+    pub fn rewritings(&self) -> impl Iterator<Item = (&'a SourceFile, &Rewriting)> {
+        let files = self.pcfg.workspace.files.iter().zip(&self.files);
+        files
+            .map(|(source, file)| (source, &file.rewriting))
+            .filter(|(_, rewriting)| !rewriting.is_empty())
+    }
+
+    /// `None` for a number of some earlier version of a file.
+    pub(crate) fn meaning(&self, number: u32) -> Option<(FileId, &Meaning)> {
+        let after = self.firsts.partition_point(|&(first, _)| first <= number);
+        let (first, file) = self.firsts[after.checked_sub(1)?];
+        let meaning = self.files[file].meanings.get((number - first) as usize)?;
+        Some((file, meaning))
+    }
+}
+
+/// Gives the requirements within functions that cannot be measured.
+fn fill(draft: &mut Draft, requirements: &[&Requirement]) -> Vec<(RequirementId, Reason)> {
+    match draft.file.language {
+        Language::Java => java::watch(draft),
+        Language::Rust => rust::watch(draft),
+    }
+    let unmeasured = flow::place(draft, requirements);
+    if draft.file.language == Language::Java && !draft.insertions.is_empty() {
+        java::finish(draft);
+    }
+    unmeasured
+}

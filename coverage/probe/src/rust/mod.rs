@@ -1,0 +1,17 @@
+//! Probes in Rust source, and their runtime.
+
+use crate::Plan;
+use crate::draft::Draft;
+use crate::log::Place;
+use threadchart_ir::Location;
+
+/// The path by which probes name the runtime.
+pub(crate) const RUNTIME: &str = "__threadchart";
+
+/// Watches the file's tests and synchronisation.
+pub(crate) fn watch(_: &mut Draft) {}
+
+/// The operation that the compiler saw at a place of the instrumented source.
+pub(crate) fn locate(_: &Plan, _: &Place) -> Option<Location> {
+    None
+}

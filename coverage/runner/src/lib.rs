@@ -1,0 +1,1 @@
+//! Runs a command in an instrumented copy of a project.
