@@ -12,6 +12,8 @@ mod flat;
 mod generate;
 mod input;
 mod output;
+#[allow(dead_code)]
+mod report;
 mod summary;
 
 use arguments::Arguments;

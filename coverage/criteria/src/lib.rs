@@ -22,7 +22,9 @@ pub use aim::Aim;
 pub use counts::{Counts, CriterionCount, Tally};
 pub use criterion::{Criterion, UnknownCriterion};
 pub use logic::{Evaluation, Independence, Logic, MAX_EVALUATIONS};
-pub use output::{write_csv, write_json, write_text};
+pub use output::{
+    JsonRow, ShownStatus, json_row, write_csv, write_json, write_text, write_wider_csv,
+};
 pub use requirement::{Kind, Requirement, RequirementId, Status};
 pub use walk::{Carrying, Stop, Walk};
 

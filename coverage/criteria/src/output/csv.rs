@@ -1,5 +1,6 @@
 //! Requirements as a table for a spreadsheet.
 
+use super::ShownStatus;
 use crate::Requirement;
 use std::io::{self, Write};
 use threadchart_ir::Location;
@@ -25,17 +26,32 @@ const COLUMNS: [&str; 16] = [
 ];
 
 pub fn write_csv(pcfg: &Pcfg, requirements: &[Requirement], out: impl Write) -> io::Result<()> {
+    let rows = requirements.iter().map(|it| (it, it.status.into(), []));
+    write_wider_csv(pcfg, [], rows, out)
+}
+
+/// With a status that the caller knows better, and more columns at the end.
+pub fn write_wider_csv<'a, const MORE: usize>(
+    pcfg: &Pcfg,
+    more_columns: [&str; MORE],
+    rows: impl Iterator<Item = (&'a Requirement, ShownStatus<'a>, [String; MORE])>,
+    out: impl Write,
+) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
-    table.write_record(COLUMNS).map_err(io_error)?;
-    for requirement in requirements {
-        table
-            .write_record(cells(pcfg, requirement).map(as_text))
-            .map_err(io_error)?;
+    let columns = COLUMNS.iter().chain(&more_columns);
+    table.write_record(columns).map_err(io_error)?;
+    for (requirement, status, more) in rows {
+        let cells = cells(pcfg, requirement, status).chain(more);
+        table.write_record(cells.map(as_text)).map_err(io_error)?;
     }
     table.flush()
 }
 
-fn cells(pcfg: &Pcfg, requirement: &Requirement) -> impl Iterator<Item = String> {
+fn cells(
+    pcfg: &Pcfg,
+    requirement: &Requirement,
+    status: ShownStatus,
+) -> impl Iterator<Item = String> {
     let place = |at: Option<Location>| {
         let shown = at.map(|at| pcfg.show(at));
         let cells = shown.map(|it| {
@@ -60,10 +76,9 @@ fn cells(pcfg: &Pcfg, requirement: &Requirement) -> impl Iterator<Item = String>
         requirement.id.to_string(),
         requirement.criterion.name().to_owned(),
         requirement.kind.name().to_owned(),
-        requirement.status.name().to_owned(),
-        requirement
-            .status
-            .reason()
+        status.name.to_owned(),
+        status
+            .reason
             .or(requirement.unproved)
             .unwrap_or_default()
             .to_owned(),

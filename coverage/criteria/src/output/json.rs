@@ -1,12 +1,14 @@
 //! Requirements as a JSON document, one to a line.
 
+use super::ShownStatus;
 use crate::Requirement;
 use serde::Serialize;
 use std::io::{self, Write};
 use threadchart_pcfg::{Pcfg, ShownLocation, write_json_list};
 
+/// A requirement as JSON shows it.
 #[derive(Serialize)]
-struct Row<'a> {
+pub struct JsonRow<'a> {
     id: String,
     criterion: &'static str,
     kind: &'static str,
@@ -15,7 +17,7 @@ struct Row<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     via: Option<[ShownLocation<'a>; 2]>,
     status: &'static str,
-    reason: Option<&'static str>,
+    reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unproved: Option<&'static str>,
     unreached: bool,
@@ -35,17 +37,22 @@ struct Object<'a> {
     created: ShownLocation<'a>,
 }
 
-pub fn write_json(
-    pcfg: &Pcfg,
-    requirements: &[Requirement],
+pub fn write_json<'a>(
+    pcfg: &'a Pcfg,
+    requirements: &'a [Requirement],
     mut out: impl Write,
 ) -> io::Result<()> {
     out.write_all(br#"{"version":1"#)?;
-    write_json_list("requirements", requirements, |it| row(pcfg, it), &mut out)?;
+    let row = |it: &'a Requirement| json_row(pcfg, it, it.status.into());
+    write_json_list("requirements", requirements, row, &mut out)?;
     out.write_all(b"}\n")
 }
 
-fn row<'a>(pcfg: &'a Pcfg, requirement: &'a Requirement) -> Row<'a> {
+pub fn json_row<'a>(
+    pcfg: &'a Pcfg,
+    requirement: &'a Requirement,
+    status: ShownStatus<'a>,
+) -> JsonRow<'a> {
     let objects = requirement.objects.iter().map(|&id| {
         let object = &pcfg.objects[id];
         Object {
@@ -55,15 +62,15 @@ fn row<'a>(pcfg: &'a Pcfg, requirement: &'a Requirement) -> Row<'a> {
         }
     });
     let (threads, more) = super::thread_names(pcfg, requirement);
-    Row {
+    JsonRow {
         id: requirement.id.to_string(),
         criterion: requirement.criterion.name(),
         kind: requirement.kind.name(),
         from: pcfg.show(requirement.from),
         to: requirement.to.map(|at| pcfg.show(at)),
         via: requirement.via.map(|ends| ends.map(|at| pcfg.show(at))),
-        status: requirement.status.name(),
-        reason: requirement.status.reason(),
+        status: status.name,
+        reason: status.reason,
         unproved: requirement.unproved,
         unreached: requirement.unreached,
         conflict: requirement.conflict,
