@@ -1,1 +1,3 @@
 //! Runs a command in an instrumented copy of a project.
+
+pub mod java;

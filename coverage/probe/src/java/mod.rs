@@ -1,5 +1,7 @@
 //! Probes in Java source, and their runtime.
 
+pub mod runtime;
+
 use crate::draft::Draft;
 
 /// Watches the file's tests and synchronisation.

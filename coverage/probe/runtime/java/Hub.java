@@ -1,0 +1,3 @@
+package threadchart.runtime;
+
+public final class Hub {}
