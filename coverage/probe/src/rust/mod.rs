@@ -1,12 +1,16 @@
 //! Probes in Rust source, and their runtime.
 
+mod sources;
+
+pub use sources::RUNTIME_SOURCES;
+
 use crate::Plan;
 use crate::draft::Draft;
 use crate::log::Place;
 use threadchart_ir::Location;
 
 /// The path by which probes name the runtime.
-pub(crate) const RUNTIME: &str = "__threadchart";
+pub const RUNTIME: &str = "__threadchart";
 
 /// Watches the file's tests and synchronisation.
 pub(crate) fn watch(_: &mut Draft) {}

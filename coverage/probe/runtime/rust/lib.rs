@@ -1,0 +1,27 @@
+//! The crate `__threadchart`, which probes call. It needs Rust 1.79.
+//!
+//! Nothing that writes to the log uses the global allocator or a thread-local destructor, since
+//! the program's own may hold probes.
+
+mod envelope;
+mod fact;
+mod flow;
+mod hit;
+mod log;
+mod sections;
+mod seen;
+mod sink;
+mod site;
+mod task;
+mod test;
+mod wait_set;
+
+pub use envelope::{claim, offer, received, used, Envelope};
+pub use fact::{edge, Kind};
+pub use flow::*;
+pub use hit::hit;
+pub use sections::{Mode, Sections};
+pub use site::{Origin, Site};
+pub use task::{enter, Group, Stamp, Task};
+pub use test::test;
+pub use wait_set::WaitSet;

@@ -1,0 +1,77 @@
+//! The last critical section of a lock. It lies inside the lock, because addresses are used again.
+
+use crate::fact::{self, pair};
+use crate::seen::Key;
+use crate::{test, Kind, Origin, Site, Stamp};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+pub struct Sections {
+    /// A stamp, whose lowest bit is cleared for a read section.
+    last: AtomicU64,
+    lock: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Exclusive,
+    Shared,
+}
+
+impl Sections {
+    pub const fn new(lock: Origin) -> Self {
+        Self {
+            last: AtomicU64::new(0),
+            lock,
+        }
+    }
+
+    /// Call it with the lock held, which was free.
+    pub fn opened(&self, site: Site, mode: Mode) {
+        entered(site, false);
+        self.follow(site, mode);
+    }
+
+    /// Call it with the lock held, after a wait for it.
+    pub fn opened_after_wait(&self, site: Site, mode: Mode) {
+        entered(site, true);
+        self.follow(site, mode);
+    }
+
+    /// An attempt has found the lock taken.
+    pub fn refused(&self, site: Site) {
+        if self.last().is_some_and(|last| !last.is_own()) {
+            entered(site, true);
+        }
+    }
+
+    /// The section that is open, for its holder.
+    pub fn last(&self) -> Option<Stamp> {
+        Stamp::from_bits(self.last.load(Relaxed))
+    }
+
+    /// A section has the lock again after a wait on a condition. That opens none, so it ends no
+    /// edge, but it is the section that the next one follows.
+    pub fn resumed(&self, section: Option<Stamp>) {
+        self.last.store(section.map_or(0, Stamp::to_bits), Relaxed);
+    }
+
+    fn follow(&self, site: Site, mode: Mode) {
+        let is_shared = mode == Mode::Shared;
+        let bits = Stamp::new(site).to_bits() ^ u64::from(is_shared);
+        let before = self.last.swap(bits, Relaxed);
+        let both_read = is_shared && before & 1 == 0;
+        if let Some(before) = Stamp::from_bits(before).filter(|_| !both_read) {
+            before.hand_over(Kind::Lock, site, self.lock);
+        }
+    }
+}
+
+fn entered(site: Site, was_taken: bool) {
+    let test = test::current();
+    let key = Key::of([fact::LOCK, pair(test, site.0), was_taken.into()]);
+    fact::once(key, |log| {
+        let how = if was_taken { "waited" } else { "free" };
+        log.write(format_args!("lock {test} {site} {how}"));
+    });
+}

@@ -1,0 +1,35 @@
+//! The source of the runtime, which the user's own compiler builds.
+
+macro_rules! sources {
+    ($($path:literal,)*) => {
+        &[$(($path, include_str!(concat!("../../runtime/rust/", $path)))),*]
+    };
+}
+
+/// Paths and texts. `lib.rs` is the root of the runtime, `inert.rs` that for targets without `std`,
+/// and `std/lib.rs` that of the stand-in for `std`.
+pub const RUNTIME_SOURCES: &[(&str, &str)] = sources![
+    "envelope.rs",
+    "fact.rs",
+    "flow.rs",
+    "hit.rs",
+    "inert.rs",
+    "lib.rs",
+    "log.rs",
+    "sections.rs",
+    "seen.rs",
+    "sink.rs",
+    "site.rs",
+    "std/lib.rs",
+    "std/sync.rs",
+    "std/sync/barrier.rs",
+    "std/sync/condvar.rs",
+    "std/sync/locking.rs",
+    "std/sync/mpsc.rs",
+    "std/sync/mutex.rs",
+    "std/sync/rwlock.rs",
+    "std/thread.rs",
+    "task.rs",
+    "test.rs",
+    "wait_set.rs",
+];

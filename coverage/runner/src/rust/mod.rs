@@ -1,0 +1,46 @@
+//! Has every Rust compiler that a command starts link the runtime, with no edit to the build.
+//!
+//! Cargo's wrapper, `rustdoc`, and the first `rustc` on the search path are links to this program.
+
+mod builds;
+mod cargo_config;
+mod invocation;
+mod runtime;
+mod setup;
+mod wrapper;
+
+pub use builds::{Build, builds};
+pub use wrapper::as_compiler_wrapper;
+
+use setup::{Role, Setup};
+use std::ffi::OsString;
+use std::path::Path;
+use std::{env, fs, io};
+
+/// Gives the environment for the command. `runtime_folder` should last from one run to the next.
+pub fn prepare(
+    runtime_folder: &Path,
+    log_folder: &Path,
+    copy: &Path,
+) -> io::Result<Vec<(OsString, OsString)>> {
+    let log_folder = std::path::absolute(log_folder)?;
+    let users = |key| cargo_config::build_tool(key, copy).filter(|it| !Setup::is_ours(it));
+    let setup = Setup {
+        folder: std::path::absolute(runtime_folder)?,
+        copy: fs::canonicalize(copy).or_else(|_| std::path::absolute(copy))?,
+        watches_threads: true,
+        wrapper: users("rustc-wrapper"),
+        rustdoc: users("rustdoc"),
+    };
+    setup.install()?;
+    fs::write(setup.logs_note(), log_folder.as_os_str().as_encoded_bytes())?;
+    let search_path = env::var_os("PATH").unwrap_or_default();
+    let folders = [setup.tools()].into_iter();
+    let search_path = env::join_paths(folders.chain(env::split_paths(&search_path)));
+    Ok(vec![
+        ("PATH".into(), search_path.map_err(io::Error::other)?),
+        ("RUSTC_WRAPPER".into(), setup.tool(Role::Wrapper).into()),
+        ("RUSTDOC".into(), setup.tool(Role::Rustdoc).into()),
+        ("THREADCHART_RUST_LOGS".into(), log_folder.into()),
+    ])
+}

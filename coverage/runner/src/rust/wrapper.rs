@@ -1,0 +1,102 @@
+//! This program in the place of `rustc`, `rustdoc` or Cargo's wrapper.
+
+use super::invocation::Invocation;
+use super::setup::{Role, Setup};
+use super::{builds, runtime};
+use std::ffi::OsString;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs, io};
+
+/// Runs the compiler, if this process was started by one of the links of [`super::prepare`].
+pub fn as_compiler_wrapper() -> Option<ExitCode> {
+    let mut arguments = env::args_os();
+    let program = PathBuf::from(arguments.next()?);
+    let role = Role::of(&program)?;
+    Some(
+        run(role, &program, arguments.collect()).unwrap_or_else(|error| {
+            eprintln!("error: threadchart could not compile with its runtime: {error}");
+            ExitCode::FAILURE
+        }),
+    )
+}
+
+fn run(role: Role, program: &Path, mut arguments: Vec<OsString>) -> io::Result<ExitCode> {
+    let setup = Setup::find(program)?;
+    let mut tools = tools(role, &setup, &mut arguments);
+    let last = tools.last().ok_or(io::ErrorKind::InvalidInput)?;
+    let rustc = match role {
+        Role::Rustdoc => rustc_beside(last),
+        _ => last.clone(),
+    };
+    let invocation = Invocation::new(rustc, arguments);
+    let is_new = !invocation.has_runtime();
+    if role == Role::Wrapper {
+        tools.splice(..0, setup.wrapper.clone());
+    }
+    let mut command = Command::new(&tools[0]);
+    command.args(&tools[1..]).args(&invocation.toolchain);
+    if is_new && invocation.needs_runtime() {
+        command.args(additions(role, &setup, &invocation)?);
+    }
+    command.args(&invocation.arguments);
+    if invocation.asks_for_version() {
+        // To Cargo this is another compiler, so it mixes our crates with no others.
+        let (version, ours) = (runtime::output(&mut command)?, setup.fingerprint());
+        writeln!(io::stdout(), "{version}threadchart: {ours}")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    replace_process(command)
+}
+
+/// The programs to run, each as the argument of the one before. They are taken from `arguments`.
+fn tools(role: Role, setup: &Setup, arguments: &mut Vec<OsString>) -> Vec<PathBuf> {
+    let named: Vec<PathBuf> = match (role, &setup.rustdoc) {
+        (Role::Wrapper, _) => {
+            // Clippy, or another wrapper for the workspace, stands before the compiler.
+            let inner = env::var_os("RUSTC_WORKSPACE_WRAPPER");
+            let is_nested = inner.as_ref() == arguments.first()
+                || arguments.get(1).and_then(|it| Role::of(it.as_ref())) == Some(Role::Rustc)
+                    && Path::new(&arguments[1]).extension() != Some("rs".as_ref());
+            let count = arguments.len().min(1 + usize::from(is_nested));
+            arguments.drain(..count).map(PathBuf::from).collect()
+        }
+        (Role::Rustdoc, Some(users)) => vec![users.clone()],
+        _ => vec![role.name().into()],
+    };
+    named.iter().map(|tool| Setup::real(tool)).collect()
+}
+
+fn rustc_beside(rustdoc: &Path) -> PathBuf {
+    let name = format!("{}{}", Role::Rustc.name(), env::consts::EXE_SUFFIX);
+    let beside = Some(rustdoc.with_file_name(&name)).filter(|it| it.is_file());
+    let chosen = env::var_os("RUSTC").map(PathBuf::from).or(beside);
+    Setup::real(&chosen.unwrap_or(name.into()))
+}
+
+fn additions(role: Role, setup: &Setup, invocation: &Invocation) -> io::Result<Vec<OsString>> {
+    let mut additions = runtime::arguments(setup, invocation)?;
+    let root = invocation.crate_root().map(fs::canonicalize);
+    let root = root.and_then(Result::ok).unwrap_or_default();
+    // Other source has no probes, and a test or a build script may be asking for its warnings.
+    if let Ok(root) = root.strip_prefix(&setup.copy) {
+        additions.push("--cap-lints=allow".into());
+        if role != Role::Rustdoc {
+            // Bad options are for the compiler itself to report.
+            let _ = builds::note(setup, invocation, root);
+        }
+    }
+    Ok(additions)
+}
+
+#[cfg(unix)]
+fn replace_process(mut command: Command) -> io::Result<ExitCode> {
+    Err(std::os::unix::process::CommandExt::exec(&mut command))
+}
+
+#[cfg(not(unix))]
+fn replace_process(mut command: Command) -> io::Result<ExitCode> {
+    let code = command.status()?.code().and_then(|it| it.try_into().ok());
+    Ok(ExitCode::from(code.unwrap_or(1u8)))
+}
