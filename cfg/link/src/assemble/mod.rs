@@ -23,7 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::rc::Rc;
-use threadchart_effects::Modifiers;
+use threadchart_effects::{LibraryTypeId, Modifiers};
 use threadchart_ir::{Body, IndexVec, InstructionId, InstructionRef, Op};
 use threadchart_pcfg::Loops;
 use threadchart_pcfg::{
@@ -109,6 +109,21 @@ struct Assembly<'w, 'a> {
     /// The index of each object's size, and of its name, among the world's notes.
     notes: FxHashMap<(crate::solve::ThingId, bool), usize>,
     outcomes: Outcomes,
+}
+
+/// The table type that each operation, start and join was called on. Of several, the last listed.
+fn libraries(world: &World) -> FxHashMap<(FrameId, InstructionId), LibraryTypeId> {
+    let acts = world.acts.iter().map(|it| (it.from, Some(it.subject)));
+    let spawns = world.spawns.iter().map(|it| (it.from, it.subject));
+    let mut libraries = FxHashMap::default();
+    for (from, subject) in acts.chain(spawns) {
+        let library = subject.and_then(|it| world.code.catalog.library_id(it));
+        if let Some((place, library)) = from.place().zip(library) {
+            let known = libraries.entry((place.frame, place.at)).or_insert(library);
+            *known = library.max(*known);
+        }
+    }
+    libraries
 }
 
 pub(crate) fn assemble(world: World) -> Part {
@@ -300,6 +315,7 @@ impl<'a> Assembly<'_, 'a> {
 
     fn finish(self, objects: IndexVec<ObjectId, Object>) -> Part {
         let (world, functions) = (self.world, &self.world.code.catalog.functions);
+        let libraries = libraries(world);
         let frames = self.items.into_iter_enumerated().map(|(id, items)| Frame {
             function: functions[world.frames[id].function].at,
             key: world.frames[id].function,
@@ -314,6 +330,10 @@ impl<'a> Assembly<'_, 'a> {
             events: items
                 .into_iter()
                 .map(|item| Event {
+                    library: match item.kind {
+                        EventKind::Call { .. } => None,
+                        _ => libraries.get(&(id, item.at)).copied(),
+                    },
                     at: item.at,
                     kind: item.kind,
                     modifiers: item.modifiers,

@@ -109,6 +109,7 @@ impl World<'_> {
             many: true,
             handle: None,
             group: None,
+            subject: None,
         });
         let (receiver, unknown) = (self.node_with(thing), self.node_with(UNSEEN));
         let arguments = Arguments::from_elem(Some(unknown), parameters);

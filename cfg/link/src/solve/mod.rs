@@ -251,11 +251,15 @@ pub(crate) struct Spawn {
     pub handle: Option<NodeId>,
     /// The executor or scope that it belongs to.
     pub group: Option<NodeId>,
+    /// The type whose script starts it.
+    pub subject: Option<TypeId>,
 }
 
 /// An operation that a table script performs.
 pub(crate) struct Act {
     pub from: Caller,
+    /// The type whose script it is.
+    pub subject: TypeId,
     pub verb: Verb,
     pub modifiers: Modifiers,
     pub on: NodeId,

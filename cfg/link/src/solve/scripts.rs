@@ -139,6 +139,7 @@ impl<'a> World<'a> {
                     self.watch(on, Use::Want(by));
                     self.acts.push(Act {
                         from: run.from,
+                        subject: run.subject,
                         verb,
                         modifiers,
                         on,
@@ -272,6 +273,7 @@ impl<'a> World<'a> {
                     many: modifiers.contains(Modifiers::MANY),
                     handle: self.value(run, handle),
                     group: group.as_ref().and_then(|group| self.value(run, group)),
+                    subject: Some(run.subject),
                 };
                 let outside = run.from;
                 run.from = Caller {

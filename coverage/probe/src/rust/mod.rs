@@ -1,21 +1,35 @@
 //! Probes in Rust source, and their runtime.
+//!
+//! Operations need no inserted text: the build gets a `std` whose locks, channels and threads ask
+//! the compiler where they were called, and [`locate`] finds those places in the source.
 
+mod operations;
+mod places;
 mod sources;
+mod threads;
 
+pub(crate) use places::locate;
 pub use sources::RUNTIME_SOURCES;
 
-use crate::Plan;
-use crate::draft::Draft;
-use crate::log::Place;
-use threadchart_ir::Location;
+use crate::draft::{Draft, Reason};
 
 /// The path by which probes name the runtime.
 pub const RUNTIME: &str = "__threadchart";
 
 /// Watches the file's tests and synchronisation.
-pub(crate) fn watch(_: &mut Draft) {}
+pub(crate) fn watch(draft: &mut Draft) {
+    threads::mark_tests(draft);
+    if draft.watches_threads() {
+        threads::mark_entries(draft);
+        operations::note_ends(draft);
+        places::set_apart(draft);
+    }
+}
 
-/// The operation that the compiler saw at a place of the instrumented source.
-pub(crate) fn locate(_: &Plan, _: &Place) -> Option<Location> {
-    None
+/// An end that has several operations, as a macro's call does, is watched only if all of them are.
+fn note_end(draft: &mut Draft, offset: u32, watched: Result<(), Reason>) {
+    let known = draft.ends.entry(offset).or_insert(Ok(()));
+    if known.is_ok() {
+        *known = watched;
+    }
 }
