@@ -13,6 +13,15 @@ pub enum Spot {
     Edge(BlockId, BlockId),
 }
 
+impl Spot {
+    /// The block that control is in, or is leaving.
+    pub fn block(self) -> BlockId {
+        match self {
+            Self::Step(block, _) | Self::Edge(block, _) => block,
+        }
+    }
+}
+
 /// Whatever lowering repeats, as it does a `finally`, is here once for each copy.
 #[derive(Clone, Debug, Default)]
 pub struct Anatomy {
@@ -25,8 +34,16 @@ pub struct Anatomy {
     /// Runs of statements that can have variables declared before them and be enclosed as a whole.
     /// A function with a body has one; an initialiser has one for each of its blocks.
     pub scopes: Vec<Span>,
-    /// Why no code can be put into the function.
+    /// Why it has no hook at its entry, and few or none elsewhere.
     pub obstacle: Option<Obstacle>,
+    /// Its scopes are the blocks of an initialiser, and not one body.
+    pub is_scattered: bool,
+}
+
+impl Anatomy {
+    pub fn has_one_body(&self) -> bool {
+        self.scopes.len() == 1 && !self.is_scattered
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +66,7 @@ pub enum DecisionShape {
     Arms(Vec<Choice>),
 }
 
-/// A test with no `&&`, `||` or `!` at its top.
+/// A part of a decision that has no `&&` or `||` at its top.
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub span: Span,
@@ -127,6 +144,8 @@ pub enum Braces {
     Return,
     /// `{ yield expression; }`, where the span has its `;`.
     Yield,
+    /// No braces, but the message that an `assert!` of the span would have made by itself.
+    Message,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The control-flow graph of one function.
 
-use crate::{Anatomy, FunctionId, IndexVec, ItemPath, Name, Span, TextId, TypeRefId, ids};
+use crate::{Anatomy, FunctionId, IndexVec, ItemPath, Name, Span, Spot, TextId, TypeRefId, ids};
 
 ids!(pub LocalId, pub BlockId, pub InstructionId);
 
@@ -317,6 +317,17 @@ pub struct Arm {
 
 impl Body {
     pub const ENTRY: BlockId = BlockId::from_raw_unchecked(0);
+    pub const START: Spot = Spot::Step(Self::ENTRY, 0);
+
+    pub fn spot_before(&self, instruction: InstructionId) -> Option<Spot> {
+        let has_it = |block: &Block| block.instructions.contains(&instruction.raw());
+        Some(Spot::Step(self.blocks.position(has_it)?, instruction.raw()))
+    }
+
+    /// The spot before the block's terminator.
+    pub fn end_of(&self, block: BlockId) -> Spot {
+        Spot::Step(block, self.blocks[block].instructions.end)
+    }
 
     pub fn instructions_of(
         &self,

@@ -250,3 +250,11 @@ pub struct SyntaxGap {
     pub span: Span,
     pub reason: String,
 }
+
+impl SyntaxGap {
+    pub const ERROR: &str = "syntax error";
+
+    pub fn is_syntax_error(&self) -> bool {
+        self.reason == Self::ERROR
+    }
+}

@@ -187,6 +187,14 @@ impl BodyBuilder {
         }
     }
 
+    /// Notes a decision of one condition that was lowered `since`, and leads to `targets` when
+    /// false and when true.
+    pub fn note_simple_decision(&mut self, span: Span, targets: [BlockId; 2], since: Progress) {
+        self.begin_decision();
+        self.note_condition(span, targets.map(|target| self.edges_into(target, since)));
+        self.end_decision(Some(span));
+    }
+
     fn open_decision(&mut self) -> Option<&mut OpenDecision> {
         self.recorder.as_mut()?.open.last_mut()
     }

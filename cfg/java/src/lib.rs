@@ -3,6 +3,7 @@
 //! [`source`] turns the text into a syntax tree, whatever state it is in. One walk over that tree
 //! then writes the [`declarations`] and the [`code`] of each function.
 
+mod anatomy;
 mod code;
 mod declarations;
 mod lowerer;

@@ -1,5 +1,6 @@
 //! The state of one walk over a file: the IR so far, and the functions that are being written.
 
+use crate::anatomy::Constants;
 use crate::code::{Assignments, Bindings, Copies, Exits};
 use crate::node::Node;
 use rustc_hash::FxHashMap;
@@ -16,6 +17,7 @@ pub struct Lowerer<'t> {
     pub assignments: Assignments<'t>,
     /// Whether functions get their anatomy.
     pub records: bool,
+    pub constants: Constants,
 }
 
 /// A function that is being written.
@@ -55,6 +57,7 @@ impl<'t> Lowerer<'t> {
             bindings: Bindings::default(),
             assignments: Assignments::under(root),
             records: false,
+            constants: Constants::default(),
         };
         lowerer.new_scope(None, ScopeKind::File, Flags::empty());
         lowerer

@@ -31,12 +31,20 @@ pub struct Options<'a> {
 
 pub fn lower(text: &str, options: &Options) -> Result<FileIr, Refusal> {
     let (tree, notes) = scan::parse(text, options)?;
-    Ok(lower::file(text, &tree, notes, options.edition))
+    Ok(lower::file(text, &tree, notes, options.edition, None))
 }
 
 /// The same, and gives each function its [`threadchart_ir::Anatomy`].
 pub fn lower_with_anatomy(text: &str, options: &Options) -> Result<FileIr, Refusal> {
-    lower(text, options)
+    let (tree, notes) = scan::parse(text, options)?;
+    let verbatim = scan::Verbatim::new(text)?;
+    Ok(lower::file(
+        text,
+        &tree,
+        notes,
+        options.edition,
+        Some(&verbatim),
+    ))
 }
 
 pub fn grammar() -> Grammar {

@@ -12,8 +12,12 @@ mod all_p_uses;
 mod all_s_c_uses;
 mod all_s_p_uses;
 mod all_s_uses;
+mod decision;
 mod lock_contention;
+mod mcdc;
+mod statement;
 
+mod decisions;
 mod ends;
 mod pair;
 
@@ -26,6 +30,7 @@ use threadchart_ir::FileId;
 
 pub fn within_function(subject: &Subject, sink: &mut Sink) {
     let chains = LazyCell::new(|| DefUse::new(subject.survey.pcfg, subject.at, &subject.graph));
+    let decisions = LazyCell::new(|| decisions::of(subject));
     for criterion in requested(subject.survey) {
         match criterion {
             AllNodes => all_nodes::require(subject, sink),
@@ -33,6 +38,9 @@ pub fn within_function(subject: &Subject, sink: &mut Sink) {
             AllDefs => all_defs::require(subject, &chains, sink),
             AllCUses => all_c_uses::require(subject, &chains, sink),
             AllPUses => all_p_uses::require(subject, &chains, sink),
+            Statement => statement::require(subject, sink),
+            Decision => decision::require(subject, &decisions, sink),
+            Mcdc => mcdc::require(subject, &decisions, sink),
             _ => {}
         }
     }

@@ -28,7 +28,7 @@ impl Anchor {
 
     /// Takes the tokens before any block or closure body, whose contents are other constructs.
     /// Commas and semicolons are left out, since formatters add and remove them.
-    fn with_construct(mut self, source: &str) -> Self {
+    pub fn with_construct(mut self, source: &str) -> Self {
         let (mut previous, mut kept) = ("", 0);
         for token in tokens(source).map(|token| token.text) {
             match (previous, token) {
@@ -79,6 +79,14 @@ struct FileAnchors {
     functions: IndexVec<FunctionId, FunctionAnchors>,
     /// By the outermost function around them, so that a closure needs no identity of its own.
     constructs: FxHashMap<(FunctionId, Span), Anchor>,
+    /// The same for statements and for decisions, which are each counted among themselves.
+    written: [FxHashMap<(FunctionId, Span), Anchor>; 2],
+}
+
+#[derive(Clone, Copy)]
+pub enum Written {
+    Statement,
+    Decision,
 }
 
 #[derive(Clone, Copy)]
@@ -112,6 +120,13 @@ impl Anchors {
         let file = self.of_file(at.file);
         let function = file.functions[at.function];
         let found = file.constructs.get(&(function.outermost, span));
+        found.copied().unwrap_or(function.own)
+    }
+
+    pub fn written(&self, at: FunctionRef, kind: Written, span: Span) -> Anchor {
+        let file = self.of_file(at.file);
+        let function = file.functions[at.function];
+        let found = file.written[kind as usize].get(&(function.outermost, span));
         found.copied().unwrap_or(function.own)
     }
 
@@ -166,7 +181,7 @@ impl FileAnchors {
         let scopes = scope_anchors(anchor, &file.ir);
         let mut ordinals = Ordinals::default();
         let mut functions: IndexVec<FunctionId, FunctionAnchors> = IndexVec::new();
-        let mut spans = Vec::new();
+        let (mut spans, mut statements, mut decisions) = (Vec::new(), Vec::new(), Vec::new());
         for (id, function) in file.ir.functions.iter_enumerated() {
             let outermost = function.enclosing.map_or(id, |it| functions[it].outermost);
             let own = match function.enclosing {
@@ -178,20 +193,28 @@ impl FileAnchors {
                 outermost,
             });
             for_each_construct(&function.body, |span| spans.push((outermost, span)));
+            if let Some(anatomy) = &function.body.anatomy {
+                statements.extend(anatomy.statements.iter().map(|it| (outermost, it.span)));
+                decisions.extend(anatomy.decisions.iter().map(|it| (outermost, it.span)));
+            }
         }
-        spans.retain(|(_, span)| !span.is_empty());
-        spans.sort_unstable();
-        spans.dedup();
-        let constructs = spans.into_iter().map(|(function, span)| {
-            let anchor = functions[function]
-                .own
-                .with_construct(span.text(&file.text));
-            ((function, span), ordinals.next(anchor))
-        });
-        let constructs = constructs.collect();
+        let number = |mut spans: Vec<(FunctionId, Span)>, mut ordinals: Ordinals| {
+            spans.retain(|(_, span)| !span.is_empty());
+            spans.sort_unstable();
+            spans.dedup();
+            let anchors = spans.into_iter().map(|(function, span)| {
+                let own = functions[function].own;
+                (
+                    (function, span),
+                    ordinals.next(own.with_construct(span.text(&file.text))),
+                )
+            });
+            anchors.collect()
+        };
         Self {
+            constructs: number(spans, ordinals),
+            written: [statements, decisions].map(|it| number(it, Ordinals::default())),
             functions,
-            constructs,
         }
     }
 }

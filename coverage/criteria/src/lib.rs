@@ -18,7 +18,7 @@ mod survey;
 mod walk;
 mod wording;
 
-pub use aim::Aim;
+pub use aim::{Aim, Arrival, Goal, Reading};
 pub use counts::{Counts, CriterionCount, Tally};
 pub use criterion::{Criterion, UnknownCriterion};
 pub use logic::{Evaluation, Independence, Logic, MAX_EVALUATIONS};

@@ -4,14 +4,14 @@ use crate::callers::Callers;
 use crate::criteria;
 use crate::identity::{Anchor, Anchors, Ordinals};
 use crate::sink::{Details, Heading, Sink};
-use crate::{Criterion, Kind, Request, Status, Walk};
+use crate::{Aim, Criterion, Goal, Kind, Request, Status, Walk};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
-use threadchart_ir::{FileId, Flags, FunctionRef, IndexVec, Location, Span};
+use threadchart_ir::{Body, FileId, Flags, FunctionRef, IndexVec, Location, Span};
 use threadchart_pcfg::{
     FlowGraph, ObjectId, Pcfg, Selection, Site, Standing, ThreadGroups, ThreadId, ThreadSetId,
 };
@@ -245,6 +245,17 @@ impl Subject<'_> {
         }
     }
 
+    pub fn body(&self) -> &Body {
+        &self.survey.pcfg.workspace.function(self.at).body
+    }
+
+    pub fn pass(&self, goal: Goal) -> Aim {
+        Aim::Pass {
+            function: self.at,
+            goal,
+        }
+    }
+
     pub fn anchor(&self, span: Span) -> Anchor {
         self.survey.anchors().construct(self.at, span)
     }
@@ -256,7 +267,8 @@ impl Subject<'_> {
     /// `task` goes on from "In `f`, on thread `t`, ".
     pub fn details(
         &self,
-        walk: Walk,
+        walk: Option<Walk>,
+        aim: impl FnOnce() -> Aim,
         from: u32,
         to: Option<u32>,
         anchors: &[Anchor],
@@ -279,8 +291,8 @@ impl Subject<'_> {
             from: location(from),
             to: to.map(location),
             via: None,
-            walk: Some(walk),
-            aim: None,
+            walk,
+            aim: self.body().anatomy.is_some().then(aim),
             anchors: SmallVec::from_slice(anchors),
             conflict: false,
             description: format!("{setting}, {task}."),

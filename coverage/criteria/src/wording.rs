@@ -1,6 +1,8 @@
 //! The phrases that requirements are put together from.
 
-use threadchart_ir::{FunctionRef, InstructionRef, Op, Pattern, SwitchKind, Terminator};
+use threadchart_ir::{
+    Body, FunctionRef, InstructionRef, Op, Pattern, Spot, SwitchKind, Terminator,
+};
 use threadchart_pcfg::{
     EdgeKind, FlowEdge, FlowEdgeKind, FlowGraph, ObjectId, Pcfg, Point, Site, ThreadId, series,
 };
@@ -75,6 +77,23 @@ pub fn actions(pcfg: &Pcfg, kind: EdgeKind, on: &[ObjectId], partner: &str) -> [
         ],
         EdgeKind::Spawn => [format!("start {partner}"), "run".to_owned()],
         EdgeKind::Join => ["finish".to_owned(), format!("see {partner} finish")],
+    }
+}
+
+/// What a test does to give a verdict to a decision of one condition, which ends at `spot`.
+pub fn deciding(body: &Body, spot: Spot, text: &str, verdict: bool) -> String {
+    let either = |yes, no| if verdict { yes } else { no };
+    let last = body.instructions_of(spot.block()).next_back();
+    match last.map(|(_, instruction)| &instruction.op) {
+        Some(Op::Next { .. }) => format!(
+            "make the loop over `{text}` {}",
+            either("get an item", "run out of items")
+        ),
+        _ if text.ends_with('?') => format!("make `{text}` {}", either("succeed", "fail")),
+        _ if text.starts_with("let ") => {
+            format!("make `{text}` {}", either("match", "fail to match"))
+        }
+        _ => format!("make `{text}` {verdict}"),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::flow::{self, Credit};
 use crate::insertions::{Insertions, Layer, Number};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use threadchart_criteria::Criterion;
 use threadchart_ir::{FileId, FunctionId, FunctionRef, Location, SourceFile, Span};
@@ -23,6 +23,7 @@ pub struct Draft<'a> {
     pub ends: FxHashMap<u32, Result<(), Reason>>,
     /// What [`Self::on_entry`] was given.
     pub entry_code: FxHashMap<FunctionId, Vec<String>>,
+    pub sharing_text: FxHashSet<FunctionId>,
 }
 
 /// What a number in a log stands for.
@@ -48,6 +49,7 @@ impl<'a> Draft<'a> {
             meanings: Vec::new(),
             ends: FxHashMap::default(),
             entry_code: FxHashMap::default(),
+            sharing_text: flow::sharing_text(&pcfg.workspace.files[id]),
         }
     }
 
@@ -86,7 +88,7 @@ impl<'a> Draft<'a> {
     /// The statements of a function's body, between its braces and after any `super(…)` or inner
     /// attribute. A lambda or closure that is one expression has them only if it can get braces.
     pub fn body(&self, function: FunctionId) -> Option<Span> {
-        let anatomy = flow::anatomy(self.file, function).ok()?;
+        let anatomy = flow::anatomy(self, function).ok()?;
         anatomy.scopes.first().copied()
     }
 

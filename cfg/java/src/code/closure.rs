@@ -1,5 +1,6 @@
 //! Lambdas and method references.
 
+use crate::anatomy::inside;
 use crate::declarations::path_of;
 use crate::lowerer::{Heading, Lowerer};
 use crate::node::{Kind, Node, Role};
@@ -12,8 +13,12 @@ impl<'t> Lowerer<'t> {
                 this.parameters(parameters);
             }
             match node.child(Role::Body) {
-                Some(body) if body.kind() == Kind::Block => this.statement(body),
+                Some(body) if body.kind() == Kind::Block => {
+                    this.note_scope(inside(body));
+                    this.statement(body);
+                }
                 Some(body) => {
+                    this.note_expression_body(body);
                     let value = this.value(body);
                     this.code()
                         .terminate(Terminator::Return(value), body.span());

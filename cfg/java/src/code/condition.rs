@@ -46,10 +46,23 @@ impl<'t> Lowerer<'t> {
 
     /// Lowers a whole test. It leaves no block open.
     pub(super) fn decision(&mut self, node: Option<Node<'t>>, fork: Fork) -> Matched {
+        let (matched, whole) = self.whole_test(node, fork);
+        self.code().end_decision(Some(whole));
+        matched
+    }
+
+    /// The same for an `assert`, which no test is asked to make false.
+    pub(super) fn assertion(&mut self, node: Option<Node<'t>>, fork: Fork) {
+        self.whole_test(node, fork);
+        self.code().end_decision(None);
+    }
+
+    fn whole_test(&mut self, node: Option<Node<'t>>, fork: Fork) -> (Matched, Span) {
         let whole = node
             .map(|node| node.without_parentheses().span())
             .unwrap_or_default();
-        self.condition(node, fork, whole)
+        self.code().begin_decision();
+        (self.condition(node, fork, whole), whole)
     }
 
     fn condition(&mut self, node: Option<Node<'t>>, fork: Fork, decision: Span) -> Matched {
@@ -57,24 +70,44 @@ impl<'t> Lowerer<'t> {
             self.branch(Operand::Other, fork, decision, decision);
             return Matched::default();
         };
-        nested(|| match (node.kind(), node.operator()) {
-            (Kind::Unary, Kind::Not) => self
-                .condition(node.child(Role::Operand), fork.negated(), decision)
-                .negated(),
-            (Kind::Binary, Kind::And | Kind::Or) => self.short_circuit(node, fork, decision),
+        let (matched, connective) = nested(|| match (node.kind(), node.operator()) {
+            (Kind::Unary, Kind::Not) => {
+                let operand = self.condition(node.child(Role::Operand), fork.negated(), decision);
+                (operand.negated(), Some(Connective::Not))
+            }
+            (Kind::Binary, Kind::And) => (
+                self.short_circuit(node, fork, decision),
+                Some(Connective::And),
+            ),
+            (Kind::Binary, Kind::Or) => (
+                self.short_circuit(node, fork, decision),
+                Some(Connective::Or),
+            ),
             (Kind::Ternary, _) => {
                 self.choose(node, Some(decision), |this, arm| {
                     drop(this.condition(arm, fork, decision))
                 });
-                Matched::default()
+                (Matched::default(), Some(Connective::Conditional))
             }
-            (Kind::InstanceOf, _) => self.instance_of(node, fork, decision),
-            _ => {
-                let value = self.value(node);
-                self.branch(value, fork, node.span(), decision);
-                Matched::default()
-            }
-        })
+            _ => (self.simple_condition(node, fork, decision), None),
+        });
+        if let Some(connective) = connective {
+            self.code().note_connective(connective);
+        }
+        matched
+    }
+
+    fn simple_condition(&mut self, node: Node<'t>, fork: Fork, decision: Span) -> Matched {
+        let since = self.code().progress();
+        let matched = if node.kind() == Kind::InstanceOf {
+            self.instance_of(node, fork, decision)
+        } else {
+            let value = self.value(node);
+            self.branch(value, fork, node.span(), decision);
+            Matched::default()
+        };
+        self.note_condition(node, [fork.otherwise, fork.then], since);
+        matched
     }
 
     fn short_circuit(&mut self, node: Node<'t>, fork: Fork, decision: Span) -> Matched {

@@ -11,15 +11,22 @@ impl<'t> Lowerer<'t> {
         let monitor = self.base(lock, node);
         if let Some(body) = node.child(Role::Body) {
             let header = Span::new(node.start(), lock.unwrap_or(node).span().end);
-            self.holding(monitor, header, body);
+            self.holding(monitor, header, body, |_| {});
         }
     }
 
-    /// Lowers `body` as a critical section that opens at `header`.
-    pub fn holding(&mut self, monitor: LocalId, header: Span, body: Node<'t>) {
+    /// Lowers `body` as a critical section that opens at `header`. `entered` runs in between.
+    pub fn holding(
+        &mut self,
+        monitor: LocalId,
+        header: Span,
+        body: Node<'t>,
+        entered: impl FnOnce(&mut Self),
+    ) {
         self.code()
             .emit(Op::MonitorEnter { monitor }, header, header.start);
         self.begin_region();
+        entered(self);
         self.statement(body);
         let end = body.span().end;
         self.end_region(CleanUp::LeaveMonitor(

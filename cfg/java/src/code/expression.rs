@@ -57,11 +57,11 @@ impl<'t> Lowerer<'t> {
             Kind::Assignment => return self.assignment(node),
             Kind::Update => return self.update_for_value(node),
             Kind::Binary if matches!(node.operator(), Kind::And | Kind::Or) => {
-                self.truth_value(node)
+                self.keeping_constant(node, |this| this.truth_value(node))
             }
             Kind::Binary => return self.binary(node),
             Kind::Unary => return self.unary(node),
-            Kind::Ternary => self.ternary(node),
+            Kind::Ternary => self.keeping_constant(node, |this| this.ternary(node)),
             Kind::InstanceOf if has_pattern(node) => self.truth_value(node),
             Kind::InstanceOf => self.type_test(node).outcome,
             Kind::Cast => return self.cast(node),

@@ -14,7 +14,7 @@ impl<'t> Lowerer<'t> {
             let mut matched = Matched::default();
             if let Some(test) = real_test(node) {
                 let fork = this.new_fork();
-                matched = this.decision(Some(test), fork);
+                matched = this.keeping_constant(test, |this| this.decision(Some(test), fork));
                 this.code().start(fork.then);
                 exit = Some(fork.otherwise);
             }
@@ -46,15 +46,13 @@ impl<'t> Lowerer<'t> {
         match real_test(node) {
             None => self.code().jump(top),
             Some(test) if test.kind() == Kind::False => {}
-            test => {
+            Some(test) => {
                 let otherwise = *exit.get_or_insert_with(|| self.code().new_block());
-                let matched = self.decision(
-                    test,
-                    Fork {
-                        then: top,
-                        otherwise,
-                    },
-                );
+                let fork = Fork {
+                    then: top,
+                    otherwise,
+                };
+                let matched = self.keeping_constant(test, |this| this.decision(Some(test), fork));
                 self.bind(&matched.when_false);
             }
         }
@@ -72,7 +70,9 @@ impl<'t> Lowerer<'t> {
             let (head, fork) = (this.start_new_block(), this.new_fork());
             let span = name.span().to(items.span());
             let more = this.produce(span, node.start(), |more| Op::Next { dest, more, source });
+            let since = this.code().progress();
             this.branch(Operand::Local(more), fork, span, span);
+            (this.code()).note_simple_decision(span, [fork.otherwise, fork.then], since);
             this.code().start(fork.then);
             this.loop_body(
                 node,

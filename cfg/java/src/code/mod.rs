@@ -19,4 +19,5 @@ mod variables;
 pub use exits::{Copies, Exits};
 pub use literal::is_literal_only;
 pub use order::Assignments;
+pub use pattern::has_pattern;
 pub use variables::{Bindings, named_place};

@@ -11,7 +11,7 @@ pub(super) struct TypeTest {
     pub outcome: LocalId,
 }
 
-pub(super) fn has_pattern(instance_of: Node) -> bool {
+pub fn has_pattern(instance_of: Node) -> bool {
     instance_of
         .children()
         .any(|child| matches!(child.role(), Role::Name | Role::Pattern))

@@ -8,7 +8,7 @@ use threadchart_ir::*;
 impl<'t> Lowerer<'t> {
     pub fn statement(&mut self, node: Node<'t>) {
         nested(|| match node.kind() {
-            Kind::Block => self.scoped(|this| this.statements(node)),
+            Kind::Block => self.block(node),
             // What the parser skipped still holds whole statements and expressions.
             Kind::Error => self.statements(node),
             Kind::ExpressionStatement => self.expression_statement(node),
@@ -41,7 +41,7 @@ impl<'t> Lowerer<'t> {
     /// The body of another statement, with pattern variables in scope.
     pub(super) fn body(&mut self, node: Option<Node<'t>>, variables: &[LocalId]) {
         if let Some(node) = node {
-            self.seeing(variables, |this| this.statement(node));
+            self.seeing(variables, |this| this.lone_statement(node));
         }
     }
 
@@ -69,6 +69,9 @@ impl<'t> Lowerer<'t> {
                 (Kind::Declarator, Some(name)) => {
                     let declared = written.map(|written| self.with_dimensions(written, declarator));
                     self.local_variable(name, declared, declarator);
+                    if self.records && is_final(node) {
+                        self.note_final(declarator);
+                    }
                 }
                 (Kind::Error, _) => self.statement(declarator),
                 _ => {}
@@ -113,11 +116,16 @@ impl<'t> Lowerer<'t> {
 
     fn assert(&mut self, node: Node<'t>) {
         let (fork, mut parts) = (self.new_fork(), node.sound_parts());
-        self.decision(parts.next(), fork);
+        self.assertion(parts.next(), fork);
         self.code().start(fork.otherwise);
         self.value_or_other(parts.next());
         self.code()
             .terminate(Terminator::Throw(Operand::Other), node.span());
         self.code().start(fork.then);
     }
+}
+
+fn is_final(variables: Node) -> bool {
+    let modifiers = variables.child_of_kind(Kind::Modifiers);
+    modifiers.is_some_and(|it| it.child_of_kind(Kind::Final).is_some())
 }

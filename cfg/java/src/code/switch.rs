@@ -109,16 +109,25 @@ impl<'t> Lowerer<'t> {
             }
             None => Some((*exit.insert(self.code().new_block()), Span::default())),
         };
+        let since = self.code().progress();
         let retries = self.dispatch(subject, &cases, default);
+        let mut choices = Vec::new();
+        let labelled = cases.iter().filter(|case| case.guard().is_none());
+        let labelled = labelled.map(|case| (case.target, case.span()));
+        for (target, label) in labelled.chain(default.filter(|it| it.1.is_empty())) {
+            let spots = self.code().edges_into(target, since).into_iter();
+            choices.extend(spots.map(|spot| Choice { label, spot }));
+        }
         let landings = self.breakable(kind, Landings { exit, next: None }, |this| {
             this.scoped(|this| {
                 let mut retries = retries.into_iter();
                 for case in &cases {
                     let retry = case.guard().and_then(|_| retries.next());
-                    this.case(case, subject, retry, kind);
+                    choices.extend(this.case(case, subject, retry, kind));
                 }
             });
         });
+        self.code().note_arms(subject.span, choices);
         self.resume(landings.exit);
     }
 
@@ -221,7 +230,14 @@ impl<'t> Lowerer<'t> {
         Pattern::Type(self.written_or_unknown(pattern.first_part()))
     }
 
-    fn case(&mut self, case: &Case<'t>, subject: Subject, retry: Option<BlockId>, kind: Breakable) {
+    /// Gives the choice of a case that has a guard, which is made only when that holds.
+    fn case(
+        &mut self,
+        case: &Case<'t>,
+        subject: Subject,
+        retry: Option<BlockId>,
+        kind: Breakable,
+    ) -> Option<Choice> {
         self.code().start(case.target);
         let mut bound = Vec::new();
         let patterns = case
@@ -242,17 +258,19 @@ impl<'t> Lowerer<'t> {
             bound.extend(matched.when_true);
             self.code().start(fork.then);
         }
-        let lower = |this: &mut Self| {
-            for &statement in &case.statements {
+        let chosen = retry.and(self.code().spot());
+        let lower = |this: &mut Self| match case.statements[..] {
+            [value]
                 if case.is_rule
                     && kind != Breakable::Switch
-                    && statement.kind() == Kind::ExpressionStatement
-                {
-                    this.yield_value(statement.first_part(), statement.span());
-                } else {
-                    this.statement(statement);
-                }
+                    && value.kind() == Kind::ExpressionStatement =>
+            {
+                this.code().note_braces(value.span(), Braces::Yield);
+                this.note_statement(value);
+                this.yield_value(value.first_part(), value.span());
             }
+            [statement] if case.is_rule => this.lone_statement(statement),
+            _ => this.row(case.statements.iter().copied()),
         };
         // A variable that one `case …:` declares is still in scope in the next.
         if bound.is_empty() {
@@ -263,6 +281,8 @@ impl<'t> Lowerer<'t> {
         if case.is_rule {
             self.leave_innermost();
         }
+        let label = case.span();
+        chosen.map(|spot| Choice { label, spot })
     }
 }
 

@@ -25,6 +25,10 @@ impl Bindings {
         self.replaced.push((name, self.visible.remove(&name)));
     }
 
+    pub fn has(&self, name: Name) -> bool {
+        self.visible.contains_key(&name)
+    }
+
     fn restore(&mut self, mark: usize) {
         for (name, before) in self.replaced.drain(mark..).rev() {
             match before {

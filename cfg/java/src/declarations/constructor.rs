@@ -2,6 +2,7 @@
 
 use super::class::Parameters;
 use super::modifiers::{Modifiers, VISIBILITY};
+use crate::anatomy::inside;
 use crate::lowerer::{Heading, Lowerer};
 use crate::node::{Kind, Node, Role};
 use crate::source::CONSTRUCTOR;
@@ -78,17 +79,30 @@ impl<'t> Lowerer<'t> {
         self.member(heading, |this| {
             this.signature(node, annotations);
             let passed_on = this.implied_parameters(header);
-            if !statements_of(node).any(|statement| delegation(statement).is_some()) {
-                this.implied_super(passed_on, initializer);
-            }
-            for statement in statements_of(node) {
-                this.statement(statement);
-                if delegation(statement) == Some(Kind::Super) {
-                    this.call_initializer(initializer, statement.span());
+            let mut rest = statements_of(node);
+            let mut scope = node.child(Role::Body).map(inside).unwrap_or_default();
+            match statements_of(node).position(|statement| delegation(statement).is_some()) {
+                Some(before) => {
+                    this.row(rest.by_ref().take(before));
+                    if let Some(call) = rest.next() {
+                        this.delegate(call, initializer);
+                        scope.start = call.span().end;
+                    }
                 }
+                None => this.implied_super(passed_on, initializer),
             }
+            this.note_scope(scope);
+            this.row(rest);
             this.store_components(header);
         });
+    }
+
+    fn delegate(&mut self, call: Node<'t>, initializer: Option<FunctionId>) {
+        self.code().note_statement(call.span());
+        self.statement(call);
+        if delegation(call) == Some(Kind::Super) {
+            self.call_initializer(initializer, call.span());
+        }
     }
 
     fn implied_constructor(

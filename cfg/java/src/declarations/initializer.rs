@@ -1,6 +1,7 @@
 //! Fields, and the two functions that give them their first values.
 
 use super::modifiers::Modifiers;
+use crate::anatomy::inside;
 use crate::code::{is_literal_only, named_place};
 use crate::lowerer::{Heading, Lowerer};
 use crate::node::{Kind, Node, Role};
@@ -9,8 +10,8 @@ use threadchart_ir::*;
 /// One step of an initialiser.
 #[derive(Clone, Copy)]
 enum Step<'t> {
-    /// A declarator with a value, and its index among the fields.
-    Field(Node<'t>, usize),
+    /// A declarator with a value, its index among the fields, and its whole declaration.
+    Field(Node<'t>, usize, Node<'t>),
     EnumConstant(Node<'t>),
     Block(Node<'t>),
 }
@@ -18,7 +19,7 @@ enum Step<'t> {
 impl<'t> Step<'t> {
     fn node(self) -> Node<'t> {
         match self {
-            Self::Field(node, _) | Self::EnumConstant(node) | Self::Block(node) => node,
+            Self::Field(node, ..) | Self::EnumConstant(node) | Self::Block(node) => node,
         }
     }
 }
@@ -72,6 +73,10 @@ impl<'t> Lowerer<'t> {
             let Some(name) = declarator.child(Role::Name) else {
                 continue;
             };
+            self.note_field(name.name());
+            if flags.contains(Flags::FINAL) {
+                self.note_final(declarator);
+            }
             let value = declarator.child(Role::Value);
             let constant =
                 value.filter(|&value| flags.contains(Flags::FINAL) && is_literal_only(value));
@@ -87,7 +92,7 @@ impl<'t> Lowerer<'t> {
                 name_span: name.span(),
             };
             let fields = &mut self.ir.types[class].fields;
-            let step = value.map(|_| Step::Field(declarator, fields.len()));
+            let step = value.map(|_| Step::Field(declarator, fields.len(), node));
             fields.push(field);
             if !flags.contains(Flags::STATIC) {
                 steps.of_instance.extend(step);
@@ -115,16 +120,50 @@ impl<'t> Lowerer<'t> {
             name_span: first.children().next().unwrap_or(first).span(),
         };
         Some(self.member(heading, |this| {
-            for &step in steps {
+            if let Some(anatomy) = this.code().anatomy() {
+                anatomy.is_scattered = true;
+            }
+            for (index, &step) in steps.iter().enumerate() {
+                let next = steps.get(index + 1).map(|it| it.node().span());
                 match step {
-                    Step::Field(declarator, index) => {
-                        this.initialize_field(class, index, declarator)
+                    Step::Field(declarator, index, declaration) => {
+                        let is_run = this.is_run(class, index, declarator);
+                        if is_run {
+                            this.code().note_statement(declarator.span());
+                        }
+                        this.initialize_field(class, index, declarator);
+                        let whole = declaration.span();
+                        // An interface cannot have an initialiser block.
+                        if is_run
+                            && next.is_none_or(|it| !whole.contains(it))
+                            && this.ir.types[class].kind != TypeKind::Interface
+                        {
+                            this.code().note_hook(whole, HookForm::AfterField);
+                        }
                     }
-                    Step::EnumConstant(constant) => this.enum_constant(class, constant),
-                    Step::Block(block) => this.statement(block),
+                    Step::EnumConstant(constant) => {
+                        this.enum_constant(class, constant);
+                        if !matches!(steps.get(index + 1), Some(Step::EnumConstant(_))) {
+                            this.note_last_constant(constant);
+                        }
+                    }
+                    Step::Block(block) => {
+                        this.note_scope(inside(block));
+                        this.statement(block);
+                    }
                 }
             }
         }))
+    }
+
+    /// Whether the anatomy is wanted, and the field gets its value at run time for certain. An
+    /// initialiser block for a constant could change the serial version of its class.
+    fn is_run(&self, class: TypeDeclId, index: usize, declarator: Node<'t>) -> bool {
+        let flags = self.ir.types[class].fields[index].flags;
+        let value = declarator.child(Role::Value);
+        self.records
+            && !(flags.contains(Flags::STATIC | Flags::FINAL)
+                && value.is_some_and(|it| self.may_be_constant(it)))
     }
 
     fn initialize_field(&mut self, class: TypeDeclId, index: usize, declarator: Node<'t>) {

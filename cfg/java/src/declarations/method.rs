@@ -1,6 +1,7 @@
 //! Methods, their signatures and their parameters.
 
 use super::modifiers::Modifiers;
+use crate::anatomy::inside;
 use crate::lowerer::{Heading, Lowerer};
 use crate::node::{Kind, Node, Role};
 use threadchart_ir::*;
@@ -30,9 +31,12 @@ impl<'t> Lowerer<'t> {
             match (body, modifiers.synchronized) {
                 (Some(body), Some(keyword)) => {
                     let monitor = this.own_monitor(class);
-                    this.holding(monitor, keyword, body);
+                    this.holding(monitor, keyword, body, |this| this.note_scope(inside(body)));
                 }
-                (Some(body), None) => this.statement(body),
+                (Some(body), None) => {
+                    this.note_scope(inside(body));
+                    this.statement(body);
+                }
                 (None, _) => {}
             }
         });

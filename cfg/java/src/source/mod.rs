@@ -77,7 +77,7 @@ fn gaps(text: &str, mut errors: Vec<Span>) -> Vec<SyntaxGap> {
             }
             _ => gaps.push(SyntaxGap {
                 span,
-                reason: "syntax error".to_owned(),
+                reason: SyntaxGap::ERROR.to_owned(),
             }),
         }
     }

@@ -7,7 +7,7 @@ use super::{INHERITED, Lowering};
 use crate::configuration::Predicate;
 use crate::scan::Built;
 use crate::{Edition, deeper};
-use threadchart_ir::{Arm, LocalId, Op, Operand, Pattern, Span, SwitchKind, Terminator};
+use threadchart_ir::{Arm, LocalId, Obstacle, Op, Operand, Pattern, Span, SwitchKind, Terminator};
 use threadchart_syntax::Node;
 
 /// Where the value of an expression goes.
@@ -40,6 +40,11 @@ impl<'t> Lowering<'t> {
         let node = node.unparenthesized();
         deeper(|| match node.form() {
             Kind::Block => self.block(node, sink),
+            Kind::KeywordBlock if node.has_token("const") => {
+                self.without_probes(Obstacle::ConstContext, |this| {
+                    (node.named_children()).for_each(|inner| this.flow(inner, sink));
+                });
+            }
             Kind::KeywordBlock => node
                 .named_children()
                 .for_each(|inner| self.flow(inner, sink)),
@@ -99,7 +104,15 @@ impl<'t> Lowering<'t> {
                 _ => {}
             }
         }
-        let mut rest = statements.as_slice();
+        self.in_block(block, statements.last().copied(), |this| {
+            this.row(&statements, sink, presence)
+        });
+        if statements.is_empty() {
+            self.deliver(Operand::Other, sink, block.span());
+        }
+    }
+
+    fn row(&mut self, mut rest: &[Node<'t>], sink: Sink, presence: Presence) {
         while let Some(&first) = rest.first() {
             let alternatives = self.alternatives(rest);
             let count: usize = alternatives.iter().map(|it| it.statements.len()).sum();
@@ -110,12 +123,15 @@ impl<'t> Lowering<'t> {
                 _ => self.configuration_switch(&alternatives, sink),
             }
         }
-        if statements.is_empty() {
-            self.deliver(Operand::Other, sink, block.span());
-        }
     }
 
     fn statement(&mut self, node: Node<'t>, sink: Sink, presence: Presence, is_last: bool) {
+        self.in_statement(node, |this| {
+            this.run_statement(node, sink, presence, is_last)
+        });
+    }
+
+    fn run_statement(&mut self, node: Node<'t>, sink: Sink, presence: Presence, is_last: bool) {
         let inherited = self.context.inherited;
         self.context.inherited |= self.attribute_flags(node) & INHERITED;
         let kind = node.form();
@@ -259,8 +275,14 @@ impl<'t> Lowering<'t> {
             .sole_expression(node)
             .filter(|_| node.form() == Kind::Block)
         {
-            Some(only) if self.edition < Edition::E2024 => self.moved_value(only),
-            Some(only) => self.region(Lifetime::Temporaries, span, |this| this.moved_value(only)),
+            Some(only) => self.in_block(node, Some(only), |this| {
+                this.in_statement(only, |this| match this.edition < Edition::E2024 {
+                    true => this.moved_value(only),
+                    false => {
+                        this.region(Lifetime::Temporaries, span, |this| this.moved_value(only))
+                    }
+                })
+            }),
             None => {
                 let result = self.temporary(Holds::Plain, span);
                 self.flow(node, Sink::Local(result));

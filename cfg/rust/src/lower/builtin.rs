@@ -7,8 +7,8 @@ use super::kinds::{Kind, Role, Syntax};
 use super::variables::Holds;
 use crate::scan::Builtin;
 use threadchart_ir::{
-    BlockId, Callee, ItemPath, LocalId, Name, Op, Operand, Operator, Pattern, SequenceKind, Span,
-    Terminator,
+    BlockId, Callee, ItemPath, LocalId, Name, Obstacle, Op, Operand, Operator, Pattern,
+    SequenceKind, Span, Terminator,
 };
 use threadchart_syntax::Node;
 
@@ -40,7 +40,9 @@ impl<'t> Lowering<'t> {
             }
             (Builtin::Assert | Builtin::Ensure, [condition, message @ ..]) => {
                 let targets = [self.new_block(), self.new_block()];
-                self.branch(*condition, targets, condition.span());
+                self.in_check(builtin, *condition, |this| {
+                    this.branch(*condition, targets, condition.span())
+                });
                 return self.fail_unless(targets, builtin, message, span);
             }
             (Builtin::AssertComparison(operator), [left, right, message @ ..]) => {
@@ -108,7 +110,10 @@ impl<'t> Lowering<'t> {
             }
             (Builtin::Format | Builtin::Constant, _) => self.format(&arguments, span),
             _ => {
-                let mentions = arguments.iter().filter_map(|&it| self.lent(it)).collect();
+                // Nobody knows what the macro makes of its arguments.
+                let mentions = self.without_probes(Obstacle::MacroBody, |this| {
+                    arguments.iter().filter_map(|&it| this.lent(it)).collect()
+                });
                 self.unread(name.into(), mentions, span)
             }
         };

@@ -8,7 +8,7 @@ use super::unpack::Failure;
 use super::variables::Holds;
 use crate::scan::Builtin;
 use crate::{Edition, deeper};
-use threadchart_ir::{BlockId, Op, Operand, Span, Terminator};
+use threadchart_ir::{BlockId, Connective, Op, Operand, Span, Terminator};
 use threadchart_syntax::Node;
 
 impl<'t> Lowering<'t> {
@@ -31,6 +31,7 @@ impl<'t> Lowering<'t> {
         let mut join = None;
         self.jump_to_join(&mut join);
         self.start(otherwise);
+        self.note_else_if(alternative);
         self.scoped_flow(Some(alternative), sink);
         self.jump_to_join(&mut join);
         self.resume(join);
@@ -40,14 +41,17 @@ impl<'t> Lowering<'t> {
     pub(super) fn require(&mut self, condition: Option<Node<'t>>, otherwise: Destination) {
         let Some(condition) = condition else { return };
         let decision = condition.span();
-        match condition.form() {
+        self.in_test(condition, |this| match condition.form() {
             Kind::LetChain => {
-                for link in condition.named_children() {
-                    self.require_link(link, otherwise, decision);
+                for (index, link) in condition.named_children().enumerate() {
+                    this.require_link(link, otherwise, decision);
+                    if index > 0 {
+                        this.note_connective(Connective::And);
+                    }
                 }
             }
-            _ => self.require_link(condition, otherwise, decision),
-        }
+            _ => this.require_link(condition, otherwise, decision),
+        });
     }
 
     fn require_link(&mut self, link: Node<'t>, otherwise: Destination, decision: Span) {
@@ -58,7 +62,9 @@ impl<'t> Lowering<'t> {
             };
             let subject = self.subject(value);
             let block = self.way_to(otherwise);
+            let since = self.frame.builder.progress();
             self.test(pattern, subject.local, Failure { block, decision });
+            self.note_let(link, block, since);
             self.bind_and_declare(pattern, subject);
         } else {
             let (then, otherwise) = (self.new_block(), self.way_to(otherwise));
@@ -74,23 +80,29 @@ impl<'t> Lowering<'t> {
         [then, otherwise]: [BlockId; 2],
         decision: Span,
     ) {
+        if self.is_condition(node) {
+            let targets = [then, otherwise];
+            return self.in_condition(node, targets, |this| this.branch(node, targets, decision));
+        }
         let node = node.unparenthesized();
         deeper(|| {
             if let Some((left, operator, right)) = lazy_operands(node) {
                 let second = self.new_block();
-                let targets = if operator == "&&" {
-                    [second, otherwise]
+                let (targets, connective) = if operator == "&&" {
+                    ([second, otherwise], Connective::And)
                 } else {
-                    [then, second]
+                    ([then, second], Connective::Or)
                 };
                 self.branch(left, targets, decision);
                 self.start(second);
                 self.branch(right, [then, otherwise], decision);
+                self.note_connective(connective);
             } else if let Some(operand) = node
                 .first()
                 .filter(|_| node.form() == Kind::Unary && node.has_token("!"))
             {
                 self.branch(operand, [otherwise, then], decision);
+                self.note_connective(Connective::Not);
             } else if self.builtin_of(node) == Some(Builtin::Matches) {
                 let destination = Destination::Block(otherwise, self.frame.regions.depth());
                 self.region(Lifetime::Temporaries, node.span(), |this| {
@@ -118,7 +130,7 @@ impl<'t> Lowering<'t> {
         let span = node.span();
         let dest = self.temporary(Holds::Plain, span);
         let targets = [self.new_block(), self.new_block()];
-        self.branch(node, targets, span);
+        self.in_truth(node, |this| this.branch(node, targets, span));
         let mut join = None;
         for (target, holds) in targets.into_iter().zip([true, false]) {
             self.start(target);

@@ -1,6 +1,7 @@
 //! Functions, closures, async blocks and the initialisers of statics.
 
 use super::Lowering;
+use super::anatomy::Setting;
 use super::block::Sink;
 use super::drops::{Lifetime, Regions};
 use super::kinds::{Kind, Role, Syntax};
@@ -29,6 +30,7 @@ pub struct Frame<'t> {
     pub result: Option<LocalId>,
     /// The variables of `let x;`, which no assignment can find set.
     pub set_once: FxHashSet<LocalId>,
+    pub setting: Setting,
 }
 
 impl<'t> Lowering<'t> {
@@ -51,7 +53,7 @@ impl<'t> Lowering<'t> {
         self.generics(item);
         self.context.of_members = Flags::empty();
         let gives_value = function.result.is_some();
-        self.write_function(function, item.child(Role::Parameters), body, gives_value);
+        self.write_function(function, item, body, gives_value);
     }
 
     pub(super) fn static_initializer(
@@ -67,7 +69,7 @@ impl<'t> Lowering<'t> {
             function.inner = self.enter_scope(ScopeKind::Function(self.ir.functions.next_idx()));
         }
         self.context.of_members = Flags::empty();
-        self.write_function(function, None, Some(value), true)
+        self.write_function(function, item, Some(value), true)
     }
 
     /// A closure or an async block.
@@ -83,7 +85,7 @@ impl<'t> Lowering<'t> {
             Flags::ASYNC,
             kind == FunctionKind::Closure && node.has_token("async"),
         );
-        let function = self.write_function(function, node.child(Role::Parameters), body, true);
+        let function = self.write_function(function, node, body, true);
         let moves = node.has_token("move");
         Operand::Local(self.set(Holds::Anything, node.span(), |dest| Op::Closure {
             dest,
@@ -120,7 +122,7 @@ impl<'t> Lowering<'t> {
     fn write_function(
         &mut self,
         function: Function,
-        parameters: Option<Node<'t>>,
+        item: Node<'t>,
         body: Option<Node<'t>>,
         gives_value: bool,
     ) -> FunctionId {
@@ -129,7 +131,7 @@ impl<'t> Lowering<'t> {
             Some(_) => self.frame.outermost_visible,
             None => self.outer_frames.len() + 1,
         };
-        let id = self.ir.functions.push(function);
+        let id = self.ir.functions.next_idx();
         let frame = Frame {
             id: Some(id),
             outermost_visible,
@@ -137,8 +139,13 @@ impl<'t> Lowering<'t> {
         };
         self.outer_frames
             .push(std::mem::replace(&mut self.frame, frame));
+        self.note_function(&function, item, body);
+        self.ir.functions.push(function);
         let value = self.region(Lifetime::Temporaries, span, |this| {
-            let all = parameters.into_iter().flat_map(Node::children);
+            let all = item
+                .child(Role::Parameters)
+                .into_iter()
+                .flat_map(Node::children);
             for parameter in all.filter(|it| it.is_named() || it.text() == "_") {
                 if !this.attribute_flags(parameter).contains(Flags::NOT_BUILT) {
                     this.parameter(parameter);

@@ -101,7 +101,11 @@ impl<'t> Lowering<'t> {
             otherwise: after,
             decision: span,
         };
+        let since = self.frame.builder.progress();
         self.terminate(branch, span);
+        if self.has_own_token(node, "for") {
+            (self.frame.builder).note_simple_decision(span, [after, then], since);
+        }
 
         self.start(then);
         self.region(Lifetime::Temporaries, node.span(), |this| {
@@ -213,7 +217,9 @@ impl<'t> Lowering<'t> {
             otherwise,
             decision: span,
         };
+        let since = self.frame.builder.progress();
         self.terminate(branch, span);
+        self.note_try(operand, span, [otherwise, then], since);
         self.start(otherwise);
         self.return_value(Operand::Other, self.last_character(span));
         self.start(then);

@@ -8,7 +8,7 @@ use super::pattern::{Form, PartId, Shape};
 use super::unpack::{Binding, Failure, Subject};
 use super::variables::Holds;
 use crate::scan::Builtin;
-use threadchart_ir::{Arm, BlockId, Operand, Pattern, Span, SwitchKind, Terminator};
+use threadchart_ir::{Arm, BlockId, Choice, Operand, Pattern, Span, SwitchKind, Terminator};
 use threadchart_syntax::Node;
 
 struct MatchArm<'t> {
@@ -69,12 +69,15 @@ impl<'t> Lowering<'t> {
             },
         };
         self.terminate(terminator, value.span());
-        let mut join = None;
+        let (mut join, mut choices) = (None, Vec::new());
         for index in 0..arms.len() {
             self.retest(&mut arms[index..], subject);
             self.start(arms[index].target);
-            self.enter_arm(&mut arms[index..], subject, sink);
+            choices.extend(self.enter_arm(&mut arms[index..], subject, sink));
             self.jump_to_join(&mut join);
+        }
+        if self.has_own_token(node, "match") {
+            self.frame.builder.note_arms(value.span(), choices);
         }
         self.resume(join);
     }
@@ -136,7 +139,12 @@ impl<'t> Lowering<'t> {
         Some(self.entry_with_test(&mut arms[next..]))
     }
 
-    fn enter_arm(&mut self, arms: &mut [MatchArm<'t>], subject: Subject, sink: Sink) {
+    fn enter_arm(
+        &mut self,
+        arms: &mut [MatchArm<'t>],
+        subject: Subject,
+        sink: Sink,
+    ) -> Option<Choice> {
         let MatchArm {
             node,
             pattern,
@@ -171,10 +179,15 @@ impl<'t> Lowering<'t> {
         let body = node.child(Role::Value);
         self.region(Lifetime::Temporaries, body.unwrap_or(node).span(), |this| {
             this.bind_guarded(pattern, subject, guard);
+            let chosen = this.frame.builder.spot();
+            if this.has_own_token(node, "=>") {
+                this.note_arm_body(body);
+            }
             if let Some(body) = body {
                 this.flow(body, sink);
             }
-        });
+            chosen.map(|spot| Choice { label: span, spot })
+        })
     }
 
     /// A guard sees the variables by reference; they are moved only when it holds.
@@ -267,6 +280,7 @@ impl<'t> Lowering<'t> {
         };
         self.terminate(switch, node.span());
         let (mut join, depth) = (None, self.frame.regions.depth());
+        let mut choices = Vec::new();
         for (arm, pattern, operation, target) in parts {
             self.start(target);
             let body = arm.child(Role::Value);
@@ -280,9 +294,15 @@ impl<'t> Lowering<'t> {
                     }
                     this.bind_and_declare(pattern, subject);
                 }
+                let label = head_of(arm).0.unwrap_or(arm).span();
+                choices.extend(this.frame.builder.spot().map(|spot| Choice { label, spot }));
+                this.note_arm_body(body);
                 this.scoped_flow(body, sink);
             });
             self.jump_to_join(&mut join);
+        }
+        if self.extent(node).is_some() {
+            self.frame.builder.note_arms(node.span(), choices);
         }
         self.resume(join);
     }

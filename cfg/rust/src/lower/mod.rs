@@ -1,5 +1,6 @@
 //! From the tree of one file to its declarations and blocks.
 
+mod anatomy;
 mod assignment;
 mod block;
 mod builtin;
@@ -19,7 +20,7 @@ mod unpack;
 mod variables;
 
 use crate::Edition;
-use crate::scan::{Attributes, Built, Notes};
+use crate::scan::{Attributes, Built, Notes, Verbatim};
 use function::Frame;
 use pattern::Patterns;
 use rustc_hash::FxHashMap;
@@ -33,6 +34,8 @@ struct Lowering<'t> {
     source: &'t str,
     notes: &'t Notes<'t>,
     edition: Edition,
+    /// Only if functions get their anatomy.
+    verbatim: Option<&'t Verbatim<'t>>,
     ir: FileIr,
     context: Context,
     /// The function that is being written.
@@ -57,7 +60,13 @@ struct Context {
 
 const INHERITED: Flags = Flags::TEST_CODE.union(Flags::NOT_BUILT);
 
-pub(crate) fn file(source: &str, tree: &Tree, mut notes: Notes, edition: Edition) -> FileIr {
+pub(crate) fn file(
+    source: &str,
+    tree: &Tree,
+    mut notes: Notes,
+    edition: Edition,
+    verbatim: Option<&Verbatim>,
+) -> FileIr {
     let inherited = notes
         .attributes
         .get(&Notes::FILE)
@@ -73,6 +82,7 @@ pub(crate) fn file(source: &str, tree: &Tree, mut notes: Notes, edition: Edition
         source,
         notes: &notes,
         edition,
+        verbatim,
         ir,
         context: Context {
             scope,

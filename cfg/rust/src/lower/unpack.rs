@@ -354,7 +354,9 @@ impl<'t> Lowering<'t> {
             if let Some((_, (_, destination))) = otherwise {
                 let decision = this.patterns[id].span.to(value.span());
                 let block = this.way_to(destination);
+                let since = this.frame.builder.progress();
                 this.test(id, subject.local, Failure { block, decision });
+                this.note_let_else(node, decision, block, since);
             }
             this.bind(id, subject, Binding::AsWritten, bindings);
         });

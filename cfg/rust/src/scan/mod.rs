@@ -15,6 +15,7 @@ mod rules;
 mod select;
 mod simplify;
 mod token;
+mod verbatim;
 mod writer;
 
 pub(crate) use attribute::{Attributes, Built, Visibility};
@@ -22,6 +23,7 @@ pub(crate) use builtin::Builtin;
 pub use lexer::comments;
 pub use macros::Macros;
 pub(crate) use token::Hygiene;
+pub(crate) use verbatim::{Extent, Group, Verbatim};
 
 use crate::Options;
 use repair::{Repair, Tolerance};
@@ -155,6 +157,6 @@ fn syntax_errors(text: &str, tree: &Tree, mut spans: Vec<Span>) -> impl Iterator
     });
     spans.into_iter().map(|span| SyntaxGap {
         span,
-        reason: "syntax error".to_owned(),
+        reason: SyntaxGap::ERROR.to_owned(),
     })
 }

@@ -294,7 +294,7 @@ mod tests {
                     true => PARSER.parse_sketch(excerpt, sketch).unwrap(),
                     false => PARSER.parse(excerpt).unwrap(),
                 };
-                let ir = crate::lower::file(&text, &tree, notes, options.edition);
+                let ir = crate::lower::file(&text, &tree, notes, options.edition, None);
                 (tree.root().descendants().count(), format!("{ir:?}"))
             });
             assert!(quick.0 < whole.0, "{text}");

@@ -21,7 +21,8 @@ pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
                     ];
                     let stop = std::iter::once((usage, Stop::Node(usage.node)));
                     subject.details(
-                        chains.walk(&subject.graph, id, stop),
+                        Some(chains.walk(&subject.graph, id, stop)),
+                        || chains.aim(&subject.graph, id, [(usage, None)]),
                         definition.span.start,
                         Some(usage.span.start),
                         &anchors,

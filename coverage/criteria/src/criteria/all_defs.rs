@@ -16,9 +16,10 @@ pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
                     let task = format!("use {}", definition.describe(subject.survey.pcfg));
                     let uses = chains.reached[id].iter().map(|&it| &chains.uses[it]);
                     let uses = uses.filter(|it| !it.span.is_empty());
-                    let uses = uses.map(|it| (it, Stop::Node(it.node)));
+                    let stops = uses.clone().map(|it| (it, Stop::Node(it.node)));
                     subject.details(
-                        chains.walk(&subject.graph, id, uses),
+                        Some(chains.walk(&subject.graph, id, stops)),
+                        || chains.aim(&subject.graph, id, uses.map(|it| (it, None))),
                         definition.span.start,
                         None,
                         &[definition.anchor(subject.survey)],

@@ -2,7 +2,7 @@
 
 use crate::sink::Sink;
 use crate::survey::Subject;
-use crate::{Criterion, Stop, Walk, wording};
+use crate::{Criterion, Goal, Stop, Walk, wording};
 use threadchart_pcfg::{FlowEdgeKind, Role};
 
 pub fn require(subject: &Subject, sink: &mut Sink) {
@@ -18,7 +18,8 @@ pub fn require(subject: &Subject, sink: &mut Sink) {
                 anchors.extend((edge.kind == FlowEdgeKind::Next).then(|| subject.anchor(to)));
                 let task = wording::taking(pcfg, subject.at, graph, edge);
                 let walk = Walk::to(subject.at, Stop::at_edge(graph, edge));
-                subject.details(walk, own.start, Some(to.start), &anchors, &task)
+                let aim = || subject.pass(Goal::of_edge(subject.body(), graph, edge));
+                subject.details(Some(walk), aim, own.start, Some(to.start), &anchors, &task)
             },
         );
     }

@@ -2,7 +2,7 @@
 
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::{Subject, Survey};
-use crate::{Criterion, Kind, Status, Stop, Walk, wording};
+use crate::{Criterion, Goal, Kind, Status, Stop, Walk, wording};
 use smallvec::smallvec;
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -34,7 +34,8 @@ pub fn require(subject: &Subject, sink: &mut Sink) {
             };
             let walk = Walk::to(subject.at, Stop::Node(id));
             subject.details(
-                walk,
+                Some(walk),
+                || subject.pass(Goal::of_node(subject.body(), graph, id)),
                 node.head.start,
                 None,
                 &[subject.anchor(node.head)],

@@ -27,7 +27,8 @@ pub fn require(subject: &Subject, chains: &DefUse, sink: &mut Sink) {
                     let stop = std::iter::once((usage, Stop::at_edge(graph, edge)));
                     let walk = chains.walk(graph, id, stop);
                     subject.details(
-                        walk,
+                        Some(walk),
+                        || chains.aim(graph, id, [(usage, Some(edge))]),
                         definition.span.start,
                         Some(span.start),
                         &anchors,

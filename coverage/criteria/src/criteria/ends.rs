@@ -2,7 +2,7 @@
 
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::Survey;
-use crate::{Criterion, Kind, Status, wording};
+use crate::{Aim, Criterion, Goal, Kind, Status, wording};
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use threadchart_pcfg::{EdgeKind, Site, SyncEdge, ThreadId};
@@ -73,12 +73,16 @@ pub fn require(survey: &Survey, criterion: Criterion, end: End) -> Sink {
             let partner = wording::threads(pcfg, &survey.listed_threads(partners));
             let action = &wording::actions(pcfg, kind, &objects, &partner)[end as usize];
             let (who, place) = (wording::threads(pcfg, &threads), wording::site(pcfg, site));
+            let body = &pcfg.workspace.function(site.function).body;
             Details {
                 from: site.location,
                 to: None,
                 via: None,
                 walk: None,
-                aim: None,
+                aim: body.anatomy.is_some().then(|| Aim::Pass {
+                    function: site.function,
+                    goal: Goal::of_point(body, site.point),
+                }),
                 anchors: smallvec![survey.anchors().site(site)],
                 conflict: false,
                 description: format!("Have {who} {action} at {place}."),

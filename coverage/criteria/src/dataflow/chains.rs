@@ -1,7 +1,7 @@
 //! Reaching definitions: which assignments each read of a local can see.
 
 use super::{Definition, Source};
-use crate::{Carrying, Stop, Walk};
+use crate::{Aim, Carrying, Goal, Reading, Stop, Walk};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -35,6 +35,7 @@ pub struct Def {
 }
 
 pub struct Use {
+    id: UseId,
     pub local: LocalId,
     /// `None` in the terminator of `node`.
     pub instruction: Option<InstructionId>,
@@ -120,6 +121,45 @@ impl<'a> DefUse<'a> {
             stops,
             carrying: Some(Box::new(Carrying { gained, lost })),
         }
+    }
+
+    /// The same for a real run. A use may come with the edge that it must decide.
+    pub fn aim<'u>(
+        &self,
+        graph: &FlowGraph,
+        id: DefId,
+        uses: impl IntoIterator<Item = (&'u Use, Option<&'u FlowEdge>)>,
+    ) -> Aim {
+        let readings = uses.into_iter();
+        let readings = readings.filter_map(|(usage, edge)| self.reading(graph, usage, edge));
+        Aim::Carry {
+            function: self.at,
+            variable: self.defs[id].local,
+            definition: self.defs[id].instruction,
+            uses: readings.collect(),
+        }
+    }
+
+    pub fn reading(
+        &self,
+        graph: &FlowGraph,
+        usage: &Use,
+        edge: Option<&FlowEdge>,
+    ) -> Option<Reading> {
+        let spot = match usage.instruction {
+            Some(instruction) => self.body.spot_before(instruction)?,
+            None => self.body.end_of(graph.nodes[usage.node].ends_with?),
+        };
+        // The graph leaves out some of the ways that an exception can take.
+        let has_handlers = self.body.blocks.iter().any(|it| it.unwind.is_some());
+        Some(Reading {
+            spot,
+            goal: edge.map_or_else(
+                || Goal::begun([spot]),
+                |it| Goal::of_edge(self.body, graph, it),
+            ),
+            is_certain: self.reaching[usage.id].len() == 1 && !has_handlers,
+        })
     }
 
     /// `None` for a temporary and for the receiver.
@@ -221,6 +261,7 @@ impl<'a> DefUse<'a> {
     ) {
         let before = self.defs.next_idx();
         self.uses.push(Use {
+            id: self.uses.next_idx(),
             local,
             instruction,
             node,

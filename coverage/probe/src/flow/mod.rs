@@ -1,25 +1,146 @@
 //! Probes for what happens within one function.
+//!
+//! The front ends say where code can go: the [`Hook`]s. Most requirements lie straight after one, and
+//! are met when it runs. For the rest, [`segments`] works out what must have happened between one
+//! hook and the next, and a local variable remembers which hook came last. Other variables remember
+//! the definition that a variable has, and the way taken through a decision.
+
+mod actions;
+mod evaluations;
+mod java;
+mod lanes;
+mod rust;
+mod segments;
+mod targets;
+mod text;
 
 use crate::draft::{Draft, Reason};
-use threadchart_criteria::{Requirement, RequirementId};
-use threadchart_ir::{Anatomy, FunctionId, Hook, SourceFile};
+use rustc_hash::{FxHashMap, FxHashSet};
+use threadchart_criteria::{Evaluation, Requirement, RequirementId};
+use threadchart_ir::{
+    Anatomy, FunctionId, Hook, HookForm, Language, Obstacle, SourceFile, Span, SyntaxGap,
+};
 
-#[derive(Clone, Debug)]
+const NO_PLACE: &str = "no probe can be placed in its function";
+const UNSEEN: &str = "no probe can be placed where it would tell this from other ways";
+const TOO_LARGE: &str = "its method would grow too large for a class file";
+const SHARED_TEXT: &str = "a macro uses its text in more than one function";
+
+/// What a probe shows when it runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Credit {
     Requirement(RequirementId),
+    /// With the id of its decision.
+    Evaluation(RequirementId, Evaluation),
 }
 
-pub fn anatomy(file: &SourceFile, function: FunctionId) -> Result<&Anatomy, Reason> {
-    let anatomy = file.ir.functions[function].body.anatomy.as_deref();
-    anatomy.ok_or("no probe can be placed".into())
+pub fn anatomy<'a>(draft: &Draft<'a>, function: FunctionId) -> Result<&'a Anatomy, Reason> {
+    if draft.sharing_text.contains(&function) {
+        return Err(SHARED_TEXT.into());
+    }
+    let file = draft.file;
+    let function = &file.ir.functions[function];
+    let anatomy = function.body.anatomy.as_deref().ok_or(NO_PLACE)?;
+    // The parser's recovery may have moved what is near an error.
+    let body = anatomy.scopes.iter().copied().reduce(Span::to);
+    let body = body.unwrap_or(function.span);
+    let is_inside = |gap: &SyntaxGap| gap.span.start <= body.end && body.start <= gap.span.end;
+    match (file.ir.gaps.iter()).any(|gap| gap.is_syntax_error() && is_inside(gap)) {
+        true => Err(Obstacle::SyntaxError.reason().into()),
+        false => Ok(anatomy),
+    }
 }
 
+/// The hook that runs before anything else of the function's body.
 pub fn entry_hook<'a>(draft: &Draft<'a>, function: FunctionId) -> Result<&'a Hook, Reason> {
-    let first = anatomy(draft.file, function)?.hooks.first();
-    first.ok_or("no probe can be placed".into())
+    let anatomy = anatomy(draft, function)?;
+    let is_entry = |hook: &&Hook| match hook.form {
+        HookForm::Before => anatomy.scopes.first() == Some(&hook.span),
+        HookForm::BeforeValue | HookForm::BeforeArgument => true,
+        HookForm::BeforeCall => java::gives_value(draft, function).is_some(),
+        _ => false,
+    };
+    (anatomy.hooks.iter().find(is_entry)).ok_or_else(|| why_unseen(anatomy))
 }
 
-/// Gives the requirements that cannot be measured.
-pub fn place(_: &mut Draft, _: &[&Requirement]) -> Vec<(RequirementId, Reason)> {
-    Vec::new()
+/// Places the probes of a file, and gives the requirements that cannot be measured.
+pub fn place(draft: &mut Draft, requirements: &[&Requirement]) -> Vec<(RequirementId, Reason)> {
+    let mut by_function = FxHashMap::<FunctionId, Vec<&Requirement>>::default();
+    for &requirement in requirements {
+        let functions = requirement.aim.iter().flat_map(|aim| aim.functions());
+        for function in functions.filter(|it| it.file == draft.id) {
+            let own = by_function.entry(function.function).or_default();
+            own.push(requirement);
+        }
+    }
+    let mut unmeasured = Vec::new();
+    for function in draft.file.ir.functions.indices() {
+        let own = by_function.remove(&function).unwrap_or_default();
+        match place_in_function(draft, function, &own) {
+            Ok(unseen) => unmeasured.extend(unseen),
+            Err(reason) => unmeasured.extend(own.iter().map(|it| (it.id, reason.clone()))),
+        }
+    }
+    unmeasured
+}
+
+fn place_in_function(
+    draft: &mut Draft,
+    function: FunctionId,
+    requirements: &[&Requirement],
+) -> Result<Vec<(RequirementId, Reason)>, Reason> {
+    let anatomy = anatomy(draft, function)?;
+    let body = &draft.file.ir.functions[function].body;
+    let is_usable = |hook: &Hook| {
+        hook.form != HookForm::BeforeCall || java::gives_value(draft, function).is_some()
+    };
+    let points = lanes::Points::new(anatomy, is_usable);
+    let mut program = actions::Program::new(&points);
+    let mut unseen = Vec::new();
+    if !requirements.is_empty() {
+        let mut targets = targets::Targets::new(body, requirements);
+        evaluations::track(requirements, &points, &mut targets, &mut program);
+        let lanes = lanes::Lanes::new(body, &points, &targets);
+        program.observe(
+            &points,
+            &targets,
+            &segments::Segments::new(&lanes, &points, &targets),
+        );
+        unseen = program.unseen(requirements);
+    }
+    if draft.file.language == Language::Java && !java::has_room(body, &program) {
+        text::write(
+            draft,
+            function,
+            anatomy,
+            &points,
+            actions::Program::new(&points),
+        );
+        return Err(TOO_LARGE.into());
+    }
+    text::write(draft, function, anatomy, &points, program);
+    let reason = why_unseen(anatomy);
+    Ok(unseen.into_iter().map(|id| (id, reason.clone())).collect())
+}
+
+fn why_unseen(anatomy: &Anatomy) -> Reason {
+    match anatomy.obstacle {
+        Some(obstacle) => obstacle.reason().into(),
+        None if anatomy.hooks.is_empty() => NO_PLACE.into(),
+        None => UNSEEN.into(),
+    }
+}
+
+/// The functions that have a hook in common with another, where a probe could not tell them apart.
+pub fn sharing_text(file: &SourceFile) -> FxHashSet<FunctionId> {
+    let (mut owners, mut shared) = (FxHashMap::default(), FxHashSet::default());
+    for (id, function) in file.ir.functions.iter_enumerated() {
+        for hook in function.body.anatomy.iter().flat_map(|it| &it.hooks) {
+            let owner = *owners.entry((hook.span, hook.form)).or_insert(id);
+            if owner != id {
+                shared.extend([owner, id]);
+            }
+        }
+    }
+    shared
 }

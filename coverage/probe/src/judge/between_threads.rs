@@ -45,6 +45,7 @@ pub fn judge(plan: &Plan, sightings: &Sightings, measurement: &mut Measurement) 
             note(requirement, own.filter(|_| is_alone).cloned(), doubt);
         }
     }
+    let mut watched = Vec::new();
     for requirement in plan.requirements {
         let place = requirement.from;
         let tests = match requirement.criterion {
@@ -52,9 +53,17 @@ pub fn judge(plan: &Plan, sightings: &Sightings, measurement: &mut Measurement) 
             Criterion::LockContention => sightings.locks.get(&(place, requirement.kind)),
             _ => continue,
         };
+        let doubt = obstacle(plan, sightings, place);
+        watched.extend(doubt.is_none().then_some(requirement.id));
         // Control flow shows that a place was reached, whatever it operates on.
-        let doubt = obstacle(plan, sightings, place).filter(|_| requirement.aim.is_none());
-        note(requirement, tests.cloned(), doubt);
+        note(
+            requirement,
+            tests.cloned(),
+            doubt.filter(|_| requirement.aim.is_none()),
+        );
+    }
+    for id in watched {
+        measurement.unmeasured.remove(&id);
     }
     measurement.handovers = handovers(plan, sightings);
 }

@@ -106,6 +106,10 @@ impl<'a> Sightings<'a> {
     fn credit(&mut self, credit: &Credit, test: Option<TestId>) {
         match credit {
             Credit::Requirement(id) => self.measurement.covered.entry(*id).or_default(),
+            Credit::Evaluation(id, evaluation) => {
+                let seen = self.measurement.evaluations.entry(*id).or_default();
+                seen.entry(evaluation.clone()).or_default()
+            }
         }
         .extend(test);
     }

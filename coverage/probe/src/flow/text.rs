@@ -1,0 +1,137 @@
+//! Puts a function's probes into its text.
+
+use super::actions::{Program, Slot, Step, mark};
+use super::lanes::Points;
+use super::{entry_hook, java, rust};
+use crate::draft::{Draft, Meaning};
+use crate::insertions::Layer;
+use std::collections::BTreeMap;
+use threadchart_ir::{Anatomy, Braces, FunctionId, Hook, HookForm, Language, Span};
+
+/// One thing that a probe does, as an expression of the language.
+pub struct Code {
+    pub guard: Option<String>,
+    pub text: String,
+    /// Else it is a call.
+    pub is_assignment: bool,
+}
+
+/// The text before a span, and the text after it.
+pub type Around = (String, String);
+
+/// How one language says what probes do.
+pub trait Dialect {
+    fn slot(&self, slot: Slot) -> String;
+    fn call(&self, function: &str, arguments: &str) -> String;
+    /// Declares the slots, and has `exit` run when the scope is left without an exception.
+    fn scope(&self, slots: u32, exit: &[Code], trail: Option<Slot>) -> Around;
+    /// `entry` is what [`Draft::on_entry`] was given.
+    fn hook(&self, hook: &Hook, entry: &[String], code: &[Code]) -> Around;
+    /// Encloses a condition or the operand of a `?`, with the code for false and for true.
+    fn outcomes(&self, form: HookForm, code: [&[Code]; 2]) -> Around;
+    /// What stands outside all other insertions at the span, and what stands inside the hooks.
+    fn braces(&self, braces: Braces, span: Span) -> [Around; 2];
+}
+
+pub fn write(
+    draft: &mut Draft,
+    function: FunctionId,
+    anatomy: &Anatomy,
+    points: &Points,
+    program: Program,
+) {
+    let dialect: Box<dyn Dialect> = match draft.file.language {
+        Language::Java => Box::new(java::Java::new(draft, function)),
+        Language::Rust => Box::new(rust::Rust::new(&draft.file.text)),
+    };
+    let entry = entry_hook(draft, function).ok();
+    let entry_code = draft.entry_code.remove(&function).unwrap_or_default();
+    let (slots, trail) = (program.slots, program.trail);
+    let mut exit = Vec::new();
+    let mut outcomes = BTreeMap::<_, [Vec<Code>; 2]>::new();
+    let mut hooks = Vec::new();
+    for (point, actions) in points.all.iter().zip(program.actions) {
+        let code = actions.into_iter().map(|action| {
+            let guard = action.after.zip(trail);
+            let guard =
+                guard.map(|(point, trail)| format!("{}=={}", dialect.slot(trail), mark(point)));
+            let is_assignment = matches!(action.step, Step::Set(..) | Step::Add(..));
+            let text = step_text(draft, &*dialect, action.step);
+            Code {
+                guard,
+                text,
+                is_assignment,
+            }
+        });
+        let code: Vec<_> = code.collect();
+        let Some(hook) = point.hook else {
+            exit = code;
+            continue;
+        };
+        let is_entry = entry.is_some_and(|it| std::ptr::eq(it, hook));
+        let first = if is_entry { &entry_code[..] } else { &[] };
+        let (form, value) = match hook.form {
+            _ if code.is_empty() && first.is_empty() => continue,
+            HookForm::Outcome(value) => (HookForm::Outcome(true), value),
+            HookForm::Tried { goes_on } => (HookForm::Tried { goes_on: true }, goes_on),
+            _ => {
+                hooks.push((hook, dialect.hook(hook, first, &code)));
+                continue;
+            }
+        };
+        outcomes.entry((hook.span, form)).or_default()[usize::from(value)] = code;
+    }
+    // Others may enclose a body that needs braces for it.
+    let is_enclosed = anatomy
+        .scopes
+        .iter()
+        .any(|&it| draft.insertions.encloses(it));
+    if hooks.is_empty() && outcomes.is_empty() && exit.is_empty() && !is_enclosed {
+        return;
+    }
+    let mut wrap = |span, layer, (before, after): Around| draft.wrap(span, layer, before, after);
+    let mut braces = anatomy.braces.clone();
+    braces.sort_unstable();
+    braces.dedup();
+    for (span, kind) in braces {
+        let [outer, inner] = dialect.braces(kind, span);
+        wrap(span, Layer::Braces, outer);
+        wrap(span, Layer::Value, inner);
+    }
+    for &scope in anatomy.scopes.iter().filter(|_| slots > 0) {
+        wrap(scope, Layer::Variables, dialect.scope(slots, &exit, trail));
+    }
+    for (hook, text) in hooks {
+        wrap(hook.span, layer_of(hook.form), text);
+    }
+    for ((span, form), [failed, held]) in outcomes {
+        wrap(
+            span,
+            layer_of(form),
+            dialect.outcomes(form, [&failed, &held]),
+        );
+    }
+}
+
+fn layer_of(form: HookForm) -> Layer {
+    match form {
+        HookForm::Outcome(_) | HookForm::Matched | HookForm::Tried { .. } => Layer::Condition,
+        HookForm::AfterDebugCheck => Layer::Value,
+        _ => Layer::Hook,
+    }
+}
+
+fn step_text(draft: &mut Draft, dialect: &dyn Dialect, step: Step) -> String {
+    match step {
+        Step::Hit(credits) => {
+            dialect.call("hit", &draft.number(Meaning::Flow(credits)).to_string())
+        }
+        Step::HitOneOf(slot, table) => {
+            let numbers = table.into_iter().map(|it| draft.number(Meaning::Flow(it)));
+            let numbers: Vec<_> = numbers.collect();
+            dialect.call("hit", &format!("{}+{}", numbers[0], dialect.slot(slot)))
+        }
+        Step::Set(slot, value) => format!("{}={value}", dialect.slot(slot)),
+        Step::Add(slot, value) => format!("{}+={value}", dialect.slot(slot)),
+    }
+}
