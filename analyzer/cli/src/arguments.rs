@@ -32,6 +32,12 @@ pub enum Command {
     Explore(crate::explore::Explore),
     /// Write test cases for a model or a program
     Generate(crate::generate::Generate),
+    /// Run tests in an instrumented copy, and report which requirements they met
+    #[cfg(unix)]
+    Cover(crate::cover::Cover),
+    /// Only write the instrumented copy
+    #[cfg(unix)]
+    Instrument(crate::instrument::Instrument),
     /// Show a rule's page, or list the rules
     Explain { rule: Option<String> },
     /// Write a shell's completion script
@@ -99,15 +105,21 @@ pub struct Requirements {
 #[derive(Args)]
 #[command(next_help_heading = "Criteria")]
 pub struct Criteria {
-    /// Coverage criteria, separated by commas [default: the first five]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = criterion_parser())]
-    criteria: Vec<Criterion>,
+    /// Coverage criteria, separated by commas [default: the first five; to measure, statement, decision and all-edges-s]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = choice_parser())]
+    criteria: Vec<Choice>,
     /// Require an edge once for each of its objects
     #[arg(long)]
     pub per_object: bool,
     /// Require only the lock pairs in which one section writes what the other touches
     #[arg(long)]
     pub conflicts_only: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    One(Criterion),
+    All,
 }
 
 #[derive(Args)]
@@ -185,11 +197,16 @@ impl FailOn {
 impl Criteria {
     /// Sorted, and each once.
     pub fn chosen(&self) -> Vec<Criterion> {
+        self.chosen_or(&Criterion::DEFAULT)
+    }
+
+    pub fn chosen_or(&self, usual: &[Criterion]) -> Vec<Criterion> {
         if self.criteria.is_empty() {
-            return Criterion::DEFAULT.to_vec();
+            return usual.to_vec();
         }
+        let has = |choice| self.criteria.contains(&choice);
         let all = Criterion::ALL.into_iter();
-        all.filter(|criterion| self.criteria.contains(criterion))
+        all.filter(|&it| has(Choice::All) || has(Choice::One(it)))
             .collect()
     }
 }
@@ -244,7 +261,16 @@ impl Source {
 }
 
 pub fn criterion_parser() -> impl TypedValueParser<Value = Criterion> {
-    let values = Criterion::ALL
-        .map(|criterion| PossibleValue::new(criterion.name()).help(criterion.summary()));
-    PossibleValuesParser::new(values).try_map(|name| name.parse())
+    PossibleValuesParser::new(criterion_values()).try_map(|name| name.parse())
+}
+
+fn choice_parser() -> impl TypedValueParser<Value = Choice> {
+    let all = PossibleValue::new("all").help("every criterion");
+    PossibleValuesParser::new(criterion_values().chain([all]))
+        .map(|name| name.parse().map_or(Choice::All, Choice::One))
+}
+
+fn criterion_values() -> impl Iterator<Item = PossibleValue> {
+    let all = Criterion::ALL.into_iter();
+    all.map(|criterion| PossibleValue::new(criterion.name()).help(criterion.summary()))
 }

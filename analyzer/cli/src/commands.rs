@@ -40,6 +40,10 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Check(options) => return check::run(&options),
         Command::Explore(options) => return crate::explore::run(&options),
         Command::Generate(options) => return crate::generate::run(&options),
+        #[cfg(unix)]
+        Command::Cover(options) => return crate::cover::run(&options),
+        #[cfg(unix)]
+        Command::Instrument(options) => return crate::instrument::run(&options),
         Command::Explain { rule } => return explain::run(rule.as_deref()),
         Command::Export(options) => return crate::export::run(&options),
         Command::Completions { shell } => {
@@ -78,7 +82,7 @@ fn analyze(options: &Analyze) -> Result<&'static Analysis> {
     } else {
         Accesses::Synchronising
     };
-    let (analysis, selection) = load(&options.source, accesses)?;
+    let (analysis, selection) = load_for(&options.criteria, &options.source, accesses)?;
     let request = request(&options.criteria, selection);
     let pcfg = &analysis.pcfg;
     let verdict = analysis.check(None);
@@ -152,7 +156,7 @@ fn write_folder(
 }
 
 fn requirements(options: &Requirements) -> Result<&'static Analysis> {
-    let (analysis, selection) = load(&options.source, Accesses::Plain)?;
+    let (analysis, selection) = load_for(&options.criteria, &options.source, Accesses::Plain)?;
     let pcfg = &analysis.pcfg;
     let listed = criteria::requirements(pcfg, &request(&options.criteria, selection)).leak();
     if options.prove {
@@ -174,6 +178,16 @@ pub fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, S
     link(Sources::load(&source.input())?, source, accesses)
 }
 
+fn load_for(
+    criteria: &Criteria,
+    source: &Source,
+    accesses: Accesses,
+) -> Result<(&'static Analysis, Selection)> {
+    let mut input = source.input();
+    input.anatomy = criteria.chosen().iter().any(|it| it.needs_anatomy());
+    link(Sources::load(&input)?, source, accesses)
+}
+
 /// The analysis is never freed: taking it apart would only delay the exit.
 pub fn link(
     sources: Sources,
@@ -191,7 +205,7 @@ pub fn link(
     Ok((analysis, selection))
 }
 
-fn request(options: &Criteria, selection: Selection) -> Request {
+pub fn request(options: &Criteria, selection: Selection) -> Request {
     Request {
         criteria: options.chosen(),
         selection,

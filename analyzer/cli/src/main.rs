@@ -4,6 +4,8 @@ mod allocator;
 mod arguments;
 mod check;
 mod commands;
+#[cfg(unix)]
+mod cover;
 mod explain;
 mod explore;
 mod export;
@@ -11,6 +13,8 @@ mod findings;
 mod flat;
 mod generate;
 mod input;
+#[cfg(unix)]
+mod instrument;
 mod output;
 #[allow(dead_code)]
 mod report;
@@ -28,6 +32,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
+    if let Some(status) = threadchart_runner::rust::as_compiler_wrapper() {
+        return status;
+    }
     // SAFETY: no thread has been started, and tree-sitter has not been used.
     #[allow(unsafe_code)]
     unsafe {

@@ -193,7 +193,7 @@ fn as_reached(real: &Path, round: &Round) -> PathBuf {
 }
 
 /// A folder's name alone does not say: `target` and `build` are also names of source packages.
-fn is_build_output(folder: &Path) -> bool {
+pub fn is_build_output(folder: &Path) -> bool {
     let beside = |names: &[&str]| {
         names
             .iter()

@@ -14,10 +14,12 @@ mod read;
 mod scope;
 
 pub use check::Project;
+pub use discover::is_build_output;
 pub use error::Error;
 pub use model::ModelFile;
 pub use problem::{Problem, ProblemKind};
-pub use read::MAX_FILE_BYTES;
+pub use read::{MAX_FILE_BYTES, decode};
+pub use scope::{folder_of, resolve};
 pub use threadchart_link::Options as LinkOptions;
 pub use threadchart_syntax::MAX_DEPTH;
 

@@ -27,7 +27,8 @@ pub fn read_text(path: &Path) -> Result<String, Fault> {
     Ok(decode(bytes))
 }
 
-fn decode(mut bytes: Vec<u8>) -> String {
+/// As [`read_text`] does.
+pub fn decode(mut bytes: Vec<u8>) -> String {
     let length = match encoding_rs::UTF_8.decode(&bytes).0 {
         Cow::Owned(text) => return text,
         Cow::Borrowed(text) => text.len(),

@@ -1,4 +1,37 @@
 //! Runs a command in an instrumented copy of a project.
+//!
+//! A [`Layout`] says what to copy. A [`Stage`] keeps the copy up to date and gives a [`Launch`],
+//! after which its [`Logs`] say what ran. The user's files are only ever read.
 
+#![cfg(unix)]
+
+mod blame;
+mod cache;
+mod disk;
+mod error;
+mod instrumented;
 pub mod java;
+mod layout;
+mod logs;
+mod mirror;
+mod process;
 pub mod rust;
+mod stage;
+mod state;
+mod sync;
+mod tools;
+
+pub use blame::Blame;
+pub use error::Error;
+pub use instrumented::Instrumented;
+pub use layout::{Extent, Layout};
+pub use logs::Logs;
+pub use process::{CompilerErrors, Ending, Launch, Outcome, Output, Patience, Signals};
+pub use stage::{Leftover, Stage};
+pub use state::Begun;
+
+/// The one folder in a project that is ours.
+const OWN_FOLDER: &str = ".threadchart";
+
+/// Variables to set, by name.
+pub type Environment = std::collections::BTreeMap<std::ffi::OsString, std::ffi::OsString>;

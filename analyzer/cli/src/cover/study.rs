@@ -1,0 +1,83 @@
+//! What `cover` and `instrument` work out before they touch the disk.
+
+use crate::arguments::{Criteria, Source};
+use crate::commands::{self, Accesses};
+use crate::output::{printable, to_stderr};
+use crate::report::Subject;
+use anyhow::Result;
+use clap::Args;
+use std::ffi::OsString;
+use threadchart_criteria::{Criterion, Request, Requirement};
+use threadchart_probe::{Ledger, Plan};
+use threadchart_runner::{Extent, Layout};
+use threadchart_session::{Analysis, Sources};
+
+#[derive(Args)]
+pub struct Probing {
+    #[command(flatten)]
+    criteria: Criteria,
+    #[command(flatten)]
+    source: Source,
+}
+
+pub struct Study<'a> {
+    options: &'a Probing,
+    pub analysis: &'static Analysis,
+    request: Request,
+    requirements: &'static [Requirement],
+}
+
+impl<'a> Study<'a> {
+    /// `usual` are the criteria if the user names none.
+    pub fn new(options: &'a Probing, usual: &[Criterion]) -> Result<Self> {
+        let criteria = options.criteria.chosen_or(usual);
+        let accesses = match criteria.iter().any(|it| it.needs_plain_accesses())
+            || !options.source.objects.is_empty()
+        {
+            true => Accesses::Plain,
+            false => Accesses::Synchronising,
+        };
+        let mut input = options.source.input();
+        input.anatomy = true;
+        let (analysis, selection) =
+            commands::link(Sources::load(&input)?, &options.source, accesses)?;
+        let request = Request {
+            criteria,
+            ..commands::request(&options.criteria, selection)
+        };
+        Ok(Self {
+            options,
+            analysis,
+            requirements: threadchart_criteria::requirements(&analysis.pcfg, &request).leak(),
+            request,
+        })
+    }
+
+    pub fn layout(&self, command: &[OsString], extent: Extent) -> Result<Layout> {
+        let (paths, workspace) = (&self.options.source.paths, &self.analysis.pcfg.workspace);
+        let layout = Layout::survey(paths, workspace, command, extent)?;
+        warn_of_each(&layout.warnings);
+        Ok(layout)
+    }
+
+    pub fn plan(&self, ledger: &mut Ledger) -> Plan<'_> {
+        let criteria = &self.request.criteria;
+        Plan::new(&self.analysis.pcfg, criteria, self.requirements, ledger)
+    }
+
+    pub fn subject<'s>(&'s self, layout: &'s Layout) -> Subject<'s> {
+        Subject {
+            project: &layout.project,
+            source: &self.options.source,
+            analysis: self.analysis,
+            request: &self.request,
+            requirements: self.requirements,
+        }
+    }
+}
+
+pub fn warn_of_each(warnings: &[String]) {
+    for warning in warnings {
+        to_stderr("warning", printable(warning));
+    }
+}

@@ -1,0 +1,92 @@
+//! `instrument`: writes the instrumented copy, for the user to build and run.
+
+use crate::commands::Answer;
+use crate::cover::study::{Probing, Study, warn_of_each};
+use crate::output::{counted, to_file, to_stdout};
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use serde_json::json;
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use threadchart_criteria::Criterion;
+use threadchart_runner::{Environment, Extent, Stage};
+
+const ENVIRONMENT_FILE: &str = "env.sh";
+
+#[derive(Args)]
+pub struct Instrument {
+    /// Where to write the copy: a new or empty folder, or an earlier copy of this project
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+    /// How to say what was written
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    #[command(flatten)]
+    probing: Probing,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(options: &Instrument) -> Result<Answer> {
+    let study = Study::new(&options.probing, &Criterion::MEASURED)?;
+    let mut layout = study.layout(&[], Extent::Build)?;
+    let mut stage = Stage::in_folder(&mut layout, &options.out)?;
+    let plan = study.plan(stage.ledger());
+    warn_of_each(&stage.write(&plan)?);
+    let environment = stage.environment()?;
+    let script = stage.own_folder().join(ENVIRONMENT_FILE);
+    to_file(&script, |out| write_script(&environment, out))?;
+
+    let (files, start) = (plan.rewritings().count(), stage.start());
+    to_stdout(|out| match options.format {
+        Format::Text => {
+            let (files, copy) = (counted(files, "file"), quoted(&options.out));
+            writeln!(
+                out,
+                "Put probes into {files}. In a new shell, build and run as usual after:"
+            )?;
+            writeln!(out, "  cd {} && . {}", quoted(&start), quoted(&script))?;
+            writeln!(out, "Then, from here and with the same paths and options:")?;
+            writeln!(out, "  threadchart cover --logs {copy}")
+        }
+        Format::Json => {
+            let variables = environment.iter();
+            let variables = variables.map(|(name, value)| {
+                (
+                    name.to_string_lossy().into_owned(),
+                    value.to_string_lossy().into(),
+                )
+            });
+            let document = json!({
+                "version": 1,
+                "files": files,
+                "folder": start.to_string_lossy(),
+                "logs": stage.log_folder().to_string_lossy(),
+                "environment": serde_json::Map::from_iter(variables),
+            });
+            writeln!(out, "{document}")
+        }
+    })?;
+    Ok(Answer::Complete.unless_limited(study.analysis))
+}
+
+fn write_script(environment: &Environment, out: &mut impl Write) -> io::Result<()> {
+    let quoter = shlex::bytes::Quoter::new().allow_nul(true);
+    for (name, value) in environment {
+        write!(out, "export {}=", name.display())?;
+        out.write_all(&quoter.quote(value.as_bytes()).map_err(io::Error::other)?)?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).map_or_else(|_| text.to_string(), Cow::into_owned)
+}

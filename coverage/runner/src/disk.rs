@@ -1,0 +1,78 @@
+//! File operations that never follow a link at the path they change.
+
+use crate::error::{At, Result};
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use threadchart_session::resolve;
+
+pub use threadchart_session::folder_of;
+
+const OWNER_MAY_ALL: u32 = 0o700;
+
+/// An absolute `path` with every link resolved, as far as it exists.
+pub fn real(path: &Path) -> PathBuf {
+    let through = |above: &Path| {
+        let rest = path.strip_prefix(above).ok()?;
+        Some(resolve(&above.canonicalize().ok()?, rest))
+    };
+    (path.ancestors().find_map(through)).unwrap_or_else(|| path.to_owned())
+}
+
+pub fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|it| it.to_str()).unwrap_or("")
+}
+
+/// Whatever is there, if anything.
+pub fn remove(path: &Path) -> Result<()> {
+    match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            unlock_folders(path);
+            fs::remove_dir_all(path)
+        }),
+        Ok(_) => fs::remove_file(path),
+        Err(error) if is_absence(&error) => Ok(()),
+        Err(error) => Err(error),
+    }
+    .at(path)
+}
+
+/// A real folder that we can write in, in place of anything else.
+pub fn make_folder(path: &Path, model: Option<Permissions>) -> Result<()> {
+    if !path.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+        remove(path)?;
+        fs::create_dir_all(path).at(path)?;
+    }
+    let present = path.metadata().at(path)?.permissions();
+    let wanted = Permissions::from_mode(model.as_ref().unwrap_or(&present).mode() | OWNER_MAY_ALL);
+    match wanted == present {
+        true => Ok(()),
+        false => fs::set_permissions(path, wanted).at(path),
+    }
+}
+
+/// Leaves a file with these contents alone, so that nothing is rebuilt. Tells whether it wrote.
+pub fn write_if_changed(path: &Path, contents: &[u8]) -> Result<bool> {
+    let is_file = path.symlink_metadata().is_ok_and(|it| it.is_file());
+    if is_file && fs::read(path).is_ok_and(|present| present == contents) {
+        return Ok(false);
+    }
+    remove(path)?;
+    fs::write(path, contents).at(path)?;
+    Ok(true)
+}
+
+pub fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// Tests leave read-only folders behind.
+fn unlock_folders(path: &Path) {
+    let _ = fs::set_permissions(path, Permissions::from_mode(OWNER_MAY_ALL));
+    for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|it| it.is_dir()) {
+            unlock_folders(&entry.path());
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! A copy that `instrument` wrote, and that the user has since built and run.
+
+use crate::error::{Error, Result};
+use crate::stage::LOGS;
+use crate::state::{self, State};
+use crate::{Logs, OWN_FOLDER};
+use std::path::{Path, PathBuf};
+use threadchart_criteria::Criterion;
+use threadchart_probe::{Ledger, Plan};
+
+pub struct Instrumented {
+    own: PathBuf,
+    state: State,
+}
+
+impl Instrumented {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let own = folder.join(OWN_FOLDER);
+        let state = State::read(&own).ok_or_else(|| Error::NotInstrumented(folder.to_owned()))?;
+        Ok(Self { own, state })
+    }
+
+    pub fn criteria(&self) -> Vec<Criterion> {
+        let names = self.state.criteria.iter();
+        names.filter_map(|name| name.parse().ok()).collect()
+    }
+
+    pub fn ledger(&self) -> Ledger {
+        self.state.ledger.clone()
+    }
+
+    pub fn was_written_from(&self, plan: &Plan) -> bool {
+        self.state.fingerprint == state::fingerprint(plan)
+    }
+
+    pub fn logs(&self) -> Result<Logs> {
+        Logs::read(&self.own.join(LOGS))
+    }
+}

@@ -1,0 +1,233 @@
+//! An instrumented copy with its runtimes and logs, held by one run at a time.
+
+use crate::disk::{self, folder_of, real};
+use crate::error::{At, Error, Result};
+use crate::mirror::Mirror;
+use crate::process::{self, Launch};
+use crate::state::{self, Begun, State};
+use crate::sync::{Additions, Update};
+use crate::{Environment, Layout, Logs, OWN_FOLDER, cache, java, rust, tools};
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use threadchart_ir::Language;
+use threadchart_probe::{Ledger, Plan};
+
+pub(crate) const LOGS: &str = "logs";
+
+/// Has backup tools, and our own search for source, pass over a folder.
+const CACHE_TAG: (&str, &str) = (
+    "CACHEDIR.TAG",
+    "Signature: 8a477f597d28d172789f06886806bc55\n",
+);
+
+pub struct Stage<'a> {
+    pub(crate) mirror: Mirror<'a>,
+    /// Holds all that is not part of the copy.
+    pub(crate) own: PathBuf,
+    /// Holds what is the same for all projects.
+    shared: PathBuf,
+    state: State,
+    _lock: File,
+}
+
+/// What a run left when threadchart itself was killed.
+pub enum Leftover {
+    Usable(Begun, Logs),
+    /// The source or the criteria have changed since. The logs are now in this folder.
+    Outdated(Begun, PathBuf),
+}
+
+impl<'a> Stage<'a> {
+    /// The project's lasting copy, in `cache` or else in the user's cache folder.
+    pub fn in_cache(layout: &'a Layout, cache: Option<&Path>) -> Result<Self> {
+        let own = cache::folder_for(layout, cache)?;
+        // Whole paths are mirrored, so that no file moves when a new dependency lies further out.
+        let mut stage = Self::open(layout, Path::new("/"), own.join("copy"), own.clone(), &own)?;
+        stage.shared = folder_of(&own).to_owned();
+        if stage.state.unrecorded.is_some() {
+            let processes = process::survivors(&own);
+            if !processes.is_empty() {
+                return Err(Error::StillRunning {
+                    folder: own,
+                    processes,
+                });
+            }
+        }
+        Ok(stage)
+    }
+
+    /// A copy in a folder that the user names, which may lie inside the project.
+    pub fn in_folder(layout: &'a mut Layout, folder: &Path) -> Result<Self> {
+        let root = real(&layout.working_directory.join(folder));
+        let own = root.join(OWN_FOLDER);
+        let is_empty =
+            !root.exists() || fs::read_dir(&root).is_ok_and(|mut it| it.next().is_none());
+        let is_ours = cache::owner(&own).is_some_and(|it| it == layout.project);
+        if !is_empty && !is_ours || layout.trees.iter().any(|it| it.starts_with(&root)) {
+            return Err(Error::Occupied(folder.to_owned()));
+        }
+        layout.leave_out(&root);
+        Self::open(layout, layout.common_folder(), root.clone(), own, &root)
+    }
+
+    fn open(
+        layout: &'a Layout,
+        base: &'a Path,
+        root: PathBuf,
+        own: PathBuf,
+        top: &Path,
+    ) -> Result<Self> {
+        let lock = cache::claim(&own, &layout.project)?;
+        disk::write_if_changed(&top.join(CACHE_TAG.0), CACHE_TAG.1.as_bytes())?;
+        // Without the ledger, nobody knows what the numbers in old binaries mean.
+        let state = State::read(&own).unwrap_or_else(|| State {
+            has_stale_output: true,
+            ..State::default()
+        });
+        Ok(Self {
+            mirror: Mirror { layout, base, root },
+            shared: own.clone(),
+            own,
+            state,
+            _lock: lock,
+        })
+    }
+
+    pub fn ledger(&mut self) -> &mut Ledger {
+        &mut self.state.ledger
+    }
+
+    /// The folder that commands run in.
+    pub fn start(&self) -> PathBuf {
+        self.mirror.start()
+    }
+
+    pub fn own_folder(&self) -> &Path {
+        &self.own
+    }
+
+    pub fn log_folder(&self) -> PathBuf {
+        self.own.join(LOGS)
+    }
+
+    /// Whether [`Self::clean`] is due.
+    pub fn wants_cleaning(&self) -> bool {
+        self.state.has_stale_output || self.state.ledger.is_wasteful()
+    }
+
+    /// Removes the copy and all that was built in it, which frees every probe number. Logs that
+    /// were not yet recorded still need their numbers, and keep them.
+    pub fn clean(&mut self) -> Result<()> {
+        self.state.has_stale_output = true;
+        self.state.write(&self.own)?;
+        // The user may have put files of their own in a folder that they named.
+        if self.mirror.root.starts_with(&self.own) {
+            disk::remove(&self.mirror.root)?;
+            disk::remove(&self.own.join(tools::BUILD_FOLDER))?;
+            state::write_copied(&self.own, &Default::default())?;
+            if self.state.unrecorded.is_none() {
+                self.state.ledger = Ledger::default();
+            }
+        }
+        self.state.has_stale_output = false;
+        self.state.write(&self.own)
+    }
+
+    /// To be asked before [`Self::write`], which empties the log folder.
+    pub fn leftover(&self, plan: &Plan) -> Result<Option<Leftover>> {
+        let Some(begun) = self.state.unrecorded.clone() else {
+            return Ok(None);
+        };
+        let logs = self.logs()?;
+        if logs.is_empty() {
+            return Ok(None);
+        }
+        if self.state.fingerprint == state::fingerprint(plan) {
+            return Ok(Some(Leftover::Usable(begun, logs)));
+        }
+        let kept = self.own.join("unrecorded-logs");
+        disk::remove(&kept)?;
+        fs::rename(self.log_folder(), &kept).at(&kept)?;
+        Ok(Some(Leftover::Outdated(begun, kept)))
+    }
+
+    /// Brings the copy up to date and empties the log folder. Gives warnings.
+    pub fn write(&mut self, plan: &Plan) -> Result<Vec<String>> {
+        disk::remove(&self.log_folder())?;
+        disk::make_folder(&self.log_folder(), None)?;
+        // First, so that no number is ever given out twice.
+        self.state.unrecorded = None;
+        self.state.fingerprint = state::fingerprint(plan);
+        self.state.criteria = plan.criteria.iter().map(|it| it.to_string()).collect();
+        self.state.write(&self.own)?;
+        write_copy(&self.mirror, &self.own, Additions::of(plan))
+    }
+
+    /// What a build of the copy needs in its environment. Prepares the runtimes.
+    pub fn environment(&self) -> Result<Environment> {
+        let mut environment = Environment::new();
+        for language in &self.mirror.layout.languages {
+            let (name, home) = match language {
+                Language::Java => ("Java", &self.shared),
+                Language::Rust => ("Rust", &self.own),
+            };
+            let (runtime, logs) = (home.join("runtime"), self.log_folder());
+            let prepared = fs::create_dir_all(&runtime).and_then(|()| match language {
+                Language::Java => java::prepare(&runtime, &logs),
+                Language::Rust => rust::prepare(&runtime, &logs, &self.mirror.root),
+            });
+            let variables = prepared.map_err(|cause| Error::Runtime {
+                language: name,
+                cause,
+            })?;
+            // They may have been made from the user's own.
+            let relocated = |(name, value): (_, OsString)| (name, self.mirror.relocate_os(&value));
+            environment.extend(variables.into_iter().map(relocated));
+        }
+        Ok(tools::environment(&self.mirror, &self.own, environment))
+    }
+
+    /// `command`, ready to be run in the copy.
+    pub fn launch(&self, command: &[OsString]) -> Result<Launch> {
+        Ok(Launch::new(
+            &self.mirror,
+            &self.own,
+            command,
+            self.environment()?,
+        ))
+    }
+
+    /// From here until [`Self::finish`], the logs are kept for the next run to find.
+    pub fn begin(&mut self, run: Begun) -> Result<()> {
+        self.state.unrecorded = Some(run);
+        self.state.write(&self.own)
+    }
+
+    pub fn logs(&self) -> Result<Logs> {
+        Logs::read(&self.log_folder())
+    }
+
+    pub fn note_stale_code(&mut self) {
+        self.state.has_stale_output = true;
+    }
+
+    /// The logs are recorded, or not worth it.
+    pub fn finish(&mut self) -> Result<()> {
+        self.state.unrecorded = None;
+        self.state.write(&self.own)
+    }
+}
+
+pub(crate) fn write_copy(
+    mirror: &Mirror,
+    own: &Path,
+    mut additions: Additions,
+) -> Result<Vec<String>> {
+    additions.appendices = tools::gradle::appendices(mirror.layout, own)?;
+    let previous = state::read_copied(own);
+    let update = Update::new(mirror, &previous);
+    update.remove_others(&previous)?;
+    state::write_copied(own, &update.paths())?;
+    update.write(&additions)
+}
