@@ -1,6 +1,6 @@
 //! What must happen in a function's blocks for a real run to meet a requirement.
 
-use crate::Logic;
+use crate::{Logic, Route};
 use std::sync::Arc;
 use threadchart_ir::{
     Body, DecisionShape, FunctionRef, InstructionId, LocalId, Span, Spot, Terminator,
@@ -21,6 +21,7 @@ pub enum Aim {
         definition: Option<InstructionId>,
         uses: Vec<Reading>,
     },
+    Message(Route),
     /// Two evaluations show that the condition with this index decides alone.
     Independence {
         logic: Arc<Logic>,
@@ -42,6 +43,8 @@ pub enum Arrival {
     /// Its statement has begun, and no call or branch stands before it. A division or a null
     /// reference may still stop it.
     Begun,
+    /// No branch stands before it. This shows nothing, but is the time to prepare for it.
+    Expected,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +63,15 @@ impl Aim {
         match self {
             Self::Pass { function, .. } | Self::Carry { function, .. } => vec![*function],
             Self::Independence { logic, .. } => vec![logic.function],
+            Self::Message(route) => {
+                let landings = route.consumption.iter().flat_map(|it| it.landings());
+                let calls = route.passings().map(|it| it.call);
+                let all = calls.chain(landings.map(|it| it.at));
+                let mut functions: Vec<_> = all.map(|it| it.function).collect();
+                functions.sort_unstable();
+                functions.dedup();
+                functions
+            }
         }
     }
 }

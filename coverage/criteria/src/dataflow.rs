@@ -2,10 +2,12 @@
 
 mod chains;
 mod messages;
+mod route;
 mod trace;
 
 pub use chains::{DefUse, outcomes};
 pub use messages::Messages;
+pub use route::{Consumption, Landing, Origin, Passing, Route, Sending};
 
 use crate::identity::Anchor;
 use crate::survey::Survey;

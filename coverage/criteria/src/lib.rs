@@ -21,6 +21,7 @@ mod wording;
 pub use aim::{Aim, Arrival, Goal, Reading};
 pub use counts::{Counts, CriterionCount, Tally};
 pub use criterion::{Criterion, UnknownCriterion};
+pub use dataflow::{Consumption, Landing, Origin, Passing, Route, Sending};
 pub use logic::{Evaluation, Independence, Logic, MAX_EVALUATIONS};
 pub use output::{
     JsonRow, ShownStatus, json_row, write_csv, write_json, write_text, write_wider_csv,

@@ -12,6 +12,7 @@ mod ledger;
 mod log;
 mod plan;
 pub mod rust;
+mod tags;
 
 pub use insertions::Rewriting;
 pub use judge::Judgement;

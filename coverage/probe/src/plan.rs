@@ -1,6 +1,7 @@
 //! The probes of a whole project.
 
 use crate::draft::{Draft, Meaning, Reason};
+use crate::tags::Tags;
 use crate::{Ledger, Rewriting, flow, java, rust};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -14,6 +15,7 @@ pub struct Plan<'a> {
     pub criteria: &'a [Criterion],
     pub requirements: &'a [Requirement],
     pub(crate) files: IndexVec<FileId, FilePlan>,
+    pub(crate) tags: Tags,
     /// The first number of each file that has any, in order.
     firsts: Vec<(u32, FileId)>,
 }
@@ -51,10 +53,11 @@ impl<'a> Plan<'a> {
             // A worker that had to wait for the edges could be handed a job that needs them too.
             pcfg.sync_edges();
         }
+        let tags = Tags::new(&pcfg.workspace, requirements);
         let drafts: Vec<_> = (by_file.raw.par_iter().enumerate())
             .map(|(index, own)| {
                 let mut draft = Draft::new(pcfg, FileId::new(index), criteria);
-                let unmeasured = fill(&mut draft, own);
+                let unmeasured = fill(&mut draft, &tags, own);
                 let text = &draft.file.text;
                 let unnumbered = draft.insertions.finish(0, text.len() as u32).text(text);
                 (xxh3_64(unnumbered.as_bytes()), draft, unmeasured)
@@ -78,6 +81,7 @@ impl<'a> Plan<'a> {
             criteria,
             requirements,
             files,
+            tags,
             firsts,
         }
     }
@@ -100,12 +104,16 @@ impl<'a> Plan<'a> {
 }
 
 /// Gives the requirements within functions that cannot be measured.
-fn fill(draft: &mut Draft, requirements: &[&Requirement]) -> Vec<(RequirementId, Reason)> {
+fn fill(
+    draft: &mut Draft,
+    tags: &Tags,
+    requirements: &[&Requirement],
+) -> Vec<(RequirementId, Reason)> {
     match draft.file.language {
         Language::Java => java::watch(draft),
         Language::Rust => rust::watch(draft),
     }
-    let unmeasured = flow::place(draft, requirements);
+    let unmeasured = flow::place(draft, tags, requirements);
     if draft.file.language == Language::Java && !draft.insertions.is_empty() {
         java::finish(draft);
     }

@@ -188,6 +188,11 @@ impl<'a> DefUse<'a> {
         self.steps.get(&instruction)?.def
     }
 
+    /// Whether it has several definitions.
+    pub fn is_reassigned(&self, local: LocalId) -> bool {
+        self.defs.iter().filter(|it| it.local == local).count() > 1
+    }
+
     pub fn is_temporary(&self, local: LocalId) -> bool {
         self.body.locals[local].name.is_none()
     }

@@ -1,10 +1,10 @@
 //! The definitions that each channel edge carries, and what the receiver does with them.
 
 use super::trace::{Consumer, Tracer};
-use super::{Definition, Source};
+use super::{Consumption, Definition, Landing, Route, Source};
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::Survey;
-use crate::{Criterion, Kind, Status, wording};
+use crate::{Aim, Criterion, Kind, Status, wording};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
@@ -21,6 +21,8 @@ pub struct Carried<'a> {
     edge: &'a SyncEdge,
     status: Status,
     consumers: Arc<[Consumer]>,
+    route: Route,
+    landings: Arc<[Landing]>,
 }
 
 impl<'a> Messages<'a> {
@@ -39,15 +41,26 @@ impl<'a> Messages<'a> {
             else {
                 continue;
             };
-            let consumers = received
-                .entry(receive)
-                .or_insert_with(|| Arc::from(tracer.consumers(receive)));
-            for &definition in &*sent.entry(send).or_insert_with(|| tracer.definitions(send)) {
+            let (consumers, landings) = &*received.entry(receive).or_insert_with(|| {
+                let (consumers, landings) = tracer.consumers(receive);
+                (Arc::from(consumers), Arc::from(landings))
+            });
+            let (definitions, sending) = &*sent.entry(send).or_insert_with(|| {
+                let (definitions, sending) = tracer.definitions(send);
+                (definitions, Arc::new(sending))
+            });
+            for (index, &definition) in definitions.iter().enumerate() {
                 carried.push(Carried {
                     definition,
                     edge,
                     status,
                     consumers: Arc::clone(consumers),
+                    route: Route {
+                        sending: Arc::clone(sending),
+                        definition: index,
+                        consumption: None,
+                    },
+                    landings: Arc::clone(landings),
                 });
             }
         }
@@ -79,6 +92,18 @@ impl Carried<'_> {
             status: self.status,
             unreached: false,
         }
+    }
+
+    fn aim(&self, consumer: Option<&Consumer>) -> Aim {
+        let consumption = consumer.map(|it| Consumption {
+            landings: Arc::clone(&self.landings),
+            landing: it.landing,
+            reading: it.reading.clone(),
+        });
+        Aim::Message(Route {
+            consumption,
+            ..self.route.clone()
+        })
     }
 
     pub fn details(&self, survey: &Survey, consumer: Option<&Consumer>) -> Details {
@@ -120,12 +145,13 @@ impl Carried<'_> {
             );
             anchors.push(known.construct(consumer.function, consumer.span));
         }
+        let sender = &pcfg.workspace.function(edge.from.function).body;
         Details {
             from: start(definition.function, definition.span),
             to: Some(consumer.map_or(edge.to.location, |it| start(it.function, it.span))),
             via: Some([edge.from.location, edge.to.location]),
             walk: None,
-            aim: None,
+            aim: sender.anatomy.is_some().then(|| self.aim(consumer)),
             anchors,
             conflict: false,
             description: description + ".",

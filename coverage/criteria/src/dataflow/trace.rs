@@ -1,13 +1,13 @@
 //! Follows a message back from its send to its definitions, and on from its receive to its uses.
 
 use super::chains::{DefId, DefUse, UseId, outcomes};
-use super::{Definition, Source};
+use super::{Definition, Landing, Origin, Passing, Sending, Source};
 use crate::survey::Survey;
-use crate::{Kind, wording};
+use crate::{Kind, Reading, wording};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use threadchart_ir::{Callee, FunctionKind, FunctionRef, InstructionRef, Op, Operand, Span};
-use threadchart_pcfg::{Exit, FlowGraph, NodeId};
+use threadchart_pcfg::{Exit, FlowGraph};
 
 /// How many calls a message is followed out through.
 const CALL_DEPTH: u32 = 4;
@@ -19,6 +19,19 @@ pub struct Consumer {
     pub kind: Kind,
     /// What a test does to get there: "run `log(x)`", "make `x > 0` true".
     pub task: String,
+    /// As in [`super::Consumption`].
+    pub landing: usize,
+    pub reading: Option<Reading>,
+}
+
+/// How a received value has been handed on so far.
+#[derive(Clone, Copy, Default)]
+struct Hold {
+    landing: usize,
+    /// It has been in a variable since it landed.
+    is_named: bool,
+    /// It has gone on from there into one that can also hold something else.
+    is_blurred: bool,
 }
 
 pub struct Tracer<'a> {
@@ -35,77 +48,118 @@ impl<'a> Tracer<'a> {
     }
 
     /// Never empty: a message made from no variable is its own definition.
-    pub fn definitions(&mut self, send: InstructionRef) -> Vec<Definition> {
-        let mut found = Vec::new();
+    pub fn definitions(&mut self, send: InstructionRef) -> (Vec<Definition>, Sending) {
+        let (mut found, mut sending) = (Vec::new(), Sending::default());
+        let mut numbers = FxHashMap::default();
+        let mut number = |definition| {
+            *numbers.entry(definition).or_insert_with(|| {
+                found.push(definition);
+                found.len() - 1
+            })
+        };
+        let pcfg = self.survey.pcfg;
+        let written_out = |call: InstructionRef| Definition {
+            function: call.function,
+            span: pcfg.workspace.instruction(call).span,
+            source: Source::Expression,
+        };
         let mut visited = FxHashSet::default();
-        let mut pending = vec![(send, 0, 0)];
-        while let Some((call, position, depth)) = pending.pop() {
+        let mut pending = vec![(send, None, 0, 0)];
+        while let Some((call, callee, position, depth)) = pending.pop() {
             if !visited.insert((call, position)) {
                 continue;
             }
             let function = self.function(call.function);
-            let chains = &function.1;
-            let defs = argument_definitions(chains, call, position);
-            if defs.is_empty() {
-                let span = chains.body.instructions[call.instruction].span;
-                found.push(Definition {
-                    function: call.function,
-                    span,
-                    source: Source::Expression,
-                });
-            }
-            for id in defs {
+            let (graph, chains) = &*function;
+            let (defs, is_blurred) = argument_definitions(chains, call, position);
+            let mut sources = Vec::from_iter(defs.is_empty().then(|| Origin {
+                definition: Some(number(written_out(call))),
+                condition: None,
+            }));
+            for (id, usage) in defs {
                 let def = &chains.defs[id];
-                let parameter = chains
-                    .body
-                    .parameters
-                    .iter()
-                    .position(|&it| it == def.local);
+                let parameter = (chains.body.parameters.iter()).position(|&it| it == def.local);
                 let parameter =
                     parameter.filter(|_| def.instruction.is_none() && depth < CALL_DEPTH);
                 let passed = parameter
                     .map(|it| self.passing(call.function, it))
                     .unwrap_or_default();
-                if passed.is_empty() {
-                    found.extend(chains.definition(id));
-                }
-                pending.extend(
-                    passed
-                        .into_iter()
-                        .map(|(call, position)| (call, position, depth + 1)),
-                );
+                let reading = chains.reading(graph, &chains.uses[usage], None);
+                let reading =
+                    reading.filter(|it| !it.is_certain && chains.is_reassigned(def.local));
+                sources.push(Origin {
+                    definition: (chains.definition(id).filter(|_| passed.is_empty()))
+                        .map(&mut number),
+                    condition: reading.map(|it| (def.local, def.instruction, it)),
+                });
+                let callee = Some(call.function);
+                let passed = passed.into_iter();
+                pending.extend(passed.map(|(call, position)| (call, callee, position, depth + 1)));
             }
-        }
-        let mut seen = FxHashSet::default();
-        found.retain(|&it| seen.insert(it));
-        if found.is_empty() {
-            let span = self.survey.pcfg.workspace.instruction(send).span;
-            found.push(Definition {
-                function: send.function,
-                span,
-                source: Source::Expression,
+            sending.passings.push(Passing {
+                call,
+                callee,
+                sources,
+                is_blurred,
             });
         }
-        found
+        if found.is_empty() {
+            found.push(written_out(send));
+            sending.passings[0].sources = vec![Origin {
+                definition: Some(0),
+                condition: None,
+            }];
+        }
+        sending.definitions = found.len();
+        (found, sending)
     }
 
-    pub fn consumers(&mut self, receive: InstructionRef) -> Vec<Consumer> {
-        let mut found = Vec::new();
+    pub fn consumers(&mut self, receive: InstructionRef) -> (Vec<Consumer>, Vec<Landing>) {
+        let (mut found, mut landings) = (Vec::new(), vec![landing(receive, None)]);
         let mut visited = FxHashSet::default();
-        let mut pending = vec![(receive, 0)];
-        while let Some((at, depth)) = pending.pop() {
+        let mut pending = vec![(receive, 0, Hold::default())];
+        while let Some((at, depth, hold)) = pending.pop() {
             let function = self.function(at.function);
             let (graph, chains) = &*function;
             let Some(def) = chains.def_in(at.instruction).filter(|_| visited.insert(at)) else {
                 continue;
             };
+            let local = chains.defs[def].local;
+            if !hold.is_named {
+                let others = chains.defs.iter().filter(|it| it.local == local);
+                let others = others.filter_map(|it| it.instruction);
+                let overwriters = &mut landings[hold.landing].overwritten_by;
+                overwriters.extend(others.filter(|&it| it != at.instruction));
+            }
             for &id in &chains.reached[def] {
                 let usage = &chains.uses[id];
-                if let Some(node) = usage.decides {
-                    self.add_outcomes(at.function, graph, node, &mut found);
+                let hold = Hold {
+                    is_named: hold.is_named || !chains.is_temporary(local),
+                    is_blurred: hold.is_blurred || hold.is_named && chains.reaching[id].len() > 1,
+                    ..hold
+                };
+                let reading = |edge| {
+                    chains
+                        .reading(graph, usage, edge)
+                        .filter(|_| !hold.is_blurred)
+                };
+                let consumer = |span, kind, task, edge| Consumer {
+                    function: at.function,
+                    span,
+                    kind,
+                    task,
+                    landing: hold.landing,
+                    reading: reading(edge),
+                };
+                let pcfg = self.survey.pcfg;
+                for edge in usage.decides.into_iter().flat_map(|it| outcomes(graph, it)) {
+                    let span = pcfg.edge_span(at.function, graph, edge);
+                    let task = || wording::taking(pcfg, at.function, graph, edge);
+                    let outcome = || consumer(span, edge.kind.into(), task(), Some(edge));
+                    found.extend((!span.is_empty()).then(outcome));
                 }
                 if let Some(instruction) = usage.instruction.filter(|_| passes_on(chains, id)) {
-                    pending.push((InstructionRef { instruction, ..at }, depth));
+                    pending.push((InstructionRef { instruction, ..at }, depth, hold));
                     continue;
                 }
                 let returned = usage.instruction.is_none()
@@ -115,41 +169,26 @@ impl<'a> Tracer<'a> {
                 } else {
                     Vec::new()
                 };
-                if calls.is_empty() && usage.decides.is_none() && !usage.span.is_empty() {
-                    let task = format!(
-                        "run `{}`",
-                        self.survey.pcfg.quote(at.function.file, usage.span)
-                    );
-                    found.push(Consumer {
-                        function: at.function,
-                        span: usage.span,
-                        kind: Kind::Computation,
-                        task,
-                    });
+                if !calls.is_empty() {
+                    landings[hold.landing].returns.extend(reading(None));
+                } else if usage.decides.is_none() && !usage.span.is_empty() {
+                    let task = format!("run `{}`", pcfg.quote(at.function.file, usage.span));
+                    found.push(consumer(usage.span, Kind::Computation, task, None));
                 }
-                pending.extend(calls.into_iter().map(|call| (call, depth + 1)));
+                for call in calls {
+                    let onward = Hold {
+                        landing: landings.len(),
+                        is_named: false,
+                        ..hold
+                    };
+                    landings.push(landing(call, Some(hold.landing)));
+                    pending.push((call, depth + 1, onward));
+                }
             }
         }
         found.sort_by_key(|it| (it.function, it.span, it.kind));
         found.dedup_by_key(|it| (it.function, it.span, it.kind));
-        found
-    }
-
-    fn add_outcomes(
-        &self,
-        function: FunctionRef,
-        graph: &FlowGraph,
-        node: NodeId,
-        found: &mut Vec<Consumer>,
-    ) {
-        let pcfg = self.survey.pcfg;
-        let consumers = outcomes(graph, node).map(|edge| Consumer {
-            function,
-            span: pcfg.edge_span(function, graph, edge),
-            kind: edge.kind.into(),
-            task: wording::taking(pcfg, function, graph, edge),
-        });
-        found.extend(consumers.filter(|it| !it.span.is_empty()));
+        (found, landings)
     }
 
     fn function(&mut self, at: FunctionRef) -> Rc<(FlowGraph, DefUse<'a>)> {
@@ -206,6 +245,15 @@ impl<'a> Tracer<'a> {
     }
 }
 
+fn landing(at: InstructionRef, from: Option<usize>) -> Landing {
+    Landing {
+        at,
+        from,
+        overwritten_by: Vec::new(),
+        returns: Vec::new(),
+    }
+}
+
 fn arguments(op: &Op) -> &[Operand] {
     match op {
         Op::Call { arguments, .. } | Op::New { arguments, .. } => arguments,
@@ -213,8 +261,13 @@ fn arguments(op: &Op) -> &[Operand] {
     }
 }
 
-/// The definitions of the variables that an argument is made from, through temporaries.
-fn argument_definitions(chains: &DefUse, call: InstructionRef, position: usize) -> Vec<DefId> {
+/// The definitions of the variables that an argument is made from, through temporaries, with
+/// their uses; and whether a branch chooses among them.
+fn argument_definitions(
+    chains: &DefUse,
+    call: InstructionRef,
+    position: usize,
+) -> (Vec<(DefId, UseId)>, bool) {
     let argument = arguments(&chains.body.instructions[call.instruction].op).get(position);
     let argument = argument.and_then(|it| it.local());
     let uses = chains.uses_in(call.instruction);
@@ -222,20 +275,23 @@ fn argument_definitions(chains: &DefUse, call: InstructionRef, position: usize) 
         .filter(|&it| Some(chains.uses[it].local) == argument)
         .collect();
     let mut visited = FxHashSet::default();
-    let mut found = Vec::new();
+    let (mut found, mut is_blurred) = (Vec::new(), false);
     while let Some(usage) = pending.pop() {
+        is_blurred |=
+            chains.is_temporary(chains.uses[usage].local) && chains.reaching[usage].len() > 1;
         for &def in chains.reaching[usage]
             .iter()
             .filter(|&&it| visited.insert(it))
         {
             match chains.defs[def].instruction {
-                _ if chains.definition(def).is_some() => found.push(def),
+                _ if chains.definition(def).is_some() => found.push((def, usage)),
                 Some(instruction) => pending.extend(chains.uses_in(instruction)),
                 None => {}
             }
         }
     }
-    found
+    let is_blurred = is_blurred && !found.is_empty();
+    (found, is_blurred)
 }
 
 /// Whether the use only moves, unwraps or takes apart the value, for something else to use.

@@ -25,6 +25,40 @@ pub enum Step {
     HitOneOf(Slot, Vec<Vec<Credit>>),
     Set(Slot, u32),
     Add(Slot, u32),
+    /// Offers a tag under a key.
+    Offer(u32, Vec<Term>),
+    /// Takes the handle of the message that was just received, or returned under this key.
+    Take(Slot, Option<u32>),
+    /// The message with that handle is used.
+    Use(Slot, Vec<Credit>),
+    /// Offers the handle to the caller, under a key.
+    Return(u32, Slot),
+}
+
+/// Some bits of a tag.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Term {
+    pub bits: u64,
+    /// Only those of them that the caller offered.
+    pub is_given: bool,
+    pub only_if: Option<(Slot, u32)>,
+}
+
+impl Term {
+    pub fn bits(bits: u64) -> Self {
+        Self {
+            bits,
+            is_given: false,
+            only_if: None,
+        }
+    }
+
+    pub fn given(bits: u64) -> Self {
+        Self {
+            is_given: true,
+            ..Self::bits(bits)
+        }
+    }
 }
 
 pub struct Program {
@@ -32,6 +66,8 @@ pub struct Program {
     pub slots: u32,
     /// Holds the [`mark`] of the last point.
     pub trail: Option<Slot>,
+    /// The key of the tag that callers offer, if the function needs it.
+    pub claims: Option<u32>,
     shadows: FxHashMap<VariableId, Slot>,
 }
 
@@ -48,6 +84,7 @@ impl Program {
             actions: points.all.iter().map(|_| Vec::new()).collect(),
             slots: 0,
             trail: None,
+            claims: None,
             shadows: FxHashMap::default(),
         }
     }
@@ -72,6 +109,10 @@ impl Program {
             self.note_definitions(point, points, targets, segments);
             self.report(point, None, &ahead[point], points, targets);
         }
+    }
+
+    /// Has each point say that it came last, if one that can follow it asks.
+    pub fn lay_trail(&mut self, points: &Points, segments: &Segments) {
         let is_guarded = |point: &PointId| self.actions[*point].iter().any(|it| it.after.is_some());
         let guarded = points.all.indices().filter(is_guarded);
         let mut leaving: Vec<_> = guarded
@@ -155,6 +196,7 @@ impl Program {
             .collect();
         variables.sort_unstable();
         variables.dedup();
+        variables.retain(|&it| !targets.variables[it].is_handle);
         for variable in variables {
             let (slot, unknown) = (self.shadow(variable), targets.variables[variable].unknown);
             let numbers = ways.iter().map(|(&from, it)| match it.value_of(variable) {
@@ -217,7 +259,7 @@ impl Program {
         }
     }
 
-    fn shadow(&mut self, variable: VariableId) -> Slot {
+    pub fn shadow(&mut self, variable: VariableId) -> Slot {
         if let Some(&slot) = self.shadows.get(&variable) {
             return slot;
         }
@@ -251,7 +293,7 @@ impl Program {
             Some((logic, condition)) => (evaluations.get(&logic.id))
                 .and_then(|all| logic.independence(condition, all))
                 .is_some_and(|it| it.is_shown()),
-            None => seen.contains(&requirement.id),
+            None => seen.contains(&requirement.id) || crate::tags::route(requirement).is_some(),
         };
         (requirements
             .iter()

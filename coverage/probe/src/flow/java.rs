@@ -136,6 +136,25 @@ impl Dialect for Java<'_> {
         format!("{}.{function}({arguments})", self.stub)
     }
 
+    fn wide(&self, number: &str) -> String {
+        let is_literal = number.starts_with(|it: char| it.is_ascii_digit());
+        format!("{number}{}", if is_literal { "L" } else { "" })
+    }
+
+    fn narrow(&self, number: &str) -> String {
+        format!("(int){number}")
+    }
+
+    fn only_if(&self, test: &str, value: &str) -> String {
+        format!("({test}?{value}:0L)")
+    }
+
+    fn given(&self, value: &str) -> (String, String) {
+        let name = format!("{}g", self.slots);
+        let declaration = format!("final long {name}={value};");
+        (name, declaration)
+    }
+
     fn scope(&self, slots: u32, exit: &[Code], trail: Option<Slot>) -> Around {
         let (name, ending) = (&self.slots, statements(&[], exit));
         let declaration = format!("final int[] {name}=new int[{slots}];");

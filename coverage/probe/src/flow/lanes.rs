@@ -110,10 +110,14 @@ impl<'a> Points<'a> {
 impl Lanes {
     pub fn new(body: &Body, points: &Points, targets: &Targets) -> Self {
         let mut placed = placed_items(body, points, targets);
-        let mut defined = FxHashMap::default();
+        let mut defined = FxHashMap::<_, Vec<_>>::default();
         for (id, variable) in targets.variables.iter_enumerated() {
-            let definitions = variable.definitions.iter();
-            defined.extend(definitions.map(|(&at, &number)| (at, Item::Define(id, number))));
+            for (&at, &number) in &variable.definitions {
+                defined
+                    .entry(at)
+                    .or_default()
+                    .push(Item::Define(id, number));
+            }
         }
         let mut lanes = Self::default();
         lanes.all.resize_with(body.blocks.len(), Lane::default);
@@ -127,7 +131,7 @@ impl Lanes {
             for (at, instruction) in body.instructions_of(id) {
                 (own.items).extend(placed.remove(&Spot::Step(id, at.raw())).unwrap_or_default());
                 own.items.extend(risk(&instruction.op).map(Item::Risk));
-                own.items.extend(defined.get(&at));
+                own.items.extend(defined.remove(&at).unwrap_or_default());
             }
             own.items
                 .extend(placed.remove(&body.end_of(id)).unwrap_or_default());

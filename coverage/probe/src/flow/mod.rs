@@ -9,12 +9,14 @@ mod actions;
 mod evaluations;
 mod java;
 mod lanes;
+mod messages;
 mod rust;
 mod segments;
 mod targets;
 mod text;
 
 use crate::draft::{Draft, Reason};
+use crate::tags::Tags;
 use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_criteria::{Evaluation, Requirement, RequirementId};
 use threadchart_ir::{
@@ -64,7 +66,11 @@ pub fn entry_hook<'a>(draft: &Draft<'a>, function: FunctionId) -> Result<&'a Hoo
 }
 
 /// Places the probes of a file, and gives the requirements that cannot be measured.
-pub fn place(draft: &mut Draft, requirements: &[&Requirement]) -> Vec<(RequirementId, Reason)> {
+pub fn place(
+    draft: &mut Draft,
+    tags: &Tags,
+    requirements: &[&Requirement],
+) -> Vec<(RequirementId, Reason)> {
     let mut by_function = FxHashMap::<FunctionId, Vec<&Requirement>>::default();
     for &requirement in requirements {
         let functions = requirement.aim.iter().flat_map(|aim| aim.functions());
@@ -76,7 +82,7 @@ pub fn place(draft: &mut Draft, requirements: &[&Requirement]) -> Vec<(Requireme
     let mut unmeasured = Vec::new();
     for function in draft.file.ir.functions.indices() {
         let own = by_function.remove(&function).unwrap_or_default();
-        match place_in_function(draft, function, &own) {
+        match place_in_function(draft, tags, function, &own) {
             Ok(unseen) => unmeasured.extend(unseen),
             Err(reason) => unmeasured.extend(own.iter().map(|it| (it.id, reason.clone()))),
         }
@@ -86,6 +92,7 @@ pub fn place(draft: &mut Draft, requirements: &[&Requirement]) -> Vec<(Requireme
 
 fn place_in_function(
     draft: &mut Draft,
+    tags: &Tags,
     function: FunctionId,
     requirements: &[&Requirement],
 ) -> Result<Vec<(RequirementId, Reason)>, Reason> {
@@ -100,13 +107,15 @@ fn place_in_function(
     if !requirements.is_empty() {
         let mut targets = targets::Targets::new(body, requirements);
         evaluations::track(requirements, &points, &mut targets, &mut program);
+        let (workspace, at) = (&draft.pcfg.workspace, draft.function(function));
+        let mut messages = messages::Messages::new(workspace, at, tags, requirements, &mut targets);
         let lanes = lanes::Lanes::new(body, &points, &targets);
-        program.observe(
-            &points,
-            &targets,
-            &segments::Segments::new(&lanes, &points, &targets),
-        );
+        let segments = segments::Segments::new(&lanes, &points, &targets);
+        program.observe(&points, &targets, &segments);
+        messages.observe(&points, &targets, &segments, &mut program);
+        program.lay_trail(&points, &segments);
         unseen = program.unseen(requirements);
+        unseen.extend(messages.unseen());
     }
     if draft.file.language == Language::Java && !java::has_room(body, &program) {
         text::write(

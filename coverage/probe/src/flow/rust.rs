@@ -45,6 +45,22 @@ impl Dialect for Rust<'_> {
         format!("{RUNTIME}::{function}({arguments})")
     }
 
+    fn wide(&self, number: &str) -> String {
+        format!("({number} as u64)")
+    }
+
+    fn narrow(&self, number: &str) -> String {
+        format!("{number} as u32")
+    }
+
+    fn only_if(&self, test: &str, value: &str) -> String {
+        format!("(if {test}{{{value}}}else{{0}})")
+    }
+
+    fn given(&self, value: &str) -> (String, String) {
+        ("__tc_given".to_owned(), format!("let __tc_given={value};"))
+    }
+
     fn scope(&self, slots: u32, exit: &[Code], _: Option<Slot>) -> Around {
         let value = match exit {
             [] => format!("([0u32;{slots}],)"),

@@ -8,7 +8,7 @@ use threadchart_criteria::Arrival;
 use threadchart_ir::{Body, IndexVec};
 
 pub struct Segments {
-    /// What follows each point for certain, with no branch, call or other point on the way.
+    /// What follows each point for certain, with no branch or other point on the way.
     pub ahead: IndexVec<PointId, Option<Stretch>>,
     /// For each point, what has happened since each that can come before it. `None` is the entry.
     pub behind: IndexVec<PointId, BTreeMap<Option<PointId>, Stretch>>,
@@ -114,16 +114,19 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn straight_on(&self, mut lane: LaneId, mut first: usize) -> Stretch {
-        let (mut stretch, mut may_fault) = (Stretch::default(), false);
+        let (mut stretch, mut worst) = (Stretch::default(), None);
         let mut seen = FxHashSet::default();
         while seen.insert(lane) {
             for &item in &self.lanes.all[lane].items[first..] {
+                let is_doubtful = |goal: GoalId| match self.targets.goals[goal].goal.arrival {
+                    Arrival::Exact => worst.is_some(),
+                    Arrival::Begun => worst > Some(Risk::Fault),
+                    Arrival::Expected => false,
+                };
                 match item {
-                    Item::Risk(Risk::Fault) => may_fault = true,
-                    Item::Point(_) | Item::Risk(_) => return stretch,
-                    Item::Goal(goal)
-                        if may_fault && self.targets.goals[goal].goal.arrival == Arrival::Exact => {
-                    }
+                    Item::Point(_) => return stretch,
+                    Item::Risk(risk) => worst = worst.max(Some(risk)),
+                    Item::Goal(goal) if is_doubtful(goal) => {}
                     _ => stretch.pass(item, self.targets),
                 }
             }

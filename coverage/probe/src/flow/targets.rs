@@ -33,6 +33,7 @@ pub struct Variable {
     pub definitions: FxHashMap<InstructionId, u32>,
     /// One above them all, for a value whose definition is not known.
     pub unknown: u32,
+    pub is_handle: bool,
 }
 
 impl Targets {
@@ -52,34 +53,56 @@ impl Targets {
                         targets.carry(body, (*variable, *definition), reading, credit.clone());
                     }
                 }
-                Some(Aim::Independence { .. }) | None => {}
+                Some(Aim::Independence { .. } | Aim::Message(_)) | None => {}
             }
         }
         targets
     }
 
     pub fn add(&mut self, goal: &Goal, credit: Credit) {
-        self.target(goal).credits.push(credit);
+        let goal = self.goal(goal);
+        self.goals[goal].credits.push(credit);
     }
 
     fn carry(
         &mut self,
         body: &Body,
-        (local, definition): (LocalId, Option<InstructionId>),
+        definition: (LocalId, Option<InstructionId>),
         reading: &Reading,
         credit: Credit,
     ) {
-        let followed = (!reading.is_certain).then(|| self.variable(body, local));
-        let Some(variable) = followed.flatten() else {
+        let Some((read, number)) = self.read_of(body, definition, reading) else {
             return self.add(&reading.goal, credit);
         };
+        let goal = self.goal(&reading.goal);
+        self.goals[goal].carried.push((read, number, credit));
+    }
+
+    /// The read, and the number that it must see. `None` if it can see no other.
+    pub fn read_of(
+        &mut self,
+        body: &Body,
+        (local, definition): (LocalId, Option<InstructionId>),
+        reading: &Reading,
+    ) -> Option<(ReadId, u32)> {
+        let variable = (!reading.is_certain).then(|| self.variable(body, local))??;
         let numbers = &self.variables[variable].definitions;
         let number = definition.map_or(ON_ENTRY, |it| numbers[&it]);
-        let key = (reading.spot, variable);
-        let read = *(self.known_reads.entry(key)).or_insert_with(|| self.reads.push(key));
-        self.target(&reading.goal)
-            .carried
-            .push((read, number, credit));
+        Some((self.read(reading.spot, variable), number))
+    }
+
+    pub fn read(&mut self, spot: Spot, variable: VariableId) -> ReadId {
+        let key = (spot, variable);
+        *(self.known_reads.entry(key)).or_insert_with(|| self.reads.push(key))
+    }
+
+    /// A variable of our own, for the handle of a message.
+    pub fn handle(&mut self, definitions: FxHashMap<InstructionId, u32>) -> VariableId {
+        self.variables.push(Variable {
+            definitions,
+            unknown: ON_ENTRY,
+            is_handle: true,
+        })
     }
 
     /// `None` if it has one definition, which is then the one that every read sees.
@@ -99,19 +122,19 @@ impl Targets {
                 self.variables.push(Variable {
                     definitions,
                     unknown: numbers.len() as u32 + 1,
+                    is_handle: false,
                 })
             })
         })
     }
 
-    fn target(&mut self, goal: &Goal) -> &mut Target {
-        let id = *self.known_goals.entry(goal.clone()).or_insert_with(|| {
+    pub fn goal(&mut self, goal: &Goal) -> GoalId {
+        *self.known_goals.entry(goal.clone()).or_insert_with(|| {
             self.goals.push(Target {
                 goal: goal.clone(),
                 credits: Vec::new(),
                 carried: Vec::new(),
             })
-        });
-        &mut self.goals[id]
+        })
     }
 }

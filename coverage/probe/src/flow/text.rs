@@ -1,6 +1,6 @@
 //! Puts a function's probes into its text.
 
-use super::actions::{Program, Slot, Step, mark};
+use super::actions::{Program, Slot, Step, Term, mark};
 use super::lanes::Points;
 use super::{entry_hook, java, rust};
 use crate::draft::{Draft, Meaning};
@@ -23,6 +23,13 @@ pub type Around = (String, String);
 pub trait Dialect {
     fn slot(&self, slot: Slot) -> String;
     fn call(&self, function: &str, arguments: &str) -> String;
+    /// A 64-bit number, from one of 32 bits or from a literal.
+    fn wide(&self, number: &str) -> String;
+    fn narrow(&self, number: &str) -> String;
+    /// `value` if the test holds, else 0.
+    fn only_if(&self, test: &str, value: &str) -> String;
+    /// The name of the tag that the caller offered, and its declaration with this value.
+    fn given(&self, value: &str) -> (String, String);
     /// Declares the slots, and has `exit` run when the scope is left without an exception.
     fn scope(&self, slots: u32, exit: &[Code], trail: Option<Slot>) -> Around;
     /// `entry` is what [`Draft::on_entry`] was given.
@@ -46,7 +53,7 @@ pub fn write(
     };
     let entry = entry_hook(draft, function).ok();
     let entry_code = draft.entry_code.remove(&function).unwrap_or_default();
-    let (slots, trail) = (program.slots, program.trail);
+    let (slots, trail, claims) = (program.slots, program.trail, program.claims);
     let mut exit = Vec::new();
     let mut outcomes = BTreeMap::<_, [Vec<Code>; 2]>::new();
     let mut hooks = Vec::new();
@@ -55,7 +62,8 @@ pub fn write(
             let guard = action.after.zip(trail);
             let guard =
                 guard.map(|(point, trail)| format!("{}=={}", dialect.slot(trail), mark(point)));
-            let is_assignment = matches!(action.step, Step::Set(..) | Step::Add(..));
+            let is_assignment =
+                matches!(action.step, Step::Set(..) | Step::Add(..) | Step::Take(..));
             let text = step_text(draft, &*dialect, action.step);
             Code {
                 guard,
@@ -98,6 +106,10 @@ pub fn write(
         wrap(span, Layer::Braces, outer);
         wrap(span, Layer::Value, inner);
     }
+    for (&scope, key) in anatomy.scopes.iter().zip(claims) {
+        let (_, declaration) = dialect.given(&dialect.call("claim", &key.to_string()));
+        wrap(scope, Layer::Variables, (declaration, String::new()));
+    }
     for &scope in anatomy.scopes.iter().filter(|_| slots > 0) {
         wrap(scope, Layer::Variables, dialect.scope(slots, &exit, trail));
     }
@@ -133,5 +145,36 @@ fn step_text(draft: &mut Draft, dialect: &dyn Dialect, step: Step) -> String {
         }
         Step::Set(slot, value) => format!("{}={value}", dialect.slot(slot)),
         Step::Add(slot, value) => format!("{}+={value}", dialect.slot(slot)),
+        Step::Offer(key, terms) => {
+            let terms = terms.into_iter().map(|it| term_text(dialect, it));
+            let tag = terms.fold(dialect.wide("0"), |all, it| format!("{all}|{it}"));
+            dialect.call("offer", &format!("{key},{tag}"))
+        }
+        Step::Take(slot, key) => {
+            let claim = |key: u32| dialect.narrow(&dialect.call("claim", &key.to_string()));
+            let handle = key.map_or_else(|| dialect.call("received", ""), claim);
+            format!("{}={handle}", dialect.slot(slot))
+        }
+        Step::Use(slot, credits) => {
+            let number = draft.number(Meaning::Flow(credits));
+            dialect.call("used", &format!("{},{number}", dialect.slot(slot)))
+        }
+        Step::Return(key, slot) => dialect.call(
+            "offer",
+            &format!("{key},{}", dialect.wide(&dialect.slot(slot))),
+        ),
+    }
+}
+
+fn term_text(dialect: &dyn Dialect, term: Term) -> String {
+    let mut text = dialect.wide(&term.bits.to_string());
+    if term.is_given {
+        text = format!("({text}&{})", dialect.given("").0);
+    }
+    match term.only_if {
+        Some((slot, number)) => {
+            dialect.only_if(&format!("{}=={number}", dialect.slot(slot)), &text)
+        }
+        None => text,
     }
 }

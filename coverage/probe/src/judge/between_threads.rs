@@ -1,7 +1,7 @@
 //! Judges the requirements on locks, channels, signals, threads and shared data.
 
 use super::sightings::Sightings;
-use crate::Plan;
+use crate::{Plan, tags};
 use std::collections::BTreeMap;
 use threadchart_criteria::{Criterion, Kind, Requirement, Status};
 use threadchart_evidence::{Handover, Measurement, Prediction, Tests};
@@ -43,6 +43,16 @@ pub fn judge(plan: &Plan, sightings: &Sightings, measurement: &mut Measurement) 
             let is_unclear = own.is_some() || seen.is_some_and(|it| it.contains_key(&None));
             let doubt = doubt.clone().or(is_unclear.then(|| SAME_SITE.to_owned()));
             note(requirement, own.filter(|_| is_alone).cloned(), doubt);
+        }
+    }
+    for requirement in plan.requirements {
+        if let Some((route, ends)) = tags::route(requirement).zip(requirement.via) {
+            let usage = route.consumption.as_ref().map(|_| requirement.id);
+            let seen = sightings.messages.get(&(ends, usage)).into_iter().flatten();
+            let shown = seen.filter(|&(&tag, _)| plan.tags.shows(route, tag));
+            let tests = shown.map(|it| it.1.clone()).reduce(|a, b| &a | &b);
+            let doubt = ends.iter().find_map(|&end| obstacle(plan, sightings, end));
+            note(requirement, tests, doubt);
         }
     }
     let mut watched = Vec::new();

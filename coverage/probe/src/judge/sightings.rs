@@ -6,9 +6,10 @@ use crate::log::{Fact, Site};
 use crate::{Log, Plan, rust};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
-use threadchart_criteria::Kind;
+use threadchart_criteria::{Kind, RequirementId};
 use threadchart_evidence::{Measurement, TestId, Tests};
 use threadchart_ir::{FunctionRef, Location};
+use threadchart_pcfg::EdgeKind;
 
 pub struct Sightings<'a> {
     plan: &'a Plan<'a>,
@@ -16,6 +17,8 @@ pub struct Sightings<'a> {
     pub measurement: Measurement,
     /// For each edge, the creation sites of its objects where they are known.
     pub edges: BTreeMap<(Kind, [Location; 2]), BTreeMap<Option<Location>, Tests>>,
+    /// The tags of the messages that crossed each channel edge, and of those that got to each use.
+    pub messages: FxHashMap<([Location; 2], Option<RequirementId>), BTreeMap<u64, Tests>>,
     pub reached: FxHashMap<Location, Tests>,
     pub locks: FxHashMap<(Location, Kind), Tests>,
     pub blind: FxHashMap<Location, String>,
@@ -36,6 +39,7 @@ impl<'a> Sightings<'a> {
             plan,
             measurement: Measurement::default(),
             edges: BTreeMap::new(),
+            messages: FxHashMap::default(),
             reached: FxHashMap::default(),
             locks: FxHashMap::default(),
             blind: FxHashMap::default(),
@@ -79,13 +83,21 @@ impl<'a> Sightings<'a> {
                 self.reached.entry(site).or_default().extend(test);
             }
             Fact::Edge {
-                kind, ends, object, ..
+                kind,
+                ends,
+                object,
+                tag,
             } => {
                 let located = [locate(ends[0], Side::Exit), locate(ends[1], Side::Entry)];
                 for end in located.into_iter().flatten() {
                     self.reached.entry(end).or_default().extend(test);
                 }
-                let objects = self.edges.entry((kind, [located[0]?, located[1]?]));
+                let ends = [located[0]?, located[1]?];
+                if kind == Kind::Sync(EdgeKind::Channel) {
+                    let tags = self.messages.entry((ends, None)).or_default();
+                    tags.entry(tag).or_default().extend(test);
+                }
+                let objects = self.edges.entry((kind, ends));
                 let tests = objects.or_default().entry(locate(object, Side::Entry));
                 tests.or_default().extend(test);
             }
@@ -94,7 +106,18 @@ impl<'a> Sightings<'a> {
                 self.reached.entry(site).or_default().extend(test);
                 self.locks.entry((site, kind)).or_default().extend(test);
             }
-            Fact::Use { .. } => {}
+            Fact::Use { ends, tag, number } => {
+                let ends = [locate(ends[0], Side::Exit)?, locate(ends[1], Side::Entry)?];
+                let (_, Meaning::Flow(credits)) = plan.meaning(number)? else {
+                    return None;
+                };
+                for credit in credits {
+                    if let &Credit::Requirement(id) = credit {
+                        let tags = self.messages.entry((ends, Some(id))).or_default();
+                        tags.entry(tag).or_default().extend(test);
+                    }
+                }
+            }
             Fact::Blind(site, reason) => {
                 let site = locate(site, Side::Entry)?;
                 self.blind.entry(site).or_insert_with(|| reason.to_owned());
