@@ -20,9 +20,6 @@ use threadchart_runner::{
 
 #[derive(Args)]
 pub struct Cover {
-    /// What runs the tests: cargo test, mvn test, a script
-    #[arg(last = true, value_name = "COMMAND", required_unless_present = "logs")]
-    command: Vec<OsString>,
     /// Stop COMMAND after this long, building included, and count the run as complete: 90s, 10m
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     stop_after: Option<Duration>,
@@ -42,6 +39,9 @@ pub struct Cover {
     presentation: Presentation,
     #[command(flatten)]
     probing: Probing,
+    /// What runs the tests: cargo test, mvn test, a script
+    #[arg(last = true, value_name = "COMMAND", required_unless_present = "logs")]
+    command: Vec<OsString>,
 }
 
 pub fn run(options: &Cover) -> Result<Answer> {
