@@ -1,5 +1,6 @@
 //! From paths on disk to a linked graph: finds, decodes and lowers the files of one run.
 
+mod built;
 mod cargo;
 mod check;
 mod config;
@@ -13,6 +14,7 @@ mod problem;
 mod read;
 mod scope;
 
+pub use built::NotBuilt;
 pub use check::Project;
 pub use discover::is_build_output;
 pub use error::Error;

@@ -99,6 +99,7 @@ impl<'a> Plan<'a> {
             configuration: Configuration {
                 features: self.config.features.clone(),
                 cfgs: self.config.cfgs.clone(),
+                is_complete: false,
             },
         })
     }

@@ -9,6 +9,8 @@ pub struct Configuration {
     pub features: Option<Vec<String>>,
     /// Options that are on (`unix`, `target_os=linux`) or off (`!loom`).
     pub cfgs: Vec<String>,
+    /// A compiler has listed `cfgs`, so all others are off.
+    pub is_complete: bool,
 }
 
 /// `unix`, or `feature = "net"`.
@@ -53,10 +55,7 @@ impl Configuration {
         if let Some((_, on)) = given.clone().find(|&(given, _)| given == setting) {
             return Some(on);
         }
-        if given
-            .clone()
-            .any(|(given, on)| on && given.excludes(setting))
-        {
+        if self.is_complete || (given.clone()).any(|(given, on)| on && given.excludes(setting)) {
             return Some(false);
         }
         let feature = setting.value.filter(|_| setting.key == "feature")?;

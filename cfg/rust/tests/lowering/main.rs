@@ -17,6 +17,7 @@ fn lower_with(text: &str, edition: Edition, macros: &Macros) -> FileIr {
     let configuration = &Configuration {
         features: Some(vec!["on".to_owned()]),
         cfgs: vec!["!loom".to_owned()],
+        is_complete: false,
     };
     let options = Options {
         edition,
