@@ -1,0 +1,9 @@
+//! `cover` and `instrument`, with the real compilers and build tools.
+
+#![cfg(unix)]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod copy;
+mod setup;

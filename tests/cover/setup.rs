@@ -1,0 +1,72 @@
+//! Runs `cover` with a cache that lasts as long as the test.
+
+#![allow(dead_code, reason = "filtered builds use a part")]
+
+use crate::common::{Outcome, Tree};
+use serde_json::Value;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use tempfile::TempDir;
+
+thread_local! {
+    static CACHE: TempDir = new_cache();
+}
+
+/// `threadchart ARGUMENTS`, kept from the user's cache and from the settings of our own build.
+pub fn threadchart(tree: &Tree, arguments: &[&str]) -> Command {
+    let mut command = tree.command(arguments);
+    CACHE.with(|cache| command.env("XDG_CACHE_HOME", cache.path()));
+    for name in ["CARGO_TARGET_DIR", "RUSTFLAGS", "RUST_BACKTRACE"] {
+        command.env_remove(name);
+    }
+    command
+        .env("CARGO_NET_OFFLINE", "true")
+        .stdin(Stdio::null());
+    command
+}
+
+/// `threadchart cover OPTIONS --format json -- sh -c SCRIPT`, not yet started.
+pub fn cover_command(tree: &Tree, options: &[&str], script: &str) -> Command {
+    let rest = ["--format", "json", "--", "sh", "-c", script];
+    threadchart(tree, &[&["cover"], options, &rest].concat())
+}
+
+pub fn cover(tree: &Tree, options: &[&str], script: &str) -> Outcome {
+    Outcome::of(&mut cover_command(tree, options, script))
+}
+
+/// Those of the requirements of `criterion` that begin on the one line of `file` that holds `text`.
+#[track_caller]
+pub fn statuses<'a>(
+    tree: &Tree,
+    document: &'a Value,
+    criterion: &str,
+    file: &str,
+    text: &str,
+) -> Vec<&'a str> {
+    let source = tree.read(file);
+    let lines = source.lines().zip(1u64..).filter(|it| it.0.contains(text));
+    let [(_, line)] = lines.collect::<Vec<_>>()[..] else {
+        panic!("`{text}` is not on one line of {file}");
+    };
+    let is_in_file =
+        |it: &Value| file.ends_with(it.as_str().unwrap()) || it.as_str().unwrap().ends_with(file);
+    (document["requirements"].as_array().unwrap().iter())
+        .filter(|it| {
+            it["criterion"] == criterion
+                && it["from"]["line"] == line
+                && is_in_file(&it["from"]["file"])
+        })
+        .map(|it| it["status"].as_str().unwrap())
+        .collect()
+}
+
+/// All tests share one compiled Java runtime.
+fn new_cache() -> TempDir {
+    let cache = TempDir::with_prefix("threadchart-cache-").unwrap();
+    let runtime = Path::new(env!("CARGO_TARGET_TMPDIR")).join("runtime");
+    std::fs::create_dir_all(&runtime).unwrap();
+    std::fs::create_dir(cache.path().join("threadchart")).unwrap();
+    std::os::unix::fs::symlink(runtime, cache.path().join("threadchart/runtime")).unwrap();
+    cache
+}
