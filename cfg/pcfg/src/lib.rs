@@ -5,6 +5,7 @@
 //! it when asked for.
 
 mod callers;
+mod directive;
 mod edges;
 mod finding;
 mod flow;
@@ -29,6 +30,7 @@ mod thread;
 mod thread_groups;
 
 pub use callers::{CallerIndex, EventRef};
+pub use directive::{Directive, JUSTIFY, directives};
 pub use edges::{EdgeKind, Point, Site, SyncEdge};
 pub use finding::*;
 pub use flow::*;

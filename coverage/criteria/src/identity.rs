@@ -19,6 +19,10 @@ pub struct Anchor(u64);
 
 impl Anchor {
     pub fn with(self, text: &str) -> Self {
+        // A string literal that spans lines has the line ends of its checkout.
+        if text.contains('\r') {
+            return self.with(&text.replace('\r', ""));
+        }
         Self(xxh3_64_with_seed(text.as_bytes(), self.0))
     }
 

@@ -2,6 +2,7 @@
 
 mod csv;
 mod json;
+mod names;
 mod text;
 
 pub use self::csv::{write_csv, write_wider_csv};

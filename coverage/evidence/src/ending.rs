@@ -1,6 +1,10 @@
 //! How a measured command ended.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Ending {
     /// With this status.
     Exit(i32),
@@ -8,10 +12,20 @@ pub enum Ending {
     Signal(i32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Completeness {
     /// The command passed, or the tester ended it on purpose.
     Complete,
     /// It failed, crashed or was killed. What it covered until then counts.
     Partial,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exit(status) => write!(out, "exit {status}"),
+            Self::Signal(number) => write!(out, "signal {number}"),
+        }
+    }
 }

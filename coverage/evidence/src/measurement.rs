@@ -1,5 +1,6 @@
 //! What the probes of one run showed.
 
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use threadchart_criteria::{Evaluation, RequirementId};
 use threadchart_ir::{IndexVec, Location, ids};
@@ -37,7 +38,8 @@ pub struct Handover {
 }
 
 /// What the graph had said of an edge that happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Prediction {
     Predicted,
     CalledInfeasible,

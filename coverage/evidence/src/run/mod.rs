@@ -1,0 +1,34 @@
+//! A recorded run. The fields of these types are the file format: add to them, and rename none.
+
+mod file;
+mod results;
+mod scope;
+mod snapshot;
+mod test_set;
+mod time;
+
+pub use results::Results;
+pub use scope::Scope;
+pub use snapshot::{Change, Snapshot, path_from};
+pub(crate) use test_set::TestSet;
+pub use time::Time;
+
+use crate::{Completeness, Ending};
+use serde::{Deserialize, Serialize};
+use threadchart_criteria::Criterion;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    /// The release of threadchart that measured it.
+    pub tool: String,
+    pub name: Option<String>,
+    pub command: Vec<String>,
+    /// When it ended.
+    pub time: Time,
+    pub ending: Ending,
+    pub completeness: Completeness,
+    pub criteria: Vec<Criterion>,
+    pub scope: Scope,
+    pub files: Snapshot,
+    pub results: Results,
+}
