@@ -38,6 +38,10 @@ pub enum Command {
     /// Only write the instrumented copy
     #[cfg(unix)]
     Instrument(crate::instrument::Instrument),
+    /// Merge recorded runs into one report of coverage
+    Report(crate::report::Report),
+    /// Record why a requirement may stay uncovered
+    Justify(crate::report::justify::Justify),
     /// Show a rule's page, or list the rules
     Explain { rule: Option<String> },
     /// Write a shell's completion script

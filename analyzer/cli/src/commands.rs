@@ -44,6 +44,8 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Cover(options) => return crate::cover::run(&options),
         #[cfg(unix)]
         Command::Instrument(options) => return crate::instrument::run(&options),
+        Command::Report(options) => return crate::report::run(&options),
+        Command::Justify(options) => return crate::report::justify::run(&options),
         Command::Explain { rule } => return explain::run(rule.as_deref()),
         Command::Export(options) => return crate::export::run(&options),
         Command::Completions { shell } => {

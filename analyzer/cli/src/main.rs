@@ -16,7 +16,6 @@ mod input;
 #[cfg(unix)]
 mod instrument;
 mod output;
-#[allow(dead_code)]
 mod report;
 mod summary;
 

@@ -1,18 +1,21 @@
 //! Gives the rules what they need from outside the graph: the policy, the baseline and comments.
 
 use crate::config::Config;
+use crate::cover::Reading;
 use crate::discover::GRADLE_BUILD_FILES;
 use crate::read::read_text;
 use crate::scope::{Scope, folder_of};
-use crate::{Analysis, Error};
+use crate::{Analysis, CoverConfig, Error};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 use threadchart_ir::{Language, SourceFile, Span};
 use threadchart_rules::triage::{Baseline, Policy, Triage, Verdict};
 
-/// The settings of `check`, and the folder that its findings are named from.
+/// The settings of `check` and `cover`, and the folder that findings are named from.
 pub struct Project {
-    scope: Scope,
+    pub cover: CoverConfig,
+    pub(crate) reading: Reading,
+    pub(crate) scope: Scope,
     root: PathBuf,
     policy: Policy,
     baseline: Option<PathBuf>,
@@ -23,6 +26,12 @@ impl Project {
         Self {
             root: root(&scope, &config),
             scope,
+            cover: config.cover,
+            reading: Reading {
+                config: config.named,
+                features: config.features,
+                cfgs: config.cfgs,
+            },
             policy: config.policy,
             baseline: config.baseline,
         }
@@ -78,7 +87,7 @@ impl Analysis {
     }
 }
 
-fn comments(file: &SourceFile) -> Vec<Span> {
+pub(crate) fn comments(file: &SourceFile) -> Vec<Span> {
     match file.language {
         Language::Java => threadchart_java::comments(&file.text),
         Language::Rust => threadchart_rust::comments(&file.text),

@@ -3,7 +3,7 @@
 use crate::problem::position;
 use crate::read::read_text;
 use crate::scope::{Scope, folder_of, resolve};
-use crate::{Error, Input};
+use crate::{CoverConfig, Error, Input};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
@@ -22,6 +22,9 @@ pub struct Config {
     pub policy: Policy,
     /// Absolute.
     pub baseline: Option<PathBuf>,
+    pub cover: CoverConfig,
+    /// The file, if the command line named it.
+    pub named: Option<PathBuf>,
     /// The file's, if there is one.
     pub folder: Option<PathBuf>,
     library: LibraryConfig,
@@ -43,6 +46,7 @@ struct Settings {
     cfg: Vec<String>,
     library: LibraryConfig,
     check: CheckConfig,
+    cover: CoverConfig,
 }
 
 impl Config {
@@ -66,6 +70,8 @@ impl Config {
             Some(path) => Some(scope.absolute(path)),
             None => settings.check.baseline.map(|path| resolve(base, path)),
         };
+        let mut cover = settings.cover;
+        cover.justifications = cover.justifications.map(|path| resolve(base, path));
         let mut features = input.features.clone().or(settings.features);
         if input.no_default_features {
             features.get_or_insert_default();
@@ -78,6 +84,8 @@ impl Config {
             cfgs: [input.cfgs.clone(), settings.cfg].concat(),
             policy,
             baseline,
+            cover,
+            named: input.config.as_ref().and(path.clone()),
             folder: folder.map(Path::to_owned),
             library: settings.library,
             file,

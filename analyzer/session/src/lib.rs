@@ -4,6 +4,7 @@ mod built;
 mod cargo;
 mod check;
 mod config;
+mod cover;
 mod discover;
 mod error;
 mod java;
@@ -16,6 +17,7 @@ mod scope;
 
 pub use built::NotBuilt;
 pub use check::Project;
+pub use cover::CoverConfig;
 pub use discover::is_build_output;
 pub use error::Error;
 pub use model::ModelFile;

@@ -24,7 +24,10 @@ pub struct Directive<'w> {
 }
 
 /// Sorted by place. `comments` finds those of a file.
-pub fn directives(workspace: &Workspace, comments: fn(&SourceFile) -> Vec<Span>) -> Vec<Directive<'_>> {
+pub fn directives(
+    workspace: &Workspace,
+    comments: fn(&SourceFile) -> Vec<Span>,
+) -> Vec<Directive<'_>> {
     let marker = Finder::new(MARKER);
     let ids = (0..workspace.files.len()).into_par_iter().map(FileId::new);
     let marked = ids.filter(|&id| marker.find(workspace.files[id].text.as_bytes()).is_some());

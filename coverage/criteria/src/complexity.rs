@@ -1,11 +1,19 @@
 //! McCabe's cyclomatic complexity.
 
 use rayon::prelude::*;
-use threadchart_ir::{Flags, FunctionKind, FunctionRef};
+use threadchart_ir::{Flags, FunctionKind, FunctionRef, Location};
 use threadchart_pcfg::{FlowEdgeKind, FlowGraph, Pcfg, Role, Selection, Standing};
 
+#[derive(Clone, Copy, Debug)]
+pub struct Complexity {
+    pub function: FunctionRef,
+    /// Of its name.
+    pub location: Location,
+    pub number: usize,
+}
+
 /// Of each written function that has a body and is required, by file. A closure has its own.
-pub fn complexities(pcfg: &Pcfg, selection: &Selection) -> Vec<(FunctionRef, usize)> {
+pub fn complexities(pcfg: &Pcfg, selection: &Selection) -> Vec<Complexity> {
     let is_counted = |&at: &FunctionRef| {
         let function = pcfg.workspace.function(at);
         pcfg.standing(at) == Standing::Required
@@ -15,8 +23,18 @@ pub fn complexities(pcfg: &Pcfg, selection: &Selection) -> Vec<(FunctionRef, usi
             && !function.body.blocks.is_empty()
     };
     let files = pcfg.workspace.files.indices();
-    let functions: Vec<_> = files.flat_map(|file| pcfg.functions_in(file)).filter(is_counted).collect();
-    let measure = |at| (at, complexity(&pcfg.flow_graph(at)));
+    let functions: Vec<_> = files
+        .flat_map(|file| pcfg.functions_in(file))
+        .filter(is_counted)
+        .collect();
+    let measure = |function: FunctionRef| Complexity {
+        function,
+        location: Location {
+            file: function.file,
+            offset: pcfg.workspace.function(function).name_span.start,
+        },
+        number: complexity(&pcfg.flow_graph(function)),
+    };
     functions.into_par_iter().map(measure).collect()
 }
 

@@ -20,7 +20,7 @@ mod walk;
 mod wording;
 
 pub use aim::{Aim, Arrival, Goal, Reading};
-pub use complexity::complexities;
+pub use complexity::{Complexity, complexities};
 pub use counts::{Counts, CriterionCount, Tally};
 pub use criterion::{Criterion, UnknownCriterion};
 pub use dataflow::{Consumption, Landing, Origin, Passing, Route, Sending};

@@ -5,6 +5,7 @@ use crate::{Listing, Prediction, Run, TestId};
 use fixedbitset::FixedBitSet;
 use serde::Serialize;
 use std::collections::BTreeSet;
+use std::fmt;
 use std::sync::Arc;
 use threadchart_criteria::{Evaluation, Requirement, RequirementId, ShownStatus, Status};
 use threadchart_ir::{IndexVec, ids};
@@ -97,7 +98,12 @@ impl<'a> Coverage<'a> {
     }
 
     pub fn edge_totals(&self) -> EdgeTotals {
-        let count = |wanted| self.handovers.iter().filter(|it| it.prediction == wanted).count();
+        let count = |wanted| {
+            self.handovers
+                .iter()
+                .filter(|it| it.prediction == wanted)
+                .count()
+        };
         EdgeTotals {
             exercised: self.handovers.len(),
             predicted: count(Prediction::Predicted),
@@ -152,5 +158,17 @@ impl Credit {
     pub(crate) fn add(&mut self, other: &Self) {
         self.runs.extend(&other.runs);
         self.tests.union_with(&other.tests);
+    }
+}
+
+/// As `TF- gives false (missing)`.
+impl fmt::Display for Side {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = if self.credit.is_empty() {
+            "missing"
+        } else {
+            "seen"
+        };
+        write!(out, "{} gives {} ({state})", self.evaluation, self.verdict)
     }
 }

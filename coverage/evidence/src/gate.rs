@@ -66,7 +66,9 @@ impl FromStr for Gate {
         let mut gate = Self::default();
         for item in list.split(',').map(str::trim) {
             let earlier = match item.split_once('=') {
-                Some((name, bound)) => gate.named.insert(name.trim().parse()?, bound.trim().parse()?),
+                Some((name, bound)) => gate
+                    .named
+                    .insert(name.trim().parse()?, bound.trim().parse()?),
                 None if item.parse::<Topic>().is_ok() => {
                     return Err(format!("`{item}` needs a percentage, as in `{item}=90`"));
                 }
@@ -83,11 +85,17 @@ impl FromStr for Gate {
 /// A number, the flag's text, or a table of numbers.
 impl<'de> Deserialize<'de> for Gate {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let text = |value: &Value| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        };
         let list = match Value::deserialize(deserializer)? {
             Value::Table(table) if table.is_empty() => return Ok(Self::default()),
             Value::Table(table) => {
-                let items = table.iter().map(|(name, it)| format!("{name}={}", text(it)));
+                let items = table
+                    .iter()
+                    .map(|(name, it)| format!("{name}={}", text(it)));
                 items.collect::<Vec<_>>().join(",")
             }
             other => text(&other),
@@ -110,14 +118,29 @@ mod tests {
     fn a_bare_number_stands_for_what_is_not_named() {
         let [low, middle, full] = [80.0, 90.0, 100.0].map(Some);
         assert_eq!(bounds("90"), [middle, middle, middle, middle, None]);
-        assert_eq!(bounds("90%, lock = 80"), [middle, middle, middle, low, None]);
-        assert_eq!(bounds("90,all-edges-s=80,channel=100"), [middle, low, full, None, None]);
+        assert_eq!(
+            bounds("90%, lock = 80"),
+            [middle, middle, middle, low, None]
+        );
+        assert_eq!(
+            bounds("90,all-edges-s=80,channel=100"),
+            [middle, low, full, None, None]
+        );
         assert_eq!(bounds("conflict=100"), [None, None, None, None, full]);
     }
 
     #[test]
     fn nonsense_is_refused() {
-        for list in ["", "101", "-1", "NaN", "90,5", "lines=90", "mcdc", "mcdc=1,mcdc=2"] {
+        for list in [
+            "",
+            "101",
+            "-1",
+            "NaN",
+            "90,5",
+            "lines=90",
+            "mcdc",
+            "mcdc=1,mcdc=2",
+        ] {
             assert!(list.parse::<Gate>().is_err(), "{list}");
         }
     }

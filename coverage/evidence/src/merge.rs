@@ -131,18 +131,27 @@ impl<'a> Merger<'a> {
             if let Some(&decision) = translation.decisions.get(decision) {
                 let all = self.evaluations.entry(decision).or_default();
                 for (evaluation, tests) in seen {
-                    all.entry(evaluation.clone()).or_default().add(&credit(tests));
+                    all.entry(evaluation.clone())
+                        .or_default()
+                        .add(&credit(tests));
                 }
             }
         }
 
         for handover in &results.handovers {
             let [from, to] = [&handover.from, &handover.to].map(|place| ShownLocation {
-                file: self.shown_paths.get(&place.file).copied().unwrap_or(&place.file),
+                file: self
+                    .shown_paths
+                    .get(&place.file)
+                    .copied()
+                    .unwrap_or(&place.file),
                 line: place.line,
                 column: place.column,
             });
-            let key = (&*handover.kind, [from, to].map(|it| (it.file, it.line, it.column)));
+            let key = (
+                &*handover.kind,
+                [from, to].map(|it| (it.file, it.line, it.column)),
+            );
             let exercised = self.handovers.entry(key).or_insert(Exercised {
                 kind: &handover.kind,
                 from,
@@ -156,7 +165,10 @@ impl<'a> Merger<'a> {
 
         let file_name = file.rsplit(['/', '\\']).next().unwrap_or(file);
         MergedRun {
-            label: run.name.as_deref().unwrap_or(file_name.trim_end_matches(".json")),
+            label: run
+                .name
+                .as_deref()
+                .unwrap_or(file_name.trim_end_matches(".json")),
             file,
             run,
             unknown_ids,

@@ -118,7 +118,10 @@ impl Coverage<'_> {
         });
         let tallies = topics.map(|topic| {
             let mut tally = Tally::default();
-            let items = self.items.iter().filter(|it| topic.includes(it.requirement));
+            let items = self
+                .items
+                .iter()
+                .filter(|it| topic.includes(it.requirement));
             items.for_each(|item| tally.add(item));
             (topic, tally)
         });
@@ -131,7 +134,10 @@ impl Coverage<'_> {
     pub fn files(&self) -> BTreeMap<FileId, Tally> {
         let mut files = BTreeMap::<_, Tally>::new();
         for item in &self.items {
-            files.entry(item.requirement.from.file).or_default().add(item);
+            files
+                .entry(item.requirement.from.file)
+                .or_default()
+                .add(item);
         }
         files
     }

@@ -44,9 +44,14 @@ impl Translation {
         }
         let mut translation = Self::default();
         for own in run.requirements {
-            let found = match alike.get(&Essence::new(run, own, per_object)).map(Vec::as_slice) {
+            let found = match alike
+                .get(&Essence::new(run, own, per_object))
+                .map(Vec::as_slice)
+            {
                 Some([only]) => Some(only),
-                Some(several) => several.iter().find(|&&it| report.requirements[it].id == own.id),
+                Some(several) => several
+                    .iter()
+                    .find(|&&it| report.requirements[it].id == own.id),
                 None => None,
             };
             if let Some(&index) = found {

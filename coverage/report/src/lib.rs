@@ -1,5 +1,6 @@
-//! The report: one HTML file that needs nothing else.
+//! The report: one HTML file that needs nothing else. [`coverage`] has the formats for other tools.
 
+pub mod coverage;
 mod findings;
 mod page;
 mod requirements;

@@ -1,41 +1,51 @@
 //! What follows a measurement: the recorded run, the report and the gate.
 
+mod gather;
+pub mod justify;
+mod store;
+mod text;
+mod view;
+
 use crate::arguments::Source;
 use crate::commands::Answer;
-use crate::output::to_stdout;
-use anyhow::Result;
-use clap::{Args, ValueEnum};
-use std::io::Write;
-use std::path::Path;
-use threadchart_criteria::{Request, Requirement, ShownStatus, Status, json_row};
-use threadchart_evidence::{Completeness, Ending, Measurement};
+use crate::output::{counted, printable, to_stderr};
+use anyhow::{Context, Result};
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
+use gather::{Gathered, Origin};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use threadchart_criteria::{LockPairs, Request, Requirement};
+use threadchart_evidence::{
+    Admitted, Completeness, Coverage, Ending, Listing, Measurement, Results, Run, Scope, Snapshot,
+    Translation,
+};
 use threadchart_session::Analysis;
+use view::View;
 
 /// The flags of `cover` for its run and its report.
 #[derive(Args)]
 #[command(next_help_heading = "Report")]
 pub struct Presentation {
     /// What to call this run in reports
-    #[arg(long)]
-    name: Option<String>,
-    /// How to print the coverage
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
-    /// Exit with 1 below this percentage: 90, or statement=100,all-edges-s=80,channel=100
-    #[arg(long, value_name = "LIST")]
-    fail_under: Option<String>,
-    /// Cut no list short
-    #[arg(short, long)]
-    pub verbose: bool,
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    pub name: Option<String>,
+    #[command(flatten)]
+    view: View,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Csv,
-    Lcov,
-    Cobertura,
+#[derive(Args)]
+pub struct Report {
+    /// Recorded runs, and folders of them [default: those of the project that fit its source]
+    #[arg(value_name = "RUN")]
+    runs: Vec<PathBuf>,
+    /// Report nothing, and delete the project's runs whose source has changed
+    #[arg(long, conflicts_with_all = ["runs", "View"])]
+    prune: bool,
+    #[command(flatten)]
+    origin: Origin,
+    #[command(flatten)]
+    view: View,
 }
 
 /// What was analysed for a run.
@@ -56,43 +66,89 @@ pub struct Execution {
     pub completeness: Completeness,
 }
 
+pub fn run(options: &Report) -> Result<Answer> {
+    if options.prune {
+        let outdated = options.origin.outdated_runs()?;
+        for path in &outdated {
+            std::fs::remove_file(path)
+                .with_context(|| format!("cannot delete {}", path.display()))?;
+        }
+        to_stderr("deleted", counted(outdated.len(), "run"));
+        return Ok(Answer::Complete);
+    }
+    let gathered = Gathered::new(&options.origin, &options.runs)?;
+    let analysis = gathered.analysis();
+    let answer = options
+        .view
+        .show(analysis, &gathered.scope, gathered.merge())?;
+    Ok(answer.unless_limited(analysis))
+}
+
 impl Presentation {
     /// Finds an unusable gate or justification before the tests take their time.
-    pub fn check(&self, _subject: Subject) -> Result<()> {
-        Ok(())
+    pub fn check(&self, subject: Subject) -> Result<()> {
+        self.view.check(subject.analysis, subject.listing())
     }
 }
 
 /// Records the run, prints its coverage and applies the gate. A partial run fails.
 pub fn conclude(
-    _presentation: &Presentation,
+    presentation: &Presentation,
     subject: Subject,
     measurement: Measurement,
     execution: Execution,
 ) -> Result<Answer> {
-    let status = |it: &Requirement| {
-        let shown = |name, reason| ShownStatus { name, reason };
-        let is_shown = it.condition().is_some_and(|(logic, index)| {
-            let seen = measurement.evaluations.get(&logic.id).into_iter();
-            let seen: Vec<_> = seen.flat_map(|it| it.keys().cloned()).collect();
-            (logic.independence(index, &seen)).is_some_and(|it| it.is_shown())
-        });
-        match measurement.unmeasured.get(&it.id) {
-            _ if is_shown || measurement.covered.contains_key(&it.id) => shown("covered", None),
-            _ if measurement.not_built.contains(&it.id) => Status::NotBuilt.into(),
-            Some(reason) if it.status == Status::Open => shown("unmeasured", Some(reason.as_str())),
-            _ => it.status.into(),
-        }
+    let (analysis, listing) = (subject.analysis, subject.listing());
+    let run = subject.run(presentation.name.clone(), &measurement, execution);
+    // The tests may have run for hours, so their report is printed even if it cannot be kept.
+    let stored = store::write(subject.project, &run).map(|path| analysis.project.show(&path));
+    if let Ok(file) = &stored {
+        to_stderr("recorded", printable(file));
+    }
+    let admitted = Admitted {
+        file: stored.as_deref().unwrap_or("not recorded"),
+        run: &run,
+        translation: &Translation::identity(listing),
     };
-    to_stdout(|out| {
-        out.write_all(br#"{"version":1"#)?;
-        let row = |it| json_row(&subject.analysis.pcfg, it, status(it));
-        threadchart_pcfg::write_json_list("requirements", subject.requirements, row, out)?;
-        out.write_all(b"}\n")
-    })?;
-    let answer = match execution.completeness {
-        Completeness::Complete => Answer::Complete,
+    let coverage = Coverage::merge(listing, &[admitted]);
+    let answer = presentation.view.show(analysis, &run.scope, coverage)?;
+    stored?;
+    let answer = match run.completeness {
+        Completeness::Complete => answer,
         Completeness::Partial => Answer::GateFailed,
     };
-    Ok(answer.unless_limited(subject.analysis))
+    Ok(answer.unless_limited(analysis))
+}
+
+impl<'a> Subject<'a> {
+    fn listing(self) -> Listing<'a> {
+        Listing {
+            project: self.project,
+            pcfg: &self.analysis.pcfg,
+            request: self.request,
+            requirements: self.requirements,
+        }
+    }
+
+    fn run(self, name: Option<String>, measurement: &Measurement, execution: Execution) -> Run {
+        Run {
+            tool: env!("CARGO_PKG_VERSION").to_owned(),
+            name,
+            command: execution.command,
+            time: SystemTime::now().into(),
+            ending: execution.ending,
+            completeness: execution.completeness,
+            criteria: self.request.criteria.clone(),
+            scope: Scope {
+                entry: self.source.entry.clone(),
+                threads: self.source.threads.clone(),
+                objects: self.source.objects.clone(),
+                per_object: self.request.per_object,
+                conflicts_only: self.request.lock_pairs == LockPairs::Conflicting,
+                ..self.analysis.project.run_scope(self.project)
+            },
+            files: Snapshot::of(&self.analysis.pcfg.workspace, self.project),
+            results: Results::new(self.listing(), measurement),
+        }
+    }
 }

@@ -126,4 +126,3 @@ fn is_meant_as_directive(text: &str) -> bool {
     words.next().is_some_and(|first| verbs.contains(&&*first))
         || words.next().is_some_and(|second| second == "(")
 }
-

@@ -3,7 +3,7 @@
 use super::{Choice, FileError, Grounds, Justification, Reach, Stamp, Target};
 use std::ops::RangeInclusive;
 use threadchart_criteria::{Criterion, Requirement};
-use threadchart_ir::{SourceFile, Workspace};
+use threadchart_ir::{Flags, SourceFile, Workspace};
 use threadchart_pcfg::{Directive, JUSTIFY};
 
 const SHAPE: &str = "write `threadchart: justify(WHAT; CLASS; AUTHOR; STAMP) reason`";
@@ -16,7 +16,10 @@ pub fn read_comments(
     let read = |directive: &Directive| {
         let source = &workspace.files[directive.at.file];
         let text = directive.after(JUSTIFY).filter(|_| source.in_scope)?;
-        let (file, position) = (source.shown_path.clone(), source.position(directive.at.offset));
+        let (file, position) = (
+            source.shown_path.clone(),
+            source.position(directive.at.offset),
+        );
         Some(match parse(text) {
             Ok((targets, grounds, stamp)) => Ok(Justification {
                 file,
@@ -53,7 +56,7 @@ pub fn comment_for(workspace: &Workspace, requirement: &Requirement, grounds: &G
 fn reach(source: &SourceFile, lines: &RangeInclusive<u32>) -> RangeInclusive<u32> {
     let line = |offset| source.position(offset).line;
     let named = source.ir.functions.iter().filter(|it| !it.name.is_empty());
-    let written = named.filter(|it| !it.flags.contains(threadchart_ir::Flags::SYNTHETIC));
+    let written = named.filter(|it| !it.flags.contains(Flags::SYNTHETIC));
     let headed = written.filter(|it| lines.contains(&line(it.name_span.start)));
     let ends = headed.map(|it| line(it.span.end));
     *lines.start()..=ends.fold(*lines.end(), u32::max)
@@ -69,18 +72,27 @@ fn parse(text: &str) -> Result<(Vec<Target>, Grounds, Option<Stamp>), String> {
     };
     let targets: Vec<_> = what.split(',').map(target).collect::<Result<_, _>>()?;
     // Else the stamp would depend on which of them a report has.
-    if let Some(lone) = targets.iter().map(|it| it.criterion).find(|it| !it.is_local())
+    if let Some(lone) = targets
+        .iter()
+        .map(|it| it.criterion)
+        .find(|it| !it.is_local())
         && targets.iter().any(|it| it.criterion != lone)
     {
-        return Err(format!("`{lone}` spans functions, so it needs a comment of its own"));
+        return Err(format!(
+            "`{lone}` spans functions, so it needs a comment of its own"
+        ));
     }
     // The lines of a block comment may each start with a star.
-    let lines = reason.lines().map(|line| line.trim_start().trim_start_matches('*'));
+    let lines = reason
+        .lines()
+        .map(|line| line.trim_start().trim_start_matches('*'));
     let reason = Vec::from_iter(lines).join(" ");
     let grounds = Grounds {
         class: class.parse()?,
         author: author.parse()?,
-        reason: reason.trim_start_matches([' ', '-', '–', '—', ':']).parse()?,
+        reason: reason
+            .trim_start_matches([' ', '-', '–', '—', ':'])
+            .parse()?,
     };
     Ok((targets, grounds, stamp))
 }
@@ -100,7 +112,9 @@ fn target(text: &str) -> Result<Target, String> {
     let criterion = name.trim().parse::<Criterion>();
     let choice = match choice.trim() {
         "" => Choice::All,
-        word => word.parse().map_or_else(|_| Choice::Kind(word.to_owned()), Choice::Id),
+        word => word
+            .parse()
+            .map_or_else(|_| Choice::Kind(word.to_owned()), Choice::Id),
     };
     Ok(Target {
         criterion: criterion.map_err(|error| error.to_string())?,
@@ -114,7 +128,8 @@ mod tests {
 
     #[test]
     fn a_block_comment_may_span_lines() {
-        let text = "(statement, decision:true; dead-code; Ada (ESA); 0000beef) - The mode\n * is 3.";
+        let text =
+            "(statement, decision:true; dead-code; Ada (ESA); 0000beef) - The mode\n * is 3.";
         let (targets, grounds, stamp) = parse(text).unwrap();
         assert_eq!(targets.len(), 2);
         assert_eq!(grounds.to_string(), "dead-code: The mode is 3. (Ada (ESA))");
@@ -125,13 +140,22 @@ mod tests {
     fn each_mistake_has_its_cause() {
         for (text, cause) in [
             ("(statement) why", "write `threadchart: justify("),
-            ("(statement; analysis; Ada why", "write `threadchart: justify("),
+            (
+                "(statement; analysis; Ada why",
+                "write `threadchart: justify(",
+            ),
             ("(line; analysis; Ada) why", "`line` is not a criterion"),
             ("(statement; lazy; Ada) why", "`lazy` is not a class"),
             ("(statement; analysis; ) why", "needs an author"),
             ("(statement; analysis; Ada) --", "and a reason"),
-            ("(statement; analysis; Ada; xyz) why", "`xyz` is not a stamp"),
-            ("(statement, all-edges-s; analysis; Ada) why", "a comment of its own"),
+            (
+                "(statement; analysis; Ada; xyz) why",
+                "`xyz` is not a stamp",
+            ),
+            (
+                "(statement, all-edges-s; analysis; Ada) why",
+                "a comment of its own",
+            ),
         ] {
             let error = parse(text).unwrap_err();
             assert!(error.contains(cause), "{text}: {error}");

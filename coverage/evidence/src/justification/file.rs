@@ -142,7 +142,11 @@ pub fn with_entries(
 impl fmt::Display for FileError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Position { line, column } = self.position;
-        write!(out, "{}:{line}:{column}: not a usable justification: {}", self.file, self.cause)
+        write!(
+            out,
+            "{}:{line}:{column}: not a usable justification: {}",
+            self.file, self.cause
+        )
     }
 }
 

@@ -152,6 +152,12 @@ impl Target {
 
 impl fmt::Display for Grounds {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {} ({})", self.class.name(), self.reason.0, self.author.0)
+        write!(
+            out,
+            "{}: {} ({})",
+            self.class.name(),
+            self.reason.0,
+            self.author.0
+        )
     }
 }

@@ -42,7 +42,12 @@ struct Index<'a> {
 
 impl Coverage<'_> {
     /// `scope` is the listing's. `exists` says whether a path from the project's folder does.
-    pub fn justify(&mut self, all: Vec<Justification>, scope: &Scope, exists: impl Fn(&str) -> bool) {
+    pub fn justify(
+        &mut self,
+        all: Vec<Justification>,
+        scope: &Scope,
+        exists: impl Fn(&str) -> bool,
+    ) {
         if all.is_empty() {
             return;
         }
@@ -67,7 +72,10 @@ impl Coverage<'_> {
 
     fn excuse(&mut self, justification: &Justification, named: &BTreeSet<usize>) -> Standing {
         let items = || named.iter().map(|&it| &self.items[it]);
-        let present = Stamp::of(&self.listing.pcfg.workspace, items().map(|it| it.requirement));
+        let present = Stamp::of(
+            &self.listing.pcfg.workspace,
+            items().map(|it| it.requirement),
+        );
         let standing = match justification.stamp {
             _ if items().all(|it| it.is_covered()) => return Standing::Covered,
             None => return Standing::Unstamped(present),
@@ -94,7 +102,9 @@ impl<'a> Index<'a> {
             listing,
             by_id: FxHashMap::default(),
             by_line: BTreeMap::new(),
-            files_in_scope: files.map(|it| path_from(listing.project, &it.path)).collect(),
+            files_in_scope: files
+                .map(|it| path_from(listing.project, &it.path))
+                .collect(),
         };
         for (number, requirement) in listing.requirements.iter().enumerate() {
             index.by_id.insert(requirement.id, number);
@@ -113,7 +123,9 @@ impl<'a> Index<'a> {
             match (&target.choice, &justification.reach) {
                 (Choice::Id(id), _) => named.extend(self.by_id.get(id).filter(is_meant)),
                 (_, Reach::Lines(file, lines)) => {
-                    let near = self.by_line.range((*file, *lines.start())..=(*file, *lines.end()));
+                    let near = self
+                        .by_line
+                        .range((*file, *lines.start())..=(*file, *lines.end()));
                     named.extend(near.flat_map(|(_, it)| it).filter(is_meant));
                 }
                 (_, Reach::Entry { .. }) => {}
@@ -123,7 +135,12 @@ impl<'a> Index<'a> {
     }
 
     /// Whether the listing would have what the justification names, if that still existed.
-    fn would_list(&self, justification: &Justification, scope: &Scope, exists: impl Fn(&str) -> bool) -> bool {
+    fn would_list(
+        &self,
+        justification: &Justification,
+        scope: &Scope,
+        exists: impl Fn(&str) -> bool,
+    ) -> bool {
         let criteria = || justification.targets.iter().map(|it| it.criterion);
         let is_listed = |it: Criterion| {
             self.listing.request.criteria.contains(&it) && (it.is_local() || !scope.conflicts_only)
@@ -156,14 +173,19 @@ impl Standing {
     pub fn flag(self) -> Option<String> {
         Some(match self {
             Self::InForce | Self::Idle => return None,
-            Self::Covered => "a run covered what this justification names; remove or narrow it".to_owned(),
+            Self::Covered => {
+                "a run covered what this justification names; remove or narrow it".to_owned()
+            }
             Self::Changed(stamp) => format!(
                 "the code has changed, so this justification excuses nothing; if it still holds, set its stamp to {stamp}"
             ),
             Self::Unstamped(stamp) => format!(
                 "this justification excuses nothing until it has the stamp of its code, which is {stamp}"
             ),
-            Self::Gone => "what this justification names is gone, or was never there; remove or correct it".to_owned(),
+            Self::Gone => {
+                "what this justification names is gone, or was never there; remove or correct it"
+                    .to_owned()
+            }
         })
     }
 }

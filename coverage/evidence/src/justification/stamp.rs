@@ -27,7 +27,9 @@ impl Stamp {
         });
         let code = |at: Location| (at.file, code_around(&workspace.files[at.file], at.offset));
         let spans: BTreeSet<_> = places.map(code).collect();
-        let texts = spans.iter().map(|&(file, span)| span.text(&workspace.files[file].text));
+        let texts = spans
+            .iter()
+            .map(|&(file, span)| span.text(&workspace.files[file].text));
         let hashes: BTreeSet<_> = texts.map(hash).collect();
         let mix = |all, one: &u64| xxh3_64_with_seed(&one.to_le_bytes(), all);
         Self(hashes.iter().fold(0, mix) as u32)
@@ -69,7 +71,9 @@ impl FromStr for Stamp {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let number = u32::from_str_radix(text, 16).ok().filter(|_| text.len() == 8);
+        let number = u32::from_str_radix(text, 16)
+            .ok()
+            .filter(|_| text.len() == 8);
         let refusal = || format!("`{text}` is not a stamp, which has 8 hexadecimal digits");
         number.map(Self).ok_or_else(refusal)
     }
@@ -90,7 +94,10 @@ mod tests {
     #[test]
     fn layout_and_comments_do_not_count_and_tokens_do() {
         let plain = hash("fn f() { g(a, -b, \"x\ny\") }");
-        assert_eq!(hash("fn f() {\r\n  // why\r\n  g(\r\n a, -b, \"x\r\ny\",\r\n )\r\n}"), plain);
+        assert_eq!(
+            hash("fn f() {\r\n  // why\r\n  g(\r\n a, -b, \"x\r\ny\",\r\n )\r\n}"),
+            plain
+        );
         assert_ne!(hash("fn f() { g(a -b, \"x\ny\") }"), plain);
         assert_ne!(hash("fn f() { g(a, -b, \"x y\") }"), plain);
     }

@@ -28,7 +28,10 @@ impl Run {
         let formatter = PrettyFormatter::with_indent(b"\t");
         self.serialize(&mut Serializer::with_formatter(&mut body, formatter))?;
         let checksum = checksum(&body);
-        write!(out, r#"{{"format": "{FORMAT}", "version": {VERSION}, "checksum": {checksum}, "run": "#)?;
+        write!(
+            out,
+            r#"{{"format": "{FORMAT}", "version": {VERSION}, "checksum": {checksum}, "run": "#
+        )?;
         out.write_all(&body)?;
         out.write_all(b"}\n")
     }
@@ -39,12 +42,15 @@ impl Run {
         if bytes.trim_ascii().is_empty() {
             return Err("it is empty".to_owned());
         }
-        let envelope: Envelope = serde_json::from_slice(bytes).map_err(|error| match error.is_eof() {
-            true => format!("it is cut short at line {}", error.line()),
-            false => format!("it is damaged, or no recorded run: {error}"),
-        })?;
+        let envelope: Envelope =
+            serde_json::from_slice(bytes).map_err(|error| match error.is_eof() {
+                true => format!("it is cut short at line {}", error.line()),
+                false => format!("it is damaged, or no recorded run: {error}"),
+            })?;
         if envelope.format.as_deref() != Some(FORMAT) {
-            return Err(format!("it is no recorded run: its `format` is not `{FORMAT}`"));
+            return Err(format!(
+                "it is no recorded run: its `format` is not `{FORMAT}`"
+            ));
         }
         if let Some(version) = envelope.version.filter(|&it| it > VERSION) {
             return Err(format!(
@@ -113,11 +119,17 @@ mod tests {
     #[test]
     fn a_hundred_thousand_requirements_and_thousands_of_tests_take_under_four_megabytes() {
         let groups = (0..10_000).map(|group| Covered {
-            tests: (0..3).flat_map(|it| (0..50).map(move |test| group % 997 + it * 900 + test)).collect(),
-            ids: (0..10).map(|it| RequirementId(group as u64 * 10 + it)).collect(),
+            tests: (0..3)
+                .flat_map(|it| (0..50).map(move |test| group % 997 + it * 900 + test))
+                .collect(),
+            ids: (0..10)
+                .map(|it| RequirementId(group as u64 * 10 + it))
+                .collect(),
         });
         let run = run(Results {
-            tests: (0..3_000).map(|it| format!("PoolTest.borrows{it}")).collect(),
+            tests: (0..3_000)
+                .map(|it| format!("PoolTest.borrows{it}"))
+                .collect(),
             covered: groups.collect(),
             ..Results::default()
         });

@@ -52,7 +52,9 @@ impl Results {
         tests.sort_unstable();
         tests.dedup();
         let names = measurement.tests.iter();
-        let ranks: Vec<_> = names.map(|it| tests.partition_point(|name| name < it)).collect();
+        let ranks: Vec<_> = names
+            .map(|it| tests.partition_point(|name| name < it))
+            .collect();
         let set = |tests: &Tests| {
             TestSet::from_iter(tests.iter().filter_map(|it| ranks.get(it.index()).copied()))
         };
@@ -66,7 +68,8 @@ impl Results {
             let id = requirement.id;
             let list = if let Some(tests) = measurement.covered.get(&id) {
                 covered.entry(set(tests)).or_default()
-            } else if requirement.status == Status::NotBuilt || measurement.not_built.contains(&id) {
+            } else if requirement.status == Status::NotBuilt || measurement.not_built.contains(&id)
+            {
                 &mut results.not_built
             } else if let Some(reason) = measurement.unmeasured.get(&id) {
                 results.unmeasured.entry(reason.clone()).or_default()
@@ -78,11 +81,15 @@ impl Results {
             };
             list.push(id);
         }
-        let groups = covered.into_iter().map(|(tests, ids)| Covered { tests, ids });
+        let groups = covered
+            .into_iter()
+            .map(|(tests, ids)| Covered { tests, ids });
         results.covered = groups.collect();
 
         for (&decision, seen) in &measurement.evaluations {
-            let seen = seen.iter().map(|(values, tests)| (values.clone(), set(tests)));
+            let seen = seen
+                .iter()
+                .map(|(values, tests)| (values.clone(), set(tests)));
             results.evaluations.insert(decision, seen.collect());
         }
         let handovers = measurement.handovers.iter().map(|it| RecordedHandover {

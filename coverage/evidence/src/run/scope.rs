@@ -23,17 +23,18 @@ impl Scope {
     /// The scope that requires whatever either does.
     pub fn widened(self, other: &Self) -> Self {
         // An empty selection selects everything.
-        let selection = |own: Vec<String>, others: &[String]| {
-            match own.is_empty() || others.is_empty() {
+        let selection =
+            |own: Vec<String>, others: &[String]| match own.is_empty() || others.is_empty() {
                 true => Vec::new(),
                 false => union(own, others),
-            }
-        };
+            };
         let common = self.cfg.into_iter().filter(|it| other.cfg.contains(it));
         Self {
             paths: union(self.paths, &other.paths),
             config: self.config.or_else(|| other.config.clone()),
-            features: self.features.filter(|it| Some(it) == other.features.as_ref()),
+            features: self
+                .features
+                .filter(|it| Some(it) == other.features.as_ref()),
             cfg: common.collect(),
             entry: self.entry.filter(|it| Some(it) == other.entry.as_ref()),
             threads: selection(self.threads, &other.threads),

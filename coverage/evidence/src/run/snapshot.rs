@@ -33,10 +33,13 @@ impl Snapshot {
     /// What keeps a run from counting for `workspace`, of which `now` is the snapshot. A new file of
     /// tests does not: it takes nothing away from what the others showed.
     pub fn changes(&self, now: &Self, workspace: &Workspace, project: &Path) -> Vec<Change> {
-        let old = self.0.iter().filter_map(|(path, hash)| match now.0.get(path) {
-            None => Some(Change::Removed(path.clone())),
-            Some(present) => (present != hash).then(|| Change::Edited(path.clone())),
-        });
+        let old = self
+            .0
+            .iter()
+            .filter_map(|(path, hash)| match now.0.get(path) {
+                None => Some(Change::Removed(path.clone())),
+                Some(present) => (present != hash).then(|| Change::Edited(path.clone())),
+            });
         let code = workspace.files.iter().filter(|file| !file.in_tests);
         let paths = code.map(|file| path_from(project, &file.path));
         let new = paths.filter(|path| !self.0.contains_key(path));

@@ -1,0 +1,137 @@
+//! Recorded runs on disk.
+
+use crate::output::printable;
+use anyhow::{Context, Result, anyhow, bail};
+use rayon::prelude::*;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use threadchart_evidence::Run;
+use walkdir::WalkDir;
+
+/// Below the project's folder.
+pub const FOLDER: &str = ".threadchart/runs";
+const EXTENSION: &str = "json";
+/// The most letters of a run's name that go into that of its file.
+const NAME_LETTERS: usize = 40;
+
+pub struct StoredRun {
+    pub path: PathBuf,
+    /// As output shows it.
+    pub file: String,
+    pub run: Run,
+}
+
+/// The file appears whole or not at all, and never in place of another.
+pub fn write(project: &Path, run: &Run) -> Result<PathBuf> {
+    let folder = project.join(FOLDER);
+    write_into(&folder, run)
+        .with_context(|| format!("cannot record the run in {}", folder.display()))
+}
+
+fn write_into(folder: &Path, run: &Run) -> io::Result<PathBuf> {
+    fs::create_dir_all(folder)?;
+    match File::create_new(folder.join(".gitignore")) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+        file => file?.write_all(b"*\n")?,
+    }
+    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+    let mut out = BufWriter::new(draft.as_file());
+    run.write(&mut out)?;
+    out.into_inner()?.sync_all()?;
+    // The draft's random letters also keep runs of other machines apart, when folders are poured together.
+    let unique = draft
+        .path()
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let name = format!(
+        "{}-{}.{EXTENSION}",
+        stem(run),
+        unique.trim_start_matches(".tmp")
+    );
+    let path = folder.join(name);
+    draft.persist_noclobber(&path)?;
+    Ok(path)
+}
+
+/// Its time and name, in letters that every file system takes.
+fn stem(run: &Run) -> String {
+    let time = run.time.to_string().replace([':', '-'], "");
+    let name = run.name.as_deref().unwrap_or_default();
+    let words = name
+        .split(|it: char| !it.is_ascii_alphanumeric())
+        .filter(|it| !it.is_empty());
+    let mut stem = Vec::from_iter(std::iter::once(&*time).chain(words)).join("-");
+    stem.truncate(time.len() + NAME_LETTERS);
+    stem
+}
+
+/// The runs in these files and folders, oldest first, and each once.
+pub fn read(paths: &[PathBuf]) -> Result<Vec<StoredRun>> {
+    let files = paths
+        .iter()
+        .map(|path| files_at(path))
+        .collect::<Result<Vec<_>>>()?;
+    let (mut runs, mut faults) = (Vec::new(), Vec::new());
+    let read: Vec<_> = files
+        .concat()
+        .into_par_iter()
+        .map(StoredRun::read)
+        .collect();
+    for result in read {
+        match result {
+            Ok(stored) if runs.iter().any(|it: &StoredRun| it.run == stored.run) => {}
+            Ok(stored) => runs.push(stored),
+            Err(fault) => faults.push(printable(&format!("{fault:#}"))),
+        }
+    }
+    if !faults.is_empty() {
+        bail!("{}", faults.join("\n  "));
+    }
+    runs.sort_by_key(|it| it.run.time);
+    Ok(runs)
+}
+
+/// A project stands for its stored runs.
+fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let stored = path.join(FOLDER);
+    let folder = if stored.is_dir() { &stored } else { path };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|it| it == EXTENSION) && !path.is_dir() {
+            files.push(path);
+        }
+    }
+    if files.is_empty() {
+        bail!(
+            "{} holds no recorded run; `threadchart cover` records one",
+            shown(folder)
+        );
+    }
+    Ok(files)
+}
+
+impl StoredRun {
+    fn read(path: PathBuf) -> Result<Self> {
+        let file = shown(&path);
+        // Asked before opening, because opening a named pipe would block.
+        if !path.metadata().context(file.clone())?.is_file() {
+            bail!("{file}: not a regular file");
+        }
+        let bytes = fs::read(&path).context(file.clone())?;
+        let run = Run::parse(&bytes).map_err(|cause| anyhow!("{file}: refused: {cause}"))?;
+        Ok(Self { path, file, run })
+    }
+}
+
+fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let path = path.strip_prefix(here).unwrap_or(path);
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}
