@@ -54,6 +54,15 @@ impl Project {
         }
     }
 
+    /// A folder by the links that the user's first path goes through, as the paths of source files are.
+    pub fn as_reached<'a>(&'a self, real: &'a Path) -> &'a Path {
+        let is_same = |it: &&Path| it.canonicalize().is_ok_and(|it| it == real);
+        self.scope.roots[0]
+            .ancestors()
+            .find(is_same)
+            .unwrap_or(real)
+    }
+
     /// As output shows it.
     pub fn show(&self, path: &Path) -> String {
         self.scope.show(&self.scope.absolute(path))

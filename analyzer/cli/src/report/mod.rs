@@ -101,7 +101,7 @@ pub fn conclude(
     let (analysis, listing) = (subject.analysis, subject.listing());
     let run = subject.run(presentation.name.clone(), &measurement, execution);
     // The tests may have run for hours, so their report is printed even if it cannot be kept.
-    let stored = store::write(subject.project, &run).map(|path| analysis.project.show(&path));
+    let stored = store::write(listing.project, &run).map(|path| analysis.project.show(&path));
     if let Ok(file) = &stored {
         to_stderr("recorded", printable(file));
     }
@@ -123,7 +123,7 @@ pub fn conclude(
 impl<'a> Subject<'a> {
     fn listing(self) -> Listing<'a> {
         Listing {
-            project: self.project,
+            project: self.analysis.project.as_reached(self.project),
             pcfg: &self.analysis.pcfg,
             request: self.request,
             requirements: self.requirements,
@@ -131,6 +131,7 @@ impl<'a> Subject<'a> {
     }
 
     fn run(self, name: Option<String>, measurement: &Measurement, execution: Execution) -> Run {
+        let listing = self.listing();
         Run {
             tool: env!("CARGO_PKG_VERSION").to_owned(),
             name,
@@ -145,10 +146,10 @@ impl<'a> Subject<'a> {
                 objects: self.source.objects.clone(),
                 per_object: self.request.per_object,
                 conflicts_only: self.request.lock_pairs == LockPairs::Conflicting,
-                ..self.analysis.project.run_scope(self.project)
+                ..self.analysis.project.run_scope(listing.project)
             },
-            files: Snapshot::of(&self.analysis.pcfg.workspace, self.project),
-            results: Results::new(self.listing(), measurement),
+            files: Snapshot::of(&listing.pcfg.workspace, listing.project),
+            results: Results::new(listing, measurement),
         }
     }
 }
