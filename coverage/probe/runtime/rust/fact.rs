@@ -11,7 +11,8 @@ pub const REACH: u64 = 3;
 pub const LOCK: u64 = 4;
 pub const USE: u64 = 5;
 pub const HANDLE: u64 = 6;
-const FIRST_EDGE: u64 = 7;
+const BLIND: u64 = 7;
+const FIRST_EDGE: u64 = 8;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -36,6 +37,13 @@ pub fn tagged_edge(kind: Kind, from: Site, to: Site, object: Origin, tag: u64) {
         let kind = kind.name();
         object.describe(log);
         log.write(format_args!("edge {test} {kind} {from} {to} {made} {tag}"));
+    });
+}
+
+/// Logs that a hand-over at this site may have gone unseen, so that it is not reported as missing.
+pub fn blind(site: Site, reason: &str) {
+    once(Key::of([BLIND, site.0.into()]), |log| {
+        log.write(format_args!("blind 0 {site} {reason}"));
     });
 }
 

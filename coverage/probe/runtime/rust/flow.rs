@@ -1,14 +1,14 @@
-//! What control-flow probes need besides `hit`.
+//! What control-flow probes need besides `hit`. It is part of `inert.rs` too, so it has no `std`.
 
-use std::ops::ControlFlow;
-use std::task::Poll;
+use core::ops::ControlFlow;
+use core::task::Poll;
 
 /// A function's slots, and what to do with them if it returns.
 pub struct Returning<const SLOTS: usize>(pub [u32; SLOTS], pub fn(&mut ([u32; SLOTS],)));
 
 impl<const SLOTS: usize> Drop for Returning<SLOTS> {
     fn drop(&mut self) {
-        if !std::thread::panicking() {
+        if !crate::panicking() {
             (self.1)(&mut (self.0,));
         }
     }

@@ -23,3 +23,27 @@ pub fn received() -> u32 {
 }
 
 pub fn used(_: u32, _: u32) {}
+
+pub fn hold<T>(_: u32, ordering: T) -> T {
+    ordering
+}
+
+pub use self::{hold as done, hold as done_if_ok};
+
+#[macro_export]
+macro_rules! begin {
+    ($($ignored:tt)*) => {
+        ()
+    };
+}
+
+#[macro_export]
+macro_rules! tap {
+    ($number:expr, $how:expr, $sort:ident, $value:expr, $($path:tt)*) => {
+        $value
+    };
+}
+
+fn panicking() -> bool {
+    false
+}

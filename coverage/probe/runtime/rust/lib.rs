@@ -8,6 +8,7 @@ mod fact;
 mod flow;
 mod hit;
 mod log;
+pub mod memory;
 mod sections;
 mod seen;
 mod sink;
@@ -17,11 +18,14 @@ mod test;
 mod wait_set;
 
 pub use envelope::{claim, offer, received, used, Envelope};
-pub use fact::{edge, Kind};
+pub use fact::{blind, edge, Kind};
 pub use flow::*;
 pub use hit::hit;
+pub use memory::{done, done_if_ok, hold};
 pub use sections::{Mode, Sections};
 pub use site::{Origin, Site};
 pub use task::{enter, Group, Stamp, Task};
 pub use test::test;
 pub use wait_set::WaitSet;
+
+use std::thread::panicking;

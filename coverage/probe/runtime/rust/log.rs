@@ -64,17 +64,24 @@ fn lock() -> bool {
     if DEPTH.replace(DEPTH.get() + 1) > 0 {
         return false;
     }
-    let mut attempts = 0u32;
-    while LOCKED.is_taken.swap(true, Ordering::Acquire) {
-        attempts = attempts.saturating_add(1);
-        match attempts {
+    while !take(&LOCKED.is_taken, u32::MAX) {}
+    true
+}
+
+/// Sets the flag once it is clear. False if it has stayed set through all attempts.
+pub fn take(is_taken: &AtomicBool, attempts: u32) -> bool {
+    for attempt in 0..attempts {
+        if !is_taken.swap(true, Ordering::Acquire) {
+            return true;
+        }
+        match attempt {
             0..=63 => std::hint::spin_loop(),
             64..=127 => std::thread::yield_now(),
             // Yielding does not let a holder of lower priority run.
             _ => std::thread::sleep(Duration::from_micros(50)),
         }
     }
-    true
+    false
 }
 
 fn unlock() {

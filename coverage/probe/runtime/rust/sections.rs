@@ -3,12 +3,14 @@
 use crate::fact::{self, pair};
 use crate::seen::Key;
 use crate::{test, Kind, Origin, Site, Stamp};
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 pub struct Sections {
     /// A stamp, whose lowest bit is cleared for a read section.
     last: AtomicU64,
+    /// Tells the data under this lock from that under an earlier one at its address.
+    id: AtomicU32,
     lock: Origin,
 }
 
@@ -22,6 +24,7 @@ impl Sections {
     pub const fn new(lock: Origin) -> Self {
         Self {
             last: AtomicU64::new(0),
+            id: AtomicU32::new(0),
             lock,
         }
     }
@@ -57,6 +60,7 @@ impl Sections {
     }
 
     fn follow(&self, site: Site, mode: Mode) {
+        crate::memory::note_lock(&self.id);
         let is_shared = mode == Mode::Shared;
         let bits = Stamp::new(site).to_bits() ^ u64::from(is_shared);
         let before = self.last.swap(bits, Relaxed);

@@ -31,6 +31,10 @@ impl Key {
         Self(mix(hash, 0).max(1))
     }
 
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
     #[inline]
     pub fn get(self) -> Option<usize> {
         let slot = self.slot(slots())?;

@@ -3,6 +3,7 @@
 //! Operations need no inserted text: the build gets a `std` whose locks, channels and threads ask
 //! the compiler where they were called, and [`locate`] finds those places in the source.
 
+mod memory;
 mod operations;
 mod places;
 mod sources;
@@ -12,6 +13,7 @@ pub(crate) use places::locate;
 pub use sources::RUNTIME_SOURCES;
 
 use crate::draft::{Draft, Reason};
+use threadchart_criteria::Criterion;
 
 /// The path by which probes name the runtime.
 pub const RUNTIME: &str = "__threadchart";
@@ -23,6 +25,9 @@ pub(crate) fn watch(draft: &mut Draft) {
         threads::mark_entries(draft);
         operations::note_ends(draft);
         places::set_apart(draft);
+    }
+    if draft.wants(Criterion::AllCommUses) {
+        memory::watch(draft);
     }
 }
 

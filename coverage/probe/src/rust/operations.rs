@@ -119,7 +119,7 @@ fn watched(pcfg: &Pcfg, event: &Event, callee: Option<&str>) -> Result<(), Reaso
 }
 
 /// Such as `std::sync::Mutex`. Empty if no table type was called.
-fn library_path(pcfg: &Pcfg, event: &Event) -> String {
+pub fn library_path(pcfg: &Pcfg, event: &Event) -> String {
     let types = &pcfg.library.types;
     let upwards = std::iter::successors(event.library, |&id| types[id].parent);
     let mut names: Vec<_> = upwards.map(|id| types[id].name.as_str()).collect();
