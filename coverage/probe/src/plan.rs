@@ -54,10 +54,11 @@ impl<'a> Plan<'a> {
             pcfg.sync_edges();
         }
         let tags = Tags::new(&pcfg.workspace, requirements);
+        let survey = java::Survey::new(pcfg, criteria, requirements);
         let drafts: Vec<_> = (by_file.raw.par_iter().enumerate())
             .map(|(index, own)| {
                 let mut draft = Draft::new(pcfg, FileId::new(index), criteria);
-                let unmeasured = fill(&mut draft, &tags, own);
+                let unmeasured = fill(&mut draft, &tags, &survey, own);
                 let text = &draft.file.text;
                 let unnumbered = draft.insertions.finish(0, text.len() as u32).text(text);
                 (xxh3_64(unnumbered.as_bytes()), draft, unmeasured)
@@ -107,15 +108,16 @@ impl<'a> Plan<'a> {
 fn fill(
     draft: &mut Draft,
     tags: &Tags,
+    survey: &java::Survey,
     requirements: &[&Requirement],
 ) -> Vec<(RequirementId, Reason)> {
     match draft.file.language {
-        Language::Java => java::watch(draft),
+        Language::Java => java::watch(draft, survey),
         Language::Rust => rust::watch(draft),
     }
     let unmeasured = flow::place(draft, tags, requirements);
     if draft.file.language == Language::Java && !draft.insertions.is_empty() {
-        java::finish(draft);
+        java::finish(draft, survey);
     }
     unmeasured
 }

@@ -1,3 +1,27 @@
 package threadchart.runtime;
 
-public final class Hub {}
+import java.util.function.BiFunction;
+import java.util.function.Function;
+
+/** What the stub of each instrumented file finds by reflection. Only JDK types cross over. */
+public final class Hub implements Function<String, BiFunction<Long, Object, Object>> {
+    /** Gives each {@link Hook} by its name. Null if there is nowhere to write a log. */
+    public static final Hub HOOKS = LogFile.INSTANCE == null ? null : new Hub();
+
+    /**
+     * Changes whenever an operation went unrecorded. What was known of the last section of a lock,
+     * or of the last write of a field, is then no longer trusted.
+     */
+    static volatile int lapses;
+
+    private Hub() {}
+
+    @Override
+    public BiFunction<Long, Object, Object> apply(String name) {
+        return Hook.valueOf(name);
+    }
+
+    static boolean isOfJdk(Object object) {
+        return object.getClass().getName().startsWith("java.");
+    }
+}

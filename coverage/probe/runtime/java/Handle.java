@@ -1,0 +1,103 @@
+package threadchart.runtime;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Future;
+
+/** What a join of one thread or future waits for: tasks, or a completion by hand. */
+final class Handle {
+    private static final WeakTable<Handle> ALL = new WeakTable<>();
+    /** An endless chain of stages forgets its oldest. */
+    private static final int MAX_SPAWNS = 64;
+    /** How long a woken waiter gives a completer to learn whether it was the first. */
+    private static final long SETTLING_NANOS = 50_000_000;
+
+    private final List<Spawn> spawns = new ArrayList<>(1);
+    private volatile int completers;
+    private volatile Mark completedBy;
+    volatile boolean wasContested;
+
+    static Handle of(Object handle) {
+        Handle known = ALL.get(handle);
+        return known != null ? known : ALL.keepFirst(handle, new Handle());
+    }
+
+    static List<Spawn> spawnsOf(Object handle) {
+        Handle known = ALL.get(handle);
+        return known == null ? Collections.<Spawn>emptyList() : known.spawns();
+    }
+
+    private synchronized List<Spawn> spawns() {
+        return new ArrayList<>(spawns);
+    }
+
+    synchronized void add(Spawn spawn) {
+        if (!spawns.contains(spawn)) {
+            spawns.add(spawn);
+        }
+        if (spawns.size() > MAX_SPAWNS) {
+            spawns.remove(mostDispensable());
+        }
+    }
+
+    /** The oldest that another from its site can stand for, or else the oldest. */
+    private int mostDispensable() {
+        for (int i = 0; i < spawns.size(); i++) {
+            for (int j = i + 1; j < spawns.size(); j++) {
+                if (spawns.get(i).site == spawns.get(j).site) {
+                    return i;
+                }
+            }
+        }
+        return 0;
+    }
+
+    synchronized void beginCompleting() {
+        wasContested |= completers > 0;
+        completers++;
+    }
+
+    /** With null if the future was complete already. */
+    synchronized void endCompleting(Mark winner) {
+        if (winner != null) {
+            completedBy = winner;
+        }
+        completers--;
+    }
+
+    /** A join or a get has returned, or has thrown what its task threw. */
+    static void joined(Carrier carrier, int site, Object subject) {
+        carrier.test().reach(site);
+        boolean isThread = subject instanceof Thread;
+        if (isThread ? ((Thread) subject).getState() != Thread.State.TERMINATED : !hasOutcome((Future<?>) subject)) {
+            return;
+        }
+        Handle handle = ALL.get(subject);
+        if (handle == null) {
+            carrier.blind(site, "unseen code started or completed what it waits for");
+            return;
+        }
+        Mark completer = handle.completer(carrier, site);
+        carrier.took(Kind.SIGNAL, completer, site, Creations.siteOf(subject));
+        for (Spawn spawn : handle.spawns()) {
+            if (isThread || spawn.hasEnded && completer == null) {
+                spawn.joined(carrier, site);
+            }
+        }
+    }
+
+    private static boolean hasOutcome(Future<?> future) {
+        return future.isDone() && !future.isCancelled();
+    }
+
+    private Mark completer(Carrier carrier, int site) {
+        for (long start = System.nanoTime(); completers > 0 && completedBy == null; Thread.yield()) {
+            if (System.nanoTime() - start > SETTLING_NANOS) {
+                carrier.blind(site, "the call that completed its future was still running later stages");
+                break;
+            }
+        }
+        return completedBy;
+    }
+}

@@ -1,0 +1,363 @@
+//! Probes on the reads and writes of fields and atomics.
+//!
+//! One probe opens an access and another closes it. In between the thread holds the datum's cell
+//! in the runtime, so none of the program's own code may run there: where a right side or an
+//! argument has some, a third probe after it takes the cell instead.
+
+use super::calls::{Call, Receiver};
+use super::survey::field_name;
+use super::watcher::{Step, Watcher};
+use crate::insertions::{Layer, Number};
+use threadchart_ir::{Flags, Name, Op, Place, Span};
+use threadchart_pcfg::ObjectKind;
+use threadchart_resolve::{FieldId, Flow, Member, Ty, Var};
+use xxhash_rust::xxh3::xxh3_64;
+
+// What the runtime's `Access` is told, beside its mode. The rest of the number tells fields apart.
+const LATE: u32 = 8;
+const STATIC: u32 = 16;
+const KEY_SHIFT: u32 = 5;
+
+/// In the order of the runtime's `Access.Mode`.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Read,
+    Write,
+    Observe,
+    Set,
+    Update,
+    Attempt,
+    Escape,
+}
+
+/// A read or a write of a field.
+struct Access<'s, 'a> {
+    step: &'s Step<'a>,
+    name: Name,
+    field: Option<FieldId>,
+    /// None for a static.
+    base: Option<Var>,
+}
+
+const ATOMICS: &str = "AtomicBoolean AtomicInteger AtomicLong AtomicReference LongAdder DoubleAdder \
+    LongAccumulator";
+const BOXES: [&str; 7] = [
+    "Byte",
+    "Short",
+    "Character",
+    "Integer",
+    "Long",
+    "Float",
+    "Double",
+];
+const IN_CONDITIONAL: &str = "a probe could change the type of its conditional expression";
+
+impl<'a> Watcher<'_, 'a> {
+    pub fn watch_memory(&mut self, steps: &[Step<'a>]) {
+        let accesses: Vec<_> = steps.iter().filter_map(|step| self.access(step)).collect();
+        let calls = steps.iter().filter(|step| step.instruction.op.can_throw());
+        let mut busy: Vec<_> = calls
+            .chain(accesses.iter().map(|it| it.step))
+            .map(|it| it.instruction.at)
+            .collect();
+        busy.sort_unstable();
+        // The read and the write of `x++` are at one offset, in this order.
+        for same in accesses.chunk_by(|a, b| a.step.instruction.at == b.step.instruction.at) {
+            let last = &same[same.len() - 1];
+            let placed = match last.step.instruction.op {
+                Op::Write { .. } => self.watch_write(last, &busy),
+                _ => self.watch_read(last),
+            };
+            if let Err(reason) = placed {
+                self.give_up(last.step.instruction.at, reason);
+            }
+        }
+        for step in steps {
+            if step
+                .operations(self.pcfg)
+                .any(|it| it.1.kind == ObjectKind::Collection)
+            {
+                self.give_up(
+                    step.instruction.at,
+                    "a collection does not say which write a read saw",
+                );
+            }
+            if let Some(call) = Call::new(self, step) {
+                self.watch_atomic(&call, &busy);
+            }
+        }
+    }
+
+    /// A read is watched if it is predicted; a write also if it can hide a predicted one.
+    fn access<'s>(&self, step: &'s Step<'a>) -> Option<Access<'s, 'a>> {
+        let (name, is_needed) = match step.instruction.op {
+            Op::Read { place, .. } => (field_name(place)?, false),
+            Op::Write { place, .. } => {
+                let name = field_name(place)?;
+                (name, self.survey.shared_fields.contains(&name))
+            }
+            _ => return None,
+        };
+        let (base, field) = step.flows().find_map(|flow| match *flow {
+            Flow::Load { base, member, .. } | Flow::Store { base, member, .. } => match member {
+                Member::Field(field) => Some((Some(base), Some(field))),
+                Member::Named(_) => Some((Some(base), None)),
+                Member::Outer => None,
+            },
+            Flow::LoadStatic { field, .. } | Flow::StoreStatic { field, .. } => {
+                Some((None, Some(field)))
+            }
+            _ => None,
+        })?;
+        let is_final = field.is_some_and(|it| {
+            self.pcfg.declarations.fields[it]
+                .flags
+                .contains(Flags::FINAL)
+        });
+        let is_predicted = step.operations(self.pcfg).next().is_some();
+        (!is_final && (is_needed || is_predicted)).then_some(Access {
+            step,
+            name,
+            field,
+            base,
+        })
+    }
+
+    fn watch_read(&mut self, access: &Access) -> Result<(), &'static str> {
+        let span = access.step.instruction.span;
+        let declared = access
+            .field
+            .map(|it| &self.pcfg.declarations.fields[it].declared.ty);
+        let is_boxed = matches!(declared, Some(Ty::Plain(name)) if BOXES.contains(&name.as_str()));
+        if is_boxed && self.is_branch(span) {
+            return Err(IN_CONDITIONAL);
+        }
+        if self
+            .tokens
+            .span(self.tokens.at(access.step.instruction.at))
+            .end
+            != span.end
+        {
+            return Err("it is part of the subject of a method reference");
+        }
+        self.bracket(access, span.start, Mode::Read as u32)
+            .map(drop)
+    }
+
+    fn watch_write(&mut self, access: &Access, busy: &[u32]) -> Result<(), &'static str> {
+        let (at, span) = (access.step.instruction.at, access.step.instruction.span);
+        let declared_at = access
+            .field
+            .map(|it| self.pcfg.declarations.fields[it].location);
+        if declared_at == Some(self.draft.location(at)) {
+            return self.watch_initial_value(access);
+        }
+        let (tokens, name) = (&self.tokens, self.tokens.at(at));
+        let range = tokens.within(span);
+        let is_step = |index| matches!(tokens.text(index), "++" | "--");
+        if name + 1 < range.end && tokens.text(name + 1) == ")" || !range.contains(&name) {
+            return Err("its target is in brackets");
+        }
+        if is_step(range.start) || is_step(name + 1) {
+            let target = tokens
+                .span(range.start + usize::from(is_step(range.start)))
+                .start;
+            return self.bracket(access, target, Mode::Update as u32).map(drop);
+        }
+        let sign = tokens
+            .next_outside(name, "=")
+            .filter(|it| range.contains(it));
+        let sign = sign.ok_or("it is no plain assignment")?;
+        let right = tokens.stretch(sign + 1, range.end - 1);
+        let is_late = self.is_busy(right, busy);
+        let is_plain = sign == name + 1;
+        let detail = match is_plain {
+            true => Mode::Write as u32 | if is_late { LATE } else { 0 },
+            false => Mode::Update as u32,
+        };
+        let site = self.bracket(access, span.start, detail)?;
+        if is_late {
+            let leading = if is_plain {
+                site.to_string()
+            } else {
+                format!("{}.loaded({site})", self.stub)
+            };
+            self.pass_outermost(right, "storing", leading);
+        }
+        Ok(())
+    }
+
+    /// No other thread has the object yet, so an initialiser block after the field is soon enough.
+    fn watch_initial_value(&mut self, access: &Access) -> Result<(), &'static str> {
+        let at = access.step.instruction.at;
+        let end = self.tokens.next_outside(self.tokens.at(at), ";");
+        if let (Some(end), Some(_)) = (end, access.base) {
+            let (site, detail) = (self.site(at), self.key(access) | Mode::Write as u32);
+            let (stub, name) = (&self.stub, access.name);
+            let block = format!("{{{stub}.close({stub}.on({site},{detail},this),this.{name});}}");
+            self.draft.wrap(
+                self.tokens.span(end),
+                Layer::Operation,
+                String::new(),
+                block,
+            );
+        }
+        Ok(())
+    }
+
+    /// Puts the two probes around an access whose target begins at `start`.
+    fn bracket(&mut self, access: &Access, start: u32, mode: u32) -> Result<Number, &'static str> {
+        let (at, span) = (access.step.instruction.at, access.step.instruction.span);
+        let detail = self.key(access) | mode;
+        let is_qualified = matches!(
+            access.step.instruction.op,
+            Op::Read {
+                place: Place::Field { .. },
+                ..
+            } | Op::Write {
+                place: Place::Field { .. },
+                ..
+            }
+        );
+        let qualifier = self
+            .tokens
+            .qualifier(start, self.tokens.at(at))
+            .filter(|_| is_qualified);
+        let owner = match (access.base, qualifier) {
+            (None, _) => "null".to_owned(),
+            (Some(_), Some(base)) if !base.text(&self.draft.file.text).ends_with("super") => {
+                let site = self.site(at);
+                self.pass(span, "close", site);
+                self.pass_outermost(base, "of", format!("{site},{detail}"));
+                return Ok(site);
+            }
+            (Some(base), _) => self
+                .instance(access.step, base)
+                .ok_or("no probe can name its object")?,
+        };
+        let site = self.site(at);
+        self.pass(
+            span,
+            "close",
+            format!("{}.on({site},{detail},{owner})", self.stub),
+        );
+        Ok(site)
+    }
+
+    /// An object's fields are told apart by name, because a receiver's type may be unknown.
+    fn key(&self, access: &Access) -> u32 {
+        let declarations = &self.pcfg.declarations;
+        let (place, flag) = match (access.base, access.field) {
+            (None, Some(field)) => {
+                let field = &declarations.fields[field];
+                let owner = field
+                    .owner
+                    .map(|it| declarations.types[it].name)
+                    .unwrap_or_default();
+                let path = self.pcfg.workspace.files[field.location.file]
+                    .path
+                    .display();
+                (format!("{path} {owner} {}", access.name), STATIC)
+            }
+            _ => (access.name.to_string(), 0),
+        };
+        (xxh3_64(place.as_bytes()) as u32 | 1) << KEY_SHIFT & i32::MAX as u32 | flag
+    }
+
+    fn watch_atomic(&mut self, call: &Call, busy: &[u32]) {
+        let mut objects = call.step.operations(self.pcfg).map(|it| it.1);
+        let is_expected = call.acts_on(ObjectKind::Atomic);
+        if objects.any(|it| it.kind == ObjectKind::Atomic && it.type_name.ends_with("Array")) {
+            return self.give_up(
+                call.at,
+                "the elements of an atomic array are not told apart",
+            );
+        }
+        let Some((mode, gives_value)) = atomic_mode(call.name) else {
+            return;
+        };
+        let is_wanted = is_expected || mode != Mode::Observe && call.is_on(ATOMICS);
+        if !is_wanted || call.is_redeclared {
+            return;
+        }
+        let Some(site) = self.site_of(call) else {
+            return;
+        };
+        let may_be_boxed = !call.is_on(ATOMICS) || call.is_on("AtomicReference");
+        let is_closed = match gives_value {
+            _ if call.arity.is_none() || mode == Mode::Escape => false,
+            true if may_be_boxed && mode != Mode::Attempt && self.is_branch(call.span()) => false,
+            true => {
+                self.pass(call.span(), "close", site);
+                true
+            }
+            false => self.surround(call.step, "", &format!("{}.close({site},0);", self.stub)),
+        };
+        if !is_closed {
+            self.give_up(call.at, "no probe can tell what this call did");
+            if mode != Mode::Observe {
+                self.pass_atomic(call, site, Mode::Escape as u32);
+            }
+            return;
+        }
+        let arguments = self.arguments(call).unwrap_or_default();
+        let last = arguments.last().filter(|&&last| {
+            call.lambda(arguments.len() - 1).is_none()
+                && !self.tokens.is_choice(last)
+                && arguments.iter().any(|&it| contains_any(it, busy))
+        });
+        self.pass_atomic(call, site, mode as u32 | last.map_or(0, |_| LATE));
+        if let Some(&last) = last {
+            self.pass_outermost(last, "storing", site);
+        }
+    }
+
+    fn pass_atomic(&mut self, call: &Call, site: Number, detail: u32) {
+        match call.receiver {
+            Receiver::Written(span) => self.pass_outermost(span, "of", format!("{site},{detail}")),
+            _ => self.pass_receiver(call, "of", format!("{site},{detail}")),
+        }
+    }
+
+    /// Outside any other probe on the same expression, which must be over before this one runs.
+    fn pass_outermost(&mut self, expression: Span, method: &str, leading: impl std::fmt::Display) {
+        let before = format!("{}.{method}({leading},", self.stub);
+        self.draft
+            .wrap(expression, Layer::Condition, before, ")".to_owned());
+    }
+
+    /// Whether it runs code or makes accesses, and can be passed through a method.
+    fn is_busy(&self, expression: Span, busy: &[u32]) -> bool {
+        contains_any(expression, busy) && !self.tokens.is_choice(expression)
+    }
+
+    fn is_branch(&self, expression: Span) -> bool {
+        matches!(
+            self.tokens.text_before(self.tokens.at(expression.start)),
+            "?" | ":"
+        )
+    }
+}
+
+fn contains_any(span: Span, offsets: &[u32]) -> bool {
+    let first = offsets.partition_point(|&it| it < span.start);
+    offsets.get(first).is_some_and(|&it| it < span.end)
+}
+
+/// With whether the method gives a value.
+fn atomic_mode(method: &str) -> Option<(Mode, bool)> {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|it| method.starts_with(it));
+    Some(match method {
+        "get" | "getPlain" | "getAcquire" | "intValue" | "longValue" | "sum" => {
+            (Mode::Observe, true)
+        }
+        "set" | "lazySet" | "setRelease" | "setPlain" | "setOpaque" | "reset" => (Mode::Set, false),
+        "add" | "increment" | "decrement" | "accumulate" => (Mode::Update, false),
+        _ if starts(&["compareAndSet", "weakCompareAndSet"]) => (Mode::Attempt, true),
+        _ if starts(&["compareAndExchange"]) => (Mode::Escape, true),
+        _ if starts(&["getAnd"]) || method.ends_with("AndGet") || method.ends_with("ThenReset") => {
+            (Mode::Update, true)
+        }
+        _ => return None,
+    })
+}
