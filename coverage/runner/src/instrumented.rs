@@ -1,9 +1,9 @@
 //! A copy that `instrument` wrote, and that the user has since built and run.
 
 use crate::error::{Error, Result};
-use crate::stage::LOGS;
+use crate::stage::{LOGS, RUNTIME};
 use crate::state::{self, State};
-use crate::{Logs, OWN_FOLDER};
+use crate::{Layout, Logs, OWN_FOLDER, rust};
 use std::path::{Path, PathBuf};
 use threadchart_criteria::Criterion;
 use threadchart_probe::{Ledger, Plan};
@@ -21,8 +21,7 @@ impl Instrumented {
     }
 
     pub fn criteria(&self) -> Vec<Criterion> {
-        let names = self.state.criteria.iter();
-        names.filter_map(|name| name.parse().ok()).collect()
+        self.state.criteria()
     }
 
     pub fn ledger(&self) -> Ledger {
@@ -31,6 +30,11 @@ impl Instrumented {
 
     pub fn was_written_from(&self, plan: &Plan) -> bool {
         self.state.fingerprint == state::fingerprint(plan)
+    }
+
+    /// As [`crate::Stage::rust_builds`], for a copy of this layout.
+    pub fn rust_builds(&self, layout: &Layout) -> Vec<(PathBuf, Vec<String>)> {
+        rust::builds(&self.own.join(RUNTIME), layout.common_folder())
     }
 
     pub fn logs(&self) -> Result<Logs> {

@@ -14,6 +14,7 @@ use threadchart_ir::Language;
 use threadchart_probe::{Ledger, Plan};
 
 pub(crate) const LOGS: &str = "logs";
+pub(crate) const RUNTIME: &str = "runtime";
 
 /// Has backup tools, and our own search for source, pass over a folder.
 const CACHE_TAG: (&str, &str) = (
@@ -124,6 +125,7 @@ impl<'a> Stage<'a> {
         // The user may have put files of their own in a folder that they named.
         if self.mirror.root.starts_with(&self.own) {
             disk::remove(&self.mirror.root)?;
+            disk::remove(&self.own.join(RUNTIME).join(rust::BUILD_NOTES))?;
             disk::remove(&self.own.join(tools::BUILD_FOLDER))?;
             state::write_copied(&self.own, &Default::default())?;
             if self.state.unrecorded.is_none() {
@@ -166,16 +168,16 @@ impl<'a> Stage<'a> {
 
     /// What a build of the copy needs in its environment. Prepares the runtimes.
     pub fn environment(&self) -> Result<Environment> {
-        let mut environment = Environment::new();
+        let (mut environment, criteria) = (Environment::new(), self.state.criteria());
         for language in &self.mirror.layout.languages {
             let (name, home) = match language {
                 Language::Java => ("Java", &self.shared),
                 Language::Rust => ("Rust", &self.own),
             };
-            let (runtime, logs) = (home.join("runtime"), self.log_folder());
+            let (runtime, logs) = (home.join(RUNTIME), self.log_folder());
             let prepared = fs::create_dir_all(&runtime).and_then(|()| match language {
                 Language::Java => java::prepare(&runtime, &logs),
-                Language::Rust => rust::prepare(&runtime, &logs, &self.mirror.root),
+                Language::Rust => rust::prepare(&runtime, &logs, &self.mirror.root, &criteria),
             });
             let variables = prepared.map_err(|cause| Error::Runtime {
                 language: name,
@@ -202,6 +204,11 @@ impl<'a> Stage<'a> {
     pub fn begin(&mut self, run: Begun) -> Result<()> {
         self.state.unrecorded = Some(run);
         self.state.write(&self.own)
+    }
+
+    /// The first file of each Rust crate that was compiled, with the `cfg` settings that were on.
+    pub fn rust_builds(&self) -> Vec<(PathBuf, Vec<String>)> {
+        rust::builds(&self.own.join(RUNTIME), self.mirror.base)
     }
 
     pub fn logs(&self) -> Result<Logs> {

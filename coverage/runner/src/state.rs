@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
+use threadchart_criteria::Criterion;
 use threadchart_probe::{Ledger, Plan};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -32,6 +33,11 @@ pub struct Begun {
 }
 
 impl State {
+    pub fn criteria(&self) -> Vec<Criterion> {
+        let names = self.criteria.iter();
+        names.filter_map(|name| name.parse().ok()).collect()
+    }
+
     pub fn read(folder: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(folder.join(STATE_FILE)).ok()?).ok()
     }

@@ -85,7 +85,8 @@ fn measure(options: &Cover) -> Result<Answer> {
     let outcome = launch.run(&signals, patience, Output::Shown)?;
 
     let logs = stage.logs()?;
-    let judgement = logs.judge(&plan);
+    let mut judgement = logs.judge(&plan);
+    study.mark_not_built(&stage.rust_builds(), &mut judgement.measurement);
     if outcome.stragglers > 0 {
         let count = counted(outcome.stragglers, "background job");
         to_stderr(
@@ -125,7 +126,7 @@ fn read_logs(options: &Cover, folder: &Path) -> Result<Answer> {
         );
     }
     let logs = copy.logs()?;
-    let judgement = logs.judge(&plan);
+    let mut judgement = logs.judge(&plan);
     if judgement.ran_stale_code {
         advice::stale_code("remove the copy's build output");
     }
@@ -133,6 +134,7 @@ fn read_logs(options: &Cover, folder: &Path) -> Result<Answer> {
         advice::no_probe_ran();
     }
     let layout = study.layout(&[], Extent::Build)?;
+    study.mark_not_built(&copy.rust_builds(&layout), &mut judgement.measurement);
     let execution = execution(Vec::new(), Ending::Passed);
     report::conclude(
         &options.presentation,

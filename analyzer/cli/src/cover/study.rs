@@ -7,10 +7,12 @@ use crate::report::Subject;
 use anyhow::Result;
 use clap::Args;
 use std::ffi::OsString;
+use std::path::PathBuf;
 use threadchart_criteria::{Criterion, Request, Requirement};
+use threadchart_evidence::Measurement;
 use threadchart_probe::{Ledger, Plan};
 use threadchart_runner::{Extent, Layout};
-use threadchart_session::{Analysis, Sources};
+use threadchart_session::{Analysis, NotBuilt, Sources};
 
 #[derive(Args)]
 pub struct Probing {
@@ -63,6 +65,21 @@ impl<'a> Study<'a> {
     pub fn plan(&self, ledger: &mut Ledger) -> Plan<'_> {
         let criteria = &self.request.criteria;
         Plan::new(&self.analysis.pcfg, criteria, self.requirements, ledger)
+    }
+
+    /// Marks what lies in code that every build of its Rust package switched off.
+    pub fn mark_not_built(&self, builds: &[(PathBuf, Vec<String>)], measurement: &mut Measurement) {
+        let input = self.options.source.input();
+        // A manifest that was broken during the run must not cost its results.
+        let code = NotBuilt::find(&input, &self.analysis.pcfg, builds).unwrap_or_default();
+        for requirement in self.requirements {
+            let mut places = std::iter::once(requirement.from).chain(requirement.to);
+            if !measurement.covered.contains_key(&requirement.id) && places.any(|it| code.holds(it))
+            {
+                measurement.unmeasured.remove(&requirement.id);
+                measurement.not_built.insert(requirement.id);
+            }
+        }
     }
 
     pub fn subject<'s>(&'s self, layout: &'s Layout) -> Subject<'s> {

@@ -10,23 +10,25 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 use xxhash_rust::xxh3::xxh3_64;
 
-const FOLDER: &str = "rust-builds";
+pub const BUILD_NOTES: &str = "rust-builds";
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Build {
+#[derive(Serialize, Deserialize)]
+struct Build {
     /// The crate's first file, from the root of the copy.
-    pub root: PathBuf,
+    root: PathBuf,
     /// All that are on, as `rustc --print cfg` writes them: `unix`, `feature="net"`.
-    pub cfgs: Vec<String>,
+    cfgs: Vec<String>,
 }
 
-/// Each way in which a crate has been compiled with this runtime folder, sorted.
-pub fn builds(runtime_folder: &Path) -> Vec<Build> {
-    let notes = fs::read_dir(runtime_folder.join(FOLDER)).into_iter();
+/// Each way in which a crate has been compiled: its first file, below the folder `base` that the
+/// copy stands for, and its settings.
+pub fn builds(runtime_folder: &Path, base: &Path) -> Vec<(PathBuf, Vec<String>)> {
+    let notes = fs::read_dir(runtime_folder.join(BUILD_NOTES)).into_iter();
     let read = |note: fs::DirEntry| serde_json::from_slice(&fs::read(note.path()).ok()?).ok();
-    let mut builds: Vec<Build> = notes.flatten().flatten().filter_map(read).collect();
-    builds.sort();
+    let builds = notes.flatten().flatten().filter_map(read);
     builds
+        .map(|it: Build| (base.join(it.root), it.cfgs))
+        .collect()
 }
 
 pub fn note(setup: &Setup, invocation: &Invocation, root: &Path) -> io::Result<()> {
@@ -46,7 +48,7 @@ pub fn note(setup: &Setup, invocation: &Invocation, root: &Path) -> io::Result<(
         root: root.to_owned(),
         cfgs: output(&mut command)?.lines().map(str::to_owned).collect(),
     };
-    let (folder, text) = (setup.folder.join(FOLDER), serde_json::to_vec(&build)?);
+    let (folder, text) = (setup.folder.join(BUILD_NOTES), serde_json::to_vec(&build)?);
     fs::create_dir_all(&folder)?;
     fs::write(folder.join(format!("{:016x}.json", xxh3_64(&text))), text)
 }
