@@ -6,4 +6,5 @@
 mod common;
 
 mod copy;
+mod rust;
 mod setup;

@@ -7,6 +7,9 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
+/// The bit of `who` for the thread of a test function itself.
+const RUNS_TEST: u32 = 2;
+
 /// Who did something, and where.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Stamp {
@@ -68,9 +71,13 @@ pub fn enter(function: u32) {
     }
 }
 
+pub fn note_test_thread() {
+    WHO.set(who() | RUNS_TEST);
+}
+
 fn newcomer() -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(1);
-    NEXT.fetch_add(2, Relaxed)
+    NEXT.fetch_add(2 * RUNS_TEST, Relaxed)
 }
 
 #[inline]
@@ -93,10 +100,11 @@ impl Stamp {
         Self { site, who: who() }
     }
 
-    /// Whether the running thread or task made it.
+    /// Whether the running thread or task made it. The threads of all test functions count as one:
+    /// that the harness gives each its own makes no test of two threads.
     #[inline]
     pub fn is_own(self) -> bool {
-        self.who == who()
+        self.who == who() || self.who & who() & RUNS_TEST != 0
     }
 
     /// Logs the edge from here to an operation of the running task, unless that task made both.

@@ -53,6 +53,7 @@ pub fn test(number: u32) -> Running {
     if Employer::current().is_running() {
         return Running(None);
     }
+    crate::task::note_test_thread();
     let table = Log::with(|log| {
         let table = log.tests.free_table()?;
         log.tests.assign(table, number);

@@ -2,7 +2,7 @@
 
 use crate::draft::Meaning;
 use crate::flow::Credit;
-use crate::log::{Fact, Site};
+use crate::log::{Fact, Place, Site};
 use crate::{Log, Plan, rust};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -24,6 +24,8 @@ pub struct Sightings<'a> {
     pub blind: FxHashMap<Location, String>,
     pub ran_stale_code: bool,
     tests: FxHashMap<u32, TestId>,
+    /// By path, line and column: each process of a run lists them again.
+    places: FxHashMap<(String, u32, u32), Option<Location>>,
 }
 
 /// Which end of a thread a site may stand for.
@@ -45,18 +47,24 @@ impl<'a> Sightings<'a> {
             blind: FxHashMap::default(),
             ran_stale_code: false,
             tests: FxHashMap::default(),
+            places: FxHashMap::default(),
         }
     }
 
     pub fn add(&mut self, log: &Log) {
         let places = log.places.iter();
         let places: FxHashMap<_, _> = places
-            .filter_map(|(&id, place)| Some((id, rust::locate(self.plan, place)?)))
+            .filter_map(|(&id, place)| Some((id, self.locate(place)?)))
             .collect();
         for &(test, fact) in &log.facts {
             let test = self.test(test);
             self.add_fact(fact, test, &places);
         }
+    }
+
+    fn locate(&mut self, place: &Place) -> Option<Location> {
+        let known = (self.places).entry((place.path.to_owned(), place.line, place.column));
+        *known.or_insert_with(|| rust::locate(self.plan, place))
     }
 
     fn add_fact(

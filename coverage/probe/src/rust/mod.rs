@@ -8,6 +8,7 @@ mod operations;
 mod places;
 mod sources;
 mod threads;
+mod tracking;
 
 pub(crate) use places::locate;
 pub use sources::RUNTIME_SOURCES;

@@ -1,8 +1,9 @@
 //! Which operations of a file the runtime will see.
 
 use super::note_end;
+use super::tracking::{sole_operation, tracks_caller};
 use crate::draft::{Draft, Reason};
-use threadchart_ir::{Callee, FileId, Function, Instruction, Op};
+use threadchart_ir::{Callee, FileId, FunctionRef, Instruction, Op};
 use threadchart_pcfg::{Action, Event, EventKind, Pcfg};
 
 /// The types and modules that have stand-ins, and the functions of these that report their caller.
@@ -50,35 +51,40 @@ const WATCHED: &[(&str, &[&str])] = &[
 ];
 
 const INDIRECT: &str = "a library makes this call, and does not say from where";
-const TRACKS_CALLER: &str = "its function has `#[track_caller]`, which hides where it is";
+const TRACKS_CALLER: &str =
+    "its function has `#[track_caller]`, and a run cannot tell this from its other calls";
 
 pub fn note_ends(draft: &mut Draft) {
     let pcfg = draft.pcfg;
     for (function, instruction, event) in operations(pcfg, draft.id) {
-        let watched = match tracks_caller(function) {
-            true => Err(TRACKS_CALLER.into()),
-            false => watched(pcfg, event, callee_name(&instruction.op)),
-        };
+        let watched = watched(pcfg, event, callee_name(&instruction.op));
+        let is_hidden = tracks_caller(pcfg, function) && sole_operation(pcfg, function).is_none();
+        let watched = watched.and(if is_hidden {
+            Err(TRACKS_CALLER.into())
+        } else {
+            Ok(())
+        });
         note_end(draft, instruction.at, watched);
     }
+}
+
+/// Whether a function of this name can report its caller.
+pub fn is_watched_name(name: &str) -> bool {
+    WATCHED.iter().any(|entry| entry.1.contains(&name))
 }
 
 /// Where edges between threads can start or end, once for each calling context.
 pub fn operations(
     pcfg: &Pcfg,
     file: FileId,
-) -> impl Iterator<Item = (&Function, &Instruction, &Event)> {
+) -> impl Iterator<Item = (FunctionRef, &Instruction, &Event)> {
     pcfg.functions_in(file).flat_map(move |id| {
         let function = pcfg.workspace.function(id);
         let frames = pcfg.frames_of(id).iter();
         let events = frames.flat_map(|&frame| &pcfg.frames[frame].events);
         let ends = events.filter(|event| is_end(event));
-        ends.map(move |event| (function, &function.body.instructions[event.at], event))
+        ends.map(move |event| (id, &function.body.instructions[event.at], event))
     })
-}
-
-pub fn tracks_caller(function: &Function) -> bool {
-    function.attributes.iter().any(|it| *it == "track_caller")
 }
 
 /// As the table has it, where a loop calls `for`.

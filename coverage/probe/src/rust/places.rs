@@ -1,18 +1,29 @@
 //! From the places that the compiler reports to those of the graph.
 
 use super::operations::operations;
+use super::tracking;
 use crate::Plan;
 use crate::draft::Draft;
 use crate::insertions::Layer;
 use crate::log::Place;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
+use threadchart_ir::InstructionRef;
 use threadchart_ir::{Callee, FileId, Instruction, Language, Location, Op, SourceFile, Span};
 use threadchart_pcfg::Pcfg;
 use unicode_width::UnicodeWidthChar;
 
 /// More columns than the text and the probes of a line are likely to take.
 const APART: usize = 300;
+
+/// How well an instruction fits a place. The greater is the better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness {
+    is_end: bool,
+    /// What a loop goes through may begin with a probe.
+    is_users_text: bool,
+}
 
 /// The operation that the compiler saw at a place of the instrumented source.
 pub(crate) fn locate(plan: &Plan, place: &Place) -> Option<Location> {
@@ -23,10 +34,10 @@ pub(crate) fn locate(plan: &Plan, place: &Place) -> Option<Location> {
         .filter(|(_, file)| file.language == Language::Rust && file.path.ends_with(&ending))
         .filter_map(|(id, _)| operation_at(plan, id, place))
         .collect();
-    if found.len() > 1 {
-        found.retain(|it| plan.files[it.file].ends.contains_key(&it.offset));
-    }
-    found.pop().filter(|_| found.is_empty())
+    found.sort_unstable();
+    let (likeness, location) = found.pop()?;
+    let is_ambiguous = found.last().is_some_and(|other| other.0 == likeness);
+    location.filter(|_| !is_ambiguous)
 }
 
 /// Two packages can each have a `src/lib.rs` with an operation at the same place. Spaces before the
@@ -80,21 +91,42 @@ fn without_dots(path: &Path) -> PathBuf {
     plain
 }
 
-fn operation_at(plan: &Plan, id: FileId, place: &Place) -> Option<Location> {
-    let (file, planned) = (&plan.pcfg.workspace.files[id], &plan.files[id]);
-    let offset = offset_of(&planned.rewriting.text(&file.text), place)?;
-    let offset = planned.rewriting.original_offset(offset);
-    let functions = file.ir.functions.iter();
-    let around = functions.filter(|it| it.span.contains(Span::new(offset, offset)));
-    let instructions = around.flat_map(|function| &function.body.instructions);
+fn operation_at(plan: &Plan, id: FileId, place: &Place) -> Option<(Likeness, Option<Location>)> {
+    let (pcfg, planned) = (plan.pcfg, &plan.files[id]);
+    let file = &pcfg.workspace.files[id];
+    let reported = offset_of(&planned.rewriting.text(&file.text), place)?;
+    let offset = planned.rewriting.original_offset(reported);
+    let point = Span::new(offset, offset);
+    let around =
+        (pcfg.functions_in(id)).filter(|&it| pcfg.workspace.function(it).span.contains(point));
+    let instructions = around.flat_map(|function| {
+        let all = pcfg
+            .workspace
+            .function(function)
+            .body
+            .instructions
+            .iter_enumerated();
+        let own = all.filter(|it| is_reported_at(file, it.1, offset));
+        own.map(move |(instruction, _)| InstructionRef {
+            function,
+            instruction,
+        })
+    });
+    let candidates = instructions.map(|instruction| {
+        let location = tracking::operation_behind(pcfg, instruction);
+        let likeness = Likeness {
+            is_end: location.is_some_and(|it| plan.files[it.file].ends.contains_key(&it.offset)),
+            is_users_text: planned.rewriting.original_offset(reported + 1) > offset,
+        };
+        (
+            likeness,
+            location,
+            pcfg.workspace.instruction(instruction).span.end,
+        )
+    });
     // A loop over `receiver()` starts where that call does.
-    let at = (instructions.filter(|it| is_reported_at(file, it, offset)))
-        .min_by_key(|it| (!planned.ends.contains_key(&it.at), it.span.end))?
-        .at;
-    Some(Location {
-        file: id,
-        offset: at,
-    })
+    let best = candidates.max_by_key(|it| (it.0, Reverse(it.2)))?;
+    Some((best.0, best.1))
 }
 
 /// The compiler reports a method's name, the start of any other call, what a loop goes through,
@@ -123,7 +155,7 @@ fn offset_of(text: &str, place: &Place) -> Option<u32> {
     let start: usize = earlier.map(str::len).sum();
     let mut column = 1;
     for (offset, character) in lines.next()?.char_indices() {
-        if column == place.column && width(character) > 0 {
+        if column == place.column && width(character) > 0 && !character.is_whitespace() {
             return Some((start + offset) as u32);
         }
         column += width(character);
