@@ -1,9 +1,9 @@
 //! Scores a folder of cases; `fixtures/cases/README.md` explains their marks.
 
-use super::{Tree, fixture};
+use super::{Outcome, Tree, fixture};
 use regex::Regex;
 use serde_json::Value;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A file and a line.
 pub type Line = (String, u64);
@@ -39,6 +39,40 @@ pub fn score(folder: &str, faults: impl Fn(&Tree, &[Mark]) -> Vec<String>) {
     );
 }
 
+/// How the edges between named lines whose status `counts` differ from those marked as `kind`.
+pub fn edge_faults(
+    outcome: &Outcome,
+    marks: &[Mark],
+    kind: &str,
+    counts: impl Fn(&Value) -> bool,
+) -> Vec<String> {
+    let sites: BTreeMap<_, _> = values(marks, "site")
+        .map(|(name, line)| (line, name))
+        .collect();
+    if sites.is_empty() {
+        return vec!["no line is named".to_owned()];
+    }
+    if outcome.status != Some(0) {
+        return vec![format!("exit {:?}: {}", outcome.status, outcome.stderr)];
+    }
+    let document = outcome.json();
+    let site = |location: &Value| sites.get(&line_of(location));
+    let found: BTreeSet<_> = (document["requirements"].as_array().unwrap().iter())
+        .filter(|edge| edge["criterion"] == "all-edges-s" && counts(&edge["status"]))
+        .filter_map(|edge| Some(format!("{}->{}", site(&edge["from"])?, site(&edge["to"])?)))
+        .collect();
+    let marked: BTreeSet<_> = values(marks, kind)
+        .map(|(edge, _)| edge.to_owned())
+        .collect();
+    let missed = marked
+        .difference(&found)
+        .map(|edge| format!("missed {edge}"));
+    let invented = found
+        .difference(&marked)
+        .map(|edge| format!("false {edge}"));
+    missed.chain(invented).collect()
+}
+
 /// Each value of the marks of one kind, with its line.
 pub fn values<'a>(marks: &'a [Mark], kind: &str) -> impl Iterator<Item = (&'a str, &'a Line)> {
     let own = marks.iter().filter(move |mark| mark.kind == kind);
@@ -51,7 +85,7 @@ pub fn line_of(location: &Value) -> Line {
 }
 
 fn take_marks(tree: &Tree) -> Vec<Mark> {
-    let mark = Regex::new(r"//\s*(expect|allow|site|edges):([^/]*)").unwrap();
+    let mark = Regex::new(r"//\s*(expect|allow|site|edges|covered):([^/]*)").unwrap();
     let mut marks = Vec::new();
     for file in tree.files() {
         if !file.ends_with(".java") && !file.ends_with(".rs") {

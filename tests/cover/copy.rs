@@ -7,6 +7,9 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::PathBuf;
 use std::process::Command;
+use threadchart_probe::Plan;
+use threadchart_runner::{Error, Extent, Layout, Stage};
+use threadchart_session::{Input, Sources};
 
 pub const MAIN: &str =
     "class Main { public static void main(String[] a) { System.out.println(); } }\n";
@@ -147,6 +150,54 @@ fn a_module_brings_what_its_build_needs_and_no_build_output() {
         test ! -e target -a ! -e 'bin/Main$1.class' -a ! -e .threadchart";
     passes_in(&tree, "build/app", "src", script);
     passes_in(&tree, "unrelated", "../build/app/src", script);
+}
+
+#[test]
+fn a_loose_file_does_not_bring_the_home_folder() {
+    let tree = Tree::new(&[("Main.java", MAIN), ("input", ""), ("photos/one", "")]);
+    let mut command = cover_command(&tree, &["Main.java"], "test -f input -a ! -e photos");
+    Outcome::of(command.env("HOME", tree.path(""))).exits(0);
+}
+
+#[test]
+fn source_that_is_read_as_data_gets_no_probes() {
+    let tree = Tree::new(&[
+        ("src/test/resources/Main.java", MAIN),
+        ("vendor/one/.cargo-checksum.json", "{}"),
+        ("vendor/one/lib.rs", "fn one() { one(); }"),
+        ("ui/wrong.rs", "fn main() { main(); }"),
+        ("ui/wrong.stderr", ""),
+        ("main.rs", "fn main() { main(); }"),
+    ]);
+    let outcome = cover(
+        &tree,
+        &[],
+        "cat src/test/resources/Main.java vendor/one/lib.rs ui/wrong.rs main.rs",
+    );
+    let outcome = outcome.exits(0).complains(&format!(
+        "{MAIN}fn one() {{ one(); }}fn main() {{ main(); }}"
+    ));
+    assert_eq!(outcome.stderr.matches("{ main(); }").count(), 1);
+}
+
+#[test]
+fn a_file_that_is_edited_after_its_analysis_is_refused() {
+    let tree = Tree::new(&[("app/Main.java", MAIN)]);
+    let input = Input {
+        paths: vec![tree.path("app")],
+        anatomy: true,
+        ..Input::default()
+    };
+    let pcfg = Sources::load(&input)
+        .unwrap()
+        .link(&Default::default())
+        .unwrap()
+        .pcfg;
+    let mut layout = Layout::survey(&input.paths, &pcfg.workspace, &[], Extent::Build).unwrap();
+    let mut stage = Stage::in_folder(&mut layout, &tree.path("out")).unwrap();
+    let plan = Plan::new(&pcfg, &[], &[], &Default::default(), stage.ledger());
+    tree.write("app/Main.java", MAIN.replace("Main", "Niam"));
+    assert!(matches!(stage.write(&plan), Err(Error::Edited(_))));
 }
 
 #[test]

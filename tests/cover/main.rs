@@ -5,6 +5,10 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod builds;
+mod cases;
 mod copy;
+mod endings;
+mod instrument;
 mod rust;
 mod setup;

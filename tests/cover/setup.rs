@@ -4,8 +4,10 @@
 
 use crate::common::{Outcome, Tree};
 use serde_json::Value;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use tempfile::TempDir;
 
 thread_local! {
@@ -69,4 +71,81 @@ fn new_cache() -> TempDir {
     std::fs::create_dir(cache.path().join("threadchart")).unwrap();
     std::os::unix::fs::symlink(runtime, cache.path().join("threadchart/runtime")).unwrap();
     cache
+}
+
+/// A `cover` that is still running.
+pub struct Running {
+    child: Child,
+    stderr: BufReader<ChildStderr>,
+    heard: String,
+    /// A pipe could fill while we wait for standard error.
+    stdout: File,
+}
+
+impl Running {
+    /// Its standard input is `input`.
+    pub fn start(command: &mut Command, input: &str) -> Self {
+        let stdout = tempfile::tempfile().unwrap();
+        command.stdin(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.stdout(stdout.try_clone().unwrap()).spawn().unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(input.as_bytes())
+            .unwrap();
+        Self {
+            stderr: BufReader::new(child.stderr.take().unwrap()),
+            child,
+            heard: String::new(),
+            stdout,
+        }
+    }
+
+    /// Waits for a line that begins with `start`, and gives the rest of it.
+    #[track_caller]
+    pub fn says(&mut self, start: &str) -> String {
+        loop {
+            let at = self.heard.len();
+            let length = self.stderr.read_line(&mut self.heard).unwrap();
+            assert!(length > 0, "no `{start}` in:\n{}", self.heard);
+            if let Some(rest) = self.heard[at..].strip_prefix(start) {
+                return rest.trim().to_owned();
+            }
+        }
+    }
+
+    /// Sends the signal to threadchart alone, and waits for its end.
+    pub fn stop(mut self, signal: &str) -> Outcome {
+        assert!(send(signal, &self.child.id().to_string()));
+        self.stderr.read_to_string(&mut self.heard).unwrap();
+        let status = self.child.wait().unwrap().code();
+        self.stdout.rewind().unwrap();
+        Outcome {
+            status,
+            stdout: std::io::read_to_string(&self.stdout).unwrap(),
+            stderr: std::mem::take(&mut self.heard),
+        }
+    }
+}
+
+/// A test that fails leaves no service running.
+impl Drop for Running {
+    fn drop(&mut self) {
+        if self.child.try_wait().is_ok_and(|it| it.is_none()) {
+            send("TERM", &self.child.id().to_string());
+            let _ = self.child.wait();
+        }
+    }
+}
+
+/// Whether there was such a process.
+pub fn send(signal: &str, pid: &str) -> bool {
+    let script = format!("kill -s {signal} {pid}");
+    Command::new("sh")
+        .args(["-c", &script])
+        .output()
+        .unwrap()
+        .status
+        .success()
 }

@@ -5,10 +5,13 @@ use crate::tags::Tags;
 use crate::{Ledger, Rewriting, flow, java, rust};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use threadchart_criteria::{Criterion, Requirement, RequirementId, Status};
 use threadchart_ir::{FileId, IndexVec, Language, SourceFile};
 use threadchart_pcfg::Pcfg;
 use xxhash_rust::xxh3::xxh3_64;
+
+const UNPROBED: &str = "its file was left without probes";
 
 pub struct Plan<'a> {
     pub pcfg: &'a Pcfg,
@@ -33,6 +36,7 @@ impl<'a> Plan<'a> {
         pcfg: &'a Pcfg,
         criteria: &'a [Criterion],
         requirements: &'a [Requirement],
+        unprobed: &BTreeSet<FileId>,
         ledger: &mut Ledger,
     ) -> Self {
         let sources = &pcfg.workspace.files;
@@ -58,7 +62,10 @@ impl<'a> Plan<'a> {
         let drafts: Vec<_> = (by_file.raw.par_iter().enumerate())
             .map(|(index, own)| {
                 let mut draft = Draft::new(pcfg, FileId::new(index), criteria);
-                let unmeasured = fill(&mut draft, &tags, &survey, own);
+                let unmeasured = match unprobed.contains(&draft.id) {
+                    true => own.iter().map(|it| (it.id, UNPROBED.into())).collect(),
+                    false => fill(&mut draft, &tags, &survey, own),
+                };
                 let text = &draft.file.text;
                 let unnumbered = draft.insertions.finish(0, text.len() as u32).text(text);
                 (xxh3_64(unnumbered.as_bytes()), draft, unmeasured)

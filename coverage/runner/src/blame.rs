@@ -4,7 +4,7 @@
 
 use crate::disk::{self, name_of};
 use crate::error::Result;
-use crate::layout::{GRADLE_SETTINGS, has_any};
+use crate::layout::{GRADLE_BUILDS, GRADLE_SETTINGS, has_any};
 use crate::mirror::Mirror;
 use crate::process::{Ending, Launch, Output, Patience, Signals};
 use crate::stage::write_copy;
@@ -80,7 +80,7 @@ impl Stage<'_> {
             return words("cargo test --no-run --offline");
         } else if has(&["pom.xml"]) {
             return words("mvn --offline test-compile");
-        } else if has(&GRADLE_SETTINGS) || has(&["build.gradle", "build.gradle.kts"]) {
+        } else if has(&GRADLE_SETTINGS) || has(&GRADLE_BUILDS) {
             let program = if has(&["gradlew"]) {
                 "./gradlew"
             } else {
@@ -110,6 +110,14 @@ fn compiling_part(command: &[OsString]) -> Option<Vec<OsString>> {
         .collect::<Option<_>>()?;
     let mut words: Vec<_> = words.into_iter().take_while(|it| *it != "--").collect();
     match name_of(Path::new(words.first()?)) {
+        "sh" | "bash" => {
+            let [_, "-c", line] = words[..] else {
+                return None;
+            };
+            let is_plain = |it: char| it.is_alphanumeric() || " -_=./,:+".contains(it);
+            let words: Vec<_> = line.split_whitespace().map(OsString::from).collect();
+            return compiling_part(&words).filter(|_| line.chars().all(is_plain));
+        }
         "javac" | "rustc" => {}
         "cargo" => {
             let verb = 1 + words[1..]

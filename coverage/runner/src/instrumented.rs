@@ -1,9 +1,8 @@
 //! A copy that `instrument` wrote, and that the user has since built and run.
 
 use crate::error::{Error, Result};
-use crate::stage::{LOGS, RUNTIME};
 use crate::state::{self, State};
-use crate::{Layout, Logs, OWN_FOLDER, rust};
+use crate::{Layout, Logs, OWN_FOLDER};
 use std::path::{Path, PathBuf};
 use threadchart_criteria::Criterion;
 use threadchart_probe::{Ledger, Plan};
@@ -32,12 +31,7 @@ impl Instrumented {
         self.state.fingerprint == state::fingerprint(plan)
     }
 
-    /// As [`crate::Stage::rust_builds`], for a copy of this layout.
-    pub fn rust_builds(&self, layout: &Layout) -> Vec<(PathBuf, Vec<String>)> {
-        rust::builds(&self.own.join(RUNTIME), layout.common_folder())
-    }
-
-    pub fn logs(&self) -> Result<Logs> {
-        Logs::read(&self.own.join(LOGS))
+    pub fn logs(&self, layout: &Layout) -> Result<Logs> {
+        Logs::read(&self.own, layout.common_folder())
     }
 }

@@ -27,7 +27,7 @@ pub use instrumented::Instrumented;
 pub use layout::{Extent, Layout};
 pub use logs::Logs;
 pub use process::{CompilerErrors, Ending, Launch, Outcome, Output, Patience, Signals};
-pub use stage::{Leftover, Stage};
+pub use stage::{Leftover, Reuse, Stage};
 pub use state::Begun;
 
 /// The one folder in a project that is ours.

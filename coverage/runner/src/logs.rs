@@ -1,18 +1,26 @@
-//! The folder that the runtimes write to.
+//! What the runtimes and the compilers have noted.
 
 use crate::disk::is_absence;
 use crate::error::{At, Result};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use threadchart_probe::{Judgement, Log, Plan};
 use walkdir::WalkDir;
 
-/// The text of each process's log.
-pub struct Logs(Vec<String>);
+pub const LOGS: &str = "logs";
+pub const RUNTIME: &str = "runtime";
+
+pub struct Logs {
+    /// One for each process.
+    texts: Vec<String>,
+    /// The first file of each crate that was compiled, with the `cfg` options that were on.
+    pub rust_builds: Vec<(PathBuf, Vec<String>)>,
+}
 
 impl Logs {
-    /// A folder that is not there holds none.
-    pub(crate) fn read(folder: &Path) -> Result<Self> {
+    /// Of the stage with this `own` folder, whose copy stands for `base`.
+    pub(crate) fn read(own: &Path, base: &Path) -> Result<Self> {
+        let folder = &own.join(LOGS);
         let mut texts = Vec::new();
         for found in WalkDir::new(folder).sort_by_file_name() {
             match found {
@@ -26,15 +34,18 @@ impl Logs {
                 _ => {}
             }
         }
-        Ok(Self(texts))
+        Ok(Self {
+            texts,
+            rust_builds: crate::rust::builds(&own.join(RUNTIME), base),
+        })
     }
 
     /// Whether no probe ran.
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|text| Log::parse(text).is_empty())
+        self.texts.iter().all(|text| Log::parse(text).is_empty())
     }
 
     pub fn judge(&self, plan: &Plan) -> Judgement {
-        plan.judge(self.0.iter().map(|text| Log::parse(text)))
+        plan.judge(self.texts.iter().map(|text| Log::parse(text)))
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::disk::{self, folder_of, real};
 use crate::error::{At, Error, Result};
+use crate::logs::{LOGS, RUNTIME};
 use crate::mirror::Mirror;
 use crate::process::{self, Launch};
 use crate::state::{self, Begun, State};
@@ -12,9 +13,6 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use threadchart_ir::Language;
 use threadchart_probe::{Ledger, Plan};
-
-pub(crate) const LOGS: &str = "logs";
-pub(crate) const RUNTIME: &str = "runtime";
 
 /// Has backup tools, and our own search for source, pass over a folder.
 const CACHE_TAG: (&str, &str) = (
@@ -32,6 +30,13 @@ pub struct Stage<'a> {
     _lock: File,
 }
 
+/// What to keep of earlier runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    Build,
+    Nothing,
+}
+
 /// What a run left when threadchart itself was killed.
 pub enum Leftover {
     Usable(Begun, Logs),
@@ -41,7 +46,7 @@ pub enum Leftover {
 
 impl<'a> Stage<'a> {
     /// The project's lasting copy, in `cache` or else in the user's cache folder.
-    pub fn in_cache(layout: &'a Layout, cache: Option<&Path>) -> Result<Self> {
+    pub fn in_cache(layout: &'a Layout, cache: Option<&Path>, reuse: Reuse) -> Result<Self> {
         let own = cache::folder_for(layout, cache)?;
         // Whole paths are mirrored, so that no file moves when a new dependency lies further out.
         let mut stage = Self::open(layout, Path::new("/"), own.join("copy"), own.clone(), &own)?;
@@ -54,6 +59,12 @@ impl<'a> Stage<'a> {
                     processes,
                 });
             }
+        }
+        if reuse == Reuse::Nothing
+            || stage.state.has_stale_output
+            || stage.state.ledger.is_wasteful()
+        {
+            stage.clean()?;
         }
         Ok(stage)
     }
@@ -112,25 +123,17 @@ impl<'a> Stage<'a> {
         self.own.join(LOGS)
     }
 
-    /// Whether [`Self::clean`] is due.
-    pub fn wants_cleaning(&self) -> bool {
-        self.state.has_stale_output || self.state.ledger.is_wasteful()
-    }
-
     /// Removes the copy and all that was built in it, which frees every probe number. Logs that
     /// were not yet recorded still need their numbers, and keep them.
-    pub fn clean(&mut self) -> Result<()> {
+    fn clean(&mut self) -> Result<()> {
         self.state.has_stale_output = true;
         self.state.write(&self.own)?;
-        // The user may have put files of their own in a folder that they named.
-        if self.mirror.root.starts_with(&self.own) {
-            disk::remove(&self.mirror.root)?;
-            disk::remove(&self.own.join(RUNTIME).join(rust::BUILD_NOTES))?;
-            disk::remove(&self.own.join(tools::BUILD_FOLDER))?;
-            state::write_copied(&self.own, &Default::default())?;
-            if self.state.unrecorded.is_none() {
-                self.state.ledger = Ledger::default();
-            }
+        disk::remove(&self.mirror.root)?;
+        disk::remove(&self.own.join(tools::BUILD_FOLDER))?;
+        disk::remove(&self.own.join(RUNTIME).join(rust::BUILD_NOTES))?;
+        state::write_copied(&self.own, &Default::default())?;
+        if self.state.unrecorded.is_none() {
+            self.state.ledger = Ledger::default();
         }
         self.state.has_stale_output = false;
         self.state.write(&self.own)
@@ -206,13 +209,8 @@ impl<'a> Stage<'a> {
         self.state.write(&self.own)
     }
 
-    /// The first file of each Rust crate that was compiled, with the `cfg` settings that were on.
-    pub fn rust_builds(&self) -> Vec<(PathBuf, Vec<String>)> {
-        rust::builds(&self.own.join(RUNTIME), self.mirror.base)
-    }
-
     pub fn logs(&self) -> Result<Logs> {
-        Logs::read(&self.log_folder())
+        Logs::read(&self.own, self.mirror.base)
     }
 
     pub fn note_stale_code(&mut self) {

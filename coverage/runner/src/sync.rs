@@ -2,7 +2,7 @@
 
 use crate::disk::{self, folder_of, real};
 use crate::error::{At, Error, Result};
-use crate::layout::{Entry, is_build_script, real_path};
+use crate::layout::{Entry, is_build_script};
 use crate::mirror::Mirror;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -38,7 +38,7 @@ impl<'a> Additions<'a> {
     pub fn of(plan: &'a Plan) -> Self {
         let plain = plan.pcfg.workspace.files.iter().map(|file| (file, None));
         let probed = plan.rewritings().map(|(file, it)| (file, Some(it)));
-        let sources = plain.chain(probed).map(|it| (real_path(it.0), it));
+        let sources = plain.chain(probed).map(|it| (real(&it.0.path), it));
         Self {
             sources: sources.collect(),
             appendices: FxHashMap::default(),

@@ -2,10 +2,11 @@
 
 mod advice;
 pub mod study;
+mod unprobed;
 
 use crate::commands::Answer;
 use crate::output::{counted, to_stderr};
-use crate::report::{self, Execution, Presentation};
+use crate::report::{self, Execution, Presentation, Subject};
 use anyhow::{Result, bail};
 use clap::Args;
 use std::ffi::OsString;
@@ -14,8 +15,9 @@ use std::time::Duration;
 use study::{Probing, Study, warn_of_each};
 use threadchart_criteria::Criterion;
 use threadchart_evidence::{self as evidence, Completeness};
+use threadchart_probe::Plan;
 use threadchart_runner::{
-    Begun, Ending, Extent, Instrumented, Leftover, Output, Patience, Signals, Stage,
+    Begun, Ending, Extent, Instrumented, Leftover, Output, Patience, Reuse, Signals, Stage,
 };
 
 #[derive(Args)]
@@ -57,15 +59,15 @@ fn measure(options: &Cover) -> Result<Answer> {
     let subject = study.subject(&layout);
     options.presentation.check(subject)?;
 
-    let mut stage = Stage::in_cache(&layout, options.work.as_deref())?;
-    if options.clean || stage.wants_cleaning() {
-        stage.clean()?;
-    }
+    let reuse = if options.clean {
+        Reuse::Nothing
+    } else {
+        Reuse::Build
+    };
+    let mut stage = Stage::in_cache(&layout, options.work.as_deref(), reuse)?;
     let plan = study.plan(stage.ledger());
-    match stage.leftover(&plan)? {
-        Some(Leftover::Usable(..)) => {}
-        Some(Leftover::Outdated(begun, folder)) => advice::outdated_leftover(&begun, &folder),
-        None => {}
+    if let Some(leftover) = stage.leftover(&plan)? {
+        salvage(leftover, &study, &plan, subject);
     }
     warn_of_each(&stage.write(&plan)?);
     let launch = stage.launch(&options.command)?;
@@ -74,7 +76,7 @@ fn measure(options: &Cover) -> Result<Answer> {
     let command: Vec<String> = words.collect();
     let signals = Signals::catch()?;
     stage.begin(Begun {
-        name: None,
+        name: options.presentation.name.clone(),
         command: command.clone(),
     })?;
     to_stderr("running in", stage.start().display());
@@ -85,8 +87,7 @@ fn measure(options: &Cover) -> Result<Answer> {
     let outcome = launch.run(&signals, patience, Output::Shown)?;
 
     let logs = stage.logs()?;
-    let mut judgement = logs.judge(&plan);
-    study.mark_not_built(&stage.rust_builds(), &mut judgement.measurement);
+    let judgement = study.judge(&plan, &logs);
     if outcome.stragglers > 0 {
         let count = counted(outcome.stragglers, "background job");
         to_stderr(
@@ -115,6 +116,24 @@ fn measure(options: &Cover) -> Result<Answer> {
     Ok(answer)
 }
 
+/// Nothing that goes wrong here is a reason not to run the command.
+fn salvage(leftover: Leftover, study: &Study, plan: &Plan, subject: Subject) {
+    match leftover {
+        Leftover::Usable(begun, logs) => {
+            to_stderr(
+                "note",
+                "the last run was never recorded, and is kept as partial",
+            );
+            let measurement = study.judge(plan, &logs).measurement;
+            let execution = execution(begun.command, Ending::LOST);
+            if let Err(error) = report::record(subject, begun.name, measurement, execution) {
+                to_stderr("warning", format_args!("{error:#}"));
+            }
+        }
+        Leftover::Outdated(begun, folder) => advice::outdated_leftover(&begun, &folder),
+    }
+}
+
 fn read_logs(options: &Cover, folder: &Path) -> Result<Answer> {
     let copy = Instrumented::open(folder)?;
     let study = Study::new(&options.probing, &copy.criteria())?;
@@ -125,16 +144,15 @@ fn read_logs(options: &Cover, folder: &Path) -> Result<Answer> {
             folder.display()
         );
     }
-    let logs = copy.logs()?;
-    let mut judgement = logs.judge(&plan);
+    let layout = study.layout(&[], Extent::Build)?;
+    let logs = copy.logs(&layout)?;
+    let judgement = study.judge(&plan, &logs);
     if judgement.ran_stale_code {
         advice::stale_code("remove the copy's build output");
     }
     if logs.is_empty() {
         advice::no_probe_ran();
     }
-    let layout = study.layout(&[], Extent::Build)?;
-    study.mark_not_built(&copy.rust_builds(&layout), &mut judgement.measurement);
     let execution = execution(Vec::new(), Ending::Passed);
     report::conclude(
         &options.presentation,

@@ -1,21 +1,27 @@
 //! What `cover` and `instrument` work out before they touch the disk.
 
+use super::unprobed;
 use crate::arguments::{Criteria, Source};
 use crate::commands::{self, Accesses};
 use crate::output::{printable, to_stderr};
 use crate::report::Subject;
 use anyhow::Result;
 use clap::Args;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use threadchart_criteria::{Criterion, Request, Requirement};
 use threadchart_evidence::Measurement;
-use threadchart_probe::{Ledger, Plan};
-use threadchart_runner::{Extent, Layout};
+use threadchart_ir::FileId;
+use threadchart_probe::{Judgement, Ledger, Plan};
+use threadchart_runner::{Extent, Layout, Logs};
 use threadchart_session::{Analysis, NotBuilt, Sources};
 
 #[derive(Args)]
 pub struct Probing {
+    /// Put no probes into this file or folder, and leave its requirements unmeasured; may be repeated
+    #[arg(long, value_name = "PATH", help_heading = "Criteria")]
+    no_probes: Vec<PathBuf>,
     #[command(flatten)]
     criteria: Criteria,
     #[command(flatten)]
@@ -27,6 +33,7 @@ pub struct Study<'a> {
     pub analysis: &'static Analysis,
     request: Request,
     requirements: &'static [Requirement],
+    unprobed: BTreeSet<FileId>,
 }
 
 impl<'a> Study<'a> {
@@ -52,6 +59,7 @@ impl<'a> Study<'a> {
             analysis,
             requirements: threadchart_criteria::requirements(&analysis.pcfg, &request).leak(),
             request,
+            unprobed: unprobed::files(&analysis.pcfg, &options.no_probes)?,
         })
     }
 
@@ -64,11 +72,25 @@ impl<'a> Study<'a> {
 
     pub fn plan(&self, ledger: &mut Ledger) -> Plan<'_> {
         let criteria = &self.request.criteria;
-        Plan::new(&self.analysis.pcfg, criteria, self.requirements, ledger)
+        Plan::new(
+            &self.analysis.pcfg,
+            criteria,
+            self.requirements,
+            &self.unprobed,
+            ledger,
+        )
+    }
+
+    pub fn judge(&self, plan: &Plan, logs: &Logs) -> Judgement {
+        let (pcfg, mut judgement) = (&self.analysis.pcfg, logs.judge(plan));
+        let measurement = &mut judgement.measurement;
+        unprobed::withdraw_doubtful(pcfg, &self.unprobed, self.requirements, measurement);
+        self.mark_not_built(&logs.rust_builds, measurement);
+        judgement
     }
 
     /// Marks what lies in code that every build of its Rust package switched off.
-    pub fn mark_not_built(&self, builds: &[(PathBuf, Vec<String>)], measurement: &mut Measurement) {
+    fn mark_not_built(&self, builds: &[(PathBuf, Vec<String>)], measurement: &mut Measurement) {
         let input = self.options.source.input();
         // A manifest that was broken during the run must not cost its results.
         let code = NotBuilt::find(&input, &self.analysis.pcfg, builds).unwrap_or_default();

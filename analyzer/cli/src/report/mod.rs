@@ -120,6 +120,21 @@ pub fn conclude(
     Ok(answer.unless_limited(analysis))
 }
 
+/// Only records the run.
+pub fn record(
+    subject: Subject,
+    name: Option<String>,
+    measurement: Measurement,
+    execution: Execution,
+) -> Result<()> {
+    let path = store::write(
+        subject.listing().project,
+        &subject.run(name, &measurement, execution),
+    )?;
+    to_stderr("recorded", printable(&subject.analysis.project.show(&path)));
+    Ok(())
+}
+
 impl<'a> Subject<'a> {
     fn listing(self) -> Listing<'a> {
         Listing {

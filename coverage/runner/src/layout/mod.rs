@@ -6,7 +6,7 @@ mod roots;
 mod survey;
 
 pub(crate) use references::is_build_script;
-pub(crate) use roots::{GRADLE_SETTINGS, cargo_configurations, has_any};
+pub(crate) use roots::{GRADLE_BUILDS, GRADLE_SETTINGS, cargo_configurations, has_any};
 
 use crate::disk::{folder_of, real};
 use crate::error::{At, Result};
@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use survey::{Need, Survey};
-use threadchart_ir::{Language, SourceFile, Workspace};
+use threadchart_ir::{Language, Workspace};
 use threadchart_session::resolve;
 
 /// Every path in it is absolute, and has no link but at its end.
@@ -70,9 +70,8 @@ impl Layout {
         let words = references::command_words(command);
         let (project, start) = roots::project_and_start(first, &working_directory, &words);
 
-        let mut survey = Survey::new(workspace);
-        survey.take(&project, Need::Certain);
-        survey.take(&start, Need::Certain);
+        let mut survey = Survey::new(workspace, &project);
+        survey.take_project();
         for path in &given {
             survey.take_with_build(path);
         }
@@ -90,6 +89,8 @@ impl Layout {
             survey.take(&setting, Need::Certain);
         }
         let (trees, mut entries, warnings) = survey.finish();
+        // It may lie among build output.
+        entries.entry(start.clone()).or_insert(Entry::Folder);
         if let Some(repository) = repository {
             git::add_stand_in(&repository.join(".git"), &mut entries);
         }
@@ -119,8 +120,4 @@ impl Layout {
     pub(crate) fn leave_out(&mut self, folder: &Path) {
         self.entries.retain(|path, _| !path.starts_with(folder));
     }
-}
-
-pub(crate) fn real_path(file: &SourceFile) -> PathBuf {
-    real(&file.path)
 }

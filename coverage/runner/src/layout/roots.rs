@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 pub const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 
+pub const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+
 pub const BUILD_FILES: [&str; 6] = [
     "Cargo.toml",
     "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
+    GRADLE_BUILDS[0],
+    GRADLE_BUILDS[1],
     GRADLE_SETTINGS[0],
     GRADLE_SETTINGS[1],
 ];
@@ -66,13 +68,16 @@ pub fn project_and_start(folder: &Path, working: &Path, words: &[&str]) -> (Path
 
 /// The workspace, reactor or settings folder of the module that holds `path`.
 pub fn build_root(path: &Path) -> Option<&Path> {
-    let candidates = || (path.ancestors()).filter(|it| *it == path || !is_shared_folder(it));
+    let may_build =
+        |it: &&Path| *it == path || path.starts_with(it.join("src")) || !is_shared_folder(it);
+    let candidates = || path.ancestors().filter(may_build);
     let module = candidates().find(|it| has_any(it, &BUILD_FILES))?;
     let above = || candidates().skip_while(|it| *it != module);
     let has = |name| module.join(name).is_file();
-    let cargo = above().find(|it| has("Cargo.toml") && is_cargo_workspace(it));
+    let cargo = above().find(|it| has("Cargo.toml") && is_cargo_workspace(it, module));
     let maven = above().filter(|it| has("pom.xml") && is_maven_parent(it));
-    let gradle = above().find(|it| has_any(it, &GRADLE_SETTINGS));
+    let gradle =
+        above().find(|it| has_any(module, &GRADLE_BUILDS) && has_any(it, &GRADLE_SETTINGS));
     let roots = cargo.into_iter().chain(maven).chain(gradle);
     roots.chain([module]).min_by_key(|it| it.as_os_str().len())
 }
@@ -102,12 +107,9 @@ pub fn has_any(folder: &Path, names: &[&str]) -> bool {
 
 /// A folder that holds much besides any project, whatever files lie about in it.
 pub fn is_shared_folder(folder: &Path) -> bool {
-    let shared = [std::env::home_dir(), Some(std::env::temp_dir())];
     folder.parent().is_none()
-        || shared
-            .iter()
-            .flatten()
-            .any(|it| real(it).starts_with(folder))
+        || folder == real(&std::env::temp_dir())
+        || std::env::home_dir().is_some_and(|home| real(&home).starts_with(folder))
 }
 
 fn cargo_home() -> Option<PathBuf> {
@@ -119,9 +121,20 @@ fn is_driver(word: &str) -> bool {
     matches!(name_of(Path::new(word)), "make" | "just" | "ant")
 }
 
-fn is_cargo_workspace(folder: &Path) -> bool {
+fn is_cargo_workspace(folder: &Path, package: &Path) -> bool {
     let text = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
-    (text.parse::<toml::Table>()).is_ok_and(|manifest| manifest.contains_key("workspace"))
+    let manifest = text.parse::<toml::Table>().unwrap_or_default();
+    manifest.get("workspace").is_some_and(|workspace| {
+        let lists = |key| {
+            let paths = workspace
+                .get(key)
+                .and_then(|it| it.as_array())
+                .into_iter()
+                .flatten();
+            (paths.filter_map(|it| it.as_str())).any(|it| package.starts_with(folder.join(it)))
+        };
+        lists("members") || !lists("exclude")
+    })
 }
 
 /// Only a POM that is packaged as one can be a parent or have modules.

@@ -29,6 +29,7 @@ pub enum Need {
 }
 
 pub struct Survey<'a> {
+    project: &'a Path,
     trees: Vec<PathBuf>,
     entries: BTreeMap<PathBuf, Entry>,
     warnings: Vec<String>,
@@ -40,9 +41,10 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(workspace: &'a Workspace) -> Self {
+    pub fn new(workspace: &'a Workspace, project: &'a Path) -> Self {
         let names = workspace.files.iter().map(|it| name_of(&it.path));
         Self {
+            project,
             trees: Vec::new(),
             entries: BTreeMap::new(),
             warnings: Vec::new(),
@@ -69,6 +71,23 @@ impl<'a> Survey<'a> {
         self.trees.push(path);
     }
 
+    /// A file that lies loose in the home folder brings only the files beside it.
+    pub fn take_project(&mut self) {
+        if !is_shared_folder(self.project) || has_any(self.project, &BUILD_FILES) {
+            return self.take(self.project, Need::Certain);
+        }
+        for found in WalkDir::new(self.project)
+            .max_depth(1)
+            .into_iter()
+            .flatten()
+        {
+            let is_hidden = name_of(found.path()).starts_with('.');
+            if found.file_type().is_file() && !is_hidden && self.is_input(&found) {
+                self.take(found.path(), Need::Possible);
+            }
+        }
+    }
+
     pub fn take_with_build(&mut self, path: &Path) {
         if let Some(root) = build_root(&real(path)) {
             self.take(root, Need::Certain);
@@ -88,11 +107,9 @@ impl<'a> Survey<'a> {
     pub fn take_source(&mut self, file: &SourceFile) {
         if !matches!(self.entries.get(&file.path), Some(Entry::File)) {
             let path = real(&file.path);
-            if !self.holds(&path) {
-                self.take(
-                    build_root(&path).unwrap_or(folder_of(&path)),
-                    Need::Possible,
-                );
+            let home = build_root(&path).unwrap_or(folder_of(&path));
+            if !self.holds(&path) && !is_shared_folder(home) {
+                self.take(home, Need::Possible);
             }
             self.take(&file.path, Need::Certain);
             // It may lie among build output.
@@ -125,7 +142,7 @@ impl<'a> Survey<'a> {
             return;
         }
         let is_module = has_any(&path, &BUILD_FILES) || BUILD_FILES.contains(&name_of(&path));
-        if is_module && (outward.is_some() || !is_installed(&path)) {
+        if is_module && (outward.is_some() || !self.is_installed(&path)) {
             self.take_with_build(&path);
         } else if outward.is_some() && !base.starts_with(&path) && !is_build_output(&path) {
             self.take(&path, Need::Possible);
@@ -150,8 +167,12 @@ impl<'a> Survey<'a> {
             folder => folder,
         };
         let text = fs::read(script).unwrap_or_default();
+        // A shell script that names another build by its whole path means to use it as it is.
+        let runs_tools = name_of(script).ends_with(".sh");
         for word in words(&String::from_utf8_lossy(&text)) {
-            self.take_reference(base, word);
+            if !runs_tools || outward_part(word).is_some() {
+                self.take_reference(base, word);
+            }
         }
     }
 
@@ -163,7 +184,11 @@ impl<'a> Survey<'a> {
         let is_program = |it: fs::Metadata| it.is_file() && it.permissions().mode() & 0o111 != 0;
         let is_program =
             target.metadata().is_ok_and(is_program) && name_of(folder_of(&target)) == "bin";
-        if self.holds(&target) || link.starts_with(&target) || is_installed(&target) || is_program {
+        if self.holds(&target)
+            || link.starts_with(&target)
+            || self.is_installed(&target)
+            || is_program
+        {
             return;
         }
         self.take(&target, Need::Possible);
@@ -214,6 +239,10 @@ impl<'a> Survey<'a> {
         self.trees.iter().any(|tree| path.starts_with(tree))
     }
 
+    fn is_installed(&self, path: &Path) -> bool {
+        (SYSTEM_FOLDERS.iter()).any(|it| path.starts_with(it) && !self.project.starts_with(it))
+    }
+
     fn is_small(&self, path: &Path) -> bool {
         let mut bytes = 0;
         self.walk(path).flatten().enumerate().all(|(count, found)| {
@@ -244,8 +273,4 @@ impl<'a> Survey<'a> {
         !class.is_some_and(|it| self.java_classes.contains(it))
             || path.iter().any(|folder| folder == "resources")
     }
-}
-
-fn is_installed(path: &Path) -> bool {
-    SYSTEM_FOLDERS.iter().any(|it| path.starts_with(it)) && !path.starts_with("/usr/src")
 }

@@ -143,6 +143,9 @@ impl Launch {
 }
 
 impl Ending {
+    /// Of a command whose end we did not see.
+    pub const LOST: Self = Self::Killed(Signal::KILL.as_raw());
+
     /// From how the process ended, and the signal that we were asked to stop it with.
     fn of(own: Option<Self>, stop: Option<Signal>) -> Self {
         let requests = [Signal::INT, Signal::TERM].map(Signal::as_raw);
@@ -153,7 +156,7 @@ impl Ending {
             Signal::ILL,
             Signal::FPE,
         ];
-        match (own.unwrap_or(Self::Killed(Signal::KILL.as_raw())), stop) {
+        match (own.unwrap_or(Self::LOST), stop) {
             (Self::Killed(signal), _) if crashes.map(Signal::as_raw).contains(&signal) => {
                 Self::Killed(signal)
             }

@@ -3,7 +3,7 @@
 use crate::Layout;
 use crate::disk::{self, folder_of, name_of};
 use crate::error::Result;
-use crate::layout::{GRADLE_SETTINGS, has_any};
+use crate::layout::{GRADLE_BUILDS, GRADLE_SETTINGS, has_any};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
@@ -34,8 +34,6 @@ pub fn appendices(layout: &Layout, own: &Path) -> Result<FxHashMap<PathBuf, Stri
 
 fn begins_build(file: &Path) -> bool {
     let has_settings = || (folder_of(file).ancestors()).any(|it| has_any(it, &GRADLE_SETTINGS));
-    match name_of(file) {
-        "build.gradle" | "build.gradle.kts" => !has_settings(),
-        name => GRADLE_SETTINGS.contains(&name),
-    }
+    let name = name_of(file);
+    GRADLE_SETTINGS.contains(&name) || GRADLE_BUILDS.contains(&name) && !has_settings()
 }
