@@ -34,6 +34,8 @@ pub struct Anatomy {
     /// Runs of statements that can have variables declared before them and be enclosed as a whole.
     /// A function with a body has one; an initialiser has one for each of its blocks.
     pub scopes: Vec<Span>,
+    /// Each `finally`, with the most copies of it that a compiler makes.
+    pub repeated: Vec<(Span, u32)>,
     /// Why it has no hook at its entry, and few or none elsewhere.
     pub obstacle: Option<Obstacle>,
     /// Its scopes are the blocks of an initialiser, and not one body.
@@ -113,8 +115,6 @@ pub enum HookForm {
     Before,
     /// A statement after it.
     After,
-    /// The same, after a check that only debug builds make.
-    AfterDebugCheck,
     /// An initialiser block after the declaration of a field.
     AfterField,
     /// An initialiser block after the last constant of an enum, which may still lack its `;`.
@@ -125,6 +125,8 @@ pub enum HookForm {
     Matched,
     /// The span is the operand of a `?`, which goes on or returns.
     Tried { goes_on: bool },
+    /// The span is the second operand of an `assert_eq!` or its like, which holds or panics.
+    Compared { holds: bool },
     /// The span gives a value and is evaluated first, so it can be passed through a function.
     BeforeValue,
     /// The span is a name or a literal that is evaluated first, and can be written twice.

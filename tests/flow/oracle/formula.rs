@@ -27,9 +27,17 @@ impl Formula {
             let left = rng.usize(1..count);
             let parts = [(0, left), (left, count - left)];
             let parts = Box::new(parts.map(|it| part(rng, first + it.0, it.1)));
-            if rng.bool() { Self::And(parts) } else { Self::Or(parts) }
+            if rng.bool() {
+                Self::And(parts)
+            } else {
+                Self::Or(parts)
+            }
         };
-        if rng.u8(..5) == 0 { Self::Not(Box::new(whole)) } else { whole }
+        if rng.u8(..5) == 0 {
+            Self::Not(Box::new(whole))
+        } else {
+            whole
+        }
     }
 
     pub fn text(&self, leaf: &mut dyn FnMut(usize) -> String) -> String {
@@ -57,7 +65,9 @@ impl Formula {
             Self::Not(inner) => !inner.value(values, seen),
             Self::And(it) => it[0].value(values, seen) && it[1].value(values, seen),
             Self::Or(it) => it[0].value(values, seen) || it[1].value(values, seen),
-            Self::Conditional(it) => it[2 - usize::from(it[0].value(values, seen))].value(values, seen),
+            Self::Conditional(it) => {
+                it[2 - usize::from(it[0].value(values, seen))].value(values, seen)
+            }
         }
     }
 

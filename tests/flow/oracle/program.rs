@@ -35,9 +35,15 @@ impl Program {
         };
         program.line("class Main extends Trace {", "mod trace; use trace::*;");
         for index in 0..functions {
-            program.line(&format!("static void f{index}() {{"), &format!("fn f{index}() -> Option<()> {{"));
+            program.line(
+                &format!("static void f{index}() {{"),
+                &format!("fn f{index}() -> Option<()> {{"),
+            );
             for variable in 0..VARIABLES {
-                program.line(&format!("int x{variable} = d(@);"), &format!("let mut x{variable} = d(@);"));
+                program.line(
+                    &format!("int x{variable} = d(@);"),
+                    &format!("let mut x{variable} = d(@);"),
+                );
             }
             program.block(3, false);
             program.line("}", "None }");
@@ -47,7 +53,10 @@ impl Program {
             calls.collect::<String>()
         };
         program.line(
-            &format!("public static void main(String[] a) {{ {} }} }}", calls("thrice(Main::f#); ")),
+            &format!(
+                "public static void main(String[] a) {{ {} }} }}",
+                calls("thrice(Main::f#); ")
+            ),
             &format!("fn main() {{ {} }}", calls("thrice(f#); ")),
         );
         program
@@ -58,8 +67,13 @@ impl Program {
     }
 
     fn line(&mut self, java: &str, rust: &str) {
-        let text = if self.language == Language::Java { java } else { rust };
-        self.lines.push(text.replace('@', &self.next_line().to_string()));
+        let text = if self.language == Language::Java {
+            java
+        } else {
+            rust
+        };
+        self.lines
+            .push(text.replace('@', &self.next_line().to_string()));
     }
 
     fn both(&mut self, text: &str) {
@@ -81,7 +95,8 @@ impl Program {
 
     /// Writes a line that has one condition of its own.
     fn simple_test(&mut self, java: &str, rust: &str) {
-        self.decisions.insert(self.next_line(), (Formula::Leaf(0), 1));
+        self.decisions
+            .insert(self.next_line(), (Formula::Leaf(0), 1));
         self.line(java, rust);
     }
 
@@ -103,8 +118,12 @@ impl Program {
             2..=4 => self.both(&format!("u(@, {variable});")),
             5 => self.test("b(# && true);", "b(# && true);"),
             6 => {
-                let jump = ["return", "break", "continue"][self.rng.usize(..if in_loop { 3 } else { 1 })];
-                self.test(&format!("if (#) {jump};"), &format!("if # {{ {}; }}", jump.replace("return", "return None")));
+                let jump =
+                    ["return", "break", "continue"][self.rng.usize(..if in_loop { 3 } else { 1 })];
+                self.test(
+                    &format!("if (#) {jump};"),
+                    &format!("if # {{ {}; }}", jump.replace("return", "return None")),
+                );
             }
             7 | 8 => self.choice(depth, in_loop),
             9 => {
@@ -179,7 +198,8 @@ impl Program {
         for (bit, clause) in [(1, "} catch (Fault e@) {"), (2, "} finally {")] {
             if clauses & bit != 0 {
                 self.both(clause);
-                self.block(depth - 1, in_loop);
+                // The compiler copies a `finally` for each way out, so nested ones outgrow a method.
+                self.block(if bit == 2 { 0 } else { depth - 1 }, in_loop);
             }
         }
         self.both("}");

@@ -79,6 +79,20 @@ impl<'t> Lowerer<'t> {
         self.code().note_hook(statements, HookForm::Before);
     }
 
+    pub fn note_finally(&mut self, statement: Node<'t>, block: Node<'t>) {
+        let is_way_out = |it: &Node| {
+            use Kind::{Break, Catch, Continue, Return, Yield};
+            matches!(it.kind(), Return | Break | Continue | Yield | Catch)
+        };
+        if let Some(anatomy) = self.code().anatomy() {
+            let protected = statement
+                .descendants()
+                .take_while(|it| it.id() < block.id());
+            let copies = 2 + protected.filter(is_way_out).count() as u32;
+            anatomy.repeated.push((block.span(), copies));
+        }
+    }
+
     /// Notes the place after the constants of an enum, with any `,` and `;` that follow the last.
     pub fn note_last_constant(&mut self, constant: Node<'t>) {
         let rest = &constant.tree().excerpt().text()[constant.range().end as usize..];

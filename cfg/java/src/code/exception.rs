@@ -46,6 +46,7 @@ impl<'t> Lowerer<'t> {
             self.try_body(node);
         }
         if let Some(block) = finally {
+            self.note_finally(node, block);
             self.end_region(CleanUp::Finally(block));
         }
     }

@@ -79,6 +79,9 @@ impl<'t> Lowering<'t> {
         self.frame.builder.record();
         let outer = self.outer_frames.last().and_then(|it| it.setting.obstacle);
         let mut obstacle = outer.filter(|&it| it == Obstacle::MacroBody);
+        if (self.notes.unexpanded.iter()).any(|it| it.contains(function.span)) {
+            obstacle = Some(Obstacle::MacroBody);
+        }
         if is_const(function, item) {
             obstacle = Some(Obstacle::ConstContext);
         }
@@ -178,25 +181,32 @@ impl<'t> Lowering<'t> {
         self.frame.builder.note_statement(extent.span);
         let (span, conditions) = verbatim.with_attributes(extent);
         self.hook(span, HookForm::Before);
-        let is_unconditional = conditions.is_empty();
         let hooks = self.frame.builder.anatomy().map(|it| &mut it.hooks);
         if let Some(hook) = hooks.and_then(|it| it.last_mut().filter(|it| it.span == span)) {
             hook.attributes = conditions;
         }
-        let result = lower(self);
-        let is_debug_check = |call: Node<'t>| {
-            matches!(self.builtin_of(call), Some(Builtin::AssertComparison(_)))
-                && call
-                    .first()
-                    .is_some_and(|it| it.word().starts_with("debug_"))
-        };
-        if is_unconditional
-            && verbatim.last(extent) == ";"
-            && node.first().is_some_and(is_debug_check)
-        {
-            self.hook(span, HookForm::AfterDebugCheck);
+        lower(self)
+    }
+
+    /// Notes an `assert_eq!` or its like that was tested `since`, and leads to `targets` when it
+    /// fails and when it holds. Only as a statement does it drop its operands at once.
+    pub(super) fn note_comparison(
+        &mut self,
+        call: Node,
+        right: Node,
+        targets: [BlockId; 2],
+        since: Progress,
+    ) {
+        let is_statement = (self
+            .verbatim
+            .zip(self.extent_after(call, &["{", "}", ";", "]"])))
+        .is_some_and(|(verbatim, extent)| verbatim.after(extent, 0) == ";");
+        if let Some(extent) = self.extent_after(right, &[","]).filter(|_| is_statement) {
+            for (target, holds) in targets.into_iter().zip([false, true]) {
+                let spots = self.frame.builder.edges_into(target, since);
+                self.hook_at(&spots, extent.span, HookForm::Compared { holds });
+            }
         }
-        result
     }
 
     /// Notes the `if` after an `else`, whose own condition can take the probes.

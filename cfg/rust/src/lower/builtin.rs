@@ -50,6 +50,7 @@ impl<'t> Lowering<'t> {
                 let decision = left.span().to(right.span());
                 let condition = Operand::Local(self.compute(operator, operands, decision));
                 let (then, otherwise) = (self.new_block(), self.new_block());
+                let since = self.frame.builder.progress();
                 self.terminate(
                     Terminator::Branch {
                         condition,
@@ -59,7 +60,11 @@ impl<'t> Lowering<'t> {
                     },
                     decision,
                 );
-                return self.fail_unless([then, otherwise], builtin, message, span);
+                self.note_comparison(node, *right, [otherwise, then], since);
+                // That probe has the function's slots until the macro ends.
+                return self.without_probes(Obstacle::MacroBody, |this| {
+                    this.fail_unless([then, otherwise], builtin, message, span)
+                });
             }
             (Builtin::Try, [operand]) => {
                 return self.unwrap_or_return(*operand, Pattern::Success, span);

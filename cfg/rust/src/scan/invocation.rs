@@ -63,6 +63,10 @@ impl<'a> Rewriter<'_, 'a> {
         } else if invocation.position != Position::Operand
             && fragment::are_items(invocation.arguments)
         {
+            // By custom, these only put attributes on their items.
+            if !invocation.name().starts_with("cfg_") && invocation.name() != "pin_project" {
+                self.writer.notes.unexpanded.push(invocation.span);
+            }
             self.wrap(invocation, invocation.arguments);
             true
         } else if self.call(invocation, Builtin::Unknown) {

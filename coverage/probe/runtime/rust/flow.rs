@@ -1,6 +1,7 @@
 //! What control-flow probes need besides `hit`. It is part of `inert.rs` too, so it has no `std`.
 
 use core::ops::ControlFlow;
+use core::ops::Deref;
 use core::task::Poll;
 
 /// A function's slots, and what to do with them if it returns.
@@ -11,6 +12,36 @@ impl<const SLOTS: usize> Drop for Returning<SLOTS> {
         if !crate::panicking() {
             (self.1)(&mut (self.0,));
         }
+    }
+}
+
+/// An operand of `assert_eq!`, which the macro drops when it has passed or as it panics.
+pub struct Compared<'a, T: ?Sized, F: FnMut(bool)> {
+    operand: &'a T,
+    report: F,
+    was_panicking: bool,
+}
+
+/// `report` is told whether the assertion held.
+pub fn compared<T: ?Sized, F: FnMut(bool)>(operand: &T, report: F) -> Compared<'_, T, F> {
+    Compared {
+        operand,
+        report,
+        was_panicking: crate::panicking(),
+    }
+}
+
+impl<T: ?Sized, F: FnMut(bool)> Deref for Compared<'_, T, F> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.operand
+    }
+}
+
+impl<T: ?Sized, F: FnMut(bool)> Drop for Compared<'_, T, F> {
+    fn drop(&mut self) {
+        (self.report)(crate::panicking() == self.was_panicking);
     }
 }
 

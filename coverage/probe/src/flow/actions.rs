@@ -144,7 +144,6 @@ impl Program {
         let is_exit = points.exit == Some(point);
         let ways = segments.behind[point].iter();
         let ways: Vec<_> = ways
-            .filter(|(_, stretch)| !(is_exit && stretch.may_escape))
             .map(|(&from, stretch)| (from, shown(targets, stretch)))
             .collect();
         // A macro can jump to a statement, but not into a condition.

@@ -1,17 +1,12 @@
 //! Control-flow probes in Java.
 
-use super::actions::{Program, Slot};
+use super::actions::Slot;
 use super::text::{Around, Code, Dialect};
 use crate::draft::Draft;
 use threadchart_ir::{
-    Body, Braces, Callee, Flags, Function, FunctionId, FunctionKind, Hook, HookForm, Op, Place,
+    Braces, Callee, Flags, Function, FunctionId, FunctionKind, Hook, HookForm, Op, Place,
     SourceFile, Span, TypeRef,
 };
-
-/// Somewhat under the 65,535 bytes of code that a method may have.
-const METHOD_BYTES: usize = 60_000;
-const BYTES_FOR_AN_INSTRUCTION: usize = 3;
-const BYTES_FOR_AN_ACTION: usize = 14;
 
 pub struct Java<'a> {
     text: &'a str,
@@ -20,13 +15,6 @@ pub struct Java<'a> {
     slots: String,
     modifier: &'static str,
     call_gives_value: bool,
-}
-
-pub fn has_room(body: &Body, program: &Program) -> bool {
-    let actions: usize = program.actions.iter().map(Vec::len).sum();
-    let estimate =
-        body.instructions.len() * BYTES_FOR_AN_INSTRUCTION + actions * BYTES_FOR_AN_ACTION;
-    estimate <= METHOD_BYTES
 }
 
 /// Whether the call that is a lambda's body gives a value, if the methods that it can mean agree.
@@ -70,7 +58,7 @@ pub fn gives_value(draft: &Draft, lambda: FunctionId) -> Option<bool> {
         let methods = file.ir.functions.iter().filter(move |it| fits(file, it));
         methods.map(|it| {
             let result = it.result.map(|it| &file.ir.type_refs[it]);
-            !matches!(result, Some(TypeRef::Named { path, .. }) if path[..] == ["void"])
+            !matches!(result, Some(TypeRef::Primitive(name)) if *name == "void")
         })
     });
     let first = answers.next()?;

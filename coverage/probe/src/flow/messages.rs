@@ -182,9 +182,7 @@ impl<'a> Messages<'a> {
             .filter(|&it| points.all[it].scope.is_some())
         {
             for (&from, stretch) in &segments.behind[point] {
-                if let Some(from) = from.filter(|&it| points.can_follow(it, point))
-                    && !(points.exit == Some(point) && stretch.may_escape)
-                {
+                if let Some(from) = from.filter(|&it| points.can_follow(it, point)) {
                     let reported = segments.ahead[from].as_ref().map(|it| &it.goals);
                     let is_new = |goal: &GoalId| reported.is_none_or(|it| !it.contains(goal));
                     let mut stretch = stretch.clone();

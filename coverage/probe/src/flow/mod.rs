@@ -10,6 +10,7 @@ mod evaluations;
 mod java;
 mod lanes;
 mod messages;
+mod room;
 mod rust;
 mod segments;
 mod targets;
@@ -17,7 +18,12 @@ mod text;
 
 use crate::draft::{Draft, Reason};
 use crate::tags::Tags;
+use actions::Program;
+use lanes::{Lanes, Points};
+use messages::Messages;
 use rustc_hash::{FxHashMap, FxHashSet};
+use segments::Segments;
+use targets::Targets;
 use threadchart_criteria::{Evaluation, Requirement, RequirementId};
 use threadchart_ir::{
     Anatomy, FunctionId, Hook, HookForm, Language, Obstacle, SourceFile, Span, SyntaxGap,
@@ -101,35 +107,49 @@ fn place_in_function(
     let is_usable = |hook: &Hook| {
         hook.form != HookForm::BeforeCall || java::gives_value(draft, function).is_some()
     };
-    let points = lanes::Points::new(anatomy, is_usable);
-    let mut program = actions::Program::new(&points);
-    let mut unseen = Vec::new();
-    if !requirements.is_empty() {
-        let mut targets = targets::Targets::new(body, requirements);
-        evaluations::track(requirements, &points, &mut targets, &mut program);
-        let (workspace, at) = (&draft.pcfg.workspace, draft.function(function));
-        let mut messages = messages::Messages::new(workspace, at, tags, requirements, &mut targets);
-        let lanes = lanes::Lanes::new(body, &points, &targets);
-        let segments = segments::Segments::new(&lanes, &points, &targets);
-        program.observe(&points, &targets, &segments);
-        messages.observe(&points, &targets, &segments, &mut program);
-        program.lay_trail(&points, &segments);
-        unseen = program.unseen(requirements);
-        unseen.extend(messages.unseen());
+    let points = Points::new(anatomy, is_usable);
+    let (mut kept, mut unmeasured) = (requirements.to_vec(), Vec::new());
+    loop {
+        let (program, unseen) = program_for(draft, tags, function, &points, &kept);
+        if kept.is_empty()
+            || draft.file.language != Language::Java
+            || room::suffices(body, anatomy, &points, &program)
+        {
+            text::write(draft, function, anatomy, &points, program);
+            unmeasured.extend(unseen.into_iter().map(|id| (id, why_unseen(anatomy))));
+            return Ok(unmeasured);
+        }
+        // Statements and decisions are given up last.
+        let has_others = kept.iter().any(|it| !it.criterion.needs_anatomy());
+        let dropped = kept.extract_if(.., |it| !(has_others && it.criterion.needs_anatomy()));
+        unmeasured.extend(dropped.map(|it| (it.id, TOO_LARGE.into())));
     }
-    if draft.file.language == Language::Java && !java::has_room(body, &program) {
-        text::write(
-            draft,
-            function,
-            anatomy,
-            &points,
-            actions::Program::new(&points),
-        );
-        return Err(TOO_LARGE.into());
+}
+
+/// Also gives the requirements that it cannot show to be met.
+fn program_for(
+    draft: &Draft,
+    tags: &Tags,
+    function: FunctionId,
+    points: &Points,
+    requirements: &[&Requirement],
+) -> (Program, Vec<RequirementId>) {
+    let mut program = Program::new(points);
+    if requirements.is_empty() {
+        return (program, Vec::new());
     }
-    text::write(draft, function, anatomy, &points, program);
-    let reason = why_unseen(anatomy);
-    Ok(unseen.into_iter().map(|id| (id, reason.clone())).collect())
+    let (workspace, at) = (&draft.pcfg.workspace, draft.function(function));
+    let body = &workspace.function(at).body;
+    let mut targets = Targets::new(body, requirements);
+    evaluations::track(requirements, points, &mut targets, &mut program);
+    let mut messages = Messages::new(workspace, at, tags, requirements, &mut targets);
+    let segments = Segments::new(&Lanes::new(body, points, &targets), points, &targets);
+    program.observe(points, &targets, &segments);
+    messages.observe(points, &targets, &segments, &mut program);
+    program.lay_trail(points, &segments);
+    let mut unseen = program.unseen(requirements);
+    unseen.extend(messages.unseen());
+    (program, unseen)
 }
 
 fn why_unseen(anatomy: &Anatomy) -> Reason {

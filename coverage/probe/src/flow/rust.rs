@@ -85,7 +85,6 @@ impl Dialect for Rust<'_> {
                     String::new(),
                 )
             }
-            HookForm::AfterDebugCheck => after(format!("#[cfg(debug_assertions)]{{{run}}};")),
             HookForm::Matched => after(format!("&&{{{run}true}}")),
             _ => after(format!("{{{run}}};")),
         }
@@ -100,6 +99,10 @@ impl Dialect for Rust<'_> {
                 format!(
                     "){{__tc_value=>{{if {RUNTIME}::goes_on(&__tc_value){{{held}}}else{{{failed}}}__tc_value}}}})"
                 ),
+            ),
+            HookForm::Compared { .. } => (
+                format!("*{RUNTIME}::compared(&("),
+                format!("),|__tc_holds|if __tc_holds{{{held}}}else{{{failed}}})"),
             ),
             _ => (
                 "(if(".to_owned(),

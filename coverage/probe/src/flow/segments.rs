@@ -23,8 +23,6 @@ pub struct Stretch {
     pub reads: BTreeMap<ReadId, Value>,
     /// The variables that some way defines.
     pub defined: BTreeMap<VariableId, Value>,
-    /// Some way can leave the function unseen.
-    pub may_escape: bool,
 }
 
 /// Which definition a variable has.
@@ -55,7 +53,6 @@ impl Stretch {
                 self.defined.insert(variable, Value::Unknown);
             }
         }
-        self.may_escape |= other.may_escape;
         *self != before
     }
 
@@ -69,8 +66,7 @@ impl Stretch {
             Item::Define(variable, number) => {
                 drop(self.defined.insert(variable, Value::Defined(number)))
             }
-            Item::Risk(risk) => self.may_escape |= risk >= Risk::Await,
-            Item::Point(_) => {}
+            Item::Risk(_) | Item::Point(_) => {}
         }
     }
 }
@@ -169,6 +165,9 @@ impl Search<'_> {
                 Item::Risk(risk) => {
                     lane.handler.into_iter().for_each(|it| enter(it, &stretch));
                     (self.segments.jumping).extend(origin.filter(|_| risk == Risk::Opaque));
+                    if let Some(exit) = self.exit.filter(|_| risk >= Risk::Await) {
+                        self.arrive(origin, exit, stretch.clone());
+                    }
                 }
                 _ => {}
             }

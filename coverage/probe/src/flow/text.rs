@@ -34,7 +34,7 @@ pub trait Dialect {
     fn scope(&self, slots: u32, exit: &[Code], trail: Option<Slot>) -> Around;
     /// `entry` is what [`Draft::on_entry`] was given.
     fn hook(&self, hook: &Hook, entry: &[String], code: &[Code]) -> Around;
-    /// Encloses a condition or the operand of a `?`, with the code for false and for true.
+    /// Encloses a condition or the operand of a `?` or an assertion, with the code for false and for true.
     fn outcomes(&self, form: HookForm, code: [&[Code]; 2]) -> Around;
     /// What stands outside all other insertions at the span, and what stands inside the hooks.
     fn braces(&self, braces: Braces, span: Span) -> [Around; 2];
@@ -82,6 +82,7 @@ pub fn write(
             _ if code.is_empty() && first.is_empty() => continue,
             HookForm::Outcome(value) => (HookForm::Outcome(true), value),
             HookForm::Tried { goes_on } => (HookForm::Tried { goes_on: true }, goes_on),
+            HookForm::Compared { holds } => (HookForm::Compared { holds: true }, holds),
             _ => {
                 hooks.push((hook, dialect.hook(hook, first, &code)));
                 continue;
@@ -128,7 +129,6 @@ pub fn write(
 fn layer_of(form: HookForm) -> Layer {
     match form {
         HookForm::Outcome(_) | HookForm::Matched | HookForm::Tried { .. } => Layer::Condition,
-        HookForm::AfterDebugCheck => Layer::Value,
         _ => Layer::Hook,
     }
 }

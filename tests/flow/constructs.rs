@@ -1,0 +1,40 @@
+//! Hard syntax, with the status of each requirement marked on its line.
+
+use crate::common::{Tree, fixture};
+use regex::Regex;
+
+fn is_as_marked(folder: &str, file: &str, command: &str) {
+    let tree = Tree::copy_of(&fixture("cover/constructs").join(folder));
+    let report = crate::cover(&tree, &["--criteria", "all"], command)
+        .exits(0)
+        .json();
+    let mark = Regex::new(r"// ([a-z-]+): ([coun]+)\b").unwrap();
+    let (mut expected, mut found) = (String::new(), String::new());
+    for (number, line) in (1..).zip(tree.read(file).lines()) {
+        for (_, [criterion, statuses]) in mark.captures_iter(line).map(|it| it.extract()) {
+            let requirements = report["requirements"].as_array().unwrap().iter();
+            let own = requirements
+                .filter(|it| it["criterion"] == criterion && it["from"]["line"] == number);
+            let letters: String = own.map(|it| &it["status"].as_str().unwrap()[..1]).collect();
+            if letters != statuses {
+                expected += &format!("{number} {criterion} {statuses}; ");
+                found += &format!("{number} {criterion} {letters}; ");
+            }
+        }
+    }
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn java_keeps_its_meaning_and_is_measured() {
+    is_as_marked(
+        "java",
+        "Main.java",
+        "javac -Xlint:all -Werror -d out Main.java && java -cp out Main",
+    );
+}
+
+#[test]
+fn rust_keeps_its_meaning_and_is_measured() {
+    is_as_marked("rust", "src/main.rs", "cargo run -q");
+}
