@@ -10,5 +10,8 @@ mod cases;
 mod copy;
 mod endings;
 mod instrument;
+mod constructs;
+mod copy;
+mod oracle;
 mod rust;
 mod setup;

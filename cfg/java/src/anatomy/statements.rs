@@ -19,12 +19,32 @@ fn is_executable(statement: Node) -> bool {
     }
 }
 
-/// The compiler refuses code after any other statement if that cannot complete.
-fn always_completes(statement: Node) -> bool {
-    matches!(
-        statement.kind(),
-        Kind::ExpressionStatement | Kind::Variables
-    )
+/// The compiler refuses code after a statement that cannot complete, and for others that is hard to tell.
+fn always_completes(mut statement: Node) -> bool {
+    while statement.kind() == Kind::If {
+        match statement.child(Role::Alternative) {
+            Some(alternative) => statement = alternative,
+            None => return true,
+        }
+    }
+    match statement.kind() {
+        Kind::ExpressionStatement | Kind::Variables | Kind::ForEach => true,
+        Kind::Switch => {
+            let groups = statement.all(Role::Body).flat_map(Node::parts);
+            let mut labels = groups.flat_map(|it| it.all_of_kind(Kind::SwitchLabel));
+            labels.all(leaves_values_out)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a switch with this label may match no case.
+fn leaves_values_out(label: Node) -> bool {
+    let is_plain = |it: Node| {
+        matches!(it.kind(), Kind::Identifier | Kind::Integer | Kind::Quoted)
+            && it.text() != "default"
+    };
+    label.first_part().is_some() && label.parts().all(is_plain)
 }
 
 impl<'t> Lowerer<'t> {

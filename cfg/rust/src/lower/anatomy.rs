@@ -241,8 +241,7 @@ impl<'t> Lowering<'t> {
             return self.in_decision(true, span, lower);
         }
         // With no message of its own, the macro would quote the probes.
-        let is_quotable = !test.descendants().any(|it| it.form() == Kind::Block)
-            && !extent.span.text(self.source).contains('"');
+        let is_quotable = !extent.span.text(self.source).contains(['"', '{', '}']);
         if span.is_some() || !is_quotable || self.frame.setting.obstacle.is_some() {
             return self
                 .without_probes(Obstacle::MacroBody, |it| it.in_decision(true, span, lower));

@@ -28,7 +28,7 @@ pub fn of(subject: &Subject) -> Vec<Decision> {
         }
         DecisionShape::Arms(choices) => {
             choices.retain(|it| is_live(&it.spot));
-            choices.sort_by_key(|it| it.label);
+            choices.sort_by_key(|it| (it.label.is_empty(), it.label));
             choices.iter().any(|it| it.label != choices[0].label)
         }
     });

@@ -114,10 +114,7 @@ impl Dialect for Rust<'_> {
     fn braces(&self, braces: Braces, span: Span) -> [Around; 2] {
         if braces == Braces::Message {
             let message = format!("assertion failed: {}", self.one_line(span));
-            return [
-                (String::new(), format!(",\"{{}}\",{message:?}")),
-                Around::default(),
-            ];
+            return [(String::new(), format!(",{message:?}")), Around::default()];
         }
         [("{", "}"), ("(", ")")].map(|(before, after)| (before.to_owned(), after.to_owned()))
     }

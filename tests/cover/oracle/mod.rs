@@ -4,6 +4,7 @@ mod formula;
 mod program;
 
 use crate::common::{Tree, fixture};
+use crate::setup::cover;
 use formula::Evaluation;
 use program::{Language, Program};
 use serde_json::Value;
@@ -115,7 +116,7 @@ fn agrees(language: Language, name: &str, command: &str) {
         name.rsplit('.').next().unwrap()
     )));
     tree.write(name, program.lines.join("\n"));
-    let outcome = crate::cover(&tree, &["--criteria", CRITERIA], command).exits(0);
+    let outcome = cover(&tree, &["--criteria", CRITERIA], command).exits(0);
     let truth = Truth::of(&program, &outcome.stderr);
     let (mut checked, mut wrong) = (BTreeMap::new(), Vec::new());
     let report = outcome.json();

@@ -1,11 +1,12 @@
 //! Hard syntax, with the status of each requirement marked on its line.
 
 use crate::common::{Tree, fixture};
+use crate::setup::cover;
 use regex::Regex;
 
 fn is_as_marked(folder: &str, file: &str, command: &str) {
     let tree = Tree::copy_of(&fixture("cover/constructs").join(folder));
-    let report = crate::cover(&tree, &["--criteria", "all"], command)
+    let report = cover(&tree, &["--criteria", "all"], command)
         .exits(0)
         .json();
     let mark = Regex::new(r"// ([a-z-]+): ([coun]+)\b").unwrap();
