@@ -41,7 +41,7 @@ impl Watcher<'_, '_> {
             || claim.is_some_and(|it| *it != Claim::None);
         if is_channel && is_listed(info) || can_be_shared && self.survey.tells_objects_apart {
             let site = self.draft.number(Meaning::Site(step.instruction.at));
-            self.pass(step.instruction.span, "made", site);
+            self.pass_result(step, "made", site);
         }
     }
 

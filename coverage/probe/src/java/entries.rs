@@ -4,7 +4,6 @@ use super::watcher::Watcher;
 use crate::draft::{Meaning, Reason};
 use crate::insertions::{Layer, Number};
 use threadchart_ir::{Flags, FunctionId, FunctionKind};
-use threadchart_pcfg::ThreadKind;
 
 /// Methods that are marked even where the graph starts no thread in them.
 const USUAL_ENTRIES: [&str; 3] = ["run", "call", "compute"];
@@ -50,15 +49,7 @@ impl Watcher<'_, '_> {
     }
 
     fn is_entry(&self, function: FunctionId) -> bool {
-        let pcfg = self.pcfg;
-        let frames = pcfg.frames_of(self.draft.function(function)).iter();
-        let mut threads = frames.flat_map(|&frame| pcfg.threads_entering(frame));
-        threads.any(|it| {
-            matches!(
-                pcfg.threads[it].kind,
-                ThreadKind::Spawned | ThreadKind::Task
-            )
-        })
+        self.survey.entries.contains(&self.draft.function(function))
     }
 
     fn mark_entry(&mut self, id: FunctionId, is_entry: bool) -> Result<(), Reason> {

@@ -4,7 +4,7 @@
 //! in the runtime, so none of the program's own code may run there: where a right side or an
 //! argument has some, a third probe after it takes the cell instead.
 
-use super::calls::{Call, Receiver};
+use super::calls::Call;
 use super::survey::field_name;
 use super::watcher::{Step, Watcher};
 use crate::insertions::{Layer, Number};
@@ -182,7 +182,7 @@ impl<'a> Watcher<'_, 'a> {
             } else {
                 format!("{}.loaded({site})", self.stub)
             };
-            self.pass_outermost(right, "storing", leading);
+            self.pass(right, "storing", leading);
         }
         Ok(())
     }
@@ -207,7 +207,7 @@ impl<'a> Watcher<'_, 'a> {
 
     /// Puts the two probes around an access whose target begins at `start`.
     fn bracket(&mut self, access: &Access, start: u32, mode: u32) -> Result<Number, &'static str> {
-        let (at, span) = (access.step.instruction.at, access.step.instruction.span);
+        let at = access.step.instruction.at;
         let detail = self.key(access) | mode;
         let is_qualified = matches!(
             access.step.instruction.op,
@@ -227,8 +227,8 @@ impl<'a> Watcher<'_, 'a> {
             (None, _) => "null".to_owned(),
             (Some(_), Some(base)) if !base.text(&self.draft.file.text).ends_with("super") => {
                 let site = self.site(at);
-                self.pass(span, "close", site);
-                self.pass_outermost(base, "of", format!("{site},{detail}"));
+                self.pass_result(access.step, "close", site);
+                self.pass(base, "of", format!("{site},{detail}"));
                 return Ok(site);
             }
             (Some(base), _) => self
@@ -236,8 +236,8 @@ impl<'a> Watcher<'_, 'a> {
                 .ok_or("no probe can name its object")?,
         };
         let site = self.site(at);
-        self.pass(
-            span,
+        self.pass_result(
+            access.step,
             "close",
             format!("{}.on({site},{detail},{owner})", self.stub),
         );
@@ -288,7 +288,7 @@ impl<'a> Watcher<'_, 'a> {
             _ if call.arity.is_none() || mode == Mode::Escape => false,
             true if may_be_boxed && mode != Mode::Attempt && self.is_branch(call.span()) => false,
             true => {
-                self.pass(call.span(), "close", site);
+                self.pass_result(call.step, "close", site);
                 true
             }
             false => self.surround(call.step, "", &format!("{}.close({site},0);", self.stub)),
@@ -296,7 +296,7 @@ impl<'a> Watcher<'_, 'a> {
         if !is_closed {
             self.give_up(call.at, "no probe can tell what this call did");
             if mode != Mode::Observe {
-                self.pass_atomic(call, site, Mode::Escape as u32);
+                self.pass_receiver(call, "of", format!("{site},{}", Mode::Escape as u32));
             }
             return;
         }
@@ -306,24 +306,11 @@ impl<'a> Watcher<'_, 'a> {
                 && !self.tokens.is_choice(last)
                 && arguments.iter().any(|&it| contains_any(it, busy))
         });
-        self.pass_atomic(call, site, mode as u32 | last.map_or(0, |_| LATE));
+        let detail = mode as u32 | last.map_or(0, |_| LATE);
+        self.pass_receiver(call, "of", format!("{site},{detail}"));
         if let Some(&last) = last {
-            self.pass_outermost(last, "storing", site);
+            self.pass(last, "storing", site);
         }
-    }
-
-    fn pass_atomic(&mut self, call: &Call, site: Number, detail: u32) {
-        match call.receiver {
-            Receiver::Written(span) => self.pass_outermost(span, "of", format!("{site},{detail}")),
-            _ => self.pass_receiver(call, "of", format!("{site},{detail}")),
-        }
-    }
-
-    /// Outside any other probe on the same expression, which must be over before this one runs.
-    fn pass_outermost(&mut self, expression: Span, method: &str, leading: impl std::fmt::Display) {
-        let before = format!("{}.{method}({leading},", self.stub);
-        self.draft
-            .wrap(expression, Layer::Condition, before, ")".to_owned());
     }
 
     /// Whether it runs code or makes accesses, and can be passed through a method.

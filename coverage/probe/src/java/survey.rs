@@ -3,8 +3,8 @@
 use super::calls::Shape;
 use rustc_hash::FxHashSet;
 use threadchart_criteria::{Criterion, Requirement};
-use threadchart_ir::{Function, Language, Name, Op, Place, SourceFile};
-use threadchart_pcfg::{Action, EventKind, Pcfg};
+use threadchart_ir::{Function, FunctionRef, Language, Name, Op, Place, SourceFile};
+use threadchart_pcfg::{Action, EventKind, Pcfg, ThreadKind};
 
 #[derive(Default)]
 pub struct Survey {
@@ -14,6 +14,8 @@ pub struct Survey {
     pub tells_objects_apart: bool,
     /// The fields that threads communicate through. Each write of one is watched, predicted or not.
     pub shared_fields: FxHashSet<Name>,
+    /// The functions in which threads and tasks begin.
+    pub entries: FxHashSet<FunctionRef>,
     /// The packages with a class called `java`.
     shadowing: FxHashSet<Vec<Name>>,
 }
@@ -35,6 +37,10 @@ impl Survey {
                 true => shared_fields(pcfg),
                 false => FxHashSet::default(),
             },
+            entries: (pcfg.threads.iter())
+                .filter(|it| matches!(it.kind, ThreadKind::Spawned | ThreadKind::Task))
+                .filter_map(|it| Some(pcfg.frames[*it.entries.first()?].function))
+                .collect(),
             shadowing: shadowing.map(|file| file.ir.package.clone()).collect(),
         }
     }

@@ -145,7 +145,7 @@ impl Watcher<'_, '_> {
             } else {
                 "handle"
             };
-            self.pass(call.span(), sequel, launch);
+            self.pass_result(call.step, sequel, launch);
             self.pass_receiver(call, "via", site);
         }
         match call.name {
@@ -161,11 +161,7 @@ impl Watcher<'_, '_> {
             return;
         };
         let site = self.site(call.at);
-        self.pass(
-            call.span(),
-            "handle",
-            format!("{}.launch({site})", self.stub),
-        );
+        self.pass_result(call.step, "handle", format!("{}.launch({site})", self.stub));
         let method = match call.name {
             "supplyAsync" | "completeAsync" => "supplier",
             "fork" => "job",
@@ -202,7 +198,7 @@ impl Watcher<'_, '_> {
         };
         let launch = format!("{}.launch({site})", self.stub);
         if !call.is("close") {
-            self.pass(call.span(), "terminated", launch);
+            self.pass_result(call.step, "terminated", launch);
         } else if !self.surround(
             call.step,
             &(launch + ";"),
@@ -222,11 +218,7 @@ impl Watcher<'_, '_> {
         });
         if is_the_jdks && let Some(parts) = self.arguments(call) {
             let site = self.site(call.at);
-            self.pass(
-                call.span(),
-                "handle",
-                format!("{}.launch({site})", self.stub),
-            );
+            self.pass_result(call.step, "handle", format!("{}.launch({site})", self.stub));
             parts
                 .into_iter()
                 .for_each(|part| self.pass(part, "part", site));

@@ -7,6 +7,7 @@ use crate::draft::{Draft, Meaning, Reason};
 use crate::insertions::{Layer, Number};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use threadchart_ir::{Function, FunctionId, FunctionKind, Instruction, InstructionId, Op, Span};
 use threadchart_pcfg::{Action, Event, EventKind, Object, Pcfg};
 use threadchart_resolve::{Flow, Source, Summary, Var};
@@ -109,11 +110,19 @@ impl<'d, 'a> Watcher<'d, 'a> {
         }
     }
 
-    /// Makes an expression the last argument of one of the stub's methods.
-    pub fn pass(&mut self, expression: Span, method: &str, leading: impl std::fmt::Display) {
+    /// Makes a receiver, an argument or a right side the last argument of one of the stub's methods.
+    pub fn pass(&mut self, operand: Span, method: &str, leading: impl Display) {
+        self.call_with(operand, Layer::Condition, method, leading);
+    }
+
+    /// The same for a whole operation, which comes before whatever has it as an operand.
+    pub fn pass_result(&mut self, step: &Step, method: &str, leading: impl Display) {
+        self.call_with(step.instruction.span, Layer::Operation, method, leading);
+    }
+
+    fn call_with(&mut self, span: Span, layer: Layer, method: &str, leading: impl Display) {
         let before = format!("{}.{method}({leading},", self.stub);
-        self.draft
-            .wrap(expression, Layer::Operation, before, ")".to_owned());
+        self.draft.wrap(span, layer, before, ")".to_owned());
     }
 
     /// Runs `closing` however the block is left, with what `opening` gave before it.
