@@ -111,8 +111,7 @@ def describe(report: dict[str, Any]) -> None:
     ]:
         unmeasured = sum(it["status"] == "unmeasured" for it in some)
         print(f"  {name} criteria: {unmeasured} of {len(some)} unmeasured")
-    totals = {k: v for k, v in report["handovers"].items() if isinstance(v, int)}
-    print(f"  edges between threads: {totals}")
+    print(f"  edges between threads: {report['edges']}")
 
 
 def measure(options: argparse.Namespace, project: Project) -> None:
