@@ -153,6 +153,31 @@ fn a_module_brings_what_its_build_needs_and_no_build_output() {
 }
 
 #[test]
+fn tools_and_scripts_outside_the_project_find_their_own_files() {
+    let tree = Tree::new(&[
+        ("app/Main.java", MAIN),
+        (
+            "tool/bin/start",
+            "#!/bin/sh\ncat $(dirname $(readlink -f $0))/../library",
+        ),
+        ("tool/library", ""),
+        ("scripts/test.sh", ". $(dirname $0)/common"),
+        ("scripts/common", "true"),
+    ]);
+    fs::set_permissions(
+        tree.path("tool/bin/start"),
+        fs::Permissions::from_mode(0o755),
+    )
+    .unwrap();
+    passes_in(
+        &tree,
+        "app",
+        ".",
+        "../tool/bin/start; sh -e ../scripts/test.sh",
+    );
+}
+
+#[test]
 fn a_loose_file_does_not_bring_the_home_folder() {
     let tree = Tree::new(&[("Main.java", MAIN), ("input", ""), ("photos/one", "")]);
     let mut command = cover_command(&tree, &["Main.java"], "test -f input -a ! -e photos");

@@ -49,7 +49,13 @@ impl<'a> Additions<'a> {
 impl<'a> Update<'a> {
     pub fn new(mirror: &'a Mirror<'a>, previous: &BTreeSet<PathBuf>) -> Self {
         let mut wanted = BTreeMap::new();
+        let mut last_link: Option<&Path> = None;
         for (path, entry) in &mirror.layout.entries {
+            // Whatever was written below a link could end up in the user's folder.
+            if last_link.is_some_and(|link| path.starts_with(link)) {
+                continue;
+            }
+            last_link = matches!(entry, Entry::Link(_)).then_some(path);
             wanted.extend(mirror.counterpart(path).map(|it| (it, (&**path, entry))));
             for folder in path.ancestors().skip(1) {
                 match mirror.counterpart(folder) {

@@ -5,7 +5,7 @@ use super::roots::{BUILD_FILES, build_root, has_any, is_shared_folder};
 use super::{Entry, git};
 use crate::disk::{folder_of, name_of, real};
 use rustc_hash::FxHashSet;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -36,6 +36,8 @@ pub struct Survey<'a> {
     /// Followed last, when it is known what is copied anyway.
     links: Vec<PathBuf>,
     scripts: Vec<PathBuf>,
+    /// Named by a relative path, which must lead to them even if they are not copied.
+    referenced: BTreeSet<PathBuf>,
     too_large: FxHashSet<PathBuf>,
     java_classes: FxHashSet<&'a str>,
 }
@@ -50,6 +52,7 @@ impl<'a> Survey<'a> {
             warnings: Vec::new(),
             links: Vec::new(),
             scripts: Vec::new(),
+            referenced: BTreeSet::new(),
             too_large: FxHashSet::default(),
             java_classes: names.filter_map(|it| it.strip_suffix(".java")).collect(),
         }
@@ -145,7 +148,16 @@ impl<'a> Survey<'a> {
         if is_module && (outward.is_some() || !self.is_installed(&path)) {
             self.take_with_build(&path);
         } else if outward.is_some() && !base.starts_with(&path) && !is_build_output(&path) {
-            self.take(&path, Need::Possible);
+            // A script often reads the files beside it.
+            let folder = folder_of(&path);
+            if is_build_script(&path) && !is_tool(&path) && !base.starts_with(folder) {
+                self.take(folder, Need::Possible);
+            }
+            if !is_tool(&path) {
+                self.take(&path, Need::Possible);
+            }
+            self.referenced
+                .insert(real(folder).join(path.file_name().unwrap_or_default()));
         }
     }
 
@@ -156,9 +168,17 @@ impl<'a> Survey<'a> {
             } else if let Some(link) = self.links.pop() {
                 self.follow_link(&link);
             } else {
-                return (self.trees, self.entries, self.warnings);
+                break;
             }
         }
+        for path in std::mem::take(&mut self.referenced) {
+            let is_above = self.trees.iter().any(|tree| tree.starts_with(&path));
+            if !self.holds(&path) && !is_above && !self.entries.contains_key(&path) {
+                self.warn_if_too_large(&path);
+                self.entries.insert(path.clone(), Entry::Link(path));
+            }
+        }
+        (self.trees, self.entries, self.warnings)
     }
 
     fn follow_script(&mut self, script: &Path) {
@@ -180,22 +200,18 @@ impl<'a> Survey<'a> {
         let Ok(target) = link.canonicalize() else {
             return;
         };
-        // A program finds its libraries from where it really is.
-        let is_program = |it: fs::Metadata| it.is_file() && it.permissions().mode() & 0o111 != 0;
-        let is_program =
-            target.metadata().is_ok_and(is_program) && name_of(folder_of(&target)) == "bin";
-        if self.holds(&target)
-            || link.starts_with(&target)
-            || self.is_installed(&target)
-            || is_program
-        {
-            return;
+        let stays = link.starts_with(&target) || self.is_installed(&target) || is_tool(&target);
+        if !stays {
+            self.take(&target, Need::Possible);
+            self.warn_if_too_large(&target);
         }
-        self.take(&target, Need::Possible);
-        if !self.holds(&target) {
-            let (link, target) = (link.display(), target.display());
-            self.warnings.push(format!(
-                "{link} leads to {target}, which is too large to copy; the command uses the original"
+    }
+
+    fn warn_if_too_large(&mut self, path: &Path) {
+        if self.too_large.contains(path) && !self.holds(path) {
+            let path = path.display();
+            (self.warnings).push(format!(
+                "{path} is too large to copy; the command uses the original"
             ));
         }
     }
@@ -273,4 +289,10 @@ impl<'a> Survey<'a> {
         !class.is_some_and(|it| self.java_classes.contains(it))
             || path.iter().any(|folder| folder == "resources")
     }
+}
+
+/// An installed program finds its libraries from where it really is, so it is not copied alone.
+fn is_tool(path: &Path) -> bool {
+    let is_program = |it: fs::Metadata| it.is_file() && it.permissions().mode() & 0o111 != 0;
+    name_of(folder_of(path)) == "bin" && path.metadata().is_ok_and(is_program)
 }
