@@ -49,7 +49,8 @@ impl Stage<'_> {
         let fails_to_compile = |launch| run(launch).is_some_and(|it| it.compiler_errors.any);
         disk::remove(&own)?;
         disk::make_folder(&own, None)?;
-        let blame = if derived.is_some() || fails_to_compile(self.launch(&build)?) {
+        // The errors may have come from something that this build leaves out, such as a doctest.
+        let blame = if fails_to_compile(self.launch(&build)?) {
             let mirror = Mirror {
                 root: own.join("copy"),
                 ..self.mirror.clone()
@@ -131,6 +132,21 @@ fn compiling_part(command: &[OsString]) -> Option<Vec<OsString>> {
                 _ => return None,
             }
         }
+        "gradle" | "gradlew" => {
+            let is_option =
+                |it: &&str| it.starts_with("-P") || it.starts_with("-D") || *it == "--offline";
+            let options = words[1..].iter().copied().filter(is_option);
+            // Which tasks compile cannot be told from their names.
+            let tests_all = words[1..].iter().all(|it| {
+                it.starts_with('-') || matches!(*it, "clean" | "test" | "check" | "build")
+            });
+            words = [words[0]]
+                .into_iter()
+                .chain(options)
+                .chain(["testClasses"])
+                .collect();
+            tests_all.then_some(())?;
+        }
         "mvn" | "mvnw" => {
             for word in words.iter_mut().filter(|it| MAVEN_PHASES.contains(it)) {
                 *word = "test-compile";
@@ -178,6 +194,10 @@ mod tests {
         assert_eq!(
             part("./mvnw -o -pl core clean verify"),
             "./mvnw -o -pl core clean test-compile"
+        );
+        assert_eq!(
+            part("./gradlew --offline check"),
+            "./gradlew --offline testClasses"
         );
         for runs_more in ["cargo xtask fly", "mvn compile exec:java", "sh run.sh"] {
             assert_eq!(part(runs_more), "");

@@ -12,6 +12,14 @@ pub fn no_probe_ran() {
     );
 }
 
+pub fn failed_before_any_probe() {
+    to_stderr(
+        "warning",
+        "the command failed, and no probe ran. If it passes in your own folder, that is a bug in \
+         threadchart. Please report it; `--no-probes PATH` may get you past it",
+    );
+}
+
 pub fn stale_code(remedy: &str) {
     let what = "code ran that was built from an earlier version of the source, and is not counted";
     to_stderr("warning", format_args!("{what}; {remedy}"));
@@ -50,7 +58,9 @@ pub fn blame(blame: Blame, outcome: &Outcome, plan: &Plan) {
              this is a bug in threadchart. {way_on}"
         ),
         Blame::Project(build) => {
-            format!("the project does not compile: `{build}` fails without probes too")
+            format!(
+                "`{build}` fails without probes too: the project does not compile, or needs a file that was not copied"
+            )
         }
         Blame::Unknown => format!(
             "the instrumented copy does not compile. If the same build passes in your own folder, \

@@ -103,7 +103,10 @@ fn measure(options: &Cover) -> Result<Answer> {
         to_stderr("note", "the copy did not compile; trying without probes");
         advice::blame(stage.blame(&options.command, &signals)?, &outcome, &plan);
     } else if logs.is_empty() {
-        advice::no_probe_ran();
+        match outcome.ending {
+            Ending::Failed(_) => advice::failed_before_any_probe(),
+            _ => advice::no_probe_ran(),
+        }
     }
     let execution = execution(command, outcome.ending);
     let answer = report::conclude(
