@@ -7,11 +7,10 @@ mod common;
 
 mod builds;
 mod cases;
+mod constructs;
 mod copy;
 mod endings;
 mod instrument;
-mod constructs;
-mod copy;
 mod oracle;
 mod rust;
 mod setup;
