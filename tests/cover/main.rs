@@ -9,6 +9,7 @@ mod builds;
 mod cases;
 mod constructs;
 mod copy;
+mod copy;
 mod endings;
 mod instrument;
 mod oracle;

@@ -124,3 +124,25 @@ fn probes_within_functions_leave_the_real_locks_in_place() {
     let inside = statuses(&tree, &document, "statement", "main.rs", "assert!");
     assert_eq!(inside, ["covered"]);
 }
+
+#[test]
+fn crates_that_cannot_have_std_still_build() {
+    let borrowed_name = "
+        #![no_std]
+        mod names { pub use core as std; }
+        use names::*;
+        use std::cmp::min;
+        pub fn least(a: u8, b: u8) -> u8 { min(a, b) }
+    ";
+    let firmware = "
+        #![no_std]
+        #[panic_handler]
+        fn halt(_: &core::panic::PanicInfo) -> ! { loop {} }
+        pub fn half(value: Option<u8>) -> Option<u8> { Some(value? / 2) }
+    ";
+    let tree = Tree::new(&[("named.rs", borrowed_name), ("firmware.rs", firmware)]);
+    let script = "for crate in named firmware; do
+        rustc --edition 2021 --crate-type lib -C panic=abort $crate.rs || exit; done";
+    let outcome = cover(&tree, &["."], script).exits(0);
+    outcome.complains("cannot measure a crate that has a panic handler");
+}

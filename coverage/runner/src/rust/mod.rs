@@ -5,6 +5,7 @@
 mod builds;
 mod cargo_config;
 mod invocation;
+mod no_std;
 mod runtime;
 mod setup;
 mod wrapper;

@@ -17,7 +17,18 @@ const RUST_WITH_SPAWN_UNCHECKED: u32 = 82;
 /// Unstable options that all crates of a program must agree on.
 const SHARED_UNSTABLE_OPTIONS: [&str; 2] = ["sanitizer", "unstable-options"];
 
+/// What a crate gets from us.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Linkage {
+    Full,
+    /// The runtime, but nothing under the name `std`.
+    RuntimeOnly,
+    /// Probes that do nothing, and need no `std`.
+    Inert,
+}
+
 struct Runtime<'a> {
+    is_inert: bool,
     setup: &'a Setup,
     invocation: &'a Invocation,
     /// What `rustc -vV` says.
@@ -27,13 +38,17 @@ struct Runtime<'a> {
 }
 
 /// The arguments that link them into the invocation's crate.
-pub fn arguments(setup: &Setup, invocation: &Invocation) -> io::Result<Vec<OsString>> {
-    let runtime = Runtime::new(setup, invocation)?;
+pub fn arguments(
+    setup: &Setup,
+    invocation: &Invocation,
+    linkage: Linkage,
+) -> io::Result<Vec<OsString>> {
+    let runtime = Runtime::new(setup, invocation, linkage == Linkage::Inert)?;
     runtime.compile_once()?;
     let mut arguments = vec!["-L".into(), assignment("dependency", &runtime.folder)];
     for (name, library) in [(RUNTIME, RUNTIME), ("std", STAND_IN)] {
         let library = runtime.library(library);
-        if library.exists() {
+        if library.exists() && (name == RUNTIME || linkage == Linkage::Full) {
             arguments.extend(["--extern".into(), assignment(name, &library)]);
         }
     }
@@ -56,7 +71,7 @@ fn assignment(name: &str, path: &Path) -> OsString {
 }
 
 impl<'a> Runtime<'a> {
-    fn new(setup: &'a Setup, invocation: &'a Invocation) -> io::Result<Self> {
+    fn new(setup: &'a Setup, invocation: &'a Invocation, is_inert: bool) -> io::Result<Self> {
         let version = output(invocation.compiler().arg("-vV"))?;
         let mut options = invocation.options(&["--target", "--sysroot"]);
         let is_shared = |it: &&str| SHARED_UNSTABLE_OPTIONS.iter().any(|on| it.starts_with(on));
@@ -70,9 +85,10 @@ impl<'a> Runtime<'a> {
         if !options.iter().any(|it| it.ends_with(".json")) {
             options.retain(|it| it != "-Zunstable-options");
         }
-        let key = xxh3_64(format!("{version}{options:?}").as_bytes());
+        let key = xxh3_64(format!("{version}{options:?}{is_inert}").as_bytes());
         Ok(Self {
             folder: setup.home().join(format!("{key:016x}")),
+            is_inert,
             setup,
             invocation,
             version,
@@ -116,7 +132,7 @@ impl<'a> Runtime<'a> {
         }
         let inert = || output(&mut self.command(RUNTIME, "inert.rs")).map(drop);
         // WebAssembly has a `std`, but no files to map.
-        if self.options.iter().any(|it| it.starts_with("wasm")) {
+        if self.is_inert || self.options.iter().any(|it| it.starts_with("wasm")) {
             return inert();
         }
         match output(&mut self.command(RUNTIME, "lib.rs")) {

@@ -1,12 +1,13 @@
 //! This program in the place of `rustc`, `rustdoc` or Cargo's wrapper.
 
 use super::invocation::Invocation;
+use super::runtime::{self, Linkage};
 use super::setup::{Role, Setup};
-use super::{builds, runtime};
+use super::{builds, no_std};
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
 use std::{env, fs, io};
 
 /// Runs the compiler, if this process was started by one of the links of [`super::prepare`].
@@ -31,23 +32,44 @@ fn run(role: Role, program: &Path, mut arguments: Vec<OsString>) -> io::Result<E
         _ => last.clone(),
     };
     let invocation = Invocation::new(rustc, arguments);
-    let is_new = !invocation.has_runtime();
     if role == Role::Wrapper {
         tools.splice(..0, setup.wrapper.clone());
     }
-    let mut command = Command::new(&tools[0]);
-    command.args(&tools[1..]).args(&invocation.toolchain);
-    if is_new && invocation.needs_runtime() {
-        command.args(additions(role, &setup, &invocation)?);
-    }
-    command.args(&invocation.arguments);
+    let command = |additions: &[OsString]| {
+        let mut command = Command::new(&tools[0]);
+        command.args(&tools[1..]).args(&invocation.toolchain);
+        command.args(additions).args(&invocation.arguments);
+        command
+    };
     if invocation.asks_for_version() {
         // To Cargo this is another compiler, so it mixes our crates with no others.
-        let (version, ours) = (runtime::output(&mut command)?, setup.fingerprint());
+        let (version, ours) = (runtime::output(&mut command(&[]))?, setup.fingerprint());
         writeln!(io::stdout(), "{version}threadchart: {ours}")?;
         return Ok(ExitCode::SUCCESS);
     }
-    replace_process(command)
+    if invocation.has_runtime() || !invocation.needs_runtime() {
+        return replace_process(command(&[]));
+    }
+    let root = invocation
+        .crate_root()
+        .and_then(|it| fs::canonicalize(it).ok());
+    let in_copy = root
+        .as_ref()
+        .and_then(|it| it.strip_prefix(&setup.copy).ok());
+    if let Some(root) = in_copy.filter(|_| role != Role::Rustdoc) {
+        // Bad options are for the compiler itself to report.
+        let _ = builds::note(&setup, &invocation, root);
+    }
+    let linked = |linkage| {
+        let mut additions = runtime::arguments(&setup, &invocation, linkage)?;
+        // Other source has no probes, and a test or a build script may be asking for its warnings.
+        additions.extend(in_copy.map(|_| "--cap-lints=allow".into()));
+        Ok(command(&additions))
+    };
+    match root.as_deref().filter(|_| role != Role::Rustdoc) {
+        Some(root) if no_std::may_be(root) => no_std::compile(linked).map(exit_code),
+        _ => replace_process(linked(Linkage::Full)?),
+    }
 }
 
 /// The programs to run, each as the argument of the one before. They are taken from `arguments`.
@@ -75,19 +97,13 @@ fn rustc_beside(rustdoc: &Path) -> PathBuf {
     Setup::real(&chosen.unwrap_or(name.into()))
 }
 
-fn additions(role: Role, setup: &Setup, invocation: &Invocation) -> io::Result<Vec<OsString>> {
-    let mut additions = runtime::arguments(setup, invocation)?;
-    let root = invocation.crate_root().map(fs::canonicalize);
-    let root = root.and_then(Result::ok).unwrap_or_default();
-    // Other source has no probes, and a test or a build script may be asking for its warnings.
-    if let Ok(root) = root.strip_prefix(&setup.copy) {
-        additions.push("--cap-lints=allow".into());
-        if role != Role::Rustdoc {
-            // Bad options are for the compiler itself to report.
-            let _ = builds::note(setup, invocation, root);
-        }
-    }
-    Ok(additions)
+fn exit_code(status: ExitStatus) -> ExitCode {
+    ExitCode::from(
+        status
+            .code()
+            .and_then(|it| it.try_into().ok())
+            .unwrap_or(1u8),
+    )
 }
 
 #[cfg(unix)]
@@ -97,6 +113,5 @@ fn replace_process(mut command: Command) -> io::Result<ExitCode> {
 
 #[cfg(not(unix))]
 fn replace_process(mut command: Command) -> io::Result<ExitCode> {
-    let code = command.status()?.code().and_then(|it| it.try_into().ok());
-    Ok(ExitCode::from(code.unwrap_or(1u8)))
+    command.status().map(exit_code)
 }
