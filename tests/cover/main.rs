@@ -9,7 +9,6 @@ mod builds;
 mod cases;
 mod constructs;
 mod copy;
-mod copy;
 mod endings;
 mod instrument;
 mod oracle;
