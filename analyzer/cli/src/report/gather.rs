@@ -179,11 +179,10 @@ fn sort_out(project: &Path, runs: Vec<StoredRun>) -> (Vec<Group>, Vec<Misfit>) {
         let sources = match load_as_before(project, &scope) {
             Ok(sources) => sources,
             Err(error) => {
-                let cause = || Cause::Options(error.to_string());
-                misfits.extend(runs.into_iter().map(|stored| Misfit {
-                    stored,
-                    cause: cause(),
-                }));
+                misfits.extend(
+                    runs.into_iter()
+                        .map(|it| Misfit::unloadable(it, project, &error)),
+                );
                 continue;
             }
         };
@@ -272,6 +271,22 @@ fn listed(misfits: &[Misfit], room: usize) -> String {
 fn first_of(items: &[impl ToString], room: usize) -> impl Iterator<Item = String> {
     let more = (items.len() > room).then(|| format!("and {} more", items.len() - room));
     items.iter().take(room).map(ToString::to_string).chain(more)
+}
+
+impl Misfit {
+    fn unloadable(stored: StoredRun, project: &Path, error: &anyhow::Error) -> Self {
+        let gone = stored
+            .run
+            .files
+            .paths()
+            .filter(|it| !project.join(it).exists());
+        let gone: Vec<_> = gone.map(|it| Change::Removed(it.to_owned())).collect();
+        let cause = match gone.is_empty() {
+            true => Cause::Options(error.to_string()),
+            false => Cause::Source(gone),
+        };
+        Self { stored, cause }
+    }
 }
 
 impl fmt::Display for Misfit {
