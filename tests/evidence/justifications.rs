@@ -246,3 +246,18 @@ fn a_mistake_is_named_with_file_line_and_cause() {
         .exits(2)
         .complains("valve.rs:13:21: not a usable justification: write `threadchart: justify(");
 }
+
+#[test]
+fn cover_asks_for_a_stamp_before_the_tests_take_their_time() {
+    let source =
+        "fn main() { println!(); } // threadchart: justify(statement; analysis; Ada) Idle.";
+    let tree = Tree::new(&[("idle.rs", source)]);
+    let said = crate::setup::cover(&tree, &[], "echo STARTED")
+        .exits(0)
+        .stderr;
+    let (before, _) = said.split_once("STARTED").unwrap();
+    assert!(
+        before.contains("idle.rs:1: this justification excuses nothing until"),
+        "{said}"
+    );
+}

@@ -37,12 +37,13 @@ fn a_run_that_cannot_be_recorded_is_still_reported() {
         .prints("\"requirements\"");
 }
 
-/// Its file is never written again: a release that cannot read it has broken users' runs.
+/// These files are never written again: a release that cannot read them has broken users' evidence.
 #[test]
-fn a_run_of_the_first_format_still_counts() {
+fn a_run_and_a_justification_of_the_first_format_still_count() {
     let tree = Tree::copy_of(&fixture("evidence/first-format"));
     let document = tree.json(&["report", "run.json"]);
     assert_eq!(document["runs"][0]["unknown_ids"], json!([]));
+    assert_eq!(document["justifications"][0]["standing"], "in-force");
     let taken = requirement(&document, "statement", "run `return 100");
     assert_eq!(taken["tests"], json!(["clamps"]));
     assert_eq!(

@@ -40,8 +40,11 @@ struct Merger<'a> {
     /// For each requirement.
     known: Vec<(Knowledge<'a>, Credit)>,
     evaluations: Evaluations,
-    handovers: BTreeMap<(&'a str, [(&'a str, u32, u32); 2]), Exercised<'a>>,
+    handovers: BTreeMap<EdgeKey<'a>, Exercised<'a>>,
 }
+
+/// Its kind, and the file, line and column of each end.
+type EdgeKey<'a> = (&'a str, [(&'a str, u32, u32); 2]);
 
 /// By the id of their decision.
 type Evaluations = FxHashMap<RequirementId, BTreeMap<Evaluation, Credit>>;

@@ -10,7 +10,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use threadchart_criteria::{Requirement, RequirementId};
 use threadchart_evidence::justification::{
-    Class, Grounds, Justification, Words, comment_for, read_comments, read_file, with_entries,
+    Class, FileError, Grounds, Justification, Words, comment_for, read_comments, read_file,
+    with_entries,
 };
 use threadchart_evidence::{Coverage, Scope};
 use threadchart_session::Analysis;
@@ -83,7 +84,7 @@ pub fn run(options: &Justify) -> Result<Answer> {
         false => String::new(),
     };
     // A file that cannot be read is not written over.
-    read_file(&file, &before)?;
+    read_file(&file, &before).map_err(mistake)?;
     let after = with_entries(&before, coverage.listing, &requirements, &grounds);
     let after = after.map_err(|cause| anyhow!("{file}: {cause}"))?;
     to_file(&path, |out| out.write_all(after.as_bytes()))?;
@@ -119,13 +120,14 @@ impl JustificationFile {
     }
 
     /// Those of comments too.
-    pub fn read_all(&self, analysis: &Analysis, project: &Path) -> Result<Vec<Justification>> {
-        let mut all = read_comments(&analysis.pcfg.workspace, &analysis.directives())?;
+    fn read_all(&self, analysis: &Analysis, project: &Path) -> Result<Vec<Justification>> {
+        let mut all =
+            read_comments(&analysis.pcfg.workspace, &analysis.directives()).map_err(mistake)?;
         let path = self.path(analysis, project);
         // The configuration may name the file before `justify` first writes it.
         if path.exists() || self.justifications.is_some() {
             let text = analysis.project.read(&path)?;
-            all.extend(read_file(&analysis.project.show(&path), &text)?);
+            all.extend(read_file(&analysis.project.show(&path), &text).map_err(mistake)?);
         }
         Ok(all)
     }
@@ -135,6 +137,11 @@ impl JustificationFile {
         let named = named.or(analysis.project.cover.justifications.as_ref());
         named.cloned().unwrap_or_else(|| project.join(USUAL_FILE))
     }
+}
+
+/// It may quote the file.
+fn mistake(error: FileError) -> anyhow::Error {
+    anyhow!(printable(&error.to_string()))
 }
 
 fn class_parser() -> impl TypedValueParser<Value = Class> {

@@ -87,7 +87,8 @@ pub fn run(options: &Report) -> Result<Answer> {
 impl Presentation {
     /// Finds an unusable gate or justification before the tests take their time.
     pub fn check(&self, subject: Subject) -> Result<()> {
-        self.view.check(subject.analysis, subject.listing())
+        self.view
+            .check(subject.analysis, &subject.scope(), subject.listing())
     }
 }
 
@@ -145,6 +146,17 @@ impl<'a> Subject<'a> {
         }
     }
 
+    fn scope(self) -> Scope {
+        Scope {
+            entry: self.source.entry.clone(),
+            threads: self.source.threads.clone(),
+            objects: self.source.objects.clone(),
+            per_object: self.request.per_object,
+            conflicts_only: self.request.lock_pairs == LockPairs::Conflicting,
+            ..self.analysis.project.run_scope(self.listing().project)
+        }
+    }
+
     fn run(self, name: Option<String>, measurement: &Measurement, execution: Execution) -> Run {
         let listing = self.listing();
         Run {
@@ -155,14 +167,7 @@ impl<'a> Subject<'a> {
             ending: execution.ending,
             completeness: execution.completeness,
             criteria: self.request.criteria.clone(),
-            scope: Scope {
-                entry: self.source.entry.clone(),
-                threads: self.source.threads.clone(),
-                objects: self.source.objects.clone(),
-                per_object: self.request.per_object,
-                conflicts_only: self.request.lock_pairs == LockPairs::Conflicting,
-                ..self.analysis.project.run_scope(listing.project)
-            },
+            scope: self.scope(),
             files: Snapshot::of(&listing.pcfg.workspace, listing.project),
             results: Results::new(listing, measurement),
         }

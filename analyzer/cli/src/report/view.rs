@@ -7,6 +7,7 @@ use crate::output::{Length, counted, printable, to_stderr, to_stdout};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use threadchart_criteria::Criterion;
+use threadchart_evidence::justification::{Review, Standing};
 use threadchart_evidence::{Check, Completeness, Coverage, Gate, Listing, Scope};
 use threadchart_report::coverage::{self as formats, TestNames};
 use threadchart_session::Analysis;
@@ -36,12 +37,19 @@ enum Format {
 }
 
 impl View {
-    /// Fails where [`Self::show`] would, whatever was covered.
-    pub fn check(&self, analysis: &Analysis, listing: Listing) -> Result<()> {
+    /// Fails where [`Self::show`] would, whatever was covered. Stamps are asked for now, because
+    /// writing one into a comment afterwards would cost the run.
+    pub fn check(&self, analysis: &Analysis, scope: &Scope, listing: Listing) -> Result<()> {
         self.check_criteria(analysis, &listing.request.criteria)?;
-        self.justifications
-            .read_all(analysis, listing.project)
-            .map(drop)
+        let mut nothing = Coverage::merge(listing, &[]);
+        self.justifications.apply(analysis, scope, &mut nothing)?;
+        let reviews = nothing.justifications.iter();
+        let unstamped = reviews
+            .filter(|it| matches!(it.standing, Standing::Changed(_) | Standing::Unstamped(_)));
+        for note in unstamped.filter_map(flag) {
+            to_stderr("note", printable(&note));
+        }
+        Ok(())
     }
 
     pub fn show(
@@ -133,12 +141,16 @@ fn warnings(coverage: &Coverage, format: Format) -> Vec<String> {
         let warning = "the runs did things that threadchart had not predicted; the text and JSON formats list them";
         warnings.push(warning.to_owned());
     }
-    for review in &coverage.justifications {
-        let written = &review.justification;
-        let placed = |flag| format!("{}:{}: {flag}", written.file, written.position.line);
-        warnings.extend(review.standing.flag().map(placed));
-    }
+    warnings.extend(coverage.justifications.iter().filter_map(flag));
     warnings
+}
+
+fn flag(review: &Review) -> Option<String> {
+    let (written, flag) = (&review.justification, review.standing.flag()?);
+    Some(format!(
+        "{}:{}: {flag}",
+        written.file, written.position.line
+    ))
 }
 
 fn shortfall(check: &Check) -> String {
