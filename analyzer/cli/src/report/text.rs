@@ -119,28 +119,30 @@ impl Page<'_, '_> {
                 Topic::Edges(_) => "  ",
                 Topic::Conflicts => "    ",
             };
-            let right = |column: usize, cell: String| format!("{cell:>0$}", heading[column].len());
             let verdict = if check.passes { "met" } else { "MISSED" };
             [
                 format!("{indent}{}", check.topic.name()),
-                right(1, tally.covered.to_string()),
-                right(2, tally.open.to_string()),
-                right(3, tally.justified.to_string()),
-                right(4, tally.infeasible.to_string()),
-                right(5, tally.unmeasured.to_string()),
-                right(6, tally.not_built.to_string()),
-                right(7, share(tally.coverage())),
-                right(8, share(tally.gated())),
+                tally.covered.to_string(),
+                tally.open.to_string(),
+                tally.justified.to_string(),
+                tally.infeasible.to_string(),
+                tally.unmeasured.to_string(),
+                tally.not_built.to_string(),
+                share(tally.coverage()),
+                share(tally.gated()),
                 check
                     .bound
                     .map_or(String::new(), |it| format!("{}% {verdict}", it.number())),
             ]
         });
+        let mut rows = Vec::from_iter(std::iter::once(heading.map(str::to_owned)).chain(rows));
+        for figure in 1..heading.len() - 1 {
+            let width = rows.iter().map(|row| row[figure].len()).max().unwrap_or(0);
+            rows.iter_mut()
+                .for_each(|row| row[figure] = format!("{:>width$}", row[figure]));
+        }
         writeln!(self.out)?;
-        table::write(
-            self.out,
-            std::iter::once(heading.map(str::to_owned)).chain(rows),
-        )
+        table::write(self.out, rows)
     }
 
     fn predictions(&mut self) -> io::Result<()> {
