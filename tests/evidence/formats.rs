@@ -22,7 +22,7 @@ fn measured_and_justified() -> Tree {
         "--class",
         "analysis",
         "--author",
-        "Ada",
+        "QA",
         "--reason",
         "No mode 0",
     ])
@@ -147,7 +147,7 @@ fn csv_has_a_row_for_each_requirement() {
             "TFF gives false (seen); TT- gives true (seen)"
         ]
     );
-    assert_eq!(row("run `10`")["reason"], "analysis: No mode 0 (Ada)");
+    assert_eq!(row("run `10`")["reason"], "analysis: No mode 0 (QA)");
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn justify(tree: &Tree, criterion: &str, text: &str, more: &[&str]) -> Outcome {
         "--class",
         "dead-code",
         "--author",
-        "Ada Byron",
+        "test team",
         "--reason",
         "No \"mode\" is 0.",
     ];
@@ -33,14 +33,14 @@ fn state(tree: &Tree, criterion: &str, text: &str) -> Value {
 
 /// Puts a comment above some code, and then the stamp that `report` asks for into it.
 fn comment(tree: &Tree, code: &str, what: &str) {
-    let comment = format!("// threadchart: justify({what}; analysis; Ada) Reviewed.\n{code}");
+    let comment = format!("// threadchart: justify({what}; analysis; QA) Reviewed.\n{code}");
     edit_and_measure(tree, code, &comment);
     let outcome = report(tree, &[])
         .exits(0)
         .complains("excuses nothing until it has the stamp");
     assert!(!outcome.stdout.contains("Justified"));
     let stamp = outcome.stderr.split_whitespace().last().unwrap();
-    edit_and_measure(tree, "Ada)", &format!("Ada; {stamp})"));
+    edit_and_measure(tree, "QA)", &format!("QA; {stamp})"));
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn what_is_justified_passes_a_gate_and_is_not_covered() {
     assert_eq!(excused["status"], "justified");
     assert_eq!(
         excused["reason"],
-        "dead-code: No \"mode\" is 0. (Ada Byron)"
+        "dead-code: No \"mode\" is 0. (test team)"
     );
     let mut summary = document["summary"].as_array().unwrap().iter();
     let line = summary.find(|it| it["criterion"] == "statement").unwrap();
@@ -215,7 +215,7 @@ fn a_mistake_is_named_with_file_line_and_cause() {
             "it is of version 2",
         ),
         ("dead-code", "lazy", 9, "`lazy` is not a class"),
-        ("Ada Byron", " ", 10, "needs an author"),
+        ("test team", " ", 10, "needs an author"),
         ("author =", "writer =", 10, "unknown field `writer`"),
         ("id = \"r", "id = \"", 4, "is not an id"),
         (
@@ -250,7 +250,7 @@ fn a_mistake_is_named_with_file_line_and_cause() {
 #[test]
 fn cover_asks_for_a_stamp_before_the_tests_take_their_time() {
     let source =
-        "fn main() { println!(); } // threadchart: justify(statement; analysis; Ada) Idle.";
+        "fn main() { println!(); } // threadchart: justify(statement; analysis; QA) Idle.";
     let tree = Tree::new(&[("idle.rs", source)]);
     let said = crate::setup::cover(&tree, &[], "echo STARTED")
         .exits(0)

@@ -129,10 +129,10 @@ mod tests {
     #[test]
     fn a_block_comment_may_span_lines() {
         let text =
-            "(statement, decision:true; dead-code; Ada (ESA); 0000beef) - The mode\n * is 3.";
+            "(statement, decision:true; dead-code; QA (ESA); 0000beef) - The mode\n * is 3.";
         let (targets, grounds, stamp) = parse(text).unwrap();
         assert_eq!(targets.len(), 2);
-        assert_eq!(grounds.to_string(), "dead-code: The mode is 3. (Ada (ESA))");
+        assert_eq!(grounds.to_string(), "dead-code: The mode is 3. (QA (ESA))");
         assert_eq!(stamp.unwrap().to_string(), "0000beef");
     }
 
@@ -141,19 +141,19 @@ mod tests {
         for (text, cause) in [
             ("(statement) why", "write `threadchart: justify("),
             (
-                "(statement; analysis; Ada why",
+                "(statement; analysis; QA why",
                 "write `threadchart: justify(",
             ),
-            ("(line; analysis; Ada) why", "`line` is not a criterion"),
-            ("(statement; lazy; Ada) why", "`lazy` is not a class"),
+            ("(line; analysis; QA) why", "`line` is not a criterion"),
+            ("(statement; lazy; QA) why", "`lazy` is not a class"),
             ("(statement; analysis; ) why", "needs an author"),
-            ("(statement; analysis; Ada) --", "and a reason"),
+            ("(statement; analysis; QA) --", "and a reason"),
             (
-                "(statement; analysis; Ada; xyz) why",
+                "(statement; analysis; QA; xyz) why",
                 "`xyz` is not a stamp",
             ),
             (
-                "(statement, all-edges-s; analysis; Ada) why",
+                "(statement, all-edges-s; analysis; QA) why",
                 "a comment of its own",
             ),
         ] {
