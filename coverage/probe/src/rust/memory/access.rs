@@ -141,7 +141,8 @@ impl Access<'_> {
         let mut events = frames.flat_map(|&it| pcfg.frames[it].events_at(at));
         let is_named = |&target: &_| {
             let frame: &Frame = &pcfg.frames[target];
-            pcfg.workspace.function(frame.function).kind == FunctionKind::Named
+            let function = pcfg.workspace.function(frame.function);
+            function.kind == FunctionKind::Named && function.name != "deref"
         };
         let reads_argument = self.reads && self.writes && !self.is_of(ObjectKind::Atomic);
         let is_on_iterator = matches!(self.name(), "zip" | "chain" | "flatten" | "flat_map");

@@ -104,6 +104,12 @@ fn subject(tokens: &[(&str, Span)]) -> Option<Subject> {
     })
 }
 
+/// A name with a capital may be a constant, whose fields have no address.
+fn field_subject(tokens: &[(&str, Span)]) -> Option<Subject> {
+    let is_local = |path: &str| !path.contains(':') && !path.starts_with(char::is_uppercase);
+    subject(tokens).filter(|it| it.value.is_some() || is_local(&it.path))
+}
+
 impl<'a> Tokens<'a> {
     pub fn of(pcfg: &'a Pcfg, function: FunctionRef, instruction: &Instruction) -> Option<Self> {
         let file = &pcfg.workspace.files[function.file];
@@ -154,13 +160,13 @@ impl<'a> Tokens<'a> {
         (operator.skip_while(is_sign).next() == Some("=")).then_some(())?;
         Some(Form {
             whole: span_of(&self.own)?,
-            subject: subject(&self.own[..=self.name])?,
+            subject: field_subject(&self.own[..=self.name])?,
             ordering: None,
         })
     }
 
     pub fn field_read(&self, is_copy: bool) -> Option<Form> {
-        let subject = subject(&self.own).filter(|_| self.name + 1 == self.own.len())?;
+        let subject = field_subject(&self.own).filter(|_| self.name + 1 == self.own.len())?;
         // Without a value to go through, the place itself becomes a value.
         let can_be_copied = is_copy && !matches!(self.next, "." | "[") && !self.binds_by_reference;
         Some(Form {
