@@ -19,6 +19,7 @@ final class Carrier {
 
     final Thread thread = Thread.currentThread();
     final Notes notes = new Notes();
+    final Contention lookout = new Contention();
     /** The sections that it is in, the innermost last. */
     final List<Hold> holds = new ArrayList<>();
 

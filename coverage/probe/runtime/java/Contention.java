@@ -16,15 +16,28 @@ import java.util.concurrent.atomic.AtomicInteger;
  * method, so the holder looks for them as it leaves.
  */
 final class Contention {
+    private static final int EAGER_SEARCHES = 64;
+    private static final int REST_FOR_EACH_NANO = 50;
+    private static final long LONGEST_REST_NANOS = 5_000_000;
     private static final int LISTINGS_BETWEEN_SWEEPS = 256;
     private static final Queue<WeakReference<Carrier>> CARRIERS = new ConcurrentLinkedQueue<>();
     private static final AtomicInteger LISTINGS = new AtomicInteger();
 
     static volatile boolean isWanted;
     /** False once the JVM has refused to say what a thread is blocked on. */
-    static volatile boolean isAnswering = true;
+    private static volatile boolean isAnswering = true;
 
-    private Contention() {}
+    private int searches;
+    private long restsUntil;
+
+    static boolean canSee(Carrier carrier) {
+        return isAnswering && carrier.isListed;
+    }
+
+    /** A search takes time for each thread, so a busy thread rests between two. */
+    boolean isDue() {
+        return searches < EAGER_SEARCHES || System.nanoTime() - restsUntil >= 0;
+    }
 
     static void list(Carrier carrier) {
         if (!carrier.thread.getClass().getName().endsWith("VirtualThread")) {
@@ -36,7 +49,8 @@ final class Contention {
     }
 
     /** The caller holds the monitor. Null stands for none. */
-    static List<Carrier> blockedOn(Object monitor, List<Carrier> known) {
+    List<Carrier> blockedOn(Object monitor, List<Carrier> known) {
+        long start = System.nanoTime();
         List<Carrier> blocked = blockedThreads();
         for (int i = blocked == null ? -1 : blocked.size() - 1; i >= 0; i--) {
             Carrier carrier = blocked.get(i);
@@ -44,6 +58,9 @@ final class Contention {
                 blocked.remove(i);
             }
         }
+        long end = System.nanoTime();
+        restsUntil = end + Math.min(REST_FOR_EACH_NANO * (end - start), LONGEST_REST_NANOS);
+        searches = Math.min(searches + 1, EAGER_SEARCHES);
         return blocked;
     }
 

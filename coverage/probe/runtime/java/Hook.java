@@ -12,7 +12,7 @@ enum Hook implements BiFunction<Long, Object, Object> {
     WATCH, HALVES, QUEUE,
     START, LAUNCH, VIA, ONTO, TASK, TASKS, PART, HANDLE, AWAITED, TERMINATED,
     BEGAN, BEGIN, END, JOINED, FUTURE, STAGE,
-    OPEN, LOADED, STORING, CLOSE;
+    OPEN, LOADED, STORING, CLOSE, TOUCH, ITEM, TOUCHED;
 
     @Override
     public Object apply(Long packed, Object subject) {
@@ -69,6 +69,9 @@ enum Hook implements BiFunction<Long, Object, Object> {
             case LOADED: Access.loaded(carrier, number); break;
             case STORING: Access.storing(carrier, number); break;
             case CLOSE: Access.close(carrier, number, detail); break;
+            case TOUCH: Contents.begin(carrier, number, detail, subject); break;
+            case ITEM: Contents.item(carrier, number, subject); break;
+            case TOUCHED: Contents.end(carrier, number, subject); break;
         }
         return subject;
     }

@@ -35,9 +35,9 @@ final class Monitor extends Sections {
     Monitor enter(Carrier carrier, int site) {
         if (enter(carrier, site, false) && Contention.isWanted) {
             boolean waited = blocked != null && blocked.remove(carrier);
-            if (waited || isBlockedKnown && carrier.isListed) {
+            if (waited || isBlockedKnown && Contention.canSee(carrier)) {
                 carrier.test().lock(site, waited);
-            } else {
+            } else if (!Contention.canSee(carrier)) {
                 carrier.blind(site, "this JVM does not say which threads are blocked on a monitor");
             }
         }
@@ -46,14 +46,14 @@ final class Monitor extends Sections {
 
     static void leave(Carrier carrier, Object entered) {
         if (entered instanceof Monitor && ((Monitor) entered).leave(carrier, false)) {
-            ((Monitor) entered).noteBlocked();
+            ((Monitor) entered).noteBlocked(carrier);
         }
     }
 
-    private void noteBlocked() {
+    private void noteBlocked(Carrier carrier) {
         if (Contention.isWanted) {
-            blocked = Contention.blockedOn(object.get(), blocked);
-            isBlockedKnown = Contention.isAnswering;
+            isBlockedKnown = carrier.lookout.isDue();
+            blocked = isBlockedKnown ? carrier.lookout.blockedOn(object.get(), blocked) : null;
         }
     }
 
@@ -62,7 +62,7 @@ final class Monitor extends Sections {
         if (object != null && Thread.holdsLock(object)) {
             Monitor monitor = of(carrier, object);
             monitor.waiters.add(new Waiter(site, limitMillis * 1_000_000L));
-            monitor.noteBlocked();
+            monitor.noteBlocked(carrier);
             carrier.isInWait = true;
         }
         return object;

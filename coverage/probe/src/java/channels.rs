@@ -23,7 +23,17 @@ impl Watcher<'_, '_> {
                 ["Queue", "Deque", "Exchanger"].map(|it| object.type_name.ends_with(it));
             object.kind == ObjectKind::Channel && is_the_jdks.contains(&true)
         });
-        if is_expected || call.is_on("Queue Exchanger") && !call.is_on(NO_CHANNELS) {
+        let types = &self.pcfg.declarations.types;
+        let is_of_subclass = call.step.operations(self.pcfg).any(|(_, object)| {
+            object.kind == ObjectKind::Channel && object.ty.is_some_and(|it| !is_listed(&types[it]))
+        });
+        if is_of_subclass && !call.is_redeclared {
+            self.watch_own_queue(call);
+        }
+        if is_expected
+            || is_of_subclass
+            || call.is_on("Queue Exchanger") && !call.is_on(NO_CHANNELS)
+        {
             self.watch_receiver(call, "queue");
         }
     }

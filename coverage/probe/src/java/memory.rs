@@ -73,16 +73,9 @@ impl<'a> Watcher<'_, 'a> {
             }
         }
         for step in steps {
-            if step
-                .operations(self.pcfg)
-                .any(|it| it.1.kind == ObjectKind::Collection)
-            {
-                self.give_up(
-                    step.instruction.at,
-                    "a collection does not say which write a read saw",
-                );
-            }
-            if let Some(call) = Call::new(self, step) {
+            let call = Call::new(self, step);
+            self.watch_collection(step, call.as_ref());
+            if let Some(call) = call {
                 self.watch_atomic(&call, &busy);
             }
         }
@@ -318,11 +311,10 @@ impl<'a> Watcher<'_, 'a> {
         contains_any(expression, busy) && !self.tokens.is_choice(expression)
     }
 
-    fn is_branch(&self, expression: Span) -> bool {
-        matches!(
-            self.tokens.text_before(self.tokens.at(expression.start)),
-            "?" | ":"
-        )
+    /// Whether it is a branch of a conditional, whose type a generic method there can change.
+    pub fn is_branch(&self, expression: Span) -> bool {
+        let (tokens, range) = (&self.tokens, self.tokens.within(expression));
+        matches!(tokens.text_before(range.start), "?" | ":") && tokens.text(range.end) != "."
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod calls;
 mod channels;
+mod collections;
 mod entries;
 mod facades;
 mod memory;

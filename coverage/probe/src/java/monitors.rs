@@ -3,7 +3,7 @@
 use super::calls::{Call, Receiver};
 use super::watcher::{Step, Watcher};
 use crate::insertions::Layer;
-use threadchart_ir::{Flags, Span};
+use threadchart_ir::{Flags, ScopeKind, Span};
 use threadchart_pcfg::ObjectKind;
 
 impl Watcher<'_, '_> {
@@ -51,9 +51,11 @@ impl Watcher<'_, '_> {
     }
 
     fn method_section(&self, step: &Step) -> Option<(String, Span)> {
-        let monitor = match step.function.flags.contains(Flags::STATIC) {
-            true => format!("{}.class", self.draft.file.ir.owner_name(step.function)?),
-            false => "this".to_owned(),
+        let monitor = match self.draft.file.ir.scopes[step.function.scope].kind {
+            ScopeKind::Type(class) if step.function.flags.contains(Flags::STATIC) => {
+                self.class_name(class)? + ".class"
+            }
+            _ => "this".to_owned(),
         };
         Some((monitor, self.block_of(step.function)?))
     }

@@ -16,7 +16,7 @@ macro_rules! classes {
 }
 
 const CLASSES: &[(&str, &str)] = &classes! {
-    Access Backlog Carrier Cell Contention Creations Delivery Envelope Envelopes Enveloping
+    Access Backlog Carrier Cell Contention Contents Creations Delivery Envelope Envelopes Enveloping
     EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind Launch Locks LogFile Mark
     Marks Monitor Notes Permits Pool Run Sections Spawn Task Test Tests Waiter WatchedBarrier
     WatchedCondition WatchedFuture WatchedLatch WatchedLock WatchedPhaser WatchedSemaphore

@@ -9,8 +9,9 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use threadchart_ir::{Function, FunctionId, FunctionKind, Instruction, InstructionId, Op, Span};
+use threadchart_ir::{ScopeKind, TypeDeclId};
 use threadchart_pcfg::{Action, Event, EventKind, Object, Pcfg};
-use threadchart_resolve::{Flow, Source, Summary, Var};
+use threadchart_resolve::{Flow, Home, Source, Summary, Var};
 
 pub struct Watcher<'d, 'a> {
     pub draft: &'d mut Draft<'a>,
@@ -172,8 +173,25 @@ impl<'d, 'a> Watcher<'d, 'a> {
         if !matches!(variable.source, Source::Member(..)) {
             return Some("this".to_owned());
         }
-        let name = self.pcfg.declarations.types[variable.declared.ty.head()?].name;
-        (!name.is_empty()).then(|| format!("{name}.this"))
+        match self.pcfg.declarations.types[variable.declared.ty.head()?].home {
+            Home::Source(file, class) if file == self.draft.id => {
+                Some(self.class_name(class)? + ".this")
+            }
+            _ => None,
+        }
+    }
+
+    /// With the classes around it, since an inherited member can hide a simple name.
+    pub fn class_name(&self, class: TypeDeclId) -> Option<String> {
+        let ir = &self.draft.file.ir;
+        let outer = |&inner: &TypeDeclId| match ir.scopes[ir.types[inner].scope].kind {
+            ScopeKind::Type(outer) => Some(outer),
+            _ => None,
+        };
+        let names = std::iter::successors(Some(class), outer).map(|it| ir.types[it].name.as_str());
+        let mut names: Vec<_> = names.take_while(|name| !name.is_empty()).collect();
+        names.reverse();
+        (!names.is_empty()).then(|| names.join("."))
     }
 }
 
