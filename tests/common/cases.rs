@@ -84,7 +84,7 @@ pub fn line_of(location: &Value) -> Line {
     (file, location["line"].as_u64().unwrap())
 }
 
-fn take_marks(tree: &Tree) -> Vec<Mark> {
+pub fn take_marks(tree: &Tree) -> Vec<Mark> {
     let mark = Regex::new(r"//\s*(expect|allow|site|edges|covered):([^/]*)").unwrap();
     let mut marks = Vec::new();
     for file in tree.files() {

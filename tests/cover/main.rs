@@ -11,6 +11,7 @@ mod constructs;
 mod copy;
 mod endings;
 mod instrument;
+mod java;
 mod oracle;
 mod rust;
 mod setup;

@@ -19,6 +19,7 @@ final class Carrier {
 
     final Thread thread = Thread.currentThread();
     final Notes notes = new Notes();
+    final Listing listing;
     final Contention lookout = new Contention();
     /** The sections that it is in, the innermost last. */
     final List<Hold> holds = new ArrayList<>();
@@ -33,8 +34,7 @@ final class Carrier {
     Run run;
     boolean hasRunTasks;
     Monitor lastMonitor;
-    volatile boolean isInWait;
-    boolean isListed;
+    boolean isInWait;
 
     private int offeredKey;
     private long offeredTag;
@@ -50,6 +50,7 @@ final class Carrier {
         if (arriving != null) {
             test = arriving.test;
         }
+        listing = arriving != null ? arriving.listing : Listing.of(thread);
     }
 
     static Carrier current() {
@@ -57,7 +58,6 @@ final class Carrier {
         if (carrier == null) {
             carrier = new Carrier();
             CURRENT.set(carrier);
-            Contention.list(carrier);
         }
         return carrier;
     }
@@ -93,6 +93,13 @@ final class Carrier {
         if (spawn != null) {
             arriving = null;
             spawn.entered(this, function);
+        }
+    }
+
+    void setInWait(boolean waits) {
+        isInWait = waits;
+        if (listing != null) {
+            listing.isInWait = waits;
         }
     }
 

@@ -3,58 +3,36 @@ package threadchart.runtime;
 import java.lang.management.LockInfo;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
-import java.lang.ref.WeakReference;
-import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Finds the threads that wait for a monitor. No probe can stand before the entry of a synchronized
- * method, so the holder looks for them as it leaves.
+ * One thread's searches for those that wait for its monitors. No probe can stand before the entry of
+ * a synchronized method, so the holder looks as it leaves.
  */
 final class Contention {
     private static final int EAGER_SEARCHES = 64;
     private static final int REST_FOR_EACH_NANO = 50;
     private static final long LONGEST_REST_NANOS = 5_000_000;
-    private static final int LISTINGS_BETWEEN_SWEEPS = 256;
-    private static final Queue<WeakReference<Carrier>> CARRIERS = new ConcurrentLinkedQueue<>();
-    private static final AtomicInteger LISTINGS = new AtomicInteger();
 
     static volatile boolean isWanted;
     /** False once the JVM has refused to say what a thread is blocked on. */
-    private static volatile boolean isAnswering = true;
+    static volatile boolean isAnswering = true;
 
     private int searches;
     private long restsUntil;
-
-    static boolean canSee(Carrier carrier) {
-        return isAnswering && carrier.isListed;
-    }
 
     /** A search takes time for each thread, so a busy thread rests between two. */
     boolean isDue() {
         return searches < EAGER_SEARCHES || System.nanoTime() - restsUntil >= 0;
     }
 
-    static void list(Carrier carrier) {
-        if (!carrier.thread.getClass().getName().endsWith("VirtualThread")) {
-            carrier.isListed = CARRIERS.add(new WeakReference<>(carrier));
-            if (LISTINGS.incrementAndGet() % LISTINGS_BETWEEN_SWEEPS == 0) {
-                blockedThreads();
-            }
-        }
-    }
-
     /** The caller holds the monitor. Null stands for none. */
-    List<Carrier> blockedOn(Object monitor, List<Carrier> known) {
+    List<Listing> blockedOn(Object monitor, List<Listing> known) {
         long start = System.nanoTime();
-        List<Carrier> blocked = blockedThreads();
+        List<Listing> blocked = Listing.blocked();
         for (int i = blocked == null ? -1 : blocked.size() - 1; i >= 0; i--) {
-            Carrier carrier = blocked.get(i);
-            if (!(known != null && known.contains(carrier) || isBlockedOn(carrier.thread, monitor))) {
+            Listing listing = blocked.get(i);
+            if (!(known != null && known.contains(listing) || isBlockedOn(listing.get(), monitor))) {
                 blocked.remove(i);
             }
         }
@@ -64,25 +42,9 @@ final class Contention {
         return blocked;
     }
 
-    /** Also sweeps out the threads that have ended. */
-    private static List<Carrier> blockedThreads() {
-        List<Carrier> blocked = null;
-        for (Iterator<WeakReference<Carrier>> all = CARRIERS.iterator(); all.hasNext(); ) {
-            Carrier carrier = all.next().get();
-            Thread.State state = carrier == null ? Thread.State.TERMINATED : carrier.thread.getState();
-            if (state == Thread.State.TERMINATED) {
-                all.remove();
-            } else if (state == Thread.State.BLOCKED && !carrier.isInWait) {
-                blocked = blocked == null ? new ArrayList<Carrier>() : blocked;
-                blocked.add(carrier);
-            }
-        }
-        return blocked;
-    }
-
     private static boolean isBlockedOn(Thread thread, Object monitor) {
         try {
-            return isAnswering && Management.isBlockedOn(thread, monitor);
+            return isAnswering && thread != null && Management.isBlockedOn(thread, monitor);
         } catch (RuntimeException | LinkageError forbiddenOrAbsent) {
             isAnswering = false;
             return false;

@@ -3,6 +3,8 @@ package threadchart.runtime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Future;
 
 /** What a join of one thread or future waits for: tasks, or a completion by hand. */
@@ -69,8 +71,7 @@ final class Handle {
     /** A join or a get has returned, or has thrown what its task threw. */
     static void joined(Carrier carrier, int site, Object subject) {
         carrier.test().reach(site);
-        boolean isThread = subject instanceof Thread;
-        if (isThread ? ((Thread) subject).getState() != Thread.State.TERMINATED : !hasOutcome((Future<?>) subject)) {
+        if (subject == null || !isOver(subject)) {
             return;
         }
         Handle handle = ALL.get(subject);
@@ -81,14 +82,19 @@ final class Handle {
         Mark completer = handle.completer(carrier, site);
         carrier.took(Kind.SIGNAL, completer, site, Creations.siteOf(subject));
         for (Spawn spawn : handle.spawns()) {
-            if (isThread || spawn.hasEnded && completer == null) {
+            if (subject instanceof Thread || spawn.hasEnded && completer == null) {
                 spawn.joined(carrier, site);
             }
         }
     }
 
-    private static boolean hasOutcome(Future<?> future) {
-        return future.isDone() && !future.isCancelled();
+    /** Only a {@code join} can get here otherwise. Any other future may be a mock, and is not asked. */
+    private static boolean isOver(Object subject) {
+        if (subject instanceof Thread) {
+            return ((Thread) subject).getState() == Thread.State.TERMINATED;
+        }
+        boolean hasJoin = subject instanceof ForkJoinTask || subject.getClass() == CompletableFuture.class;
+        return !hasJoin || ((Future<?>) subject).isDone() && !((Future<?>) subject).isCancelled();
     }
 
     private Mark completer(Carrier carrier, int site) {

@@ -18,7 +18,8 @@ enum Hook implements BiFunction<Long, Object, Object> {
     public Object apply(Long packed, Object subject) {
         try {
             return run((int) (packed >> 32), packed.intValue(), subject);
-        } catch (VirtualMachineError | LinkageError outOfStackOrMemory) {
+        } catch (VirtualMachineError | LinkageError | RuntimeException failure) {
+            // The stack or the heap is full, or the subject is a mock that answers oddly.
             Hub.lapses++;
             return subject;
         }

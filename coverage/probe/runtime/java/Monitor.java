@@ -11,8 +11,9 @@ final class Monitor extends Sections {
     private final WeakReference<Object> object;
     private final List<Waiter> waiters = new ArrayList<>(0);
     /** The threads that were blocked on it when it was last given up. */
-    private List<Carrier> blocked;
-    private boolean isBlockedKnown = true;
+    private List<Listing> blocked;
+    /** How many threads were listed when that was looked into; negative if it was not. */
+    private long listedThen = Long.MAX_VALUE;
 
     private Monitor(Object object) {
         super(Creations.siteOf(object));
@@ -34,14 +35,20 @@ final class Monitor extends Sections {
 
     Monitor enter(Carrier carrier, int site) {
         if (enter(carrier, site, false) && Contention.isWanted) {
-            boolean waited = blocked != null && blocked.remove(carrier);
-            if (waited || isBlockedKnown && Contention.canSee(carrier)) {
-                carrier.test().lock(site, waited);
-            } else if (!Contention.canSee(carrier)) {
-                carrier.blind(site, "this JVM does not say which threads are blocked on a monitor");
-            }
+            judgeEntry(carrier, site);
         }
         return this;
+    }
+
+    private void judgeEntry(Carrier carrier, int site) {
+        Listing listing = carrier.listing;
+        if (listing == null || !Contention.isAnswering) {
+            carrier.blind(site, "the JVM does not say whether its thread was blocked on the monitor");
+        } else if (blocked != null && blocked.remove(listing)) {
+            carrier.test().lock(site, true);
+        } else if (listing.since <= listedThen) {
+            carrier.test().lock(site, false);
+        }
     }
 
     static void leave(Carrier carrier, Object entered) {
@@ -52,8 +59,9 @@ final class Monitor extends Sections {
 
     private void noteBlocked(Carrier carrier) {
         if (Contention.isWanted) {
-            isBlockedKnown = carrier.lookout.isDue();
-            blocked = isBlockedKnown ? carrier.lookout.blockedOn(object.get(), blocked) : null;
+            boolean isDue = carrier.lookout.isDue();
+            listedThen = isDue ? Listing.count() : -1;
+            blocked = isDue ? carrier.lookout.blockedOn(object.get(), blocked) : null;
         }
     }
 
@@ -63,7 +71,7 @@ final class Monitor extends Sections {
             Monitor monitor = of(carrier, object);
             monitor.waiters.add(new Waiter(site, limitMillis * 1_000_000L));
             monitor.noteBlocked(carrier);
-            carrier.isInWait = true;
+            carrier.setInWait(true);
         }
         return object;
     }
@@ -72,7 +80,7 @@ final class Monitor extends Sections {
         if (!carrier.isInWait) {
             return;
         }
-        carrier.isInWait = false;
+        carrier.setInWait(false);
         Monitor monitor = of(carrier, object);
         monitor.resume(carrier);
         for (int i = monitor.waiters.size() - 1; i >= 0; i--) {

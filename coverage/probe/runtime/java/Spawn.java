@@ -13,6 +13,8 @@ final class Spawn {
     /** Its task runs again and again, as one thread. */
     boolean repeats;
     final Object strand = new Object();
+    /** Of a thread, which can be blocked before it comes to any probe. */
+    Listing listing;
 
     /** The number of the function that it entered, once it has. */
     volatile int function;
@@ -28,6 +30,7 @@ final class Spawn {
     static void start(Carrier carrier, int site, Object subject) {
         if (subject instanceof Thread && ((Thread) subject).getState() == Thread.State.NEW) {
             Spawn spawn = new Spawn(carrier, site);
+            spawn.listing = Listing.of((Thread) subject);
             OF_THREADS.put(subject, spawn);
             Handle.of(subject).add(spawn);
         } else if (subject instanceof ForkJoinTask) {

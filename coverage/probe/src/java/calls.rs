@@ -86,6 +86,9 @@ impl<'s, 'a> Call<'s, 'a> {
         let receiver = match shape.callee {
             Callee::Method { receiver, .. } => {
                 let written = tokens.qualifier(span.start, name)?;
+                if sets_up_mock(step, receiver) {
+                    return None;
+                }
                 match var.is_some() || !is_reference && is_value(step, receiver) {
                     true => Receiver::Written(written),
                     false => Receiver::Type(written),
@@ -240,6 +243,12 @@ fn definition<'a>(step: &Step<'a>, local: LocalId) -> Option<&'a Op> {
         .iter()
         .map(|it| &it.op);
     earlier.rev().find(|op| op.dest() == Some(local))
+}
+
+/// A mocking library takes the next call on such a receiver as a pattern, so no other may come first.
+fn sets_up_mock(step: &Step, receiver: LocalId) -> bool {
+    let shape = definition(step, receiver).and_then(Shape::of);
+    shape.is_some_and(|it| ["verify", "when", "should"].contains(&it.name.as_str()))
 }
 
 /// Whether it is an expression by its form alone. A chain of names can be a class.

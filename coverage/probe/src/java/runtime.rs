@@ -16,11 +16,11 @@ macro_rules! classes {
 }
 
 const CLASSES: &[(&str, &str)] = &classes! {
-    Access Backlog Carrier Cell Contention Contents Creations Delivery Envelope Envelopes Enveloping
-    EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind Launch Locks LogFile Mark
-    Marks Monitor Notes Permits Pool Run Sections Spawn Task Test Tests Waiter WatchedBarrier
-    WatchedCondition WatchedFuture WatchedLatch WatchedLock WatchedPhaser WatchedSemaphore
-    WatchedStage WatchedStampedLock WeakTable
+    Access Backlog Carrier Cell Contention Contents Creations Delivery Envelope Envelopes
+    Enveloping EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind Launch Listing
+    Locks LogFile Mark Marks Monitor Notes Permits Pool Run Sections Spawn Task Test Tests Waiter
+    WatchedBarrier WatchedCondition WatchedFuture WatchedLatch WatchedLock WatchedPhaser
+    WatchedSemaphore WatchedStage WatchedStampedLock WeakTable
 };
 
 const QUEUE_TEMPLATE: &str = include_str!("../../runtime/java/EnvelopingQueue.java.in");

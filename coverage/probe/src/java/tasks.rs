@@ -2,7 +2,7 @@
 
 use super::calls::{Call, Receiver, is_listed, lambda_in};
 use super::watcher::{Step, Watcher};
-use crate::insertions::Number;
+use crate::insertions::{Layer, Number};
 use threadchart_ir::{FunctionId, Op, Span};
 use threadchart_pcfg::ObjectKind;
 use threadchart_resolve::{Flow, Target};
@@ -207,6 +207,33 @@ impl Watcher<'_, '_> {
             return self.give_up(call.at, "no probe can follow this call");
         }
         self.pass_receiver(call, "via", site);
+    }
+
+    /// An executor that a `try` closes, which waits for its tasks.
+    pub fn watch_resource(&mut self, step: &Step) -> Option<()> {
+        let (receiver, _) = step.instruction.op.method().filter(|it| it.1 == "close")?;
+        let (tokens, executor) = (&self.tokens, step.function.body.locals[receiver].name?);
+        let first = tokens.at(step.instruction.span.start);
+        let keyword = (0..first).rfind(|&it| {
+            tokens.text(it) == "try"
+                && tokens
+                    .partner(it + 1, "(")
+                    .is_some_and(|close| close > first)
+        })?;
+        let open = tokens.partner(keyword + 1, "(")? + 1;
+        let mut last = tokens.partner(open, "{")?;
+        let block = tokens.stretch(open, last);
+        while matches!(tokens.text(last + 1), "catch" | "finally") {
+            last = tokens.partner(tokens.next_outside(last + 1, "{")?, "{")?;
+        }
+        let whole = tokens.stretch(keyword, last);
+        let (site, stub) = (self.site(step.instruction.at), &self.stub);
+        let ending = format!("}}finally{{{stub}.terminated({site},true);}}");
+        self.draft
+            .wrap(whole, Layer::Operation, "try{".to_owned(), ending);
+        let opening = format!("{{{stub}.via({stub}.launch({site}),{executor});");
+        self.draft.wrap(block, Layer::Body, opening, "}".to_owned());
+        Some(())
     }
 
     fn watch_parts(&mut self, call: &Call) {

@@ -88,6 +88,8 @@ impl<'d, 'a> Watcher<'d, 'a> {
                     self.watch_through_facade(&call);
                     self.watch_channel(&call);
                     self.watch_task(&call);
+                } else if step.joins() {
+                    self.watch_resource(step);
                 }
             }
         }
