@@ -12,6 +12,7 @@ mod copy;
 mod endings;
 mod instrument;
 mod java;
+mod lints;
 mod oracle;
 mod rust;
 mod setup;

@@ -1,7 +1,5 @@
 //! Runs `cover` with a cache that lasts as long as the test.
 
-#![allow(dead_code, reason = "filtered builds use a part")]
-
 use crate::common::{Outcome, Tree};
 use serde_json::Value;
 use std::fs::File;

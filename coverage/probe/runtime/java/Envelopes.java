@@ -161,6 +161,11 @@ final class Envelopes {
                 Object message = Envelope.messageOf(envelope);
                 return wanted.equals(message) || message instanceof Task && ((Task) message).body == wanted;
             }
+
+            @Override
+            public int hashCode() {
+                return wanted.hashCode();
+            }
         };
     }
 
