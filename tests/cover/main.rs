@@ -13,6 +13,7 @@ mod endings;
 mod instrument;
 mod java;
 mod lints;
+mod libraries;
 mod oracle;
 mod rust;
 mod setup;

@@ -10,6 +10,9 @@
 //! place ID LINE COLUMN PATH             what `@ID` stands for in this log
 //! ```
 //!
+//! The build adds `library 0 PACKAGE REASON` for each Rust library that it has tried to put hooks
+//! into. `REASON` is empty if it could.
+//!
 //! `KIND` is that of an edge, or `memory`. A site is a number or `@ID`; `OBJECT` is the site that
 //! made it. 0 stands for no test, no known site and no tag. Zero bytes are padding, and a line
 //! that a kill cut short is skipped.
@@ -22,6 +25,8 @@ use threadchart_pcfg::EdgeKind;
 pub struct Log<'a> {
     /// Each with the number of its test.
     pub(crate) facts: Vec<(u32, Fact<'a>)>,
+    /// Each package with the reason why it has no hooks.
+    pub(crate) libraries: Vec<(&'a str, &'a str)>,
     pub(crate) places: FxHashMap<u32, Place<'a>>,
 }
 
@@ -100,6 +105,10 @@ impl<'a> Log<'a> {
                 number: words.number()?,
             },
             "blind" => Fact::Blind(words.site()?, words.0),
+            "library" => {
+                self.libraries.push((words.next(), words.0));
+                return Some(());
+            }
             "place" => {
                 let (line, column, path) = (words.number()?, words.number()?, words.0);
                 self.places.insert(first, Place { path, line, column });

@@ -11,7 +11,7 @@ pub const LOGS: &str = "logs";
 pub const RUNTIME: &str = "runtime";
 
 pub struct Logs {
-    /// One for each process.
+    /// One for each process, and for each build of a library with hooks.
     texts: Vec<String>,
     /// The first file of each crate that was compiled, with the `cfg` options that were on.
     pub rust_builds: Vec<(PathBuf, Vec<String>)>,
@@ -22,7 +22,9 @@ impl Logs {
     pub(crate) fn read(own: &Path, base: &Path) -> Result<Self> {
         let folder = &own.join(LOGS);
         let mut texts = Vec::new();
-        for found in WalkDir::new(folder).sort_by_file_name() {
+        let notes = WalkDir::new(own.join(RUNTIME).join(crate::rust::LIBRARY_NOTES));
+        let logs = WalkDir::new(folder).sort_by_file_name().into_iter();
+        for found in logs.chain(notes.sort_by_file_name()) {
             match found {
                 Ok(file) if file.file_type().is_file() => {
                     let bytes = fs::read(file.path()).at(file.path())?;

@@ -128,8 +128,7 @@ mod tests {
 
     #[test]
     fn a_block_comment_may_span_lines() {
-        let text =
-            "(statement, decision:true; dead-code; QA (ESA); 0000beef) - The mode\n * is 3.";
+        let text = "(statement, decision:true; dead-code; QA (ESA); 0000beef) - The mode\n * is 3.";
         let (targets, grounds, stamp) = parse(text).unwrap();
         assert_eq!(targets.len(), 2);
         assert_eq!(grounds.to_string(), "dead-code: The mode is 3. (QA (ESA))");
@@ -148,10 +147,7 @@ mod tests {
             ("(statement; lazy; QA) why", "`lazy` is not a class"),
             ("(statement; analysis; ) why", "needs an author"),
             ("(statement; analysis; QA) --", "and a reason"),
-            (
-                "(statement; analysis; QA; xyz) why",
-                "`xyz` is not a stamp",
-            ),
+            ("(statement; analysis; QA; xyz) why", "`xyz` is not a stamp"),
             (
                 "(statement, all-edges-s; analysis; QA) why",
                 "a comment of its own",

@@ -7,7 +7,7 @@ use crate::{test, Kind, Origin, Site, Stamp};
 use std::cell::Cell;
 
 /// The key of the tag that a send takes along.
-const SEND: u32 = 0;
+pub(crate) const SEND: u32 = 0;
 
 /// What a watched channel carries in place of a `T`.
 #[derive(Clone)]

@@ -30,6 +30,10 @@ pub fn hold<T>(_: u32, ordering: T) -> T {
 
 pub use self::{hold as done, hold as done_if_ok};
 
+pub mod libraries {
+    pub use crate::{hold as arm, hold as awaited};
+}
+
 #[macro_export]
 macro_rules! begin {
     ($($ignored:tt)*) => {

@@ -7,6 +7,7 @@ mod envelope;
 mod fact;
 mod flow;
 mod hit;
+pub mod libraries;
 mod log;
 pub mod memory;
 mod sections;

@@ -139,6 +139,21 @@ impl Task {
         }))
     }
 
+    /// The running thread or task itself, for work of its own that a pool does elsewhere.
+    pub fn continuing() -> Self {
+        Self(Arc::new(Life {
+            who: who(),
+            start: Site::UNKNOWN,
+            employer: Employer::current(),
+            group: None,
+            function: AtomicU32::new(0),
+        }))
+    }
+
+    pub(crate) fn function(&self) -> u32 {
+        self.0.function.load(Relaxed)
+    }
+
     /// Does all of its work, or one poll of it, on this thread.
     pub fn run<T>(&self, work: impl FnOnce() -> T) -> T {
         let _interrupted = self.interrupt();

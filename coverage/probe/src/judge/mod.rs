@@ -18,6 +18,9 @@ impl Plan<'_> {
     pub fn judge<'l>(&self, logs: impl IntoIterator<Item = Log<'l>>) -> Judgement {
         let mut sightings = Sightings::new(self);
         logs.into_iter().for_each(|log| sightings.add(&log));
+        if self.criteria.iter().any(|it| !it.is_local()) {
+            sightings.doubt_libraries();
+        }
         let mut measurement = std::mem::take(&mut sightings.measurement);
         let unplaced = self.files.iter().flat_map(|file| &file.unmeasured);
         (measurement.unmeasured).extend(unplaced.map(|(id, reason)| (*id, reason.to_string())));

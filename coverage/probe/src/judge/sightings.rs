@@ -23,6 +23,7 @@ pub struct Sightings<'a> {
     pub locks: FxHashMap<(Location, Kind), Tests>,
     pub blind: FxHashMap<Location, String>,
     pub ran_stale_code: bool,
+    libraries: rust::Builds,
     tests: FxHashMap<u32, TestId>,
     /// By path, line and column: each process of a run lists them again.
     places: FxHashMap<(String, u32, u32), Option<Location>>,
@@ -46,12 +47,16 @@ impl<'a> Sightings<'a> {
             locks: FxHashMap::default(),
             blind: FxHashMap::default(),
             ran_stale_code: false,
+            libraries: rust::Builds::default(),
             tests: FxHashMap::default(),
             places: FxHashMap::default(),
         }
     }
 
     pub fn add(&mut self, log: &Log) {
+        for (package, reason) in &log.libraries {
+            self.libraries.add(package, reason);
+        }
         let places = log.places.iter();
         let places: FxHashMap<_, _> = places
             .filter_map(|(&id, place)| Some((id, self.locate(place)?)))
@@ -60,6 +65,16 @@ impl<'a> Sightings<'a> {
             let test = self.test(test);
             self.add_fact(fact, test, &places);
         }
+    }
+
+    /// Sets aside what depends on a library that was compiled without its hooks.
+    pub fn doubt_libraries(&mut self) {
+        let mut doubts = self.libraries.doubts(self.plan.pcfg);
+        doubts.retain(|place, it| it.is_certain || !self.reached.contains_key(place));
+        let is_sure = |ends: &[Location; 2]| !ends.iter().any(|it| doubts.contains_key(it));
+        self.edges.retain(|key, _| is_sure(&key.1));
+        self.messages.retain(|key, _| is_sure(&key.0));
+        (self.blind).extend(doubts.into_iter().map(|(place, it)| (place, it.reason)));
     }
 
     fn locate(&mut self, place: &Place) -> Option<Location> {

@@ -3,6 +3,7 @@
 //! Operations need no inserted text: the build gets a `std` whose locks, channels and threads ask
 //! the compiler where they were called, and [`locate`] finds those places in the source.
 
+mod libraries;
 mod memory;
 mod operations;
 mod places;
@@ -10,6 +11,7 @@ mod sources;
 mod threads;
 mod tracking;
 
+pub(crate) use libraries::Builds;
 pub(crate) use places::locate;
 pub use sources::RUNTIME_SOURCES;
 

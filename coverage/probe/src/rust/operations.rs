@@ -1,7 +1,7 @@
 //! Which operations of a file the runtime will see.
 
-use super::note_end;
 use super::tracking::{sole_operation, tracks_caller};
+use super::{libraries, note_end};
 use crate::draft::{Draft, Reason};
 use threadchart_ir::{Callee, FileId, FunctionRef, Instruction, Op};
 use threadchart_pcfg::{Action, Event, EventKind, Pcfg};
@@ -57,7 +57,8 @@ const TRACKS_CALLER: &str =
 pub fn note_ends(draft: &mut Draft) {
     let pcfg = draft.pcfg;
     for (function, instruction, event) in operations(pcfg, draft.id) {
-        let watched = watched(pcfg, event, callee_name(&instruction.op));
+        let watched = libraries::watch(draft, function, instruction, event)
+            .unwrap_or_else(|| watched(pcfg, event, callee_name(&instruction.op)));
         let is_hidden = tracks_caller(pcfg, function) && sole_operation(pcfg, function).is_none();
         let watched = watched.and(if is_hidden {
             Err(TRACKS_CALLER.into())
@@ -70,7 +71,7 @@ pub fn note_ends(draft: &mut Draft) {
 
 /// Whether a function of this name can report its caller.
 pub fn is_watched_name(name: &str) -> bool {
-    WATCHED.iter().any(|entry| entry.1.contains(&name))
+    WATCHED.iter().any(|entry| entry.1.contains(&name)) || libraries::is_watched_name(name)
 }
 
 /// Where edges between threads can start or end, once for each calling context.

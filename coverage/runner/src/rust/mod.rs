@@ -5,12 +5,14 @@
 mod builds;
 mod cargo_config;
 mod invocation;
+mod libraries;
 mod no_std;
 mod runtime;
 mod setup;
 mod wrapper;
 
 pub(crate) use builds::{BUILD_NOTES, builds};
+pub(crate) use libraries::LIBRARY_NOTES;
 pub use wrapper::as_compiler_wrapper;
 
 use setup::{Role, Setup};

@@ -1,6 +1,7 @@
 //! This program in the place of `rustc`, `rustdoc` or Cargo's wrapper.
 
 use super::invocation::Invocation;
+use super::libraries::Library;
 use super::runtime::{self, Linkage};
 use super::setup::{Role, Setup};
 use super::{builds, no_std};
@@ -66,6 +67,11 @@ fn run(role: Role, program: &Path, mut arguments: Vec<OsString>) -> io::Result<E
         additions.extend(in_copy.map(|_| "--cap-lints=allow".into()));
         Ok(command(&additions))
     };
+    if let Some(library) = Library::of(&setup, &invocation)
+        && let Some(status) = library.compile(&linked(Linkage::Full)?)?
+    {
+        return Ok(exit_code(status));
+    }
     match root.as_deref().filter(|_| role != Role::Rustdoc) {
         Some(root) if no_std::may_be(root) => no_std::compile(linked).map(exit_code),
         _ => replace_process(linked(Linkage::Full)?),
