@@ -19,6 +19,9 @@ final class Handle {
     private volatile int completers;
     private volatile Mark completedBy;
     volatile boolean wasContested;
+    /** It is a {@code FutureTask} whose body will ask what started it. */
+    volatile boolean hasWatchedBody;
+    private Spawn submission;
 
     static Handle of(Object handle) {
         Handle known = ALL.get(handle);
@@ -53,6 +56,26 @@ final class Handle {
             }
         }
         return 0;
+    }
+
+    /** Gives false unless the task's run can be put down to this submission. */
+    synchronized boolean submit(Spawn spawn) {
+        hasWatchedBody &= submission == null;
+        submission = spawn;
+        return hasWatchedBody;
+    }
+
+    /** What made this thread run the task's body; null for a plain call. */
+    synchronized Spawn starter(Carrier carrier) {
+        Spawn spawn = carrier.arriving;
+        carrier.arriving = null;
+        if (spawn == null && hasWatchedBody && completers == 0) {
+            spawn = submission;
+        }
+        if (spawn != null) {
+            add(spawn);
+        }
+        return spawn;
     }
 
     synchronized void beginCompleting() {

@@ -4,12 +4,14 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 
 /** One call on an executor, as the probes on its receiver, its arguments and its result see it. */
 final class Launch {
     /** The low bits of a task's detail. The rest is the number of its function, or 0. */
-    private static final int FLAG_BITS = 4;
+    private static final int FLAG_BITS = 5;
     /** The program has no other reference to the task. */
     private static final int FRESH = 1;
     /** The program never asks an executor for this task back. */
@@ -17,10 +19,13 @@ final class Launch {
     private static final int REPEATS = 4;
     /** No probe on the call's result follows. */
     private static final int LAST = 8;
+    /** The call is the constructor of a {@link FutureTask}, which is submitted later. */
+    private static final int EMBEDDED = 16;
 
     private final int site;
     private Pool pool = Pool.OF_SEPARATE_TASKS;
     private final List<Spawn> spawns = new ArrayList<>(1);
+    private Task embedded;
 
     Launch(int site) {
         this.site = site;
@@ -64,6 +69,9 @@ final class Launch {
             return new Task.Nullary(task, null, detail >>> FLAG_BITS);
         }
         Launch launch = (detail & LAST) != 0 ? pop(carrier, site) : peek(carrier, site);
+        if ((detail & EMBEDDED) != 0) {
+            return launch.embedded = new Task.Nullary(task, null, detail >>> FLAG_BITS);
+        }
         return launch.submit(carrier, detail, task);
     }
 
@@ -77,7 +85,9 @@ final class Launch {
             spawns.add(spawn);
             return wrapped;
         }
-        if (isLambda || Hub.isOfJdk(task)) {
+        if (task.getClass() == FutureTask.class && Handle.of(task).submit(spawn)) {
+            spawns.add(spawn);
+        } else if (isLambda || Hub.isOfJdk(task)) {
             carrier.blind(site, "its task cannot be followed unless the program could notice");
         } else {
             spawns.add(Backlog.add(carrier, task, spawn));
@@ -114,7 +124,12 @@ final class Launch {
     }
 
     void attachTo(Object handle) {
-        if (handle != null) {
+        if (embedded != null) {
+            embedded.future = Handle.of(handle);
+            embedded.future.hasWatchedBody = true;
+        } else if (handle instanceof ExecutorCompletionService) {
+            pool.serve(handle);
+        } else if (handle != null) {
             for (Spawn spawn : spawns) {
                 Handle.of(handle).add(spawn);
             }

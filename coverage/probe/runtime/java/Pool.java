@@ -39,6 +39,11 @@ final class Pool {
         return pool != null ? pool : ALL.keepFirst(executor, new Pool(threading(executor), isDiscreet(executor)));
     }
 
+    /** What is submitted to the front goes to this pool. */
+    void serve(Object front) {
+        ALL.put(front, this);
+    }
+
     /** The one thread of its tasks is that of the first worker to ask. */
     synchronized Object lane(Object strandOfWorker) {
         if (lane == null) {

@@ -11,10 +11,12 @@ import java.util.function.Supplier;
 @SuppressWarnings("unchecked")
 class Task {
     final Object body;
-    /** Null for the body of a plain thread, whose start is seen apart. */
+    /** Null for the body of a thread or a {@code FutureTask}, whose start is seen apart. */
     private final Spawn spawn;
     /** The number of the body's function; 0 if that has a probe of its own. */
     private final int function;
+    /** The {@code FutureTask} whose body it is. */
+    Handle future;
 
     private Task(Object body, Spawn spawn, int function) {
         this.body = body;
@@ -35,9 +37,10 @@ class Task {
     final Run begin() {
         Carrier carrier = Carrier.current();
         Run run = null;
-        if (spawn != null) {
-            run = new Run(carrier, spawn);
-            carrier.arriving = spawn;
+        Spawn starter = future == null ? spawn : future.starter(carrier);
+        if (starter != null) {
+            run = new Run(carrier, starter);
+            carrier.arriving = starter;
         }
         if (function != 0) {
             carrier.arrive(function);

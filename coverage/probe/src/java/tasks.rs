@@ -2,17 +2,19 @@
 
 use super::calls::{Call, Receiver, is_listed, lambda_in};
 use super::watcher::{Step, Watcher};
+use crate::draft::Meaning;
 use crate::insertions::{Layer, Number};
-use threadchart_ir::{FunctionId, Op, Span};
+use threadchart_ir::{FunctionId, Op, Operand, Span};
 use threadchart_pcfg::ObjectKind;
 use threadchart_resolve::{Flow, Target};
 
 // What the runtime's `Launch` is told of a task. The rest of the number is its function.
-const FLAG_BITS: u32 = 4;
+const FLAG_BITS: u32 = 5;
 const FRESH: u32 = 1;
 const HIDDEN: u32 = 2;
 const REPEATS: u32 = 4;
 const LAST: u32 = 8;
+const EMBEDDED: u32 = 16;
 
 const EXECUTORS: &str = "Executor ExecutorService ScheduledExecutorService AbstractExecutorService \
     CompletionService ExecutorCompletionService Timer";
@@ -71,19 +73,38 @@ impl Watcher<'_, '_> {
         }
     }
 
-    /// Nothing can ask a thread for its task, so a lambda that is written there can be wrapped.
-    pub fn watch_new_thread(&mut self, step: &Step) {
-        let class = self
-            .class_made(step)
-            .map(|it| &self.pcfg.declarations.types[it]);
+    /// Nothing can ask a thread or a future for its task, so that can be wrapped as it is given.
+    pub fn watch_constructor(&mut self, step: &Step) -> Option<()> {
+        let class = &self.pcfg.declarations.types[self.class_made(step)?];
         let Op::New { arguments, .. } = &step.instruction.op else {
-            return;
+            return None;
         };
-        if class.is_some_and(|it| it.name == "Thread" && is_listed(it))
-            && let Some(lambda) = arguments.iter().find_map(|&it| lambda_in(step, it))
-        {
-            self.pass_lambda(lambda, "runnable", "0", 0);
+        let (tokens, lambda) = (&self.tokens, |&it: &Operand| lambda_in(step, it));
+        if is_listed(class) && class.name == "Thread" {
+            self.pass_lambda(arguments.iter().find_map(lambda)?, "runnable", "0", 0);
+            return Some(());
         }
+        if !is_listed(class)
+            || !["FutureTask", "ExecutorCompletionService"].contains(&class.name.as_str())
+        {
+            return None;
+        }
+        let open = tokens.next_outside(tokens.at(step.instruction.at), "(")?;
+        let first = *tokens.arguments(open, arguments.len())?.first()?;
+        let site = self.draft.number(Meaning::Site(step.instruction.at));
+        self.pass_result(step, "handle", format!("{}.launch({site})", self.stub));
+        let method = if arguments.len() == 1 {
+            "callable"
+        } else {
+            "runnable"
+        };
+        match (class.name == "FutureTask", lambda(&arguments[0])) {
+            (true, Some(lambda)) => self.pass_lambda(lambda, method, site, EMBEDDED),
+            (true, None) => self.pass(first, method, format!("{site},{EMBEDDED}")),
+            (false, None) => self.pass(first, "via", site),
+            (false, Some(_)) => {}
+        }
+        Some(())
     }
 
     fn watch_start(&mut self, call: &Call) {

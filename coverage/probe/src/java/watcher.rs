@@ -80,7 +80,7 @@ impl<'d, 'a> Watcher<'d, 'a> {
             Op::MonitorEnter { .. } => self.watch_section(step),
             Op::New { .. } => {
                 self.watch_creation(step);
-                self.watch_new_thread(step);
+                self.watch_constructor(step);
             }
             _ => {
                 if let Some(call) = Call::new(self, step) {
