@@ -120,3 +120,11 @@ fn overlapping_tests_get_what_their_own_threads_and_tasks_cover() {
     ];
     assert_eq!(found, expected);
 }
+
+#[test]
+fn modules_and_class_loaders_share_one_runtime_which_outlasts_an_interrupt_and_a_halt() {
+    let program = Program::new("loaders");
+    let script = format!("{JAVAC} app/*.java app/demo/*.java && java -p out -m demo/demo.Main");
+    let document = program.cover("all-edges-s", &script).json();
+    assert_eq!(program.with_status(&document, "covered"), program.marked());
+}

@@ -24,6 +24,8 @@ pub struct Draft<'a> {
     /// What [`Self::on_entry`] was given.
     pub entry_code: FxHashMap<FunctionId, Vec<String>>,
     pub sharing_text: FxHashSet<FunctionId>,
+    /// What inserted Java puts before `Object` and its kin: nothing, where a class is called `java`.
+    pub java_lang: &'static str,
 }
 
 /// What a number in a log stands for.
@@ -50,6 +52,7 @@ impl<'a> Draft<'a> {
             ends: FxHashMap::default(),
             entry_code: FxHashMap::default(),
             sharing_text: flow::sharing_text(&pcfg.workspace.files[id]),
+            java_lang: "java.lang.",
         }
     }
 

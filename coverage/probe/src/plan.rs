@@ -124,7 +124,7 @@ fn fill(
     }
     let unmeasured = flow::place(draft, tags, requirements);
     if draft.file.language == Language::Java && !draft.insertions.is_empty() {
-        java::finish(draft, survey);
+        java::finish(draft);
     }
     unmeasured
 }

@@ -11,6 +11,7 @@ use threadchart_ir::{
 pub struct Java<'a> {
     text: &'a str,
     stub: String,
+    java_lang: &'static str,
     /// An array, because a guard may not assign to a variable. No lambda may hide another's.
     slots: String,
     modifier: &'static str,
@@ -72,6 +73,7 @@ impl<'a> Java<'a> {
         Self {
             text: &draft.file.text,
             stub: crate::java::stub_name(draft),
+            java_lang: draft.java_lang,
             slots: format!("$tc{}", function.raw()),
             modifier: if own.kind == FunctionKind::StaticInitializer {
                 "static"
@@ -145,12 +147,13 @@ impl Dialect for Java<'_> {
 
     fn scope(&self, slots: u32, exit: &[Code], trail: Option<Slot>) -> Around {
         let (name, ending) = (&self.slots, statements(&[], exit));
+        let java_lang = self.java_lang;
         let declaration = format!("final int[] {name}=new int[{slots}];");
         match trail.filter(|_| !exit.is_empty()).map(|it| self.slot(it)) {
             Some(trail) => (
                 format!("{declaration}try{{"),
                 format!(
-                    "}}catch(final java.lang.Throwable {name}t){{{trail}=0;throw {name}t;}}finally{{{ending}}}"
+                    "}}catch(final {java_lang}Throwable {name}t){{{trail}=0;throw {name}t;}}finally{{{ending}}}"
                 ),
             ),
             None => (declaration, String::new()),

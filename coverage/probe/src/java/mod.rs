@@ -28,6 +28,9 @@ use watcher::Watcher;
 
 /// Watches the file's tests and synchronisation.
 pub(crate) fn watch(draft: &mut Draft, survey: &Survey) {
+    if survey.hides_java_package(draft.file) {
+        draft.java_lang = "";
+    }
     let mut watcher = Watcher::new(draft, survey);
     watcher.mark_tests();
     if !watcher.draft.watches_threads() {

@@ -42,7 +42,7 @@ impl Watcher<'_, '_> {
             tokens.stretch(close + 1, end),
             format!("$tcm{}", whole.start),
         );
-        let declaration = format!("{{{} {monitor};", self.object_type());
+        let declaration = format!("{{{}Object {monitor};", self.draft.java_lang);
         self.draft
             .wrap(whole, Layer::Operation, declaration, "}".to_owned());
         self.draft

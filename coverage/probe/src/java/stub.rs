@@ -1,6 +1,5 @@
 //! The class at the end of an instrumented file, which its probes call.
 
-use super::Survey;
 use super::template::{self, Part};
 use super::tokens::Tokens;
 use crate::draft::Draft;
@@ -27,7 +26,7 @@ pub fn name(draft: &Draft) -> String {
 }
 
 /// Adds the class, with the methods that the file's probes call.
-pub fn finish(draft: &mut Draft, survey: &Survey) {
+pub fn finish(draft: &mut Draft) {
     let (name, text) = (name(draft), &draft.file.text);
     let probed = draft.insertions.finish(0, text.len() as u32).text(text);
     let mut used: FxHashSet<_> = methods_called(&probed, &name).collect();
@@ -42,7 +41,7 @@ pub fn finish(draft: &mut Draft, survey: &Survey) {
         .replace("Hook", HOOK_TYPE)
         .replace("COUNT", &draft.meanings.len().to_string())
         .replace("FIRST", &Number(0).to_string());
-    draft.insertions.appendix = match survey.hides_java_package(draft.file) {
+    draft.insertions.appendix = match draft.java_lang.is_empty() {
         true => with_imports(draft, &class),
         false => class,
     };

@@ -131,17 +131,10 @@ impl<'d, 'a> Watcher<'d, 'a> {
     /// Runs `closing` however the block is left, with what `opening` gave before it.
     pub fn enclose(&mut self, block: Span, layer: Layer, opening: &str, closing: &str) {
         let (stub, token) = (&self.stub, format!("$tc{closing}{}", block.start));
-        let object = self.object_type();
-        let before = format!("{{final {object} {token}={stub}.{opening};try{{");
+        let java_lang = self.draft.java_lang;
+        let before = format!("{{final {java_lang}Object {token}={stub}.{opening};try{{");
         let after = format!("}}finally{{{stub}.{closing}({token});}}}}");
         self.draft.wrap(block, layer, before, after);
-    }
-
-    pub fn object_type(&self) -> &'static str {
-        match self.survey.hides_java_package(self.draft.file) {
-            true => "Object",
-            false => "java.lang.Object",
-        }
     }
 
     /// A method's body, with its braces.
