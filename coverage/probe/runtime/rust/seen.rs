@@ -87,7 +87,9 @@ fn grow() -> Option<()> {
     for slot in slots().iter().filter(|slot| slot.key.load(Relaxed) != 0) {
         Key(slot.key.load(Relaxed)).put(slot.value.load(Relaxed), larger);
     }
-    SLOTS.store(std::ptr::from_ref(leak(larger)?).cast_mut(), Release);
+    // The optimiser of Rust 1.79 crashes if it sees that this is the only allocation stored here.
+    let larger = std::hint::black_box(leak(larger)?);
+    SLOTS.store(std::ptr::from_ref(larger).cast_mut(), Release);
     Some(())
 }
 

@@ -76,7 +76,7 @@ impl Note {
 
     pub fn explains(&self, datum: Datum, fingerprint: u64) -> bool {
         (self.datum, self.test) == (datum, test::current())
-            && self.after.map_or(true, |after| after == fingerprint)
+            && self.after.unwrap_or(fingerprint) == fingerprint
     }
 
     /// Why this thread may be reading another object than the one that was written.

@@ -155,9 +155,9 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn assignment(&self) -> Option<Form> {
-        let operator = self.own[self.name + 1..].iter().map(|it| it.0);
-        let is_sign = |it: &&str| it.len() == 1 && "+-*/%^&|<>".contains(it);
-        (operator.skip_while(is_sign).next() == Some("=")).then_some(())?;
+        let mut operator = self.own[self.name + 1..].iter().map(|it| it.0);
+        let is_sign = |it: &str| it.len() == 1 && "+-*/%^&|<>".contains(it);
+        operator.find(|it| !is_sign(it)).filter(|it| *it == "=")?;
         Some(Form {
             whole: span_of(&self.own)?,
             subject: field_subject(&self.own[..=self.name])?,
