@@ -15,6 +15,7 @@ pub const RUNTIME_SOURCES: &[(&str, &str)] = sources![
     "hit.rs",
     "inert.rs",
     "lib.rs",
+    "libraries/barrier.rs",
     "libraries/call.rs",
     "libraries/condition.rs",
     "libraries/letters.rs",

@@ -67,7 +67,8 @@ fn run(role: Role, program: &Path, mut arguments: Vec<OsString>) -> io::Result<E
         additions.extend(in_copy.map(|_| "--cap-lints=allow".into()));
         Ok(command(&additions))
     };
-    if let Some(library) = Library::of(&setup, &invocation)
+    if role != Role::Rustdoc
+        && let Some(library) = Library::of(&setup, &invocation)
         && let Some(status) = library.compile(&linked(Linkage::Full)?)?
     {
         return Ok(exit_code(status));

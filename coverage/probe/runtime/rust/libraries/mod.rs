@@ -1,5 +1,6 @@
 //! What the patched copies of other libraries call. The patches are in `recipes`.
 
+mod barrier;
 mod call;
 mod condition;
 mod letters;
@@ -9,6 +10,7 @@ mod permits;
 mod tasks;
 
 pub use crate::{Envelope, Group, Mode, Origin, Site, Task};
+pub use barrier::Rounds;
 pub use call::{arm, awaited, Call};
 pub use condition::Condition;
 pub use letters::{open, seal, Versions};

@@ -67,12 +67,13 @@ const LIBRARIES: &[Library] = &[
     },
     Library {
         packages: &["tokio"],
-        paths: "tokio::sync::Mutex tokio::sync::RwLock tokio::sync::Notify tokio::sync::Semaphore",
+        paths: "tokio::sync::Mutex tokio::sync::RwLock tokio::sync::Notify tokio::sync::Semaphore \
+                tokio::sync::Barrier",
         functions: "lock lock_owned blocking_lock try_lock try_lock_owned read read_owned \
                     blocking_read try_read try_read_owned write write_owned blocking_write \
                     try_write try_write_owned notified notify_last notify_one notify_waiters \
                     add_permits acquire acquire_owned acquire_many acquire_many_owned try_acquire \
-                    try_acquire_owned try_acquire_many",
+                    try_acquire_owned try_acquire_many wait",
     },
 ];
 

@@ -46,8 +46,9 @@ impl<'a> Library<'a> {
         let root = invocation.crate_root()?;
         // Cargo names the project's own crates by relative paths, and silences only the others.
         let is_dependency = root == folder.join("src/lib.rs") && invocation.has("--cap-lints");
+        let can_be_replaced = invocation.arguments.iter().any(|it| it == root);
         let is_needed = (recipe.serves.as_ref()).is_none_or(|it| may_depend_on(&setup.copy, it));
-        (is_dependency && is_needed).then_some(Self {
+        (is_dependency && can_be_replaced && is_needed).then_some(Self {
             version: env::var("CARGO_PKG_VERSION").ok()?,
             setup,
             invocation,
