@@ -75,7 +75,10 @@ impl Watcher<'_, '_> {
             .filter(|&&it| call.lambda(0).is_none() && !self.tokens.is_choice(it));
         let mode = match message {
             Some(_) if call.is(SENDS) => Mode::Send,
-            _ if call.is(RECEIVES) && call.arity.is_some() && !self.is_branch(call.span()) => {
+            _ if call.is(RECEIVES)
+                && call.arity.is_some()
+                && !self.tokens.is_branch(call.span()) =>
+            {
                 Mode::Receive
             }
             _ => return,
@@ -116,7 +119,8 @@ impl Watcher<'_, '_> {
             }
             return false;
         };
-        let can_change_type = !is_void && mode != Mode::Survey && self.is_branch(call.span());
+        let can_change_type =
+            !is_void && mode != Mode::Survey && self.tokens.is_branch(call.span());
         if call.is_redeclared
             || !call.has_value_receiver()
             || call.arity.is_none()

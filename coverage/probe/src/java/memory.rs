@@ -1,4 +1,4 @@
-//! Probes on the reads and writes of fields and atomics.
+//! Probes on the reads and writes of fields.
 //!
 //! One probe opens an access and another closes it. In between the thread holds the datum's cell
 //! in the runtime, so none of the program's own code may run there: where a right side or an
@@ -9,18 +9,17 @@ use super::survey::field_name;
 use super::watcher::{Step, Watcher};
 use crate::insertions::{Layer, Number};
 use threadchart_ir::{Flags, Name, Op, Place, Span};
-use threadchart_pcfg::ObjectKind;
 use threadchart_resolve::{FieldId, Flow, Member, Ty, Var};
 use xxhash_rust::xxh3::xxh3_64;
 
 // What the runtime's `Access` is told, beside its mode. The rest of the number tells fields apart.
-const LATE: u32 = 8;
+pub const LATE: u32 = 8;
 const STATIC: u32 = 16;
 const KEY_SHIFT: u32 = 5;
 
 /// In the order of the runtime's `Access.Mode`.
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+pub enum Mode {
     Read,
     Write,
     Observe,
@@ -39,8 +38,6 @@ struct Access<'s, 'a> {
     base: Option<Var>,
 }
 
-const ATOMICS: &str = "AtomicBoolean AtomicInteger AtomicLong AtomicReference LongAdder DoubleAdder \
-    LongAccumulator";
 const BOXES: [&str; 7] = [
     "Byte",
     "Short",
@@ -122,7 +119,7 @@ impl<'a> Watcher<'_, 'a> {
             .field
             .map(|it| &self.pcfg.declarations.fields[it].declared.ty);
         let is_boxed = matches!(declared, Some(Ty::Plain(name)) if BOXES.contains(&name.as_str()));
-        if is_boxed && self.is_branch(span) {
+        if is_boxed && self.tokens.is_branch(span) {
             return Err(IN_CONDITIONAL);
         }
         if self
@@ -186,8 +183,8 @@ impl<'a> Watcher<'_, 'a> {
         let end = self.tokens.next_outside(self.tokens.at(at), ";");
         if let (Some(end), Some(_)) = (end, access.base) {
             let (site, detail) = (self.site(at), self.key(access) | Mode::Write as u32);
-            let (stub, name) = (&self.stub, access.name);
-            let block = format!("{{{stub}.close({stub}.on({site},{detail},this),this.{name});}}");
+            let (stub, name, this) = (&self.stub, access.name, self.disguised("this"));
+            let block = format!("{{{stub}.close({stub}.on({site},{detail},{this}),this.{name});}}");
             self.draft.wrap(
                 self.tokens.span(end),
                 Layer::Operation,
@@ -216,17 +213,19 @@ impl<'a> Watcher<'_, 'a> {
             .tokens
             .qualifier(start, self.tokens.at(at))
             .filter(|_| is_qualified);
+        let is_own = |base: &str| base == "this" || base.ends_with("super");
         let owner = match (access.base, qualifier) {
             (None, _) => "null".to_owned(),
-            (Some(_), Some(base)) if !base.text(&self.draft.file.text).ends_with("super") => {
+            (Some(_), Some(base)) if !is_own(base.text(&self.draft.file.text)) => {
                 let site = self.site(at);
                 self.pass_result(access.step, "close", site);
                 self.pass(base, "of", format!("{site},{detail}"));
                 return Ok(site);
             }
-            (Some(base), _) => self
-                .instance(access.step, base)
-                .ok_or("no probe can name its object")?,
+            (Some(base), _) => {
+                let instance = self.instance(access.step, base);
+                self.disguised(&instance.ok_or("no probe can name its object")?)
+            }
         };
         let site = self.site(at);
         self.pass_result(
@@ -257,86 +256,13 @@ impl<'a> Watcher<'_, 'a> {
         (xxh3_64(place.as_bytes()) as u32 | 1) << KEY_SHIFT & i32::MAX as u32 | flag
     }
 
-    fn watch_atomic(&mut self, call: &Call, busy: &[u32]) {
-        let mut objects = call.step.operations(self.pcfg).map(|it| it.1);
-        let is_expected = call.acts_on(ObjectKind::Atomic);
-        if objects.any(|it| it.kind == ObjectKind::Atomic && it.type_name.ends_with("Array")) {
-            return self.give_up(
-                call.at,
-                "the elements of an atomic array are not told apart",
-            );
-        }
-        let Some((mode, gives_value)) = atomic_mode(call.name) else {
-            return;
-        };
-        let is_wanted = is_expected || mode != Mode::Observe && call.is_on(ATOMICS);
-        if !is_wanted || call.is_redeclared {
-            return;
-        }
-        let Some(site) = self.site_of(call) else {
-            return;
-        };
-        let may_be_boxed = !call.is_on(ATOMICS) || call.is_on("AtomicReference");
-        let is_closed = match gives_value {
-            _ if call.arity.is_none() || mode == Mode::Escape => false,
-            true if may_be_boxed && mode != Mode::Attempt && self.is_branch(call.span()) => false,
-            true => {
-                self.pass_result(call.step, "close", site);
-                true
-            }
-            false => self.surround(call.step, "", &format!("{}.close({site},0);", self.stub)),
-        };
-        if !is_closed {
-            self.give_up(call.at, "no probe can tell what this call did");
-            if mode != Mode::Observe {
-                self.pass_receiver(call, "of", format!("{site},{}", Mode::Escape as u32));
-            }
-            return;
-        }
-        let arguments = self.arguments(call).unwrap_or_default();
-        let last = arguments.last().filter(|&&last| {
-            call.lambda(arguments.len() - 1).is_none()
-                && !self.tokens.is_choice(last)
-                && arguments.iter().any(|&it| contains_any(it, busy))
-        });
-        let detail = mode as u32 | last.map_or(0, |_| LATE);
-        self.pass_receiver(call, "of", format!("{site},{detail}"));
-        if let Some(&last) = last {
-            self.pass(last, "storing", site);
-        }
-    }
-
     /// Whether it runs code or makes accesses, and can be passed through a method.
     fn is_busy(&self, expression: Span, busy: &[u32]) -> bool {
         contains_any(expression, busy) && !self.tokens.is_choice(expression)
     }
-
-    /// Whether it is a branch of a conditional, whose type a generic method there can change.
-    pub fn is_branch(&self, expression: Span) -> bool {
-        let (tokens, range) = (&self.tokens, self.tokens.within(expression));
-        matches!(tokens.text_before(range.start), "?" | ":") && tokens.text(range.end) != "."
-    }
 }
 
-fn contains_any(span: Span, offsets: &[u32]) -> bool {
+pub fn contains_any(span: Span, offsets: &[u32]) -> bool {
     let first = offsets.partition_point(|&it| it < span.start);
     offsets.get(first).is_some_and(|&it| it < span.end)
-}
-
-/// With whether the method gives a value.
-fn atomic_mode(method: &str) -> Option<(Mode, bool)> {
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|it| method.starts_with(it));
-    Some(match method {
-        "get" | "getPlain" | "getAcquire" | "intValue" | "longValue" | "sum" => {
-            (Mode::Observe, true)
-        }
-        "set" | "lazySet" | "setRelease" | "setPlain" | "setOpaque" | "reset" => (Mode::Set, false),
-        "add" | "increment" | "decrement" | "accumulate" => (Mode::Update, false),
-        _ if starts(&["compareAndSet", "weakCompareAndSet"]) => (Mode::Attempt, true),
-        _ if starts(&["compareAndExchange"]) => (Mode::Escape, true),
-        _ if starts(&["getAnd"]) || method.ends_with("AndGet") || method.ends_with("ThenReset") => {
-            (Mode::Update, true)
-        }
-        _ => return None,
-    })
 }

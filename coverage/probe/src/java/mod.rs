@@ -4,6 +4,7 @@
 //! reflection. Most operations are watched by passing their receiver through the stub: the program
 //! then calls a facade with the same methods, or the receiver itself.
 
+mod atomics;
 mod calls;
 mod channels;
 mod collections;

@@ -17,7 +17,7 @@ impl Watcher<'_, '_> {
         };
         match section {
             Some((monitor, block)) => {
-                let site = self.site(at);
+                let (site, monitor) = (self.site(at), self.disguised(&monitor));
                 // Inside the mark of a task, since the section belongs to that task.
                 self.enclose(
                     block,

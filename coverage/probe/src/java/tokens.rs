@@ -93,6 +93,18 @@ impl<'a> Tokens<'a> {
         })
     }
 
+    /// Whether it begins a branch of a conditional, whose type a generic method there can change.
+    pub fn is_branch(&self, expression: Span) -> bool {
+        let range = self.within(expression);
+        let before = |&index: &usize| index.min(*self.partners.get(index)?).checked_sub(1);
+        let earlier = std::iter::successors(range.start.checked_sub(1), before);
+        let mut marks = earlier.map(|it| self.text(it));
+        matches!(self.text_before(range.start), "?" | ":")
+            && self.text(range.end) != "."
+            && marks.find(|it| matches!(*it, "?" | ";" | "{" | "(" | "case" | "default"))
+                == Some("?")
+    }
+
     /// What stands before the `.` or `::` of the member whose name is this token.
     pub fn qualifier(&self, start: u32, name: usize) -> Option<Span> {
         let mut mark = name.checked_sub(1)?;
@@ -172,7 +184,7 @@ fn literal_length(text: &[u8], quotes: usize) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::Tokens;
+    use super::{Span, Tokens};
 
     #[test]
     fn commas_in_types_literals_and_comments_part_no_arguments() {
@@ -187,6 +199,16 @@ mod tests {
             "','",
         ];
         assert_eq!(texts, expected);
+    }
+
+    #[test]
+    fn what_follows_a_case_label_is_no_branch_of_a_conditional() {
+        let text = "{ case 1: x(); a = b ? f(1) : y(); }";
+        let is_branch = |call: &str| {
+            let start = text.find(call).unwrap() as u32;
+            Tokens::new(text).is_branch(Span::new(start, start + 3))
+        };
+        assert_eq!([is_branch("x()"), is_branch("y()")], [false, true]);
     }
 
     #[test]

@@ -8,8 +8,8 @@ use crate::insertions::{Layer, Number};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use threadchart_ir::{Flags, ScopeKind, TypeDecl, TypeDeclId};
 use threadchart_ir::{Function, FunctionId, FunctionKind, Instruction, InstructionId, Op, Span};
-use threadchart_ir::{ScopeKind, TypeDeclId};
 use threadchart_pcfg::{Action, Event, EventKind, Object, Pcfg};
 use threadchart_resolve::{Flow, Home, Source, Summary, Var};
 
@@ -135,6 +135,16 @@ impl<'d, 'a> Watcher<'d, 'a> {
         let before = format!("{{final {java_lang}Object {token}={stub}.{opening};try{{");
         let after = format!("}}finally{{{stub}.{closing}({token});}}}}");
         self.draft.wrap(block, layer, before, after);
+    }
+
+    /// The same object, in a form that javac's `this-escape` lint does not follow into the stub.
+    pub fn disguised(&self, object: &str) -> String {
+        let is_checked =
+            |it: &TypeDecl| it.flags.contains(Flags::PUBLIC) && !it.flags.contains(Flags::FINAL);
+        match self.draft.file.ir.types.iter().any(is_checked) {
+            true => format!("(new {}Object[1])[0]={object}", self.draft.java_lang),
+            false => object.to_owned(),
+        }
     }
 
     /// A method's body, with its braces.
