@@ -51,7 +51,8 @@ const LIBRARIES: &[Library] = &[
         packages: &["tokio"],
         paths: "tokio tokio::task tokio::task::JoinHandle tokio::task::JoinSet tokio::task::LocalSet \
                 tokio::runtime::Runtime tokio::runtime::Handle tokio::time",
-        functions: "spawn spawn_blocking spawn_local spawn_on join_all join_next shutdown",
+        functions: "spawn spawn_blocking spawn_local spawn_on join_all join_next join_next_with_id \
+                    try_join_next shutdown",
     },
     Library {
         packages: &["tokio"],
@@ -73,7 +74,9 @@ const LIBRARIES: &[Library] = &[
                     blocking_read try_read try_read_owned write write_owned blocking_write \
                     try_write try_write_owned notified notify_last notify_one notify_waiters \
                     add_permits acquire acquire_owned acquire_many acquire_many_owned try_acquire \
-                    try_acquire_owned try_acquire_many wait",
+                    try_acquire_owned try_acquire_many wait blocking_lock_owned blocking_read_owned \
+                    blocking_write_owned blocking_acquire blocking_acquire_owned \
+                    blocking_acquire_many",
     },
 ];
 
