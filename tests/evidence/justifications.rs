@@ -249,8 +249,7 @@ fn a_mistake_is_named_with_file_line_and_cause() {
 
 #[test]
 fn cover_asks_for_a_stamp_before_the_tests_take_their_time() {
-    let source =
-        "fn main() { println!(); } // threadchart: justify(statement; analysis; QA) Idle.";
+    let source = "fn main() { println!(); } // threadchart: justify(statement; analysis; QA) Idle.";
     let tree = Tree::new(&[("idle.rs", source)]);
     let said = crate::setup::cover(&tree, &[], "echo STARTED")
         .exits(0)
