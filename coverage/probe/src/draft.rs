@@ -88,13 +88,6 @@ impl<'a> Draft<'a> {
         self.insertions.wrap(span, layer, before, after);
     }
 
-    /// The statements of a function's body, between its braces and after any `super(…)` or inner
-    /// attribute. A lambda or closure that is one expression has them only if it can get braces.
-    pub fn body(&self, function: FunctionId) -> Option<Span> {
-        let anatomy = flow::anatomy(self, function).ok()?;
-        anatomy.scopes.first().copied()
-    }
-
     /// Has `code` run first in the function: in Java an expression that is `true`, in Rust a
     /// statement with its `;`.
     pub fn on_entry(&mut self, function: FunctionId, code: String) -> Result<(), Reason> {

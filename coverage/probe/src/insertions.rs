@@ -1,6 +1,5 @@
 //! Text put into a file. Nothing is ever taken out of it, and no line break is added inside it.
 
-use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::fmt;
 use threadchart_ir::Span;
@@ -31,7 +30,6 @@ pub enum Layer {
 #[derive(Debug, Default)]
 pub struct Insertions {
     wraps: Vec<Wrap>,
-    bodies: FxHashSet<Span>,
     /// Goes on lines of its own at the end of the file.
     pub appendix: String,
 }
@@ -60,18 +58,12 @@ impl fmt::Display for Number {
 impl Insertions {
     /// Spans must nest or be apart. Of two with one span and layer, the first is further out.
     pub fn wrap(&mut self, span: Span, layer: Layer, before: String, after: String) {
-        self.bodies.extend((layer == Layer::Body).then_some(span));
         self.wraps.push(Wrap {
             span,
             layer,
             before,
             after,
         });
-    }
-
-    /// Whether something stands around the whole of this body.
-    pub fn encloses(&self, body: Span) -> bool {
-        self.bodies.contains(&body)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -64,7 +64,7 @@ impl Stretch {
                     .insert(read, self.value_of(targets.reads[read].1)),
             ),
             Item::Define(variable, number) => {
-                drop(self.defined.insert(variable, Value::Defined(number)))
+                _ = self.defined.insert(variable, Value::Defined(number))
             }
             Item::Risk(_) | Item::Point(_) => {}
         }
@@ -182,7 +182,7 @@ impl Search<'_> {
     fn arrive(&mut self, origin: Option<PointId>, point: PointId, stretch: Stretch) {
         let known = self.segments.behind[point].entry(origin);
         known
-            .and_modify(|it| drop(it.meet(&stretch)))
+            .and_modify(|it| _ = it.meet(&stretch))
             .or_insert(stretch);
     }
 }

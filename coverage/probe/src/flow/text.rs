@@ -90,12 +90,7 @@ pub fn write(
         };
         outcomes.entry((hook.span, form)).or_default()[usize::from(value)] = code;
     }
-    // Others may enclose a body that needs braces for it.
-    let is_enclosed = anatomy
-        .scopes
-        .iter()
-        .any(|&it| draft.insertions.encloses(it));
-    if hooks.is_empty() && outcomes.is_empty() && exit.is_empty() && !is_enclosed {
+    if hooks.is_empty() && outcomes.is_empty() && exit.is_empty() {
         return;
     }
     let mut wrap = |span, layer, (before, after): Around| draft.wrap(span, layer, before, after);
