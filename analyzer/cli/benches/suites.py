@@ -19,7 +19,9 @@ def aalpy_suite(path, extra):
     start = time.process_time()
     machine = load_automaton_from_file(path, "mealy", compute_prefixes=True)
     oracle = WpMethodEqOracle(
-        machine.get_input_alphabet(), AutomatonSUL(machine.copy()), len(machine.states) + extra
+        machine.get_input_alphabet(),
+        AutomatonSUL(machine.copy()),
+        len(machine.states) + extra,
     )
     if oracle.find_cex(machine) is not None:
         raise SystemExit(f"{path} fails its own suite")
@@ -41,18 +43,33 @@ def own_suite(binary, path, method, extra):
 
 def without_prefixes(tests):
     """Of sorted tests."""
-    return [test for test, after in zip(tests, tests[1:] + [()]) if after[: len(test)] != test]
+    return [
+        test
+        for test, after in zip(tests, tests[1:] + [()])
+        if after[: len(test)] != test
+    ]
 
 
 def compare(binary, path, extra):
     tests, seconds = aalpy_suite(path, extra)
-    rows = [("AALpy wp", tests, seconds), ("AALpy wp, no prefixes", without_prefixes(tests), seconds)]
-    rows += [(method, *own_suite(binary, path, method, extra)) for method in ("w", "wp", "hsi")]
+    rows = [
+        ("AALpy wp", tests, seconds),
+        ("AALpy wp, no prefixes", without_prefixes(tests), seconds),
+    ]
+    rows += [
+        (method, *own_suite(binary, path, method, extra))
+        for method in ("w", "wp", "hsi")
+    ]
     base = sum(map(len, rows[1][1]))
     for name, tests, seconds in rows:
         inputs = sum(map(len, tests))
         cells = [Path(path).name, extra, name, f"{len(tests):,}", f"{inputs:,}"]
-        print("|", " | ".join(map(str, cells)), f"| {inputs / base:.2f} | {seconds:.2f} |", flush=True)
+        print(
+            "|",
+            " | ".join(map(str, cells)),
+            f"| {inputs / base:.2f} | {seconds:.2f} |",
+            flush=True,
+        )
 
 
 def main():
@@ -63,7 +80,10 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         if not arguments.machines:
             random.seed(1)
-            symbols = [[f"{kind}{n}" for n in range(count)] for kind, count in (("i", 10), ("o", 5))]
+            symbols = [
+                [f"{kind}{n}" for n in range(count)]
+                for kind, count in (("i", 10), ("o", 5))
+            ]
             generate_random_mealy_machine(200, *symbols).save(f"{folder}/random")
         print("| Machine | Extra states | Suite | Tests | Inputs | Ratio | CPU-s |")
         print("|---|--:|---|--:|--:|--:|--:|")

@@ -29,7 +29,10 @@ def compare(folder: Path, report: dict[str, Any]) -> None:
     statements: dict[Line, list[bool]] = defaultdict(list)
     branches: dict[Line, list[bool]] = defaultdict(list)
     for it in report["requirements"]:
-        line, is_covered = (it["from"]["file"], it["from"]["line"]), it["status"] == "covered"
+        line, is_covered = (
+            (it["from"]["file"], it["from"]["line"]),
+            it["status"] == "covered",
+        )
         if it["criterion"] == "statement":
             statements[line].append(is_covered)
         # JaCoCo's branches are the outcomes of conditions, and the arms of switches.
@@ -50,18 +53,26 @@ def compare(folder: Path, report: dict[str, Any]) -> None:
             only = "run only for us" if ours else "run only for JaCoCo"
             verdicts.append(f"lines: {'agree' if ours == (run > 0) else only}")
         elif instructions or line in statements:
-            verdicts.append(f"lines: only {'JaCoCo has' if instructions else 'we have'}")
+            verdicts.append(
+                f"lines: only {'JaCoCo has' if instructions else 'we have'}"
+            )
         own = branches.get(line, [])
         if len(own) != ways:
             verdicts.append("branching lines: other count")
         elif own:
             more = "more for us" if sum(own) > taken else "more for JaCoCo"
-            verdicts.append(f"branching lines: {'agree' if sum(own) == taken else more}")
+            verdicts.append(
+                f"branching lines: {'agree' if sum(own) == taken else more}"
+            )
         tally.update(verdicts)
         for verdict in (it for it in verdicts if not it.endswith("agree")):
-            text = (folder / line[0]).read_text(errors="replace").split("\n")[line[1] - 1]
+            text = (
+                (folder / line[0]).read_text(errors="replace").split("\n")[line[1] - 1]
+            )
             counts = f"{sum(own)}/{len(own)} against {taken}/{ways}"
-            differences.append(f"{verdict}\t{Path(line[0]).name}:{line[1]}\t{counts}\t{text.strip()}\n")
+            differences.append(
+                f"{verdict}\t{Path(line[0]).name}:{line[1]}\t{counts}\t{text.strip()}\n"
+            )
     Path(f"{folder}.differences").write_text("".join(sorted(differences)))
     for verdict, count in sorted(tally.items()):
         print(f"  against JaCoCo, {verdict}: {count}")

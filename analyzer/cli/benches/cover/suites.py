@@ -21,7 +21,8 @@ apiguardian-api picocli univocity-parsers hamcrest commons-lang3 cglib asm-all""
 CLASS_PATH = ":".join(f"/usr/share/java/{name}.jar" for name in JARS.split())
 CRITERIA = {"lines": "statement,decision", "all": "all"}
 OUTCOME = re.compile(
-    r"^test (.+) \.\.\. (ok|FAILED)$|^[ |+']*-- (.+?)(?: \d+ ms)? \[(OK|X)\]", re.MULTILINE
+    r"^test (.+) \.\.\. (ok|FAILED)$|^[ |+']*-- (.+?)(?: \d+ ms)? \[(OK|X)\]",
+    re.MULTILINE,
 )
 
 

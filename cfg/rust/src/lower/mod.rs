@@ -23,7 +23,7 @@ use crate::Edition;
 use crate::scan::{Attributes, Built, Notes, Verbatim};
 use function::Frame;
 use pattern::Patterns;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::{
     BlockId, FileIr, Flags, LocalId, Op, Scope, ScopeId, ScopeKind, Span, Terminator,
 };
@@ -36,6 +36,8 @@ struct Lowering<'t> {
     edition: Edition,
     /// Only if functions get their anatomy.
     verbatim: Option<&'t Verbatim<'t>>,
+    /// The invocations that write functions, and have been noted as a statement.
+    counted_macros: FxHashSet<Span>,
     ir: FileIr,
     context: Context,
     /// The function that is being written.
@@ -83,6 +85,7 @@ pub(crate) fn file(
         notes: &notes,
         edition,
         verbatim,
+        counted_macros: FxHashSet::default(),
         ir,
         context: Context {
             scope,

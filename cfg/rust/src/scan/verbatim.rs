@@ -1,7 +1,7 @@
 //! The file's own tokens, which tell what the user wrote from what a macro or the scanner did.
 
-use super::delimiters;
 use super::token::{Class, Token, Trees};
+use super::{delimiters, fragment};
 use threadchart_ir::Span;
 use threadchart_syntax::Refusal;
 
@@ -60,6 +60,14 @@ impl<'a> Verbatim<'a> {
         first -= usize::from(matches!(self.text_before(first), "::" | "unsafe"));
         let span = Span::new(self.tokens[first].offset, last.end());
         Some(Extent { span, first, end })
+    }
+
+    /// The invocation of a macro that starts at `offset`.
+    pub fn invocation(&self, offset: u32) -> Option<Span> {
+        let first = self.token_at(Span::new(offset, offset + 1))?;
+        let bang = fragment::path(&self.tokens, first)?;
+        let end = (self.tokens.text_at(bang) == "!").then(|| self.tokens.after(bang + 1))?;
+        Some(self.tokens.get(first..end)?.span())
     }
 
     pub fn before(&self, extent: Extent) -> &'a str {

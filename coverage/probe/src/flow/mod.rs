@@ -42,7 +42,7 @@ pub enum Credit {
     Evaluation(RequirementId, Evaluation),
 }
 
-fn anatomy<'a>(draft: &Draft<'a>, function: FunctionId) -> Result<&'a Anatomy, Reason> {
+pub fn anatomy<'a>(draft: &Draft<'a>, function: FunctionId) -> Result<&'a Anatomy, Reason> {
     if draft.sharing_text.contains(&function) {
         return Err(SHARED_TEXT.into());
     }

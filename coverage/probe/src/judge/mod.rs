@@ -5,7 +5,10 @@ mod sightings;
 
 use crate::{Log, Plan};
 use sightings::Sightings;
+use threadchart_criteria::Status;
 use threadchart_evidence::Measurement;
+
+const IDLE_SCRIPT: &str = "Cargo did not need to run this build script";
 
 /// What the logs of one run come to.
 pub struct Judgement {
@@ -25,11 +28,28 @@ impl Plan<'_> {
         let unplaced = self.files.iter().flat_map(|file| &file.unmeasured);
         (measurement.unmeasured).extend(unplaced.map(|(id, reason)| (*id, reason.to_string())));
         between_threads::judge(self, &sightings, &mut measurement);
+        self.doubt_build_scripts(&mut measurement);
         let covered = &measurement.covered;
         (measurement.unmeasured).retain(|id, _| !covered.contains_key(id));
         Judgement {
             measurement,
             ran_stale_code: sightings.ran_stale_code,
+        }
+    }
+
+    /// That a build script did not run says nothing of the tests.
+    fn doubt_build_scripts(&self, measurement: &mut Measurement) {
+        let workspace = &self.pcfg.workspace;
+        let roots = workspace.packages.iter().flat_map(|it| &it.crates);
+        for script in roots.filter(|it| workspace.files[it.file].path.ends_with("build.rs")) {
+            let own = (self.requirements.iter())
+                .filter(|it| it.from.file == script.file && it.status == Status::Open);
+            if !own
+                .clone()
+                .any(|it| measurement.covered.contains_key(&it.id))
+            {
+                (measurement.unmeasured).extend(own.map(|it| (it.id, IDLE_SCRIPT.to_owned())));
+            }
         }
     }
 }

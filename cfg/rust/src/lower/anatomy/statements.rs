@@ -36,8 +36,12 @@ impl<'t> Lowering<'t> {
             self.note_scope(extent.span);
             self.note_lone_expression(extent);
         } else if function.kind == FunctionKind::Named {
-            // It counts as one statement, so that it is not missing from the totals.
-            self.frame.builder.note_statement(function.span);
+            // All that one macro writes counts as one statement, so that it is not missing from the totals.
+            let whole = verbatim.invocation(function.span.start);
+            let whole = whole.unwrap_or(function.span);
+            if self.counted_macros.insert(whole) {
+                self.frame.builder.note_statement(whole);
+            }
             obstacle = obstacle.or(Some(Obstacle::MacroBody));
         } else if function.kind != FunctionKind::StaticInitializer {
             obstacle = obstacle.or(Some(Obstacle::MacroBody));
