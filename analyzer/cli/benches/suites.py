@@ -13,8 +13,10 @@ from aalpy.oracles import WpMethodEqOracle
 from aalpy.SULs import AutomatonSUL
 from aalpy.utils import generate_random_mealy_machine, load_automaton_from_file
 
+Tests = list[tuple[str, ...]]
 
-def aalpy_suite(path, extra):
+
+def aalpy_suite(path: str, extra: int) -> tuple[Tests, float]:
     """The oracle's tests, and the CPU seconds to load the machine, make them and run them on it."""
     start = time.process_time()
     machine = load_automaton_from_file(path, "mealy", compute_prefixes=True)
@@ -28,20 +30,21 @@ def aalpy_suite(path, extra):
     return sorted(oracle.cache), time.process_time() - start
 
 
-def own_suite(binary, path, method, extra):
+def own_suite(binary: str, path: str, method: str, extra: int) -> tuple[Tests, float]:
     """The tests, and the CPU seconds of the whole command."""
 
-    def spent():
+    def spent() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime
 
     start = spent()
     options = ["--method", method, "--extra-states", str(extra), "--format", "json"]
     document = subprocess.check_output([binary, "generate", path, *options])
-    return [test["inputs"] for test in json.loads(document)["tests"]], spent() - start
+    tests = [tuple(test["inputs"]) for test in json.loads(document)["tests"]]
+    return tests, spent() - start
 
 
-def without_prefixes(tests):
+def without_prefixes(tests: Tests) -> Tests:
     """Of sorted tests."""
     return [
         test
@@ -50,7 +53,7 @@ def without_prefixes(tests):
     ]
 
 
-def compare(binary, path, extra):
+def compare(binary: str, path: str, extra: int) -> None:
     tests, seconds = aalpy_suite(path, extra)
     rows = [
         ("AALpy wp", tests, seconds),
@@ -72,7 +75,7 @@ def compare(binary, path, extra):
         )
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", required=True)
     parser.add_argument("machines", nargs="*")

@@ -13,7 +13,7 @@ Line = tuple[str, int]
 
 def lines_of_jacoco(folder: Path) -> dict[Line, list[int]]:
     reader = Path(__file__).with_name("JacocoLines.java")
-    inputs = [f"{folder}.jacoco.exec", folder / "target/jacoco"]
+    inputs = [f"{folder}.jacoco.exec", f"{folder}/target/jacoco"]
     output = subprocess.check_output(
         ["java", "-cp", CLASS_PATH, reader, *inputs], text=True
     )
