@@ -49,7 +49,7 @@ def java(name: str, selection: str, sleeps: bool) -> Project:
     sources = "$(find src/main/java src/test/java -name '*.java')"
     return Project(
         name,
-        f"mkdir -p target/$VARIANT && javac -g -nowarn -cp {CLASS_PATH} -d target/$VARIANT {sources}"
+        f"mkdir -p target/$VARIANT && javac -g -nowarn -source 8 -target 8 -cp {CLASS_PATH} -d target/$VARIANT {sources}"
         " && { cp -r src/test/resources/* target/$VARIANT || true; }",
         "java $AGENT --add-opens java.base/java.lang=ALL-UNNAMED"
         f" -cp {CLASS_PATH}:target/$VARIANT/ org.junit.platform.console.ConsoleLauncher"

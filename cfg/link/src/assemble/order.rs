@@ -349,17 +349,26 @@ impl Survey<'_, '_, '_> {
         let mut at_exit: Option<Progress> = None;
         let mut at_entry: Vec<Option<Progress>> = vec![None; body.blocks.len()];
         let mut pending = vec![(Body::ENTRY, UNTOUCHED)];
+        // What earlier rounds have left. After its loop, an object may be that of any round.
+        let mut left = UNTOUCHED;
         while let Some((block, arriving)) = pending.pop() {
             let anew = self.renewed_at(frame, &loops, block);
+            let more_left = left.or(arriving.only(anew));
             let arriving = Progress {
                 started: arriving.started & !anew,
                 running: arriving.running & !anew,
                 ..arriving
             };
             let mut progress = at_entry[block.index()].map_or(arriving, |known| known.or(arriving));
+            if std::mem::replace(&mut left, more_left) != more_left {
+                let is_in_round = |it: &BlockId| self.rounds_at(frame, &loops, *it) & anew != 0;
+                (body.blocks.indices().filter(is_in_round))
+                    .for_each(|it| at_entry[it.index()] = None);
+            }
             if at_entry[block.index()].replace(progress) == Some(progress) {
                 continue;
             }
+            let first_successor = pending.len();
             let (mut indices, mut thrown) =
                 (assembly.items_in(frame, block).peekable(), None::<Progress>);
             for (at, instruction) in body.instructions_of(block) {
@@ -421,6 +430,12 @@ impl Survey<'_, '_, '_> {
                     )
                 })),
             }
+            let own_rounds = self.rounds_at(frame, &loops, block);
+            for (next, along) in &mut pending[first_successor..] {
+                let earlier = left.only(own_rounds & !self.rounds_at(frame, &loops, *next));
+                along.started |= earlier.started;
+                along.running |= earlier.running;
+            }
         }
         course.at_exit = at_exit.unwrap_or(Progress {
             started: course.starts,
@@ -454,6 +469,13 @@ impl Survey<'_, '_, '_> {
                 changed |= std::mem::replace(&mut ahead[block.index()], later) != later;
             }
         }
+    }
+
+    /// The members that stand for one round of a loop around the block.
+    fn rounds_at(&self, frame: FrameId, loops: &Loops, block: BlockId) -> Family {
+        let around =
+            (self.rounds.iter()).filter(|(own, id, _)| *own == frame && loops.contains(*id, block));
+        around.fold(0, |all, round| all | round.2)
     }
 
     fn renewed_at(&self, frame: FrameId, loops: &Loops, block: BlockId) -> Family {

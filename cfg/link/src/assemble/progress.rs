@@ -44,6 +44,15 @@ impl Progress {
         }
     }
 
+    /// As if only these members had been started.
+    pub fn only(self, members: Family) -> Self {
+        Self {
+            started: self.started & members,
+            running: self.running & members,
+            ..UNTOUCHED
+        }
+    }
+
     pub fn then(self, next: Self) -> Self {
         Self {
             started: self.started | next.started,
