@@ -14,6 +14,7 @@ mod instrument;
 mod java;
 mod libraries;
 mod lints;
+mod long_runs;
 mod oracle;
 mod rust;
 mod setup;

@@ -33,6 +33,8 @@ def compare(folder: Path, report: dict[str, Any]) -> None:
             (it["from"]["file"], it["from"]["line"]),
             it["status"] == "covered",
         )
+        if not line[0].startswith(SOURCES):
+            continue
         if it["criterion"] == "statement":
             statements[line].append(is_covered)
         # JaCoCo's branches are the outcomes of conditions, and the arms of switches.

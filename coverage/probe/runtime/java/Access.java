@@ -40,7 +40,8 @@ final class Access {
         if (owner == null && (detail & STATIC) == 0) {
             return;
         }
-        Access access = new Access(carrier, MODES[detail & MODE_MASK], Cell.of(owner, detail >>> KEY_SHIFT));
+        Cell cell = Cell.of(carrier, owner, detail >>> KEY_SHIFT);
+        Access access = new Access(carrier, MODES[detail & MODE_MASK], cell);
         if (access.mode == Mode.ESCAPE) {
             access.cell.hasUnseenWriters = true;
             return;
@@ -81,19 +82,19 @@ final class Access {
             }
             return;
         }
-        Mark seen = access.record(new Mark(site, carrier.strand), digest);
+        Mark seen = access.record(site, carrier, digest);
         access.cell.giveBack(access);
         carrier.took(Kind.MEMORY, seen, site, 0);
     }
 
     /** Gives the write that it saw. */
-    private Mark record(Mark own, int digest) {
+    private Mark record(int site, Carrier carrier, int digest) {
         if (mode == Mode.READ) {
             return cell.writerOf(digest);
         }
         Mark seen = mode == Mode.WRITE || mode == Mode.SET || hasRead ? null : cell.writer();
         if (mode != Mode.OBSERVE && !(mode == Mode.ATTEMPT && digest == 0)) {
-            cell.write(own, mode == Mode.WRITE, digest);
+            cell.write(new Mark(site, carrier.strand), mode == Mode.WRITE, digest);
         }
         return seen;
     }

@@ -34,6 +34,8 @@ final class Carrier {
     Run run;
     boolean hasRunTasks;
     Monitor lastMonitor;
+    /** By the low bits of their keys. */
+    final Cell[] recentCells = new Cell[64];
     boolean isInWait;
 
     private int offeredKey;

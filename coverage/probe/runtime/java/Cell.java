@@ -1,5 +1,6 @@
 package threadchart.runtime;
 
+import java.lang.ref.WeakReference;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
@@ -9,12 +10,19 @@ import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
  * reads and who wrote it belong together.
  */
 final class Cell {
-    private static final WeakTable<ConcurrentMap<Integer, Cell>> OF_OBJECTS = new WeakTable<>();
+    private static final WeakTable<Cell> FIRST_OF_OBJECTS = new WeakTable<>();
     private static final ConcurrentMap<Integer, Cell> STATICS = new ConcurrentHashMap<>();
     private static final AtomicReferenceFieldUpdater<Cell, Access> HOLDER =
             AtomicReferenceFieldUpdater.newUpdater(Cell.class, Access.class, "holder");
+    private static final AtomicReferenceFieldUpdater<Cell, Cell> NEXT =
+            AtomicReferenceFieldUpdater.newUpdater(Cell.class, Cell.class, "next");
     /** An exception can end an access without giving the cell back. */
     private static final long PATIENCE_NANOS = 100_000_000;
+
+    private final WeakReference<Object> owner;
+    private final int key;
+    /** Another field of the same object. */
+    private volatile Cell next;
 
     volatile boolean hasUnseenWriters;
     private volatile Access holder;
@@ -24,16 +32,44 @@ final class Cell {
     private int digest;
     private boolean hasDigest;
 
+    private Cell(WeakReference<Object> owner, int key) {
+        this.owner = owner;
+        this.key = key;
+    }
+
     /** The owner is null for a static field. */
-    static Cell of(Object owner, int key) {
-        ConcurrentMap<Integer, Cell> cells = owner == null ? STATICS : OF_OBJECTS.get(owner);
-        if (cells == null) {
-            cells = OF_OBJECTS.keepFirst(owner, new ConcurrentHashMap<Integer, Cell>(2));
+    static Cell of(Carrier carrier, Object owner, int key) {
+        Cell[] recent = carrier.recentCells;
+        Cell cell = recent[key & recent.length - 1];
+        if (cell == null || cell.key != key || !cell.isOf(owner)) {
+            cell = owner == null ? ofStatic(key) : ofObject(owner, key);
+            recent[key & recent.length - 1] = cell;
         }
-        Cell cell = cells.get(key);
+        return cell;
+    }
+
+    private boolean isOf(Object object) {
+        return owner == null ? object == null : object != null && owner.get() == object;
+    }
+
+    private static Cell ofStatic(int key) {
+        Cell cell = STATICS.get(key);
         if (cell == null) {
-            cells.putIfAbsent(key, new Cell());
-            cell = cells.get(key);
+            STATICS.putIfAbsent(key, new Cell(null, key));
+            cell = STATICS.get(key);
+        }
+        return cell;
+    }
+
+    private static Cell ofObject(Object object, int key) {
+        Cell cell = FIRST_OF_OBJECTS.get(object);
+        if (cell == null) {
+            cell = FIRST_OF_OBJECTS.keepFirst(object, new Cell(new WeakReference<>(object), key));
+        }
+        for (; cell.key != key; cell = cell.next) {
+            if (cell.next == null) {
+                NEXT.compareAndSet(cell, null, new Cell(cell.owner, key));
+            }
         }
         return cell;
     }
@@ -62,7 +98,9 @@ final class Cell {
     }
 
     void giveBack(Access access) {
-        HOLDER.compareAndSet(this, access, null);
+        if (holder == access) {
+            HOLDER.lazySet(this, null);
+        }
     }
 
     Mark writer() {

@@ -25,7 +25,10 @@ final class Fact {
     @Override
     public boolean equals(Object object) {
         Fact that = (Fact) object;
-        return sort == that.sort && from == that.from && to == that.to && other == that.other
-                && tag == that.tag;
+        return is(that.sort, that.from, that.to, that.other, that.tag);
+    }
+
+    boolean is(Object sort, int from, int to, int other, long tag) {
+        return this.sort == sort && this.from == from && this.to == to && this.other == other && this.tag == tag;
     }
 }

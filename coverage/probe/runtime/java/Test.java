@@ -14,6 +14,8 @@ final class Test {
     /** A bit for each probe. A race can lose one, which only logs a line twice. */
     private volatile long[] passed = new long[0];
     private final ConcurrentHashMap<Fact, Fact> facts = new ConcurrentHashMap<>();
+    /** Some of those, which can be found without making another. */
+    private final Fact[] recentEdges = new Fact[256];
 
     Test(int number) {
         this.number = number;
@@ -28,10 +30,16 @@ final class Test {
     }
 
     void edge(Kind kind, int from, int to, int object, long tag) {
-        Fact fact = new Fact(kind, from, to, object, tag);
+        int slot = from * 31 + to & recentEdges.length - 1;
+        Fact fact = recentEdges[slot];
+        if (fact != null && fact.is(kind, from, to, object, tag)) {
+            return;
+        }
+        fact = new Fact(kind, from, to, object, tag);
         if (isNew(fact)) {
             log(fact, "edge ", kind.word + " " + from + " " + to + " " + object + " " + unsigned(tag));
         }
+        recentEdges[slot] = fact;
     }
 
     void lock(int site, boolean waited) {

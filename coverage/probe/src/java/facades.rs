@@ -70,7 +70,7 @@ const FACADES: [Facade; 9] = [
     },
     Facade {
         stub_method: "future",
-        types: "Future",
+        types: FUTURES,
         kind: ObjectKind::Flag,
         fixed: "",
         others: "get/0 get/2",
@@ -84,6 +84,7 @@ const FACADES: [Facade; 9] = [
     },
 ];
 
+const FUTURES: &str = "Future ScheduledFuture RunnableFuture";
 const HALVES: &str = "readLock/0 writeLock/0 asReadLock/0 asWriteLock/0 asReadWriteLock/0";
 const UNBOUND: &str = "lock unlock countDown release";
 const UNBOUND_TYPES: [&str; 4] = ["Lock", "ReentrantLock", "CountDownLatch", "Semaphore"];
@@ -117,7 +118,7 @@ impl Watcher<'_, '_> {
 
 impl Facade {
     fn serves(&self, call: &Call) -> bool {
-        let is_expected = call.acts_on(self.kind) || self.types == "Future" && call.step.joins();
+        let is_expected = call.acts_on(self.kind) || self.types == FUTURES && call.step.joins();
         if call.is(self.fixed) && call.arity.is_some() {
             return call.is_on_or(self.types, is_expected || call.has_value_receiver());
         }
