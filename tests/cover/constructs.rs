@@ -39,3 +39,24 @@ fn java_keeps_its_meaning_and_is_measured() {
 fn rust_keeps_its_meaning_and_is_measured() {
     is_as_marked("rust", "src/main.rs", "cargo run -q");
 }
+
+#[test]
+fn source_that_the_command_changes_is_not_credited() {
+    let source =
+        "class M { public static void main(String[] a) { if (a.length > 5) a = null; } }\x1a";
+    let tree = Tree::new(&[("M.java", source)]);
+    let outcome = cover(
+        &tree,
+        &[],
+        "sed 's/> 5/< 5/' M.java >N && mv N M.java && java M.java",
+    );
+    let report = outcome
+        .exits(0)
+        .complains("the command changed M.java")
+        .json();
+    let statuses = report["requirements"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(statuses.map(|it| &it["status"])),
+        ["unmeasured"; 4]
+    );
+}

@@ -1,5 +1,7 @@
 //! Runs `cover` with a cache that lasts as long as the test.
 
+#![allow(dead_code, reason = "each test crate uses its own part")]
+
 use crate::common::{Outcome, Tree};
 use serde_json::Value;
 use std::fs::File;

@@ -10,6 +10,8 @@ pub enum Ending {
     Exit(i32),
     /// By the signal with this number.
     Signal(i32),
+    /// Somebody else ran it, and brought the logs.
+    Unseen,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +28,7 @@ impl fmt::Display for Ending {
         match self {
             Self::Exit(status) => write!(out, "exit {status}"),
             Self::Signal(number) => write!(out, "signal {number}"),
+            Self::Unseen => write!(out, "end not seen"),
         }
     }
 }

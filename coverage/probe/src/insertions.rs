@@ -70,8 +70,20 @@ impl Insertions {
         self.wraps.is_empty() && self.appendix.is_empty()
     }
 
-    /// With numbers that count from `first`, for a text of `length` bytes.
-    pub fn finish(&self, first: u32, length: u32) -> Rewriting {
+    pub fn replace(&mut self, old: &str, new: &str) {
+        for text in self
+            .wraps
+            .iter_mut()
+            .flat_map(|it| [&mut it.before, &mut it.after])
+        {
+            *text = text.replace(old, new);
+        }
+    }
+
+    /// With numbers that count from `first`.
+    pub fn finish(&self, first: u32, text: &str) -> Rewriting {
+        // Java lets a Ctrl-Z end a file.
+        let length = text.trim_end().strip_suffix('\x1a').unwrap_or(text).len() as u32;
         let mut wraps: Vec<_> = self.wraps.iter().collect();
         wraps.sort_by_key(|it| (it.span.start, Reverse(it.span.end), it.layer));
         let (mut pieces, mut open) = (Vec::new(), Vec::<&Wrap>::new());
@@ -189,21 +201,21 @@ mod tests {
             (0, 2, Layer::Hook, "<", ">"),
             (0, 2, Layer::Braces, "{", "}"),
         ]);
-        let rewriting = all.finish(40, 4);
+        let rewriting = all.finish(40, "a;b;");
         assert_eq!(rewriting.text("a;b;"), "{<f(a);>}h42;b;");
         assert_eq!(rewriting.original_offset(13), 2);
     }
 
     #[test]
     fn bytes_that_are_no_utf8_are_kept() {
-        let rewriting = insertions(&[(10, 12, Layer::Hook, "{", "}")]).finish(1, 12);
+        let rewriting = insertions(&[(10, 12, Layer::Hook, "{", "}")]).finish(1, "");
         let original = b"\xef\xbb\xbf/*\xe9\xe8*/a;";
         assert_eq!(rewriting.bytes(original), b"\xef\xbb\xbf/*\xe9\xe8*/{a;}");
     }
 
     #[test]
     fn utf16_stays_utf16() {
-        let rewriting = insertions(&[(0, 1, Layer::Hook, "{", "}")]).finish(1, 1);
+        let rewriting = insertions(&[(0, 1, Layer::Hook, "{", "}")]).finish(1, "a");
         assert_eq!(rewriting.bytes(b"\xff\xfea\0"), b"\xff\xfe{\0a\0}\0");
     }
 }

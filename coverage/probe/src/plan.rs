@@ -59,6 +59,10 @@ impl<'a> Plan<'a> {
         }
         let tags = Tags::new(&pcfg.workspace, requirements);
         let survey = java::Survey::new(pcfg, criteria, requirements);
+        let without_prelude: BTreeSet<_> = (sources.iter())
+            .filter(|it| it.language == Language::Rust && it.text.contains("no_implicit_prelude]"))
+            .map(|it| it.package)
+            .collect();
         let drafts: Vec<_> = (by_file.raw.par_iter().enumerate())
             .map(|(index, own)| {
                 let mut draft = Draft::new(pcfg, FileId::new(index), criteria);
@@ -66,8 +70,12 @@ impl<'a> Plan<'a> {
                     true => own.iter().map(|it| (it.id, UNPROBED.into())).collect(),
                     false => fill(&mut draft, &tags, &survey, own),
                 };
+                if without_prelude.contains(&draft.file.package) {
+                    let path = format!("{}::", rust::RUNTIME);
+                    draft.insertions.replace(&path, &format!(" ::{path}"));
+                }
                 let text = &draft.file.text;
-                let unnumbered = draft.insertions.finish(0, text.len() as u32).text(text);
+                let unnumbered = draft.insertions.finish(0, text).text(text);
                 (xxh3_64(unnumbered.as_bytes()), draft, unmeasured)
             })
             .collect();
@@ -77,7 +85,7 @@ impl<'a> Plan<'a> {
             let first = ledger.assign(path.into_owned(), fingerprint, count as u32);
             firsts.extend((count > 0).then_some((first, draft.id)));
             files.push(FilePlan {
-                rewriting: draft.insertions.finish(first, draft.file.text.len() as u32),
+                rewriting: draft.insertions.finish(first, &draft.file.text),
                 meanings: draft.meanings,
                 ends: draft.ends,
                 unmeasured,

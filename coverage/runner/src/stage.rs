@@ -169,6 +169,15 @@ impl<'a> Stage<'a> {
         write_copy(&self.mirror, &self.own, Additions::of(plan))
     }
 
+    /// A hash of each source file of the copy, by the files of the plan.
+    pub fn source_hashes(&self, plan: &Plan) -> Vec<Option<u64>> {
+        let files = plan.pcfg.workspace.files.iter();
+        let bytes = files.map(|it| fs::read(self.mirror.counterpart(&it.path)?).ok());
+        bytes
+            .map(|it| Some(xxhash_rust::xxh3::xxh3_64(&it?)))
+            .collect()
+    }
+
     /// What a build of the copy needs in its environment. Prepares the runtimes.
     pub fn environment(&self) -> Result<Environment> {
         let (mut environment, criteria) = (Environment::new(), self.state.criteria());

@@ -1,6 +1,7 @@
 //! `cover`: runs a command in an instrumented copy, and reports what it covered.
 
 mod advice;
+mod altered;
 pub mod study;
 mod unprobed;
 
@@ -84,10 +85,13 @@ fn measure(options: &Cover) -> Result<Answer> {
         stop_after: options.stop_after,
         linger: options.linger,
     };
+    let written = stage.source_hashes(&plan);
     let outcome = launch.run(&signals, patience, Output::Shown)?;
 
     let logs = stage.logs()?;
-    let judgement = study.judge(&plan, &logs);
+    let mut judgement = study.judge(&plan, &logs);
+    let left = stage.source_hashes(&plan);
+    altered::withdraw(&plan, [&written, &left], &mut judgement.measurement);
     if outcome.stragglers > 0 {
         let count = counted(outcome.stragglers, "background job");
         to_stderr(
@@ -156,7 +160,11 @@ fn read_logs(options: &Cover, folder: &Path) -> Result<Answer> {
     if logs.is_empty() {
         advice::no_probe_ran();
     }
-    let execution = execution(Vec::new(), Ending::Passed);
+    let execution = Execution {
+        command: Vec::new(),
+        ending: evidence::Ending::Unseen,
+        completeness: Completeness::Complete,
+    };
     report::conclude(
         &options.presentation,
         study.subject(&layout),

@@ -87,6 +87,10 @@ pub fn run(options: &Justify) -> Result<Answer> {
     read_file(&file, &before).map_err(mistake)?;
     let after = with_entries(&before, coverage.listing, &requirements, &grounds);
     let after = after.map_err(|cause| anyhow!("{file}: {cause}"))?;
+    let after = match before.contains("\r\n") {
+        true => after.replace("\r\n", "\n").replace('\n', "\r\n"),
+        false => after,
+    };
     to_file(&path, |out| out.write_all(after.as_bytes()))?;
     for it in requirements {
         let note = format!("{}: {}", pcfg.show(it.from), it.description);

@@ -9,7 +9,9 @@ use super::kinds::{Kind, Role, Syntax};
 use super::variables::Holds;
 use crate::deeper;
 use crate::scan::STRING;
-use threadchart_ir::{LocalId, Op, Operand, Operator, Pattern, Place, SequenceKind, Span};
+use threadchart_ir::{
+    LocalId, Obstacle, Op, Operand, Operator, Pattern, Place, SequenceKind, Span,
+};
 use threadchart_syntax::Node;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -302,7 +304,12 @@ impl<'t> Lowering<'t> {
 
     pub(super) fn array(&mut self, node: Node<'t>, span: Span) -> LocalId {
         let items = self.values(node.named_children().filter(|it| it.role() != Role::Length));
-        self.value_of(node.child(Role::Length));
+        let length = |this: &mut Self| this.value_of(node.child(Role::Length));
+        // Only the length of a `vec!` is worked out at run time.
+        match node.span() == span && !span.text(self.source).starts_with("vec") {
+            true => self.without_probes(Obstacle::ConstContext, length),
+            false => length(self),
+        };
         self.sequence(SequenceKind::Array(None), items, span)
     }
 

@@ -65,7 +65,7 @@ impl<'a> Rewriter<'_, 'a> {
         {
             // By custom, these only put attributes on their items.
             if !invocation.name().starts_with("cfg_") && invocation.name() != "pin_project" {
-                self.writer.notes.unexpanded.push(invocation.span);
+                self.writer.notes.untouchable.push(invocation.span);
             }
             self.wrap(invocation, invocation.arguments);
             true
@@ -84,6 +84,9 @@ impl<'a> Rewriter<'_, 'a> {
         let rules = self.rules_of(invocation)?;
         if self.expansion_depth == MAX_EXPANSION_DEPTH {
             return None;
+        }
+        if invocation.position != Position::Item && rules.iter().any(|it| it.text == "stringify") {
+            self.writer.notes.untouchable.push(invocation.span);
         }
         self.last_hygiene.0 += 1;
         let expansion = Expansion {

@@ -59,8 +59,8 @@ pub(crate) struct Notes<'a> {
     pub spliced: FxHashSet<u32>,
     /// The names of the file's structs, whose patterns cannot fail.
     pub structs: FxHashSet<&'a str>,
-    /// The invocations whose arguments were read as items, though nobody knows what they do with them.
-    pub unexpanded: Vec<Span>,
+    /// The invocations that may quote their arguments, or take them apart in ways that were not seen.
+    pub untouchable: Vec<Span>,
     pub gaps: Vec<SyntaxGap>,
 }
 

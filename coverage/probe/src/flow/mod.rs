@@ -24,14 +24,15 @@ use messages::Messages;
 use rustc_hash::{FxHashMap, FxHashSet};
 use segments::Segments;
 use targets::Targets;
-use threadchart_criteria::{Evaluation, Requirement, RequirementId};
+use threadchart_criteria::{Aim, Evaluation, Requirement, RequirementId};
 use threadchart_ir::{
-    Anatomy, FunctionId, Hook, HookForm, Language, Obstacle, SourceFile, Span, SyntaxGap,
+    Anatomy, FunctionId, Hook, HookForm, Language, LocalId, Obstacle, SourceFile, Span, SyntaxGap,
 };
 
 const NO_PLACE: &str = "no probe can be placed in its function";
 const UNSEEN: &str = "no probe can be placed where it would tell this from other ways";
 const TOO_LARGE: &str = "its method would grow too large for a class file";
+const SET_BY_CLOSURE: &str = "a closure assigns its variable";
 const SHARED_TEXT: &str = "a macro uses its text in more than one function";
 
 /// What a probe shows when it runs.
@@ -85,9 +86,14 @@ pub fn place(
             own.push(requirement);
         }
     }
-    let mut unmeasured = Vec::new();
+    let (mut unmeasured, set_by_closures) = (Vec::new(), set_by_closures(draft.file));
     for function in draft.file.ir.functions.indices() {
-        let own = by_function.remove(&function).unwrap_or_default();
+        let mut own = by_function.remove(&function).unwrap_or_default();
+        let blurred = own.extract_if(.., |it| {
+            matches!(it.aim.as_deref(), Some(Aim::Carry { variable, .. })
+                if set_by_closures.contains(&(function, *variable)))
+        });
+        unmeasured.extend(blurred.map(|it| (it.id, SET_BY_CLOSURE.into())));
         match place_in_function(draft, tags, function, &own) {
             Ok(unseen) => unmeasured.extend(unseen),
             Err(reason) => unmeasured.extend(own.iter().map(|it| (it.id, reason.clone()))),
@@ -158,6 +164,23 @@ fn why_unseen(anatomy: &Anatomy) -> Reason {
         None if anatomy.hooks.is_empty() => NO_PLACE.into(),
         None => UNSEEN.into(),
     }
+}
+
+/// The variables whose last definition their own function cannot know.
+fn set_by_closures(file: &SourceFile) -> FxHashSet<(FunctionId, LocalId)> {
+    let functions = &file.ir.functions;
+    let captured = |&(function, local): &(FunctionId, LocalId)| {
+        let function = &functions[function];
+        function
+            .enclosing
+            .zip(function.body.locals.get(local)?.captures)
+    };
+    let set = functions.iter_enumerated().flat_map(|(id, function)| {
+        let instructions = function.body.instructions.iter();
+        instructions.filter_map(move |it| Some((id, it.op.dest()?)))
+    });
+    set.flat_map(|it| std::iter::successors(captured(&it), captured))
+        .collect()
 }
 
 /// The functions that have a hook in common with another, where a probe could not tell them apart.

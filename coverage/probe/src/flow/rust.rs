@@ -90,7 +90,7 @@ impl Dialect for Rust<'_> {
         }
     }
 
-    /// Temporaries end where they did: with the condition, and with the statement of a `?`.
+    /// Unlike an `if`, a `match` leaves temporaries to end where they did.
     fn outcomes(&self, form: HookForm, code: [&[Code]; 2]) -> Around {
         let [failed, held] = code.map(statements);
         match form {
@@ -105,8 +105,8 @@ impl Dialect for Rust<'_> {
                 format!("),|__tc_holds|if __tc_holds{{{held}}}else{{{failed}}})"),
             ),
             _ => (
-                "(if(".to_owned(),
-                format!("){{{held}true}}else{{{failed}false}})"),
+                "(match(".to_owned(),
+                format!("){{true=>{{{held}true}}false=>{{{failed}false}}}})"),
             ),
         }
     }

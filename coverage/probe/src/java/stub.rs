@@ -28,7 +28,7 @@ pub fn name(draft: &Draft) -> String {
 /// Adds the class, with the methods that the file's probes call.
 pub fn finish(draft: &mut Draft) {
     let (name, text) = (name(draft), &draft.file.text);
-    let probed = draft.insertions.finish(0, text.len() as u32).text(text);
+    let probed = draft.insertions.finish(0, text).text(text);
     let mut used: FxHashSet<_> = methods_called(&probed, &name).collect();
     if draft.wants(Criterion::LockContention) {
         used.insert("contention");

@@ -39,7 +39,7 @@ impl<'t> Lowering<'t> {
         }
         // With no message of its own, the macro would quote the probes.
         let is_quotable = !extent.span.text(self.source).contains(['"', '{', '}']);
-        if span.is_some() || !is_quotable || self.frame.setting.obstacle.is_some() {
+        if span.is_some() || !is_quotable || !self.takes_probes(extent.span) {
             return self
                 .without_probes(Obstacle::MacroBody, |it| it.in_decision(true, span, lower));
         }

@@ -48,8 +48,19 @@ impl<'t> Lowering<'t> {
         self.hook_at(self.frame.builder.spot().as_slice(), span, form);
     }
 
+    fn is_untouchable(&self, span: Span) -> bool {
+        self.notes
+            .untouchable
+            .iter()
+            .any(|it| it.contains(span) && *it != span)
+    }
+
+    fn takes_probes(&self, span: Span) -> bool {
+        self.frame.setting.obstacle.is_none() && !self.is_untouchable(span)
+    }
+
     fn hook_at(&mut self, spots: &[Spot], span: Span, form: HookForm) {
-        if self.frame.setting.obstacle.is_none() {
+        if self.takes_probes(span) {
             self.frame.builder.note_hook_at(spots, span, form);
         }
     }

@@ -21,7 +21,7 @@ impl<'t> Lowering<'t> {
         self.frame.builder.record();
         let outer = self.outer_frames.last().and_then(|it| it.setting.obstacle);
         let mut obstacle = outer.filter(|&it| it == Obstacle::MacroBody);
-        if (self.notes.unexpanded.iter()).any(|it| it.contains(function.span)) {
+        if self.is_untouchable(function.span) {
             obstacle = Some(Obstacle::MacroBody);
         }
         if is_const(function, item) {
@@ -60,7 +60,7 @@ impl<'t> Lowering<'t> {
 
     fn note_lone_expression(&mut self, extent: Extent) {
         self.frame.builder.note_statement(extent.span);
-        if self.frame.setting.obstacle.is_none() {
+        if self.takes_probes(extent.span) {
             self.frame.builder.note_braces(extent.span, Braces::Value);
             self.hook(extent.span, HookForm::Before);
         }
