@@ -117,7 +117,7 @@ def describe(report: dict[str, Any]) -> None:
 
 def measure(options: argparse.Namespace, project: Project) -> None:
     is_java = "$AGENT" in project.test
-    variants = ["plain", *["jacoco"] * is_java, *CRITERIA]
+    variants = ["plain", "jacoco", "lines", "all"] if is_java else ["plain", "all"]
     with ThreadPoolExecutor(len(variants) if project.sleeps else 1) as pool:
         rounds = [
             list(pool.map(lambda it: run(options, project, it), variants))

@@ -41,6 +41,10 @@ final class Access {
             return;
         }
         Cell cell = Cell.of(carrier, owner, detail >>> KEY_SHIFT);
+        if ((detail & MODE_MASK) == Mode.READ.ordinal() && cell.isOldNews(carrier, site)) {
+            carrier.skippedRead = site;
+            return;
+        }
         Access access = new Access(carrier, MODES[detail & MODE_MASK], cell);
         if (access.mode == Mode.ESCAPE) {
             access.cell.hasUnseenWriters = true;
@@ -75,6 +79,10 @@ final class Access {
     }
 
     static void close(Carrier carrier, int site, int digest) {
+        if (carrier.skippedRead == site) {
+            carrier.skippedRead = 0;
+            return;
+        }
         Access access = (Access) carrier.notes.pop(site);
         if (access == null || !access.cell.isHeldBy(access)) {
             if (access == null || access.mode != Mode.READ && access.mode != Mode.OBSERVE) {

@@ -34,6 +34,8 @@ final class Carrier {
     Run run;
     boolean hasRunTasks;
     Monitor lastMonitor;
+    /** The site of a read that is under way and is not watched. */
+    int skippedRead;
     /** By the low bits of their keys. */
     final Cell[] recentCells = new Cell[64];
     boolean isInWait;

@@ -19,6 +19,8 @@ final class Cell {
     /** An exception can end an access without giving the cell back. */
     private static final long PATIENCE_NANOS = 100_000_000;
 
+    private static final int OFTEN = 256;
+
     private final WeakReference<Object> owner;
     private final int key;
     /** Another field of the same object. */
@@ -27,6 +29,7 @@ final class Cell {
     volatile boolean hasUnseenWriters;
     private volatile Access holder;
     private Mark writer;
+    private int writes;
     private int lapses;
     /** A digest of what was written, by which most writes of unseen code are noticed. */
     private int digest;
@@ -74,6 +77,15 @@ final class Cell {
         return cell;
     }
 
+    /**
+     * Whether a read here would repeat an edge that the test has. Only for a field that is written
+     * often, since a write that lands during the read then goes unpaired.
+     */
+    boolean isOldNews(Carrier carrier, int site) {
+        Mark last = writer;
+        return writes == OFTEN && last != null && carrier.test().hasRecent(Kind.MEMORY, last.site, site);
+    }
+
     void take(Access access) {
         Access seen = null;
         long since = 0;
@@ -116,6 +128,7 @@ final class Cell {
 
     void write(Mark mark, boolean isDigestKnown, int written) {
         writer = mark;
+        writes = Math.min(writes + 1, OFTEN);
         lapses = Hub.lapses;
         hasDigest = isDigestKnown;
         digest = written;

@@ -17,7 +17,16 @@ enum Hook implements BiFunction<Long, Object, Object> {
     @Override
     public Object apply(Long packed, Object subject) {
         try {
-            return run((int) (packed >> 32), packed.intValue(), subject);
+            int number = (int) (packed >> 32);
+            // These two are by far the most frequent, and the switch is too large to be inlined.
+            if (this == OPEN) {
+                Access.open(Carrier.current(), number, packed.intValue(), subject);
+            } else if (this == CLOSE) {
+                Access.close(Carrier.current(), number, packed.intValue());
+            } else {
+                return run(number, packed.intValue(), subject);
+            }
+            return subject;
         } catch (VirtualMachineError | LinkageError | RuntimeException failure) {
             // The stack or the heap is full, or the subject is a mock that answers oddly.
             Hub.lapses++;
@@ -66,10 +75,8 @@ enum Hook implements BiFunction<Long, Object, Object> {
             case FUTURE: return WatchedFuture.of(number, subject);
             case STAGE: return WatchedStage.of(carrier, number, detail, subject);
 
-            case OPEN: Access.open(carrier, number, detail, subject); break;
             case LOADED: Access.loaded(carrier, number); break;
             case STORING: Access.storing(carrier, number); break;
-            case CLOSE: Access.close(carrier, number, detail); break;
             case TOUCH: Contents.begin(carrier, number, detail, subject); break;
             case ITEM: Contents.item(carrier, number, subject); break;
             case TOUCHED: Contents.end(carrier, number, subject); break;

@@ -30,7 +30,7 @@ final class Test {
     }
 
     void edge(Kind kind, int from, int to, int object, long tag) {
-        int slot = from * 31 + to & recentEdges.length - 1;
+        int slot = slotOf(from, to);
         Fact fact = recentEdges[slot];
         if (fact != null && fact.is(kind, from, to, object, tag)) {
             return;
@@ -40,6 +40,15 @@ final class Test {
             log(fact, "edge ", kind.word + " " + from + " " + to + " " + object + " " + unsigned(tag));
         }
         recentEdges[slot] = fact;
+    }
+
+    boolean hasRecent(Kind kind, int from, int to) {
+        Fact fact = recentEdges[slotOf(from, to)];
+        return fact != null && fact.is(kind, from, to, 0, 0);
+    }
+
+    private int slotOf(int from, int to) {
+        return from * 31 + to & recentEdges.length - 1;
     }
 
     void lock(int site, boolean waited) {
