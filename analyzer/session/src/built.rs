@@ -1,5 +1,6 @@
 //! The Rust code that the `cfg` settings of real builds have switched off.
 
+use crate::buffers::Buffers;
 use crate::config::Config;
 use crate::plan::Plan;
 use crate::scope::Scope;
@@ -46,7 +47,8 @@ impl NotBuilt {
         for round in 0..settings.values().map(BTreeSet::len).max().unwrap_or(0) {
             let scope = Scope::new(&input.paths)?;
             let config = Config::load(&scope, input)?;
-            let mut plan = Plan::new(&scope, &config)?;
+            let buffers = Buffers::default();
+            let mut plan = Plan::new(&scope, &config, &buffers)?;
             let build_of = |file: FileId| settings.get(&files[file].package)?.iter().nth(round);
             plan.files.retain(|file| {
                 let cfgs = ids.get(file.path.as_path()).and_then(|&id| build_of(id));

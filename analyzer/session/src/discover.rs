@@ -80,6 +80,33 @@ pub fn find(roots: &[PathBuf], exclude: &Gitignore) -> Findings {
     findings
 }
 
+/// A file that is not on disk yet, if a walk of `roots` would find it there.
+pub fn unwritten(real: &Path, roots: &[PathBuf], exclude: &Gitignore) -> Option<Found> {
+    let language = language_of(real)?;
+    roots.iter().find_map(|root| {
+        let real_root = root.canonicalize().ok()?;
+        let below = real.strip_prefix(&real_root).ok()?;
+        let path = root.join(below);
+        let is_left_out = |it: &Path| {
+            exclude.matched(it, it != path).is_ignore() || it != path && is_build_output(it)
+        };
+        let mut builder = WalkBuilder::new(&real_root);
+        builder.require_git(is_in_repository(&real_root));
+        let mut ignored = builder.git_global(false).build_matchers().pop()?;
+        let is_found = !(path.ancestors().take_while(|it| it != root)).any(is_left_out)
+            && !ignored.matched(below, false).is_ignore();
+        is_found.then(|| Found {
+            path,
+            real: real.to_owned(),
+            language,
+        })
+    })
+}
+
+fn is_in_repository(folder: &Path) -> bool {
+    folder.ancestors().any(|above| above.join(".git").exists())
+}
+
 impl Findings {
     /// Records a source file; for a folder, returns its real path.
     fn follow(&mut self, path: &Path) -> Option<PathBuf> {
@@ -110,8 +137,8 @@ fn leads_upwards(link: &Path, target: &Path) -> bool {
 fn walk(round: &Round, walked: &FxHashSet<PathBuf>, exclude: &Gitignore) -> Vec<Met> {
     let (sender, met) = mpsc::channel();
     // In a repository, ignore files above its root do not count; elsewhere they all do.
-    let (tracked, loose): (Vec<_>, Vec<_>) = (round.keys())
-        .partition(|root| root.ancestors().any(|folder| folder.join(".git").exists()));
+    let (tracked, loose): (Vec<_>, Vec<_>) =
+        (round.keys()).partition(|root| is_in_repository(root));
     for (roots, in_repository) in [(tracked, true), (loose, false)] {
         let Some((first, others)) = roots.split_first() else {
             continue;
@@ -207,7 +234,7 @@ pub fn is_build_output(folder: &Path) -> bool {
     by_name || folder.join("CACHEDIR.TAG").is_file()
 }
 
-fn language_of(path: &Path) -> Option<Language> {
+pub fn language_of(path: &Path) -> Option<Language> {
     match path.extension()? {
         extension if extension.eq_ignore_ascii_case("java") => Some(Language::Java),
         extension if extension.eq_ignore_ascii_case("rs") => Some(Language::Rust),

@@ -1,5 +1,6 @@
 //! From paths on disk to a linked graph: finds, decodes and lowers the files of one run.
 
+mod buffers;
 mod built;
 mod cargo;
 mod check;
@@ -8,6 +9,7 @@ mod cover;
 mod discover;
 mod error;
 mod java;
+mod live;
 mod lower;
 mod model;
 mod plan;
@@ -20,6 +22,7 @@ pub use check::Project;
 pub use cover::CoverConfig;
 pub use discover::is_build_output;
 pub use error::Error;
+pub use live::{Cancelled, Live, Snapshot, WATCHED_PATTERNS};
 pub use model::ModelFile;
 pub use problem::{Problem, ProblemKind};
 pub use read::{MAX_FILE_BYTES, decode};
@@ -27,6 +30,7 @@ pub use scope::{folder_of, resolve};
 pub use threadchart_link::Options as LinkOptions;
 pub use threadchart_syntax::MAX_DEPTH;
 
+use buffers::Buffers;
 use config::Config;
 use plan::Plan;
 use scope::Scope;
@@ -80,9 +84,12 @@ impl Analysis {
 impl Sources {
     /// Works on the current rayon pool, whose threads need deep stacks.
     pub fn load(input: &Input) -> Result<Self, Error> {
-        let scope = Scope::new(&input.paths)?;
+        Self::read(Scope::new(&input.paths)?, input, &Buffers::default())
+    }
+
+    fn read(scope: Scope, input: &Input, buffers: &Buffers) -> Result<Self, Error> {
         let config = Config::load(&scope, input)?;
-        let mut plan = Plan::new(&scope, &config)?;
+        let mut plan = Plan::new(&scope, &config, buffers)?;
         let languages = plan.languages();
         let mut problems = std::mem::take(&mut plan.problems);
         let (library, (workspace, unread)) = rayon::join(

@@ -1,8 +1,8 @@
 //! Reads and lowers the planned files, in parallel.
 
+use crate::buffers::Buffers;
 use crate::plan::{Plan, PlannedFile, PlannedPackage};
 use crate::problem::{Fault, Problem, ProblemKind};
-use crate::read::read_text;
 use crate::scope::Scope;
 use crate::{cargo, java};
 use rayon::prelude::*;
@@ -15,13 +15,16 @@ use threadchart_syntax::{MAX_DEPTH, Refusal};
 
 pub fn workspace(plan: Plan, scope: &Scope, anatomy: bool) -> (Workspace, Vec<Problem>) {
     let Plan {
-        files, packages, ..
+        files,
+        packages,
+        buffers,
+        ..
     } = plan;
     let mut problems = Vec::new();
     let mut report =
         |file: &PlannedFile, fault: Fault| problems.push(fault.in_file(scope.show(&file.path)));
 
-    let read: Vec<_> = files.par_iter().map(read).collect();
+    let read: Vec<_> = files.par_iter().map(|file| read(file, buffers)).collect();
     let mut macros: IndexVec<PackageId, _> = packages.iter().map(|_| Macros::default()).collect();
     let mut texts = Vec::with_capacity(files.len());
     for (file, read) in files.into_iter().zip(read) {
@@ -72,8 +75,8 @@ pub fn workspace(plan: Plan, scope: &Scope, anatomy: bool) -> (Workspace, Vec<Pr
     (workspace, problems)
 }
 
-fn read(file: &PlannedFile) -> Result<(String, Macros), Fault> {
-    let text = read_text(&file.path)?;
+fn read(file: &PlannedFile, buffers: &Buffers) -> Result<(String, Macros), Fault> {
+    let text = buffers.read(&file.real)?;
     let macros = match file.language {
         Language::Java => Macros::default(),
         Language::Rust => contained(|| Macros::defined_in(&text))?,

@@ -1,5 +1,6 @@
 //! The files that a run will read, each with its package.
 
+use crate::buffers::Buffers;
 use crate::config::Config;
 use crate::discover::{self, Found};
 use crate::problem::{Fault, Problem};
@@ -13,6 +14,7 @@ use threadchart_rust::{Configuration, Edition};
 pub struct Plan<'a> {
     pub scope: &'a Scope,
     pub config: &'a Config,
+    pub buffers: &'a Buffers,
     pub files: Vec<PlannedFile>,
     pub packages: IndexVec<PackageId, PlannedPackage>,
     pub problems: Vec<Problem>,
@@ -21,6 +23,8 @@ pub struct Plan<'a> {
 
 pub struct PlannedFile {
     pub path: PathBuf,
+    /// With every link resolved.
+    pub real: PathBuf,
     pub language: Language,
     pub package: PackageId,
     pub in_scope: bool,
@@ -38,10 +42,11 @@ pub struct PlannedPackage {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(scope: &'a Scope, config: &'a Config) -> Result<Self, Error> {
+    pub fn new(scope: &'a Scope, config: &'a Config, buffers: &'a Buffers) -> Result<Self, Error> {
         let mut plan = Self {
             scope,
             config,
+            buffers,
             files: Vec::new(),
             packages: IndexVec::new(),
             problems: Vec::new(),
@@ -113,6 +118,7 @@ impl<'a> Plan<'a> {
         self.files.push(PlannedFile {
             in_scope: self.scope.holds(&found.path),
             path: found.path,
+            real: found.real,
             language: found.language,
             package,
             root_of,
@@ -124,7 +130,12 @@ impl<'a> Plan<'a> {
     }
 
     fn find(&mut self, roots: &[PathBuf]) -> Vec<Found> {
-        let findings = discover::find(roots, &self.config.exclude);
+        let mut findings = discover::find(roots, &self.config.exclude);
+        for real in self.buffers.unwritten() {
+            findings
+                .files
+                .extend(discover::unwritten(real, roots, &self.config.exclude));
+        }
         for (path, fault) in findings.faults {
             self.report(&path, fault);
         }

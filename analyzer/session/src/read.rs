@@ -17,14 +17,18 @@ pub fn read_text(path: &Path) -> Result<String, Fault> {
         return Err(std::io::Error::other("not a regular file").into());
     }
     if metadata.len() > MAX_FILE_BYTES {
-        let reason = format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
-        return Err(Fault::new(ProblemKind::Limit, reason));
+        return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?
         .take(MAX_FILE_BYTES)
         .read_to_end(&mut bytes)?;
     Ok(decode(bytes))
+}
+
+pub fn too_large() -> Fault {
+    let reason = format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    Fault::new(ProblemKind::Limit, reason)
 }
 
 /// As [`read_text`] does.

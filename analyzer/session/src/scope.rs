@@ -2,6 +2,7 @@
 
 use crate::Error;
 use rustc_hash::FxHashSet;
+use std::fs::Metadata;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -15,18 +16,20 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(paths: &[PathBuf]) -> Result<Self, Error> {
-        let unusable = |path: &Path, error: io::Error| Error::Path {
-            path: path.display().to_string(),
-            cause: error.to_string(),
-        };
-        let here = [PathBuf::from(".")];
         let working_directory =
-            std::env::current_dir().map_err(|error| unusable(&here[0], error))?;
+            std::env::current_dir().map_err(|error| unusable(Path::new("."), error))?;
+        Self::seen_from(working_directory, paths)
+    }
+
+    pub fn seen_from(working_directory: PathBuf, paths: &[PathBuf]) -> Result<Self, Error> {
+        let here = [PathBuf::from(".")];
         let paths = if paths.is_empty() { &here } else { paths };
-        let roots = paths.iter().map(|path| match path.metadata() {
-            Ok(_) => Ok(resolve(&working_directory, path)),
-            Err(error) => Err(unusable(path, error)),
-        });
+        let roots = paths
+            .iter()
+            .map(|path| match exists(&working_directory, path) {
+                Ok(_) => Ok(resolve(&working_directory, path)),
+                Err(error) => Err(unusable(path, error)),
+            });
         let roots: Vec<_> = roots.collect::<Result<_, _>>()?;
         Ok(Self {
             working_directory,
@@ -68,6 +71,21 @@ impl Scope {
             .iter()
             .map(|root| format!("`{}`", self.show(root)));
         shown.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// An empty path names nothing, though joining it would name `base`.
+fn exists(base: &Path, path: &Path) -> io::Result<Metadata> {
+    match path.as_os_str().is_empty() {
+        true => path.metadata(),
+        false => base.join(path).metadata(),
+    }
+}
+
+fn unusable(path: &Path, error: io::Error) -> Error {
+    Error::Path {
+        path: path.display().to_string(),
+        cause: error.to_string(),
     }
 }
 

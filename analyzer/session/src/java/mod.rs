@@ -4,9 +4,9 @@ mod gradle;
 mod maven;
 mod scripts;
 
+use crate::buffers::real_path;
 use crate::discover::{Found, GRADLE_BUILD_FILES};
 use crate::plan::Plan;
-use crate::read::read_text;
 use crate::scope::{Scope, components_below, folder_of, name_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scripts::Script;
@@ -260,7 +260,7 @@ fn has_build_file(folder: &Path) -> bool {
 }
 
 fn read_script(plan: &mut Plan, path: &Path) -> Option<Script> {
-    let text = read_text(path)
+    let text = (plan.buffers.read(&real_path(path)))
         .map_err(|fault| plan.report(path, fault))
         .ok()?;
     Some(Script::new(&text))
