@@ -40,7 +40,7 @@ fn the_w3c_conformance_charts_pass() {
 }
 
 fn run(is_wanted: fn(&str) -> bool, semantics: Semantics) -> Tally {
-    let root = node_folder().join("node_modules/@scion-scxml/test-framework/test");
+    let root = node_folder().join("../../node_modules/@scion-scxml/test-framework/test");
     let list = |folder: &PathBuf| {
         fs::read_dir(folder)
             .expect("scripts/test installs the package")

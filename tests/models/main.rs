@@ -16,7 +16,7 @@ use threadchart_machine::{
     Configuration, Interpreter, Macrostep, Sort, Statechart, Variable, read_scxml,
 };
 
-/// Where `scripts/test` installs the npm packages.
+/// Where the scripts for Node.js are.
 fn node_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scxml")
 }

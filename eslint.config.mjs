@@ -1,0 +1,11 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const page = "coverage/report/page/**";
+
+export default [
+  { ignores: ["**/target/", "fixtures/", "coverage/report/templates/"] },
+  js.configs.recommended,
+  { ignores: [page], languageOptions: { globals: globals.node } },
+  { files: [page, "tests/report/**"], languageOptions: { globals: globals.browser } },
+];
