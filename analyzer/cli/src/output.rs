@@ -6,6 +6,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+pub use threadchart_pcfg::counted;
+
 const BUFFER_BYTES: usize = 1 << 16;
 
 pub type Out<'a> = BufWriter<Box<dyn Write + 'a>>;
@@ -56,11 +58,6 @@ pub fn printable(text: &str) -> String {
 /// A control character, or one that changes the direction of the text or ends its line.
 pub fn steers_terminal(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// "1 gap", "2 gaps".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> io::Result<()> {

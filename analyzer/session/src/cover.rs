@@ -5,8 +5,12 @@ use crate::read::read_text;
 use crate::{Analysis, Error, Project};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
-use threadchart_evidence::{Gate, Scope, path_from};
-use threadchart_pcfg::{Directive, directives};
+use threadchart_evidence::justification::{read_comments, read_file};
+use threadchart_evidence::{Coverage, Gate, Scope, path_from};
+use threadchart_pcfg::directives;
+
+/// In the project's folder.
+const JUSTIFICATIONS_FILE: &str = "threadchart-justifications.toml";
 
 /// `[cover]` in `threadchart.toml`.
 #[derive(Default, Deserialize)]
@@ -63,6 +67,12 @@ impl Project {
             .unwrap_or(real)
     }
 
+    /// The configuration's, or else the usual one in the folder that was measured. It may not exist.
+    pub fn justifications_path(&self, measured: &Path) -> PathBuf {
+        let named = self.cover.justifications.clone();
+        named.unwrap_or_else(|| measured.join(JUSTIFICATIONS_FILE))
+    }
+
     /// As output shows it.
     pub fn show(&self, path: &Path) -> String {
         self.scope.show(&self.scope.absolute(path))
@@ -78,7 +88,23 @@ impl Project {
 }
 
 impl Analysis {
-    pub fn directives(&self) -> Vec<Directive<'_>> {
-        directives(&self.pcfg.workspace, comments)
+    /// Applies the justifications of comments, and those of the file `named` or else the project's.
+    pub fn justify(
+        &self,
+        named: Option<&Path>,
+        scope: &Scope,
+        coverage: &mut Coverage,
+    ) -> Result<(), Error> {
+        let (workspace, project) = (&self.pcfg.workspace, coverage.listing.project);
+        let mut all = read_comments(workspace, &directives(workspace, comments))
+            .map_err(Error::Justification)?;
+        let usual = self.project.justifications_path(project);
+        // The configuration may name the file before `justify` first writes it.
+        if let Some(path) = named.or(usual.exists().then_some(&usual)) {
+            let text = self.project.read(path)?;
+            all.extend(read_file(&self.project.show(path), &text).map_err(Error::Justification)?);
+        }
+        coverage.justify(all, scope, |file| project.join(file).exists());
+        Ok(())
     }
 }

@@ -2,8 +2,11 @@
 
 use crate::Problem;
 use std::fmt::Display;
+use std::path::PathBuf;
+use threadchart_evidence::justification::FileError;
 use threadchart_ir::Position;
 use threadchart_machine::{ReadError, ReadErrorKind};
+use threadchart_pcfg::UnknownName;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -28,6 +31,14 @@ pub enum Error {
         paths: String,
         problems: Vec<Problem>,
     },
+    #[error("{0} holds no recorded run; `threadchart cover` records one")]
+    NoRun(String),
+    #[error("cannot record the run in {}: {cause}", folder.display())]
+    Unrecorded { folder: PathBuf, cause: String },
+    #[error("{0}")]
+    Justification(FileError),
+    #[error(transparent)]
+    UnknownName(#[from] UnknownName),
     #[error("no package has a feature `{0}`")]
     UnknownFeature(String),
     #[error(

@@ -15,6 +15,7 @@ mod model;
 mod plan;
 mod problem;
 mod read;
+pub mod runs;
 mod scope;
 
 pub use built::NotBuilt;

@@ -103,6 +103,18 @@ impl Pcfg {
         });
         titled.collect()
     }
+
+    /// Each step of the witness, as a sentence that names its thread.
+    pub fn related(&self, witness: &Witness) -> Vec<(Location, String)> {
+        let mut related = Vec::new();
+        for (title, trace) in self.titled_traces(witness) {
+            let steps = trace.steps.iter();
+            related.extend(steps.map(|it| (it.location, it.sentence(&title))));
+        }
+        let notes = witness.notes.iter();
+        related.extend(notes.map(|it| (it.location, it.message.clone())));
+        related
+    }
 }
 
 impl Witness {
@@ -121,6 +133,14 @@ impl Witness {
 }
 
 impl Step {
+    /// `title` is that of its trace.
+    pub fn sentence(&self, title: &str) -> String {
+        match self.kind {
+            StepKind::Note => format!("{title}: {}", self.message),
+            _ => format!("{title} {}", self.message),
+        }
+    }
+
     pub fn note(location: Location, message: impl Into<String>) -> Self {
         Self {
             kind: StepKind::Note,

@@ -22,6 +22,11 @@ pub fn first_threads(threads: &[ThreadId]) -> (&[ThreadId], Option<usize>) {
     (first, Some(more.len()))
 }
 
+/// "1 gap", "2 gaps".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// "a", "a or b", "a, b, c or 2 more".
 pub fn series(items: impl ExactSizeIterator<Item = String>, conjunction: &str) -> String {
     let named = if items.len() <= 4 { items.len() } else { 3 };

@@ -109,8 +109,8 @@ impl<'a> Findings<'a> {
             thread: trace.thread.map(|it| pcfg.threads[it].name.as_str()),
             steps: trace.steps.iter().map(shown).collect(),
         });
-        let related = self
-            .related(finding)
+        let related = pcfg
+            .related(&finding.witness)
             .into_iter()
             .map(|(at, message)| Related {
                 at: pcfg.show(at),

@@ -97,25 +97,6 @@ impl<'a> Findings<'a> {
         };
         joined([reported, silenced, gaps], "; ")
     }
-
-    /// Each step of the witness, as a sentence that names its thread.
-    fn related(&self, finding: &Finding) -> Vec<(Location, String)> {
-        let mut related = Vec::new();
-        for (title, trace) in self.pcfg.titled_traces(&finding.witness) {
-            let steps = trace.steps.iter();
-            related.extend(steps.map(|it| (it.location, sentence(&title, it))));
-        }
-        let notes = finding.witness.notes.iter();
-        related.extend(notes.map(|it| (it.location, it.message.clone())));
-        related
-    }
-}
-
-fn sentence(title: &str, step: &Step) -> String {
-    match step.kind {
-        StepKind::Note => format!("{title}: {}", step.message),
-        _ => format!("{title} {}", step.message),
-    }
 }
 
 /// The steps, without the middle of each long run of calls.

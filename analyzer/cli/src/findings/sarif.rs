@@ -1,6 +1,6 @@
 //! Findings as SARIF 2.1.0.
 
-use super::{Findings, sentence};
+use super::Findings;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 use std::io::{self, Write};
@@ -47,11 +47,12 @@ impl Findings<'_> {
 
     fn result(&self, judged: &Judged) -> Value {
         let finding = &judged.finding;
-        let related = (self.related(finding).into_iter().zip(1..)).map(|((at, text), id)| {
-            let mut location = self.described(at, &text);
-            location["id"] = json!(id);
-            location
-        });
+        let related =
+            (self.pcfg.related(&finding.witness).into_iter().zip(1..)).map(|((at, text), id)| {
+                let mut location = self.described(at, &text);
+                location["id"] = json!(id);
+                location
+            });
         let suppression = match &judged.disposition {
             Disposition::Reported => None,
             // Few readers of SARIF look at `baselineState`.
@@ -103,7 +104,7 @@ impl Findings<'_> {
                 StepKind::Note => (&[], "important"),
             };
             let location = json!({
-                "location": self.described(step.location, &sentence(title, step)),
+                "location": self.described(step.location, &step.sentence(title)),
                 "kinds": kinds,
                 "importance": importance,
                 "nestingLevel": depth,

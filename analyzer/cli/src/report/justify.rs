@@ -1,6 +1,6 @@
 //! The `justify` command, and where justifications are read from.
 
-use super::gather::{Gathered, Origin};
+use super::gather::Origin;
 use crate::commands::Answer;
 use crate::output::{printable, to_file, to_stderr, to_stdout};
 use anyhow::{Result, anyhow, bail};
@@ -10,14 +10,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use threadchart_criteria::{Requirement, RequirementId};
 use threadchart_evidence::justification::{
-    Class, FileError, Grounds, Justification, Words, comment_for, read_comments, read_file,
-    with_entries,
+    Class, Grounds, Words, comment_for, read_file, with_entries,
 };
 use threadchart_evidence::{Coverage, Scope};
 use threadchart_session::Analysis;
-
-/// In the project's folder.
-const USUAL_FILE: &str = "threadchart-justifications.toml";
 
 #[derive(Args)]
 pub struct Justify {
@@ -53,7 +49,7 @@ pub struct JustificationFile {
 }
 
 pub fn run(options: &Justify) -> Result<Answer> {
-    let gathered = Gathered::new(&options.origin, &options.runs)?;
+    let gathered = options.origin.gather(&options.runs)?;
     let (analysis, coverage) = (gathered.analysis(), gathered.merge());
     let found = options.ids.iter().map(|&id| uncovered(&coverage, id));
     let requirements = found.collect::<Result<Vec<_>>>()?;
@@ -117,34 +113,18 @@ fn uncovered<'a>(coverage: &Coverage<'a>, id: RequirementId) -> Result<&'a Requi
 
 impl JustificationFile {
     pub fn apply(&self, analysis: &Analysis, scope: &Scope, coverage: &mut Coverage) -> Result<()> {
-        let project = coverage.listing.project;
-        let all = self.read_all(analysis, project)?;
-        coverage.justify(all, scope, |file| project.join(file).exists());
-        Ok(())
-    }
-
-    /// Those of comments too.
-    fn read_all(&self, analysis: &Analysis, project: &Path) -> Result<Vec<Justification>> {
-        let mut all =
-            read_comments(&analysis.pcfg.workspace, &analysis.directives()).map_err(mistake)?;
-        let path = self.path(analysis, project);
-        // The configuration may name the file before `justify` first writes it.
-        if path.exists() || self.justifications.is_some() {
-            let text = analysis.project.read(&path)?;
-            all.extend(read_file(&analysis.project.show(&path), &text).map_err(mistake)?);
-        }
-        Ok(all)
+        let named = self.justifications.as_deref();
+        analysis.justify(named, scope, coverage).map_err(mistake)
     }
 
     fn path(&self, analysis: &Analysis, project: &Path) -> PathBuf {
-        let named = self.justifications.as_ref();
-        let named = named.or(analysis.project.cover.justifications.as_ref());
-        named.cloned().unwrap_or_else(|| project.join(USUAL_FILE))
+        let usual = || analysis.project.justifications_path(project);
+        self.justifications.clone().unwrap_or_else(usual)
     }
 }
 
 /// It may quote the file.
-fn mistake(error: FileError) -> anyhow::Error {
+fn mistake(error: impl ToString) -> anyhow::Error {
     anyhow!(printable(&error.to_string()))
 }
 

@@ -2,7 +2,6 @@
 
 mod gather;
 pub mod justify;
-mod store;
 mod text;
 mod view;
 
@@ -12,7 +11,7 @@ use crate::output::{counted, printable, to_stderr};
 use anyhow::{Context, Result};
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use gather::{Gathered, Origin};
+use gather::Origin;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use threadchart_criteria::{LockPairs, Request, Requirement};
@@ -20,7 +19,7 @@ use threadchart_evidence::{
     Admitted, Completeness, Coverage, Ending, Listing, Measurement, Results, Run, Scope, Snapshot,
     Translation,
 };
-use threadchart_session::Analysis;
+use threadchart_session::{Analysis, runs};
 use view::View;
 
 /// The flags of `cover` for its run and its report.
@@ -76,7 +75,7 @@ pub fn run(options: &Report) -> Result<Answer> {
         to_stderr("deleted", counted(outdated.len(), "run"));
         return Ok(Answer::Complete);
     }
-    let gathered = Gathered::new(&options.origin, &options.runs)?;
+    let gathered = options.origin.gather(&options.runs)?;
     let analysis = gathered.analysis();
     let answer = options
         .view
@@ -102,7 +101,7 @@ pub fn conclude(
     let (analysis, listing) = (subject.analysis, subject.listing());
     let run = subject.run(presentation.name.clone(), &measurement, execution);
     // The tests may have run for hours, so their report is printed even if it cannot be kept.
-    let stored = store::write(listing.project, &run).map(|path| analysis.project.show(&path));
+    let stored = runs::write(listing.project, &run).map(|path| analysis.project.show(&path));
     if let Ok(file) = &stored {
         to_stderr("recorded", printable(file));
     }
@@ -128,7 +127,7 @@ pub fn record(
     measurement: Measurement,
     execution: Execution,
 ) -> Result<()> {
-    let path = store::write(
+    let path = runs::write(
         subject.listing().project,
         &subject.run(name, &measurement, execution),
     )?;

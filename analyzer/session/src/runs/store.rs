@@ -1,7 +1,6 @@
 //! Recorded runs on disk.
 
-use crate::output::printable;
-use anyhow::{Context, Result, anyhow, bail};
+use crate::Error;
 use rayon::prelude::*;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -23,10 +22,12 @@ pub struct StoredRun {
 }
 
 /// The file appears whole or not at all, and never in place of another.
-pub fn write(project: &Path, run: &Run) -> Result<PathBuf> {
+pub fn write(project: &Path, run: &Run) -> Result<PathBuf, Error> {
     let folder = project.join(FOLDER);
-    write_into(&folder, run)
-        .with_context(|| format!("cannot record the run in {}", folder.display()))
+    write_into(&folder, run).map_err(|cause| Error::Unrecorded {
+        folder,
+        cause: cause.to_string(),
+    })
 }
 
 fn write_into(folder: &Path, run: &Run) -> io::Result<PathBuf> {
@@ -67,12 +68,13 @@ fn stem(run: &Run) -> String {
     stem
 }
 
-/// The runs in these files and folders, oldest first, and each once.
-pub fn read(paths: &[PathBuf]) -> Result<Vec<StoredRun>> {
+/// The runs in these files and folders, oldest first, and each once; or all that is wrong with them.
+pub fn read(paths: &[PathBuf]) -> Result<Vec<StoredRun>, Vec<Error>> {
     let files = paths
         .iter()
         .map(|path| files_at(path))
-        .collect::<Result<Vec<_>>>()?;
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|fault| vec![fault])?;
     let (mut runs, mut faults) = (Vec::new(), Vec::new());
     let read: Vec<_> = files
         .concat()
@@ -83,18 +85,18 @@ pub fn read(paths: &[PathBuf]) -> Result<Vec<StoredRun>> {
         match result {
             Ok(stored) if runs.iter().any(|it: &StoredRun| it.run == stored.run) => {}
             Ok(stored) => runs.push(stored),
-            Err(fault) => faults.push(printable(&format!("{fault:#}"))),
+            Err(fault) => faults.push(fault),
         }
     }
     if !faults.is_empty() {
-        bail!("{}", faults.join("\n  "));
+        return Err(faults);
     }
     runs.sort_by_key(|it| it.run.time);
     Ok(runs)
 }
 
 /// A project stands for its stored runs.
-fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
@@ -102,30 +104,42 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
     let folder = if stored.is_dir() { &stored } else { path };
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
-        let path = entry?.into_path();
+        let path = entry.map_err(|error| unusable(folder, error))?.into_path();
         if path.extension().is_some_and(|it| it == EXTENSION) && !path.is_dir() {
             files.push(path);
         }
     }
     if files.is_empty() {
-        bail!(
-            "{} holds no recorded run; `threadchart cover` records one",
-            shown(folder)
-        );
+        return Err(Error::NoRun(shown(folder)));
     }
     Ok(files)
 }
 
 impl StoredRun {
-    fn read(path: PathBuf) -> Result<Self> {
-        let file = shown(&path);
+    fn read(path: PathBuf) -> Result<Self, Error> {
         // Asked before opening, because opening a named pipe would block.
-        if !path.metadata().context(file.clone())?.is_file() {
-            bail!("{file}: not a regular file");
+        if !path
+            .metadata()
+            .map_err(|error| unusable(&path, error))?
+            .is_file()
+        {
+            return Err(unusable(&path, "not a regular file"));
         }
-        let bytes = fs::read(&path).context(file.clone())?;
-        let run = Run::parse(&bytes).map_err(|cause| anyhow!("{file}: refused: {cause}"))?;
-        Ok(Self { path, file, run })
+        let bytes = fs::read(&path).map_err(|error| unusable(&path, error))?;
+        let run =
+            Run::parse(&bytes).map_err(|cause| unusable(&path, format!("refused: {cause}")))?;
+        Ok(Self {
+            file: shown(&path),
+            path,
+            run,
+        })
+    }
+}
+
+fn unusable(path: &Path, cause: impl ToString) -> Error {
+    Error::Path {
+        path: shown(path),
+        cause: cause.to_string(),
     }
 }
 

@@ -1,0 +1,9 @@
+//! Recorded runs: where they are kept, which of them fit the source, and what they add up to.
+
+mod fit;
+mod gather;
+mod store;
+
+pub use fit::{Cause, Fit, Misfit};
+pub use gather::Gathered;
+pub use store::{FOLDER, StoredRun, read, write};
