@@ -296,7 +296,11 @@ impl<'p> Wait<'p> {
         while let Some(&local) = locals.get(next).filter(|_| next < MAX_SOURCES) {
             next += 1;
             let declared = &self.body.locals[local];
-            names.extend(declared.name.filter(|_| Some(local) != self.body.receiver));
+            names.extend(
+                self.pcfg
+                    .local_name(self.frame, local)
+                    .filter(|_| Some(local) != self.body.receiver),
+            );
             for (_, op) in definitions(self.body, local).filter(|_| declared.name.is_none()) {
                 op.for_each_use(|used| locals.push(used));
                 names.extend(match *op {

@@ -59,6 +59,7 @@ pub fn workspace(plan: Plan, scope: &Scope, anatomy: bool) -> (Workspace, Vec<Pr
             .into_iter()
             .map(|planned| planned.package)
             .collect(),
+        ..Workspace::default()
     };
     for (_, planned, source) in lowered {
         match source {

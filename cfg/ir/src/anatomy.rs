@@ -23,7 +23,7 @@ impl Spot {
 }
 
 /// Whatever lowering repeats, as it does a `finally`, is here once for each copy.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Anatomy {
     pub statements: Vec<Statement>,
     pub decisions: Vec<Decision>,
@@ -48,20 +48,20 @@ impl Anatomy {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Statement {
     pub span: Span,
     pub spot: Spot,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Decision {
     /// The whole test, or the subject of a `switch` or `match`.
     pub span: Span,
     pub shape: DecisionShape,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum DecisionShape {
     /// In the order in which they are written. The first is evaluated first.
     Conditions(Vec<Condition>),
@@ -69,14 +69,14 @@ pub enum DecisionShape {
 }
 
 /// A part of a decision that has no `&&` or `||` at its top.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Condition {
     pub span: Span,
     /// When it is false, and when it is true.
     pub outcomes: [Outcome; 2],
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     pub sequel: Sequel,
     /// Control passes one of them.
@@ -92,7 +92,7 @@ pub enum Sequel {
     Verdict(bool),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Choice {
     /// Empty for a default that nobody wrote.
     pub label: Span,
@@ -100,7 +100,7 @@ pub struct Choice {
 }
 
 /// Code put into the text at `span`, in `form`, runs whenever control passes `spot`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Hook {
     pub spot: Spot,
     pub span: Span,

@@ -4,7 +4,7 @@ use crate::{Anatomy, FunctionId, IndexVec, ItemPath, Name, Span, Spot, TextId, T
 
 ids!(pub LocalId, pub BlockId, pub InstructionId);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Body {
     pub locals: IndexVec<LocalId, Local>,
     /// `this` or `self`. In a Java lambda that may need it, a captured local.
@@ -19,7 +19,7 @@ pub struct Body {
 }
 
 /// A variable or a temporary. Each declaration is a new local, so shadowing needs no more thought.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Local {
     /// `None` for a temporary.
     pub name: Option<Name>,
@@ -30,7 +30,7 @@ pub struct Local {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub instructions: std::ops::Range<u32>,
     pub terminator: Terminator,
@@ -41,7 +41,7 @@ pub struct Block {
     pub unwind: Option<BlockId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Instruction {
     pub op: Op,
     /// The whole expression or statement.
@@ -88,7 +88,7 @@ pub enum Place {
     Named(ItemPath),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Op {
     /// `dest = value`.
     Assign {
@@ -270,7 +270,7 @@ pub enum Operator {
     Other,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Terminator {
     Jump(BlockId),
     /// One condition. `a && b` is two branches with the same `decision`, the span of the whole test.
@@ -306,7 +306,7 @@ pub enum SwitchKind {
     Configuration,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Arm {
     /// The outermost shape of each alternative; none for a default.
     pub patterns: Box<[Pattern]>,

@@ -23,7 +23,7 @@ impl Language {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileIr {
     /// The segments of Java's `package` line.
     pub package: Vec<Name>,
@@ -83,7 +83,7 @@ bitflags::bitflags! {
 }
 
 /// A region in which names are looked up.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scope {
     pub parent: Option<ScopeId>,
     pub kind: ScopeKind,
@@ -106,7 +106,7 @@ pub enum ScopeKind {
 }
 
 /// `import`, `use` (one for each leaf of the tree) or `extern crate`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Import {
     pub path: Vec<Name>,
     /// The name that it binds; `None` imports everything under `path`.
@@ -115,7 +115,7 @@ pub struct Import {
     pub flags: Flags,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct TypeDecl {
     /// Empty for an anonymous class.
     pub name: Name,
@@ -146,7 +146,7 @@ pub enum TypeKind {
     Struct,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Field {
     /// `0`, `1`, … for positional fields.
     pub name: Name,
@@ -158,13 +158,13 @@ pub struct Field {
     pub name_span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Variant {
     pub name: Name,
     pub fields: Vec<Field>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Impl {
     /// Its inside, which holds its generics and its members.
     pub inner: ScopeId,
@@ -172,7 +172,7 @@ pub struct Impl {
     pub of_trait: Option<TypeRefId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Static {
     pub scope: ScopeId,
     pub field: Field,
@@ -181,7 +181,7 @@ pub struct Static {
 }
 
 /// `type Name<…> = Target;`, associated types included.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Alias {
     pub scope: ScopeId,
     pub name: Name,
@@ -189,7 +189,7 @@ pub struct Alias {
     pub target: TypeRefId,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ModuleFile {
     pub scope: ScopeId,
     pub name: Name,
@@ -198,7 +198,7 @@ pub struct ModuleFile {
     pub flags: Flags,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     /// A constructor has its class's name; closures and initialisers have an empty one.
     pub name: Name,
@@ -245,7 +245,7 @@ pub enum FunctionKind {
 }
 
 /// Something that the front end could not read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SyntaxGap {
     pub span: Span,
     pub reason: String,

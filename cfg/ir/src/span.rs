@@ -8,6 +8,9 @@ pub struct Span {
 }
 
 impl Span {
+    /// As an end: that of the text.
+    pub const OPEN: u32 = u32::MAX;
+
     pub fn new(start: u32, end: u32) -> Self {
         Self { start, end }
     }
@@ -29,6 +32,14 @@ impl Span {
     pub fn text(self, text: &str) -> &str {
         text.get(self.start as usize..self.end as usize)
             .unwrap_or("")
+    }
+
+    /// The same, for a span that may end at [`Self::OPEN`].
+    pub fn closed_text(self, text: &str) -> &str {
+        match self.end {
+            Self::OPEN => Self::new(self.start, text.len() as u32).text(text),
+            _ => self.text(text),
+        }
     }
 }
 

@@ -38,7 +38,7 @@ pub enum TypeRef {
 }
 
 /// The written types of one file, each stored once.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct TypeRefs {
     types: IndexVec<TypeRefId, TypeRef>,
     ids: FxHashMap<TypeRef, TypeRefId>,
@@ -88,7 +88,7 @@ pub struct ItemPath {
 }
 
 /// A type parameter, with its bounds (those of `where` clauses too).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Generic {
     pub name: Name,
     pub bounds: Vec<TypeRefId>,

@@ -14,6 +14,7 @@ pub struct Workspace {
     /// Sorted by path, so that ids are the same on every run.
     pub files: IndexVec<FileId, SourceFile>,
     pub packages: IndexVec<PackageId, Package>,
+    pub consulted: crate::Consulted,
 }
 
 #[derive(Debug)]
@@ -35,7 +36,7 @@ pub struct SourceFile {
 }
 
 /// A Cargo package; a Maven, Gradle or JPMS module; or the files that belong to none.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Package {
     pub name: String,
     /// Rust's crate roots. Empty for files with no package: there, each file that no other declares
@@ -48,7 +49,7 @@ pub struct Package {
     pub renamed: Vec<(Name, Name)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CrateRoot {
     /// With `_` for `-`.
     pub name: Name,

@@ -193,13 +193,15 @@ fn syntax_gaps(pcfg: &Pcfg) -> Vec<Gap> {
 }
 
 fn quoted(pcfg: &Pcfg, at: InstructionRef) -> String {
-    let text = pcfg
-        .workspace
-        .instruction(at)
-        .span
-        .text(&pcfg.workspace.files[at.function.file].text);
-    let words = text
-        .split_whitespace()
-        .flat_map(|word| word.chars().chain([' ']));
-    words.take(70).collect::<String>().trim_end().to_owned()
+    const CHARACTERS: usize = 70;
+    let span = pcfg.workspace.instruction(at).span;
+    pcfg.workspace.read_start(at.function.file, span, |text| {
+        let words = text
+            .split_whitespace()
+            .flat_map(|word| word.chars().chain([' ']));
+        let quoted: String = words.take(CHARACTERS).collect();
+        let mut visible = text.char_indices().filter(|it| !it.1.is_whitespace());
+        let read = visible.nth(CHARACTERS).map_or(usize::MAX, |it| it.0);
+        (quoted.trim_end().to_owned(), read)
+    })
 }

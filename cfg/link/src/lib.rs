@@ -54,8 +54,18 @@ pub fn link(
     library: Arc<Library>,
     options: &Options,
 ) -> Result<Pcfg, UnknownEntry> {
-    let catalog = Catalog::new(&workspace, &library);
-    let summaries = threadchart_resolve::summarize(&catalog);
+    let declarations = Declarations::of(&workspace, &library);
+    link_declared(workspace, library, declarations, options)
+}
+
+/// The same, with declarations that were kept from an earlier graph and brought up to date.
+pub fn link_declared(
+    workspace: Arc<Workspace>,
+    library: Arc<Library>,
+    declarations: Declarations,
+    options: &Options,
+) -> Result<Pcfg, UnknownEntry> {
+    let (catalog, summaries) = declarations.reopen(&workspace, &library);
     let carriers = limits::carriers(&catalog, &summaries);
     let stakes = limits::Stake::of_all(&catalog, &summaries, &carriers);
     let statements = summaries

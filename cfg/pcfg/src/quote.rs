@@ -1,9 +1,9 @@
 //! Places and short pieces of source, as output shows them.
 
-use crate::{GapKind, Pcfg, ThreadId};
+use crate::{FrameId, GapKind, Pcfg, ThreadId};
 use serde::Serialize;
 use std::fmt;
-use threadchart_ir::{FileId, InstructionRef, Location, Span};
+use threadchart_ir::{FileId, InstructionRef, LocalId, Location, Name, Span, TextId};
 
 /// The most characters of source that a quotation holds.
 const QUOTED_CHARACTERS: usize = 64;
@@ -117,6 +117,17 @@ fn token_length(text: &str) -> Option<usize> {
 
 /// The start of a piece of source on one line, with `…` for what is left out.
 pub fn quote(source: &str) -> String {
+    quote_start(source).0
+}
+
+/// The same, with how many bytes of the source decided it.
+fn quote_start(source: &str) -> (String, usize) {
+    /// Where a token ends can depend on the next character.
+    const LOOKAHEAD: usize = 4;
+    let cut = |quoted: String, last: &str| {
+        let end = last.as_ptr().addr() - source.as_ptr().addr() + last.len();
+        (quoted + "…", end.max(QUOTED_CHARACTERS) + LOOKAHEAD)
+    };
     let mut quoted = String::new();
     let mut room = QUOTED_CHARACTERS;
     let mut previous = "(";
@@ -125,7 +136,7 @@ pub fn quote(source: &str) -> String {
         let space = (token.spaced && !hugs).then_some(' ');
         for character in space.into_iter().chain(token.text.chars()) {
             if room == 0 {
-                return quoted + "…";
+                return cut(quoted, token.text);
             }
             room -= 1;
             quoted.push(if character.is_control() {
@@ -135,12 +146,12 @@ pub fn quote(source: &str) -> String {
             });
         }
         if token.text == "{" && source.len() > QUOTED_CHARACTERS {
-            return quoted + "…";
+            return cut(quoted, token.text);
         }
         previous = token.text;
     }
     quoted.truncate(quoted.trim_end_matches(';').len());
-    quoted
+    (quoted, usize::MAX)
 }
 
 impl Pcfg {
@@ -171,7 +182,29 @@ impl Pcfg {
     }
 
     pub fn quote(&self, file: FileId, span: Span) -> String {
-        quote(span.text(&self.workspace.files[file].text))
+        self.workspace.read_start(file, span, quote_start)
+    }
+
+    /// The source under a span of a frame's function.
+    pub fn text(&self, frame: FrameId, span: Span) -> &str {
+        self.workspace.text(self.frames[frame].function.file, span)
+    }
+
+    /// A string literal of a frame's function, without its quotes.
+    pub fn literal(&self, frame: FrameId, text: TextId) -> &str {
+        let file = &self.workspace.files[self.frames[frame].function.file];
+        self.text(frame, file.ir.texts[text])
+    }
+
+    pub fn local_name(&self, frame: FrameId, local: LocalId) -> Option<Name> {
+        self.workspace
+            .local_name(self.frames[frame].function, local)
+    }
+
+    /// `number`, which is written in a frame's function. See [`threadchart_ir::Detail`].
+    pub fn number(&self, frame: FrameId, number: i32) -> i32 {
+        self.workspace.note_numbers(self.frames[frame].function);
+        number
     }
 
     /// Quotes an instruction, and leaves out a receiver so long that it would hide the method.

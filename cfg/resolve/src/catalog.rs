@@ -29,6 +29,16 @@ pub struct Catalog<'a> {
     pub(crate) loose_methods: Methods,
 }
 
+/// The parts of a catalog that only resolving needs.
+#[derive(Default)]
+pub(crate) struct Lookup {
+    pub file_flags: IndexVec<FileId, Flags>,
+    pub firsts: IndexVec<FileId, FirstIds>,
+    pub index: Index,
+    pub has_destructors: bool,
+    pub loose_methods: Methods,
+}
+
 /// The ids of a file's first type, function and field.
 #[derive(Clone, Copy)]
 pub(crate) struct FirstIds {
@@ -112,7 +122,7 @@ pub struct FieldInfo {
 }
 
 /// What is known of the values of a field or a variable.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Declared {
     pub ty: Ty,
     /// Every value is of this type; the compiler has seen to it.

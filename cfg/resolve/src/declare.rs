@@ -286,6 +286,17 @@ impl<'a> Catalog<'a> {
         fields
     }
 
+    /// Follows an edit that moved a file's fields.
+    pub(crate) fn place_fields(&mut self, file: FileId) {
+        let ir = &self.workspace.files[file].ir;
+        let statics = ir.statics.iter().map(|it| &it.field);
+        let fields = statics.chain(ir.types.iter().flat_map(all_fields));
+        let infos = &mut self.fields.raw[self.firsts[file].field.index()..];
+        for (info, field) in infos.iter_mut().zip(fields) {
+            info.location.offset = field.name_span.start;
+        }
+    }
+
     /// Gives Rust's types their traits, associated constants and conversions.
     fn attach_impls(&mut self) {
         let impls = self.per_file(|file| {

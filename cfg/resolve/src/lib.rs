@@ -7,6 +7,7 @@
 mod catalog;
 mod declarations;
 mod declare;
+mod interface;
 mod members;
 mod names;
 mod overloads;
@@ -17,6 +18,7 @@ mod ty;
 
 pub use catalog::*;
 pub use declarations::Declarations;
+pub use interface::Interface;
 pub use members::Dispatch;
 pub use summarize::summarize;
 pub use summary::*;

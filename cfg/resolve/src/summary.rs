@@ -6,7 +6,7 @@ use threadchart_ir::{IndexVec, InstructionId, LocalId, Name, TextId, ids};
 
 ids!(pub Var);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Summary {
     /// Only what can hold an object. Copies and borrows share one variable.
     pub variables: IndexVec<Var, Variable>,
@@ -27,7 +27,7 @@ pub struct Summary {
     pub synchronises: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Variable {
     pub declared: Declared,
     /// A local that it stands for: a named one, if there is any.
@@ -55,7 +55,7 @@ pub enum Source {
     Other,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capture {
     /// A variable of the enclosing function.
     pub outer: Var,
@@ -72,13 +72,13 @@ pub enum Member {
     Outer,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Statement {
     pub at: InstructionId,
     pub flow: Flow,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Flow {
     Copy {
         dest: Var,
@@ -119,7 +119,7 @@ pub enum Flow {
     },
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Making {
     Instance(TypeId),
     /// An instance whose fields have their default values.
@@ -139,7 +139,7 @@ pub enum Making {
     Unknown,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Call {
     pub dest: Option<Var>,
     pub target: Target,
@@ -170,7 +170,7 @@ pub enum Expectation {
     Suspect,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Argument {
     pub var: Option<Var>,
     pub literal: Option<Literal>,
@@ -184,7 +184,7 @@ pub enum Literal {
     Parameter(usize),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
     Function(FunctionKey),
     /// A function of the table, with the type that it was called on.
@@ -230,6 +230,22 @@ impl Summary {
             Flow::Copy { dest, source } if Some(dest) == self.result => Some(source),
             _ => None,
         })
+    }
+
+    /// Where both pass a number in the same place, makes it the one that `other` passes.
+    pub(crate) fn take_numbers(&mut self, other: &Self) {
+        for (own, other) in self.statements.iter_mut().zip(&other.statements) {
+            let (Flow::Call(own), Flow::Call(other)) = (&mut own.flow, &other.flow) else {
+                continue;
+            };
+            for (own, other) in own.arguments.iter_mut().zip(&other.arguments) {
+                if let (Some(Literal::Integer(_)), Some(Literal::Integer(_))) =
+                    (own.literal, other.literal)
+                {
+                    own.literal = other.literal;
+                }
+            }
+        }
     }
 
     /// The first call whose result a variable is.

@@ -3,7 +3,7 @@
 use threadchart_ir::Name;
 
 /// What is known about the build. Whatever it leaves open is read both ways.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Configuration {
     /// If given, exactly these features are on.
     pub features: Option<Vec<String>>,

@@ -15,7 +15,7 @@ pub(super) fn are_opposed(pcfg: &Pcfg, one: &[EventRef], other: &[EventRef]) -> 
 
 /// The flags that every path to an event tests, with their values. A getter stands for its flag.
 fn required_flags(pcfg: &Pcfg, at: EventRef) -> Vec<(String, bool)> {
-    let (body, file) = (pcfg.body(at.frame), pcfg.frames[at.frame].function.file);
+    let body = pcfg.body(at.frame);
     let wanted = block_of(body, pcfg.event(at).at).index();
     let required = |(id, block): (_, &threadchart_ir::Block)| {
         let Terminator::Branch {
@@ -24,7 +24,7 @@ fn required_flags(pcfg: &Pcfg, at: EventRef) -> Vec<(String, bool)> {
         else {
             return None;
         };
-        let text = block.terminator_span.text(&pcfg.workspace.files[file].text);
+        let text = pcfg.text(at.frame, block.terminator_span);
         let flag = text
             .trim_end_matches("()")
             .trim_start_matches("is")

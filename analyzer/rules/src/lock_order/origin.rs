@@ -100,10 +100,11 @@ impl<'p> Tracer<'p> {
     fn operand(&mut self, frame: FrameId, operand: Operand) -> Origin {
         match operand {
             Operand::Local(local) => self.local(frame, local),
-            Operand::Integer(number) => Origin::Literal(number.to_string()),
+            Operand::Integer(number) => {
+                Origin::Literal(self.pcfg.number(frame, number).to_string())
+            }
             Operand::Text(text) => {
-                let file = &self.pcfg.workspace.files[self.pcfg.frames[frame].function.file];
-                Origin::Literal(format!("\"{}\"", file.ir.texts[text].text(&file.text)))
+                Origin::Literal(format!("\"{}\"", self.pcfg.literal(frame, text)))
             }
             _ => Origin::Unknown,
         }
@@ -189,8 +190,8 @@ impl<'p> Tracer<'p> {
     }
 
     fn source(&self, (frame, at): Moment) -> &'p str {
-        let file = &self.pcfg.workspace.files[self.pcfg.frames[frame].function.file];
-        self.pcfg.body(frame).instructions[at].span.text(&file.text)
+        self.pcfg
+            .text(frame, self.pcfg.body(frame).instructions[at].span)
     }
 
     fn call(

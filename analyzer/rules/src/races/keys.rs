@@ -4,7 +4,7 @@ use super::Search;
 use super::ways::Way;
 use crate::body::{called_name, definitions, only_definition};
 use threadchart_effects::{Modifiers, Step, Verb};
-use threadchart_ir::{InstructionId, LocalId, Op, Operand, Operator, Place, SequenceKind, Span};
+use threadchart_ir::{InstructionId, LocalId, Op, Operand, Operator, Place, SequenceKind};
 use threadchart_pcfg::{AccessMode, FrameId, Moment};
 use threadchart_resolve::{Flow, Home, Var};
 
@@ -106,20 +106,17 @@ impl Search<'_> {
         flags.filter(move |it| it.1.at == at).map(|it| it.1.mode)
     }
 
-    pub fn text(&self, frame: FrameId, span: Span) -> &str {
-        span.text(&self.pcfg.workspace.files[self.pcfg.frames[frame].function.file].text)
-    }
-
     fn key(&self, scope: Scope, operand: Operand, steps: &mut u8) -> Key {
         let Some(left) = steps.checked_sub(1) else {
             return Key::Own;
         };
         *steps = left;
-        let file = &self.pcfg.workspace.files[self.pcfg.frames[scope.frame].function.file];
         match operand {
             Operand::Local(local) => self.key_of_local(scope, local, steps),
-            Operand::Integer(number) => Key::Constant(number.to_string()),
-            Operand::Text(text) => Key::Constant(file.ir.texts[text].text(&file.text).to_owned()),
+            Operand::Integer(number) => {
+                Key::Constant(self.pcfg.number(scope.frame, number).to_string())
+            }
+            Operand::Text(text) => Key::Constant(self.pcfg.literal(scope.frame, text).to_owned()),
             _ => Key::Constant(String::new()),
         }
     }
@@ -167,7 +164,7 @@ impl Search<'_> {
     fn key_of_result(&self, scope: Scope, at: InstructionId, steps: &mut u8) -> Key {
         let (pcfg, body) = (self.pcfg, self.pcfg.body(scope.frame));
         let (op, moment) = (&body.instructions[at].op, (scope.frame, at));
-        let text = self.text(scope.frame, body.instructions[at].span);
+        let text = pcfg.text(scope.frame, body.instructions[at].span);
         match *op {
             Op::Assign { value, .. } | Op::Cast { value, .. } => self.key(scope, value, steps),
             Op::Borrow {

@@ -168,7 +168,7 @@ impl Search<'_> {
                         }
                         Some(Operand::Local(_)) => {
                             gate.truth.is_none()
-                                && (has_effects() || self.is_compared(body, from, to))
+                                && (has_effects() || self.is_compared(frame, from, to))
                         }
                         Some(literal) => {
                             gate.truth
@@ -212,6 +212,7 @@ impl Search<'_> {
         Some(match key_operand(&body.instructions[at].op)? {
             Operand::Local(local) => {
                 let text = self
+                    .pcfg
                     .text(frame, body.locals[local].span)
                     .trim_start_matches(['&', '*']);
                 let copies = [".clone()", ".to_owned()", ".to_string()", ".into()"];
@@ -220,11 +221,8 @@ impl Search<'_> {
                     .fold(text, |text, it| text.trim_end_matches(it))
                     .to_owned()
             }
-            Operand::Integer(number) => number.to_string(),
-            Operand::Text(text) => {
-                let file = &self.pcfg.workspace.files[self.pcfg.frames[frame].function.file];
-                self.text(frame, file.ir.texts[text]).to_owned()
-            }
+            Operand::Integer(number) => self.pcfg.number(frame, number).to_string(),
+            Operand::Text(text) => self.pcfg.literal(frame, text).to_owned(),
             _ => String::new(),
         })
     }
@@ -293,7 +291,11 @@ impl Search<'_> {
     }
 
     /// `if (value > max) max = value`.
-    fn is_compared(&self, body: &Body, read: InstructionId, act: InstructionId) -> bool {
+    fn is_compared(&self, frame: FrameId, read: InstructionId, act: InstructionId) -> bool {
+        let body = self.pcfg.body(frame);
+        self.pcfg
+            .workspace
+            .note_numbers(self.pcfg.frames[frame].function);
         let (derived, value) = (
             Derived::from(body, read, Some(act)),
             stored_value(body, act),

@@ -12,7 +12,7 @@ impl Search<'_> {
         let Some(field) = datum.field.map(|it| &declarations.fields[it]) else {
             let named = datum.accesses.iter().find_map(|access| {
                 let local = self.pcfg.summary(access.at.0).variables[access.var?].local?;
-                self.pcfg.body(access.at.0).locals[local].name
+                self.pcfg.local_name(access.at.0, local)
             });
             return named.map_or_else(|| "a shared value".to_owned(), |it| it.to_string());
         };

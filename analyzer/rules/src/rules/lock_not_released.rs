@@ -122,12 +122,17 @@ fn forgotten_guards<'p>(
     sections: &'p Sections,
 ) -> Vec<(Section<'p>, Leak)> {
     let (pcfg, body) = (cx.pcfg, cx.pcfg.body(frame));
-    let text = &pcfg.workspace.files[pcfg.frames[frame].function.file].text;
+    let text = || {
+        pcfg.text(
+            frame,
+            threadchart_ir::Span::new(0, threadchart_ir::Span::OPEN),
+        )
+    };
     let forgets = sections
         .releases
         .iter()
         .filter(|it| called_name(&body.instructions[it.0].op).is_some_and(|it| it == "forget"));
-    let leaks = forgets.filter(|_| !cx.is_test_code(frame) && !text.contains("unlock"));
+    let leaks = forgets.filter(|_| !cx.is_test_code(frame) && !text().contains("unlock"));
     let leak = |&(at, closed): &(InstructionId, HoldSet)| {
         (
             Section {

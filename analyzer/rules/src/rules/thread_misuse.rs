@@ -130,11 +130,8 @@ fn is_call_of(call: &Call, name: &str) -> bool {
 /// A method reference such as `Thread::run`.
 fn names_thread_class(pcfg: &Pcfg, key: FunctionKey) -> bool {
     let function = &pcfg.declarations.functions[key];
-    let written = pcfg
-        .workspace
-        .function(function.at)
-        .span
-        .text(&pcfg.workspace.files[function.at.file].text);
+    let span = pcfg.workspace.function(function.at).span;
+    let written = pcfg.workspace.text(function.at.file, span);
     let class = written
         .split("::")
         .next()

@@ -257,7 +257,7 @@ fn is_first_value(pcfg: &Pcfg, store: InstructionRef, field: FieldId) -> bool {
         &pcfg.workspace.function(store.function).body,
         pcfg.declarations.fields[field].name,
     );
-    let text = &pcfg.workspace.files[store.function.file].text;
+    let text = |span| pcfg.workspace.text(store.function.file, span);
     body.instructions.iter().any(|it| {
         matches!(
             it.op,
@@ -265,7 +265,7 @@ fn is_first_value(pcfg: &Pcfg, store: InstructionRef, field: FieldId) -> bool {
                 operands: [_, Operand::Null],
                 ..
             }
-        ) && threadchart_pcfg::tokens(it.span.text(text)).any(|it| it.text == name.as_str())
+        ) && threadchart_pcfg::tokens(text(it.span)).any(|it| it.text == name.as_str())
     })
 }
 

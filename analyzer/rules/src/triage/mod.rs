@@ -33,6 +33,7 @@ pub struct Triage<'a> {
     pub covers: &'a dyn Fn(&Path) -> bool,
 }
 
+#[derive(Default)]
 pub struct Verdict {
     /// Sorted by place. Excluded findings are not here.
     pub findings: Vec<Judged>,
@@ -61,10 +62,28 @@ pub enum Disposition {
 impl Triage<'_> {
     /// Runs the rules that are on, and judges what they find.
     pub fn run(&self, pcfg: &Pcfg) -> Verdict {
+        let (policy, comments) = (self.policy, self.comments);
+        let (found, suppressions) = rayon::join(
+            || policy.search(pcfg),
+            || Suppressions::new(&pcfg.workspace, comments),
+        );
+        self.verdict(pcfg, found, suppressions)
+    }
+
+    /// Judges what [`Policy::search`] found.
+    pub fn judge(&self, pcfg: &Pcfg, found: Vec<Finding>) -> Verdict {
+        self.verdict(
+            pcfg,
+            found,
+            Suppressions::new(&pcfg.workspace, self.comments),
+        )
+    }
+
+    fn verdict(&self, pcfg: &Pcfg, found: Vec<Finding>, suppressions: Suppressions) -> Verdict {
         let mut unmatched = self.baseline.cloned().unwrap_or_default();
         let mut fingerprints = Fingerprints::default();
         let mut findings = Vec::new();
-        for (mut finding, mut disposition) in self.find(pcfg) {
+        for (mut finding, mut disposition) in self.suppress(pcfg, found, suppressions) {
             let file = &pcfg.workspace.files[finding.location.file].path;
             let Some(severity) = self.policy.severity_in(file, &finding) else {
                 continue;
@@ -92,13 +111,12 @@ impl Triage<'_> {
         }
     }
 
-    fn find(&self, pcfg: &Pcfg) -> Vec<(Finding, Disposition)> {
-        let rules = Vec::from_iter(Rule::all().filter(|rule| !self.policy.is_off(rule.name)));
-        let read_comments = self.comments;
-        let (found, mut suppressions) = rayon::join(
-            || crate::check(pcfg, &rules),
-            || Suppressions::new(&pcfg.workspace, read_comments),
-        );
+    fn suppress(
+        &self,
+        pcfg: &Pcfg,
+        found: Vec<Finding>,
+        mut suppressions: Suppressions,
+    ) -> Vec<(Finding, Disposition)> {
         let judged = found.into_iter().map(|finding| {
             let disposition = suppressions.apply(&finding);
             (finding, disposition)

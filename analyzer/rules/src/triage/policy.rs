@@ -5,7 +5,7 @@ use ignore::gitignore::Gitignore;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use threadchart_pcfg::{Finding, Severity};
+use threadchart_pcfg::{Finding, Pcfg, Severity};
 use toml::Spanned;
 
 type Globs = Vec<Spanned<String>>;
@@ -59,6 +59,12 @@ impl Policy {
             exclude: compile(&config.exclude)?,
             exclude_by_rule: by_rule.collect::<Result<_, _>>()?,
         })
+    }
+
+    /// The findings of the rules that are on.
+    pub fn search(&self, pcfg: &Pcfg) -> Vec<Finding> {
+        let rules = Vec::from_iter(Rule::all().filter(|rule| !self.is_off(rule.name)));
+        crate::check(pcfg, &rules)
     }
 
     pub(super) fn is_off(&self, rule: &str) -> bool {

@@ -58,10 +58,9 @@ impl Survey<'_> {
         let instruction = &body.instructions[at];
         if matches!(instruction.op, Op::Await { .. }) {
             // The futures of a `join!` are awaited with no such word, and run side by side.
-            let text = &pcfg.workspace.files[pcfg.frames[frame].function.file].text;
-            return text
-                .get(instruction.at as usize..)
-                .is_some_and(|it| it.starts_with("await"));
+            let rest = threadchart_ir::Span::new(instruction.at, threadchart_ir::Span::OPEN);
+            let is_written = |text: &str| (text.starts_with("await"), "await".len());
+            return (pcfg.workspace).read_start(pcfg.frames[frame].function.file, rest, is_written);
         }
         // `block_on` is done when it returns; `timeout` and its kin give a future that is passed on.
         let is_passed_on = instruction.op.dest().is_some_and(|dest| {

@@ -187,9 +187,9 @@ impl<'p> Numbers<'p> {
                     _,
                 ) if !others.any(|it| self.resizes(at.0, &it.op, op.dest())) => {
                     // Java's arrays leave their literals out of the instruction.
-                    let text =
-                        &self.pcfg.workspace.files[self.pcfg.frames[at.0].function.file].text;
-                    let written = self.pcfg.body(at.0).instructions[at.1].span.text(text);
+                    let written = self
+                        .pcfg
+                        .text(at.0, self.pcfg.body(at.0).instructions[at.1].span);
                     listed(if written.ends_with('}') {
                         items_in_braces(written)
                     } else {
@@ -243,7 +243,9 @@ impl<'p> Numbers<'p> {
                 _ if self.steps.replace(self.steps.get() + 1) > MAX_STEPS => {
                     return vec![Source::Number(Number::Unknown)];
                 }
-                Operand::Integer(number) => Some(Source::Number(Number::Known(number))),
+                Operand::Integer(number) => Some(Source::Number(Number::Known(
+                    self.pcfg.number(frame, number),
+                ))),
                 Operand::Local(local) => self.step_back(frame, local, &mut pending),
                 _ => Some(Source::Number(Number::Unknown)),
             };

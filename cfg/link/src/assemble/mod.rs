@@ -372,11 +372,13 @@ impl<'a> Assembly<'_, 'a> {
             .body
     }
 
+    fn function_of(&self, frame: FrameId) -> threadchart_ir::FunctionRef {
+        self.world.code.catalog.functions[self.world.frames[frame].function].at
+    }
+
     fn instruction_at(&self, place: Place) -> InstructionRef {
-        let function =
-            self.world.code.catalog.functions[self.world.frames[place.frame].function].at;
         InstructionRef {
-            function,
+            function: self.function_of(place.frame),
             instruction: place.at,
         }
     }

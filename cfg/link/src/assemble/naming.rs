@@ -56,7 +56,11 @@ impl<'w, 'a> Assembly<'w, 'a> {
 
     pub(super) fn size_of(&self, thing: ThingId) -> Option<u32> {
         match self.noted(thing, true)? {
-            (Literal::Integer(size), _) => u32::try_from(size).ok(),
+            (Literal::Integer(size), frame) => {
+                let catalog = &self.world.code.catalog;
+                catalog.workspace.note_numbers(self.function_of(frame));
+                u32::try_from(size).ok()
+            }
             _ => None,
         }
     }
@@ -70,10 +74,9 @@ impl<'w, 'a> Assembly<'w, 'a> {
             .into_iter()
             .chain(builder.into_iter().flat_map(|&node| world.objects_in(node)));
         if let Some((Literal::Text(text), frame)) = bearers.find_map(|it| self.noted(it, false)) {
-            let file =
-                &catalog.workspace.files[catalog.functions[world.frames[frame].function].at.file];
-            let name = file.ir.texts[text]
-                .text(&file.text)
+            let file = self.function_of(frame).file;
+            let span = catalog.workspace.files[file].ir.texts[text];
+            let name = (catalog.workspace.text(file, span))
                 .trim_end_matches([' ', '-', '_', '#', ':', '(', '[']);
             if !name.is_empty() && !name.contains('\n') {
                 return name.chars().take(60).collect();
@@ -251,9 +254,11 @@ impl Names<'_, '_, '_> {
             let mut seen = Vec::new();
             for &var in mentions.variables.get(&thing).into_iter().flatten() {
                 let variable = &summary.variables[var];
-                let name = variable
-                    .local
-                    .and_then(|local| assembly.body(frame).locals[local].name);
+                let name = variable.local.and_then(|local| {
+                    catalog
+                        .workspace
+                        .local_name(assembly.function_of(frame), local)
+                });
                 let own = world.nodes[world.node_of(frame, var)]
                     .things
                     .iter()
@@ -366,28 +371,23 @@ impl Names<'_, '_, '_> {
             }
             Declaration::Variable(function, var) => {
                 let (workspace, at) = (code.catalog.workspace, code.catalog.functions[function].at);
-                let local = code.summaries[function].variables[var]
-                    .local
-                    .map(|it| &workspace.function(at).body.locals[it]);
-                let Some(local) = local else {
+                let Some(local) = code.summaries[function].variables[var].local else {
                     return (
                         format!("{}()", workspace.function_name(at)),
                         workspace.entry(at),
                     );
                 };
-                let written = local
-                    .span
-                    .text(&workspace.files[at.file].text)
-                    .split_whitespace();
-                let name = local.name.map_or_else(
-                    || written.collect::<String>().chars().take(60).collect(),
+                let span = workspace.function(at).body.locals[local].span;
+                let written = || workspace.text(at.file, span).split_whitespace();
+                let name = workspace.local_name(at, local).map_or_else(
+                    || written().collect::<String>().chars().take(60).collect(),
                     |it| it.to_string(),
                 );
                 (
                     name,
                     Location {
                         file: at.file,
-                        offset: local.span.start,
+                        offset: span.start,
                     },
                 )
             }

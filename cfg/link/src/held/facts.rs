@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 use threadchart_effects::{Carries, Library};
 use threadchart_ir::{
-    BlockId, Body, Callee, InstructionId, Language, LocalId, Name, Op, Operand, Operator, Pattern,
-    Place, SwitchKind, Terminator,
+    BlockId, Body, Callee, FunctionRef, InstructionId, Language, LocalId, Name, Op, Operand,
+    Operator, Pattern, Place, SwitchKind, Terminator, Workspace,
 };
 
 /// Whether each subject is true: not `false`, zero, null, `None` or `Err`. Sorted.
@@ -20,6 +20,8 @@ enum Subject {
 
 pub(super) struct Reasoning<'p> {
     library: &'p Library,
+    workspace: &'p Workspace,
+    function: FunctionRef,
     body: &'p Body,
     /// Those whose constant values are worth remembering.
     deciding: Vec<LocalId>,
@@ -64,12 +66,15 @@ impl<'p> Reasoning<'p> {
     /// `operations` are the sorted instructions that take or release a lock, monitors aside.
     pub fn new(
         library: &'p Library,
-        text: &'p str,
-        body: &'p Body,
+        workspace: &'p Workspace,
+        function: FunctionRef,
         operations: Vec<InstructionId>,
     ) -> Self {
+        let body = &workspace.function(function).body;
         let mut reasoning = Self {
             library,
+            workspace,
+            function,
             body,
             deciding: Vec::new(),
             gates: Vec::new(),
@@ -87,7 +92,9 @@ impl<'p> Reasoning<'p> {
                 Terminator::Branch {
                     then, otherwise, ..
                 } if operates(then) != operates(otherwise) => {
-                    reasoning.gates.push((id, block.terminator_span.text(text)));
+                    reasoning
+                        .gates
+                        .push((id, workspace.text(function.file, block.terminator_span)));
                 }
                 Terminator::Return(_) => {}
                 _ => continue,
@@ -143,7 +150,9 @@ impl<'p> Reasoning<'p> {
             });
         }
         facts.set(dest, truth);
-        if let Some(name) = self.body.locals[dest].name {
+        if !self.gates.is_empty()
+            && let Some(name) = self.workspace.local_name(self.function, dest)
+        {
             let mentions = |block| {
                 self.gates
                     .iter()

@@ -64,11 +64,10 @@ pub(super) fn sections(pcfg: &Pcfg, effects: &Effects, frame: FrameId) -> Option
     }
     let changing = walk.changes.iter().map(|(index, _)| &events[*index]);
     let unscoped = changing.filter(|event| !event.modifiers.contains(Modifiers::MONITOR));
-    let text = &pcfg.workspace.files[pcfg.frames[frame].function.file].text;
     let reasoning = Reasoning::new(
         &pcfg.library,
-        text,
-        body,
+        &pcfg.workspace,
+        pcfg.frames[frame].function,
         unscoped.map(|it| it.at).collect(),
     );
     walk.reach(Body::ENTRY, State::default());

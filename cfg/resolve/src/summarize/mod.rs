@@ -28,7 +28,7 @@ pub fn summarize(catalog: &Catalog) -> IndexVec<FunctionKey, Summary> {
     all
 }
 
-fn summarize_file(catalog: &Catalog, file: FileId) -> Vec<Summary> {
+pub(crate) fn summarize_file(catalog: &Catalog, file: FileId) -> Vec<Summary> {
     let (source, mut names) = (&catalog.workspace.files[file], Names::new(catalog, file));
     let words = Words::new();
     let mut is_enclosing = vec![false; source.ir.functions.len()];

@@ -2,7 +2,7 @@
 
 use super::{Summarizer, Value};
 use crate::{FunctionKey, Ty};
-use threadchart_ir::{Language, Name, Op};
+use threadchart_ir::{Language, Name};
 
 impl Summarizer<'_, '_> {
     pub(super) fn show(&mut self, value: &Value) {
@@ -43,8 +43,6 @@ impl Summarizer<'_, '_> {
             .catalog
             .workspace
             .function(self.catalog.functions[key].at);
-        let mut instructions = function.body.instructions.iter();
-        function.body.parameters.is_empty()
-            && instructions.any(|it| matches!(it.op, Op::MonitorEnter { .. }))
+        crate::interface::takes_monitor(&function.body)
     }
 }

@@ -4,7 +4,7 @@ use super::delimiters::token_trees;
 use super::token::{Class, Token, Trees};
 use rustc_hash::FxHashMap;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Macros {
     /// The text of each macro's rules.
     rules: FxHashMap<Box<str>, Box<str>>,
