@@ -42,6 +42,8 @@ pub enum Command {
     Report(crate::report::Report),
     /// Record why a requirement may stay uncovered
     Justify(crate::report::justify::Justify),
+    /// Serve findings, hovers and fixes to an editor, on standard input and output
+    Lsp(crate::lsp::Lsp),
     /// Show a rule's page, or list the rules
     Explain { rule: Option<String> },
     /// Write a shell's completion script

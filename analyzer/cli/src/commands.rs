@@ -46,6 +46,7 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Instrument(options) => return crate::instrument::run(&options),
         Command::Report(options) => return crate::report::run(&options),
         Command::Justify(options) => return crate::report::justify::run(&options),
+        Command::Lsp(_) => return Ok(crate::lsp::run()),
         Command::Explain { rule } => return explain::run(rule.as_deref()),
         Command::Export(options) => return crate::export::run(&options),
         Command::Completions { shell } => {

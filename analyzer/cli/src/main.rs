@@ -15,6 +15,7 @@ mod generate;
 mod input;
 #[cfg(unix)]
 mod instrument;
+mod lsp;
 mod output;
 mod report;
 mod summary;

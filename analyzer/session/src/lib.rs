@@ -18,10 +18,11 @@ mod read;
 pub mod runs;
 mod scope;
 
+pub use buffers::real_path;
 pub use built::NotBuilt;
 pub use check::Project;
 pub use cover::CoverConfig;
-pub use discover::is_build_output;
+pub use discover::{is_build_output, language_of};
 pub use error::Error;
 pub use live::{Cancelled, Live, Snapshot, WATCHED_PATTERNS};
 pub use model::ModelFile;

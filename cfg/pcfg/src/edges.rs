@@ -196,7 +196,8 @@ fn merged(mut edges: Vec<SyncEdge>) -> Vec<SyncEdge> {
         .collect()
 }
 
-pub(crate) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+/// And each once.
+pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items: Vec<_> = items.into_iter().collect();
     items.sort_unstable();
     items.dedup();

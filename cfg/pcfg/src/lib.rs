@@ -31,7 +31,7 @@ mod thread_groups;
 
 pub use callers::{CallerIndex, EventRef};
 pub use directive::{Directive, JUSTIFY, directives};
-pub use edges::{EdgeKind, Point, Site, SyncEdge};
+pub use edges::{EdgeKind, Point, Site, SyncEdge, sorted};
 pub use finding::*;
 pub use flow::*;
 pub use frame::*;
@@ -49,5 +49,5 @@ pub use quote::*;
 pub use selection::{Selection, UnknownName};
 pub use sharing::*;
 pub use thread::*;
-pub use thread_groups::{ThreadGroup, ThreadGroups};
+pub use thread_groups::{ThreadGroup, ThreadGroups, unnumbered};
 pub use threadchart_effects::Modifiers;

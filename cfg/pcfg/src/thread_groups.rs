@@ -153,7 +153,7 @@ fn precedence(kind: ThreadKind) -> u8 {
 }
 
 /// Without the ` #2` that makes it unique.
-fn unnumbered(name: &str) -> &str {
+pub fn unnumbered(name: &str) -> &str {
     let stem = name.trim_end_matches(|it: char| it.is_ascii_digit());
     stem.strip_suffix(" #").unwrap_or(name)
 }

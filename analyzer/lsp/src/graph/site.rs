@@ -1,0 +1,232 @@
+//! What is under the cursor.
+
+use super::fields::field_of;
+use super::{begins_a_thread, sorted};
+use crate::text;
+use threadchart_ir::{FunctionRef, InstructionId, Location, Op, Span};
+use threadchart_pcfg::{Action, EventKind, Moment, ObjectId, Pcfg, ThreadId};
+use threadchart_resolve::FieldId;
+
+pub struct Site {
+    pub location: Location,
+    pub subject: Subject,
+    /// The instruction, in each context; none for a declaration.
+    pub moments: Vec<Moment>,
+}
+
+pub enum Subject {
+    Operation(Action, Vec<ObjectId>),
+    Start(Vec<ThreadId>),
+    Join(Vec<ThreadId>),
+    Entry(Vec<ThreadId>),
+    /// Where a lock, a channel or a signal is made.
+    Creation(Vec<ObjectId>),
+    Field(FieldId),
+}
+
+/// One name can stand for several events, such as a wait and the release of its lock. The least
+/// is what the user wrote.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Start,
+    Join,
+    Exchange,
+    Acquire,
+    Reenter,
+    Release,
+    Write,
+    Read,
+}
+
+struct Cursor<'p> {
+    pcfg: &'p Pcfg,
+    at: Location,
+    /// The functions around it.
+    functions: Vec<FunctionRef>,
+    /// Those that are placed at the name under it.
+    instructions: Vec<(FunctionRef, InstructionId)>,
+}
+
+impl Site {
+    pub fn at(pcfg: &Pcfg, at: Location) -> Option<Self> {
+        let cursor = Cursor::new(pcfg, at);
+        let field = || cursor.field();
+        match cursor.event() {
+            Some((rank, site)) if rank < Rank::Write => Some(site),
+            Some((_, access)) => field().or(Some(access)),
+            None => cursor.entry().or_else(field).or_else(|| cursor.creation()),
+        }
+    }
+}
+
+impl<'p> Cursor<'p> {
+    fn new(pcfg: &'p Pcfg, at: Location) -> Self {
+        let point = Span::new(at.offset, at.offset);
+        let around = pcfg
+            .functions_in(at.file)
+            .filter(|&it| pcfg.workspace.function(it).span.contains(point));
+        let mut cursor = Self {
+            pcfg,
+            at,
+            functions: around.collect(),
+            instructions: Vec::new(),
+        };
+        for &function in &cursor.functions {
+            for (id, instruction) in pcfg
+                .workspace
+                .function(function)
+                .body
+                .instructions
+                .iter_enumerated()
+            {
+                // Nobody writes a drop.
+                if !matches!(instruction.op, Op::Drop { .. })
+                    && cursor.is_on(Location {
+                        offset: instruction.at,
+                        ..at
+                    })
+                {
+                    cursor.instructions.push((function, id));
+                }
+            }
+        }
+        cursor
+    }
+
+    /// On the name that starts there, or just after it.
+    fn is_on(&self, start: Location) -> bool {
+        start.file == self.at.file && start.offset <= self.at.offset && {
+            let text = &self.pcfg.workspace.files[start.file].text;
+            self.at.offset <= text::word(text, start.offset).end
+        }
+    }
+
+    fn moments(&self) -> impl Iterator<Item = Moment> {
+        let contexts = |&(function, at): &(FunctionRef, InstructionId)| {
+            self.pcfg
+                .frames_of(function)
+                .iter()
+                .map(move |&frame| (frame, at))
+        };
+        self.instructions.iter().flat_map(contexts)
+    }
+
+    fn event(&self) -> Option<(Rank, Site)> {
+        let mut events = Vec::new();
+        for moment in self.moments() {
+            let kinds = self.pcfg.frames[moment.0]
+                .events_at(moment.1)
+                .iter()
+                .map(|it| &it.kind);
+            events.extend(kinds.filter_map(|kind| Some((rank(kind)?, moment, kind))));
+        }
+        let &(least, first, kind) = events.iter().min_by_key(|it| it.0)?;
+        events.retain(|it| it.0 == least);
+        let (mut objects, mut threads) = (Vec::new(), Vec::new());
+        for (_, _, kind) in &events {
+            match kind {
+                EventKind::Operation { objects: own, .. } => objects.extend(own),
+                EventKind::Spawn { threads: own } | EventKind::Join { threads: own, .. } => {
+                    threads.extend(own)
+                }
+                EventKind::Call { .. } => {}
+            }
+        }
+        threads.retain(|&it| begins_a_thread(self.pcfg, it));
+        let subject = match kind {
+            EventKind::Operation { action, .. } => Subject::Operation(*action, sorted(objects)),
+            _ if threads.is_empty() => return None,
+            EventKind::Spawn { .. } => Subject::Start(sorted(threads)),
+            _ => Subject::Join(sorted(threads)),
+        };
+        let moments = sorted(events.iter().map(|it| it.1));
+        Some((
+            least,
+            Site {
+                location: self.pcfg.location(first),
+                subject,
+                moments,
+            },
+        ))
+    }
+
+    fn entry(&self) -> Option<Site> {
+        let (pcfg, workspace) = (self.pcfg, &self.pcfg.workspace);
+        self.functions
+            .iter()
+            .filter(|&&it| self.is_on(workspace.entry(it)))
+            .find_map(|&function| {
+                let entering = pcfg
+                    .frames_of(function)
+                    .iter()
+                    .flat_map(|&it| pcfg.threads_entering(it));
+                let threads = sorted(entering.filter(|&it| begins_a_thread(pcfg, it)));
+                (!threads.is_empty())
+                    .then(|| declaration(workspace.entry(function), Subject::Entry(threads)))
+            })
+    }
+
+    fn field(&self) -> Option<Site> {
+        let pcfg = self.pcfg;
+        let accessed = self.moments().find_map(|moment| {
+            let mut statements = pcfg
+                .summary(moment.0)
+                .statements
+                .iter()
+                .filter(|it| it.at == moment.1);
+            Some((
+                pcfg.location(moment),
+                statements.find_map(|it| field_of(&it.flow))?.0,
+            ))
+        });
+        let declared = || {
+            let mut fields = pcfg.declarations.fields.iter_enumerated();
+            fields
+                .find(|it| self.is_on(it.1.location))
+                .map(|(id, field)| (field.location, id))
+        };
+        let (location, field) = accessed.or_else(declared)?;
+        Some(declaration(location, Subject::Field(field)))
+    }
+
+    fn creation(&self) -> Option<Site> {
+        let objects = self.pcfg.objects.iter_enumerated();
+        let made = objects.filter(|(_, it)| {
+            it.kind.synchronises() && !it.stays_in_thread && self.is_on(it.created)
+        });
+        let made: Vec<_> = made.map(|it| it.0).collect();
+        Some(declaration(
+            self.pcfg.objects[*made.first()?].created,
+            Subject::Creation(made),
+        ))
+    }
+}
+
+fn declaration(location: Location, subject: Subject) -> Site {
+    Site {
+        location,
+        subject,
+        moments: Vec::new(),
+    }
+}
+
+fn rank(kind: &EventKind) -> Option<Rank> {
+    Some(match kind {
+        EventKind::Call { .. } => return None,
+        EventKind::Spawn { .. } => Rank::Start,
+        EventKind::Join { .. } => Rank::Join,
+        EventKind::Operation { action, .. } => match action {
+            Action::Suspend | Action::Resume => return None,
+            Action::Send(_)
+            | Action::Receive(_)
+            | Action::Drain(_)
+            | Action::Signal(_)
+            | Action::Wait(_) => Rank::Exchange,
+            Action::Acquire(..) => Rank::Acquire,
+            Action::Reenter => Rank::Reenter,
+            Action::Release(_) | Action::Leave => Rank::Release,
+            Action::Write => Rank::Write,
+            Action::Read => Rank::Read,
+        },
+    })
+}

@@ -1,0 +1,64 @@
+//! Where threads start, begin and are joined.
+
+use super::sorted;
+use threadchart_ir::Location;
+use threadchart_pcfg::{EventKind, Moment, Pcfg, ThreadId, ThreadKind};
+
+/// Callers and callbacks rest on an assumption, and a test has a lens of its own.
+pub fn begins_a_thread(pcfg: &Pcfg, thread: ThreadId) -> bool {
+    match pcfg.threads[thread].kind {
+        ThreadKind::Spawned | ThreadKind::Task => true,
+        ThreadKind::Main => !pcfg.is_test_thread(thread),
+        ThreadKind::Caller | ThreadKind::Callback => false,
+    }
+}
+
+/// Those of tests stay only if there are no others.
+pub fn without_tests(pcfg: &Pcfg, threads: Vec<ThreadId>) -> Vec<ThreadId> {
+    let (tests, others): (Vec<_>, Vec<_>) =
+        threads.into_iter().partition(|&it| pcfg.is_test_thread(it));
+    if others.is_empty() { tests } else { others }
+}
+
+pub fn threads_at(pcfg: &Pcfg, moments: &[Moment]) -> Vec<ThreadId> {
+    pcfg.threads_in(moments.iter().map(|it| pcfg.frames[it.0].threads))
+}
+
+/// The threads that one of `parents` starts.
+pub fn children(pcfg: &Pcfg, parents: &[ThreadId]) -> Vec<ThreadId> {
+    let is_child = |&it: &ThreadId| {
+        pcfg.threads[it]
+            .parent
+            .is_some_and(|parent| parents.contains(&parent.0))
+    };
+    pcfg.threads
+        .indices()
+        .filter(is_child)
+        .filter(|&it| begins_a_thread(pcfg, it))
+        .collect()
+}
+
+pub fn starts(pcfg: &Pcfg, threads: &[ThreadId]) -> Vec<Location> {
+    let starts = threads.iter().filter_map(|&it| pcfg.threads[it].start);
+    sorted(starts.map(|it| pcfg.workspace.location(it)))
+}
+
+pub fn entries(pcfg: &Pcfg, threads: &[ThreadId]) -> Vec<Location> {
+    let frames = threads.iter().flat_map(|&it| &pcfg.threads[it].entries);
+    sorted(frames.map(|&it| pcfg.workspace.entry(pcfg.frames[it].function)))
+}
+
+/// `threads` is sorted.
+pub fn joins(pcfg: &Pcfg, threads: &[ThreadId]) -> Vec<Location> {
+    let frames = pcfg
+        .frames
+        .indices()
+        .filter(|&it| pcfg.frames[it].synchronises);
+    let joins = frames
+        .flat_map(|it| pcfg.events_of(it))
+        .filter(|(_, event)| {
+            matches!(&event.kind, EventKind::Join { threads: joined, .. }
+            if joined.iter().any(|it| threads.binary_search(it).is_ok()))
+        });
+    sorted(joins.map(|(at, _)| pcfg.location(pcfg.moment(at))))
+}
