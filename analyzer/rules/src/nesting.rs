@@ -55,6 +55,7 @@ impl Nesting {
 /// Whether it can wait for another thread with no time-out.
 pub(crate) fn can_block(pcfg: &Pcfg, event: &Event) -> bool {
     match &event.kind {
+        _ if event.modifiers.contains(Modifiers::MASKS) => false,
         // Whether its time-out can be 0 is left to the rule.
         _ if event.modifiers.contains(Modifiers::ZERO_IS_FOREVER) => true,
         EventKind::Operation { action, objects } => match action {

@@ -39,6 +39,9 @@ pub struct LibraryConfig {
     pub(crate) counting: Vec<String>,
     /// Method names that deserve a gap when their receiver's type is not known.
     pub(crate) suspects: Vec<String>,
+    /// Calls that switch an interrupt off, and on.
+    pub(crate) masks: Vec<String>,
+    pub(crate) unmasks: Vec<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -97,6 +100,25 @@ pub struct EntryPoint {
     /// Whether several threads can run it at once.
     #[serde(default)]
     pub concurrent: bool,
+    /// Only a function with this many parameters is meant.
+    pub parameters: Option<usize>,
+    #[serde(default)]
+    pub role: EntryRole,
+    /// A handler's: a higher one interrupts a lower, and 0 is thread mode.
+    pub priority: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum EntryRole {
+    /// A thread of every program.
+    #[default]
+    Thread,
+    /// Where firmware begins.
+    Main,
+    /// The same, but interrupts are off until it ends.
+    Setup,
+    Handler,
 }
 
 #[derive(Debug, thiserror::Error)]

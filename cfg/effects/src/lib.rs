@@ -8,6 +8,6 @@ mod library;
 mod script;
 mod syntax;
 
-pub use config::{EntryPoint, Kind, LibraryConfig, TableError};
+pub use config::{EntryPoint, EntryRole, Kind, LibraryConfig, TableError};
 pub use library::{Builtins, Library, LibraryType, LibraryTypeId, Method, ScriptId};
 pub use script::{Carries, Modifiers, Script, Step, Value, Verb};

@@ -17,6 +17,7 @@ const RUST: &[&str] = &[
     include_str!("../tables/rust-data.toml"),
     include_str!("../tables/rust-threads.toml"),
     include_str!("../tables/rust-crates.toml"),
+    include_str!("../tables/rust-firmware.toml"),
 ];
 
 #[derive(Debug, Default)]
@@ -40,6 +41,8 @@ pub struct Library {
     pub own_thread: FxHashSet<Name>,
     pub counting: FxHashSet<Name>,
     pub suspects: FxHashSet<Name>,
+    pub masks: FxHashSet<Name>,
+    pub unmasks: FxHashSet<Name>,
     builtins: Vec<Builtins>,
 }
 
@@ -256,6 +259,8 @@ impl Library {
         self.counting.extend(names(&table.counting));
         self.end_tests.extend(names(&table.end_tests));
         self.suspects.extend(names(&table.suspects));
+        self.masks.extend(names(&table.masks));
+        self.unmasks.extend(names(&table.unmasks));
         self.entries.extend(table.entries.iter().cloned());
         let mut uses = Vec::new();
         for language in [Language::Java, Language::Rust] {

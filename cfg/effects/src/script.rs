@@ -53,6 +53,11 @@ pub enum Step {
         of: Value,
         name: Value,
     },
+    /// That of an executor's tasks, or a lock's ceiling.
+    Priority {
+        of: Value,
+        level: Value,
+    },
     Evaluate(Value),
 }
 
@@ -71,6 +76,8 @@ pub enum Value {
     Slot(Box<Self>, Name),
     /// `None` is the type that the function was called on.
     New(Option<Name>),
+    /// The one object of this type that a program has.
+    Global(Name),
     /// The same object with other methods: a channel's sender, a lock's read half.
     View(Box<Self>, Name),
     Tuple(Vec<Self>),
@@ -115,7 +122,7 @@ pub enum Verb {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-    pub struct Modifiers: u16 {
+    pub struct Modifiers: u32 {
         const SHARED = 1;
         const TRY = 1 << 1;
         const TIMED = 1 << 2;
@@ -137,6 +144,16 @@ bitflags::bitflags! {
 const ASYNC = 1 << 11;
 /// It keeps out writers and its own kind, but not readers.
 const UPGRADABLE = 1 << 13;
+        /// Nothing that can want the lock runs while it is held, so taking it never waits.
+        const MASKS = 1 << 16;
+        /// A task that its executor sets aside only where it awaits.
+        const COOPERATIVE = 1 << 17;
+        /// An interrupt handler, which runs any number of times from here on.
+        const HANDLER = 1 << 18;
+        /// One thread, however many places start it.
+        const SINGLE = 1 << 19;
+        /// The channel stays open when its ends are dropped.
+        const LASTING = 1 << 20;
     }
 }
 
@@ -245,6 +262,10 @@ impl<'text> Compiler<'text> {
                         of: self.value(of)?,
                         name: self.value(name)?,
                     },
+                    (_, "priority", [of, level]) => Step::Priority {
+                        of: self.value(of)?,
+                        level: self.value(level)?,
+                    },
                     _ => Step::Evaluate(self.value(term)?),
                 }
             }
@@ -278,6 +299,7 @@ impl<'text> Compiler<'text> {
             ("view", [of, Term::Word(seen)]) => {
                 Value::View(Box::new(self.value(of)?), self.type_name(seen))
             }
+            ("global", [Term::Word(made)]) => Value::Global(self.type_name(made)),
             ("tuple", _) => Value::Tuple(self.values(terms)?),
             ("call" | "spawn", _) => {
                 let (operands, modifiers) = self.operands(terms)?;

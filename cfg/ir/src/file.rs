@@ -79,6 +79,8 @@ bitflags::bitflags! {
         const THREAD_LOCAL = 1 << 15;
         /// A Rust `const`: each use makes a new value.
         const CONSTANT = 1 << 16;
+/// Stands for code that a framework generates. It is linked, but nothing is required of it.
+const GENERATED = 1 << 17;
     }
 }
 
@@ -214,6 +216,8 @@ pub struct Function {
     pub flags: Flags,
     /// The last segment of each annotation and attribute.
     pub attributes: Vec<Name>,
+    /// For a task with storage of its own: how many runs of it can exist at once.
+    pub pool_size: Option<u32>,
     /// The written result type.
     pub result: Option<TypeRefId>,
     /// An abstract function has its receiver and parameters here, and no blocks.

@@ -88,6 +88,7 @@ impl<'t> Lowerer<'t> {
             body: Body::default(),
             span: heading.span.to(heading.name_span),
             name_span: heading.name_span,
+            pool_size: None,
         });
         self.frames.push(Frame {
             function,

@@ -8,6 +8,7 @@
 mod assemble;
 mod claims;
 mod gaps;
+mod handlers;
 mod held;
 mod library;
 mod limits;

@@ -177,6 +177,7 @@ impl<'a> Begun<'a> {
             kind: ThreadKind::Caller,
             programs: Vec::new(),
             concurrent: false,
+            priority: None,
         });
         self.entries.extend(
             self.world
@@ -232,7 +233,9 @@ fn visit_unreached(world: &mut World, root: RootId, reached: &Reached) {
 
     let wanted = |key: &FunctionKey| {
         code.is_runnable(*key)
-            && !catalog.functions[*key].flags.contains(Flags::TEST_CODE)
+            && !catalog.functions[*key]
+                .flags
+                .intersects(Flags::TEST_CODE | Flags::GENERATED)
             && code.has_operations(*key)
     };
     let wanted: Vec<_> = catalog
@@ -294,6 +297,7 @@ impl Callers {
                 kind: ThreadKind::Caller,
                 programs: vec![self.program],
                 concurrent,
+                priority: None,
             })
         })
     }

@@ -65,6 +65,9 @@ fn shift(part: &mut Part, by: Offsets) {
         frames(&mut thread.entries);
         objects(thread.executor.as_mut_slice());
         threads(&mut thread.schedule.follows);
+        if let Some(placement) = &mut thread.schedule.placement {
+            threads(placement.core.as_mut_slice());
+        }
         objects(&mut thread.schedule.awaits);
         thread.parent = thread
             .parent

@@ -1,11 +1,13 @@
 //! The programs of a workspace, and where each is entered.
 
+use crate::handlers::Handler;
 use crate::limits::Limits;
 use crate::solve::{Root, RootId, World};
 use crate::{Code, UnknownEntry};
 use rustc_hash::{FxHashMap, FxHashSet};
+use threadchart_effects::{EntryPoint, EntryRole};
 use threadchart_ir::{Flags, FunctionKind, Language, Name};
-use threadchart_pcfg::{Program, ProgramKind, ThreadKind};
+use threadchart_pcfg::{Priority, Program, ProgramKind, ThreadKind};
 use threadchart_resolve::FunctionKey;
 
 /// Tests and libraries have many entries, each of which says little, so they get the limits of
@@ -22,6 +24,9 @@ pub(crate) struct Plan {
     pub is_library_alone: bool,
     /// From the table's `entries`, with whether several threads can run each.
     configured: Vec<(FunctionKey, bool)>,
+    /// The mains that run on bare metal, with their priorities.
+    firmware: FxHashMap<FunctionKey, Priority>,
+    handlers: Vec<Handler>,
 }
 
 impl Plan {
@@ -34,26 +39,34 @@ impl Plan {
             has_library: true,
             is_library_alone: false,
             configured: Vec::new(),
+            firmware: FxHashMap::default(),
+            handlers: Vec::new(),
         };
         let main = Name::from("main");
         for (key, function) in catalog.functions.iter_enumerated() {
             if !code.is_runnable(key) || function.kind != FunctionKind::Named {
                 continue;
             }
-            let is_main = function.name == main && code.has_main_signature(key);
+            let entry = code.entry_point(key);
+            let priority = match entry.map(|it| it.role) {
+                Some(EntryRole::Main) => Some(Priority::THREAD_MODE),
+                Some(EntryRole::Setup) => Some(Priority::Setup),
+                _ => None,
+            };
+            plan.firmware.extend(priority.map(|it| (key, it)));
+            let is_main =
+                priority.is_some() || function.name == main && code.has_main_signature(key);
             if function.flags.contains(Flags::TEST)
                 || is_main && function.flags.contains(Flags::TEST_CODE)
             {
                 plan.tests.push(key);
             } else if is_main {
                 plan.mains.push(key);
-            } else if let Some(entry) = catalog
-                .library
-                .entries
-                .iter()
-                .find(|entry| code.is_entry(key, entry))
-            {
-                plan.configured.push((key, entry.concurrent));
+            } else if let Some(entry) = entry {
+                match entry.role {
+                    EntryRole::Handler => plan.handlers.extend(Handler::new(code, key, entry)),
+                    _ => plan.configured.push((key, entry.concurrent)),
+                }
             }
         }
         if let Some(wanted) = &code.options.entry {
@@ -69,12 +82,20 @@ impl Plan {
                 .iter()
                 .filter_map(|&(key, _)| code.catalog.functions[key].owner),
         );
+        let mut firmware = Vec::new();
         for &main in &self.mains {
             let root = add_program(&mut world, code.program_name(main), ProgramKind::Main);
+            if let Some(&priority) = self.firmware.get(&main) {
+                world.roots[root].priority = Some(priority);
+                firmware.push((world.roots[root].programs[0], main));
+            }
             world.enter(root, main);
         }
         if let [only] = &mut world.roots.raw[..] {
-            only.name = "main".to_owned();
+            only.name = code.catalog.functions[self.mains[0]].name.to_string();
+        }
+        for handler in &self.handlers {
+            handler.enter(&mut world, &firmware);
         }
         self.enter_configured(&mut world);
         world.settle();
@@ -136,6 +157,7 @@ impl Plan {
                 kind: ThreadKind::Caller,
                 programs: programs.clone(),
                 concurrent,
+                priority: None,
             });
             world.expose(root, world.code.catalog.functions[key].owner, key);
         }
@@ -200,6 +222,7 @@ fn add_program(world: &mut World, name: String, kind: ProgramKind) -> RootId {
         kind: ThreadKind::Main,
         programs,
         concurrent: false,
+        priority: None,
     })
 }
 
@@ -231,7 +254,21 @@ impl Code<'_> {
         }
     }
 
-    fn is_entry(&self, key: FunctionKey, entry: &threadchart_effects::EntryPoint) -> bool {
+    /// The last entry of the table that names it, so that the user's come before the built-in ones.
+    fn entry_point(&self, key: FunctionKey) -> Option<&EntryPoint> {
+        let file = self.catalog.functions[key].at.file;
+        let is_rust = self.catalog.workspace.files[file].language == Language::Rust;
+        let mut entries = self.catalog.library.entries.iter();
+        entries.rfind(|it| (is_rust || it.role == EntryRole::Thread) && self.is_entry(key, it))
+    }
+
+    fn is_entry(&self, key: FunctionKey, entry: &EntryPoint) -> bool {
+        if entry
+            .parameters
+            .is_some_and(|it| it != self.catalog.parameter_count(key))
+        {
+            return false;
+        }
         let named = entry.function.as_ref().is_some_and(|written| {
             let mut segments = written
                 .rsplit(['.', ':'])

@@ -4,7 +4,7 @@ use crate::pairs::{Pairing, Relation};
 use crate::{EventKind, FrameId, ObjectId, Pcfg, ThreadId, ThreadKind};
 use rayon::prelude::*;
 use std::sync::Arc;
-use threadchart_ir::{FunctionRef, InstructionId, InstructionRef, Location};
+use threadchart_ir::{Flags, FunctionRef, InstructionId, InstructionRef, Location};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EdgeKind {
@@ -93,11 +93,12 @@ impl Pcfg {
     }
 
     fn thread_edges(&self) -> Vec<SyncEdge> {
+        let is_generated = |it| self.workspace.function(it).flags.contains(Flags::GENERATED);
         let mut edges = Vec::new();
         for (id, frame) in self
             .frames
             .iter_enumerated()
-            .filter(|(_, frame)| frame.synchronises)
+            .filter(|(_, frame)| frame.synchronises && !is_generated(frame.function))
         {
             let mut runners: Option<Arc<[ThreadId]>> = None;
             for event in &frame.events {

@@ -95,6 +95,7 @@ impl Pcfg {
                     ("a ", format!("caller of `{owner}`"))
                 }
                 Some((ThreadKind::Task, name)) => ("", format!("task `{name}`")),
+                Some((ThreadKind::Handler, name)) => ("", format!("handler `{name}`")),
                 Some((ThreadKind::Callback, name)) => ("", format!("callback `{name}`")),
                 Some((_, name)) => ("", format!("thread `{name}`")),
             };

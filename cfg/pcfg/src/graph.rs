@@ -67,14 +67,16 @@ pub enum Standing {
     Required,
     /// Listed, but outside the totals.
     NotBuilt,
-    /// Test code, or a file that was read for linking only.
+    /// Test code, generated code, or a file that was read for linking only.
     Exempt,
 }
 
 impl Pcfg {
     pub fn standing(&self, function: FunctionRef) -> Standing {
         let flags = self.file_flags[function.file] | self.workspace.function(function).flags;
-        if flags.contains(Flags::TEST_CODE) || !self.workspace.files[function.file].in_scope {
+        if flags.intersects(Flags::TEST_CODE | Flags::GENERATED)
+            || !self.workspace.files[function.file].in_scope
+        {
             Standing::Exempt
         } else if flags.contains(Flags::NOT_BUILT) {
             Standing::NotBuilt

@@ -18,6 +18,7 @@ impl ThreadKind {
             Self::Main => "main",
             Self::Spawned => "spawned",
             Self::Task => "task",
+            Self::Handler => "handler",
             Self::Caller => "caller",
             Self::Callback => "callback",
         }

@@ -32,6 +32,8 @@ pub struct Object {
     pub stays_in_thread: bool,
     /// A lock that its holder can take again.
     pub reentrant: bool,
+    /// For a lock that works by keeping other threads from running.
+    pub masking: Option<crate::Masking>,
     /// Threads with many instances, each of which has one of these to itself.
     pub private_to: Vec<ThreadId>,
     /// Where and in which context it is made; for a field, its owner.

@@ -44,6 +44,9 @@ impl Pcfg {
         later: (ThreadId, Moment),
         object: &Object,
     ) -> bool {
+        if self.sets_up_for(first, later.0) {
+            return true;
+        }
         let mut lineage = std::iter::successors(Some((later, None)), |&((thread, _), _)| {
             Some((self.threads[thread].parent?, Some(thread)))
         });
@@ -71,7 +74,8 @@ impl Pcfg {
     }
 
     pub(crate) fn may_be_ordered(&self, thread: ThreadId) -> bool {
-        self.threads[thread].order.is_some() || self.threads[thread].parent.is_some()
+        let own = &self.threads[thread];
+        own.order.is_some() || own.parent.is_some() || own.schedule.placement.is_some()
     }
 
     fn order_on(&self, id: ThreadId, object: &Object) -> Option<&Order> {

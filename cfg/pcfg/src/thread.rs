@@ -72,6 +72,8 @@ pub struct Schedule {
     /// It is started in a loop, or for each job. A service's thread is not, though nothing may stop
     /// its users from starting it twice.
     pub multiplies: bool,
+    /// `None` for a thread that an operating system schedules.
+    pub placement: Option<crate::Placement>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,6 +83,8 @@ pub enum ThreadKind {
     Spawned,
     /// A job for a pool, a timer or an async runtime.
     Task,
+    /// Runs each time that its interrupt fires.
+    Handler,
     /// Stands for a library's users.
     Caller,
     /// Code handed to unseen code, which may run it on any thread.

@@ -146,9 +146,10 @@ fn precedence(kind: ThreadKind) -> u8 {
     match kind {
         ThreadKind::Spawned => 0,
         ThreadKind::Task => 1,
-        ThreadKind::Main => 2,
-        ThreadKind::Callback => 3,
-        ThreadKind::Caller => 4,
+        ThreadKind::Handler => 2,
+        ThreadKind::Main => 3,
+        ThreadKind::Callback => 4,
+        ThreadKind::Caller => 5,
     }
 }
 

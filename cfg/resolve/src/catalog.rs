@@ -104,6 +104,7 @@ pub struct FunctionInfo {
     pub has_receiver: bool,
     /// It is declared inside another function.
     pub is_enclosed: bool,
+    pub pool_size: Option<u32>,
     pub(crate) parameters: Box<[Ty]>,
     pub result: Ty,
 }

@@ -242,6 +242,7 @@ impl<'a> Catalog<'a> {
                     _ => None,
                 },
                 is_enclosed: function.enclosing.is_some(),
+                pool_size: function.pool_size,
                 has_receiver: !is_closure && function.body.receiver.is_some(),
                 result: written(function.result).unwrap_or(unwritten),
                 subject,

@@ -169,7 +169,7 @@ impl<W: Write> Text<'_, W> {
         let place = group.place(pcfg).map(|at| pcfg.workspace.describe(at));
         [
             pcfg.threads[group.leader()].name.clone(),
-            group.kind.name().to_owned() + if group.in_tests { " in tests" } else { "" },
+            pcfg.describe_kind(group.leader()) + if group.in_tests { " in tests" } else { "" },
             group.instances(pcfg),
             contexts(group.threads.len()),
             self.names(group.entry_names(pcfg)),
@@ -444,6 +444,7 @@ impl<W: Write> Text<'_, W> {
 fn counted(count: usize, kind: ThreadKind) -> (usize, &'static str) {
     let noun = match kind {
         ThreadKind::Task if count > 1 => "tasks",
+        ThreadKind::Handler if count > 1 => "handlers",
         ThreadKind::Main if count > 1 => "mains",
         ThreadKind::Callback if count > 1 => "callbacks",
         ThreadKind::Caller if count > 1 => "callers",

@@ -226,7 +226,9 @@ fn is_meant(judge: &Judge, need: &Need, cause: Cause) -> bool {
     else {
         return false;
     };
-    let is_detached = !kinds().any(|it| matches!(it, ThreadKind::Main | ThreadKind::Caller));
+    // Firmware is not meant to end, so its `main` can serve too.
+    let is_detached = !kinds().any(|it| matches!(it, ThreadKind::Main | ThreadKind::Caller))
+        || pcfg.threads_of(at.0).all(|it| pcfg.priority(it).is_some());
     let is_unnamed =
         receiver_of(op_at(pcfg, at)).and_then(|it| only_definition(pcfg.body(at.0), it));
     let parks = pcfg

@@ -34,7 +34,8 @@ pub(crate) fn knots(cx: &Context) -> Vec<Knot> {
     let mains = pcfg
         .programs
         .iter_enumerated()
-        .filter(|it| it.1.kind == ProgramKind::Main);
+        // The engine knows no priorities, so its schedules are no witness for firmware.
+        .filter(|it| it.1.kind == ProgramKind::Main && !pcfg.is_firmware(it.0));
     let open = mains.map(|it| it.0).filter(|&program| {
         let mut hanging = hangs(cx).iter().flat_map(|it| &it.waits);
         cx.actions()

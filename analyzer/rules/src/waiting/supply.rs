@@ -137,7 +137,13 @@ impl Judge<'_> {
     ) -> Option<Lack> {
         let lack = self.supply(wait, (object, side), walk, MAX_STAGES);
         let can_close = self.survey.pcfg.objects[object].kind == ObjectKind::Channel
-            && drops_values(self.survey.pcfg, wait.frame);
+            && drops_values(self.survey.pcfg, wait.frame)
+            && !self
+                .survey
+                .pcfg
+                .event(wait)
+                .modifiers
+                .contains(threadchart_pcfg::Modifiers::LASTING);
         match side {
             _ if lack.available >= amount => None,
             Side::Takes if can_close => self.connection(object, walk, lack),
@@ -347,6 +353,15 @@ impl Survey<'_> {
         match self.cx.action(at) {
             Some((Action::Drain(_), _)) => true,
             Some((Action::Signal(_), _)) => !arguments_of(op).is_empty(),
+            Some((Action::Send(_) | Action::Receive(_), _))
+                if self
+                    .pcfg
+                    .event(at)
+                    .modifiers
+                    .contains(threadchart_pcfg::Modifiers::MANY) =>
+            {
+                true
+            }
             _ => BULK.contains(&called_name(op)),
         }
     }

@@ -108,7 +108,9 @@ impl Assembly<'_, '_> {
         };
         let mut near: IndexVec<FrameId, u8> = world.frames.iter().map(own).collect();
         for &(frame, thread) in &self.entrances {
-            if let ThreadKind::Spawned | ThreadKind::Task = self.threads[thread].kind {
+            if let ThreadKind::Spawned | ThreadKind::Task | ThreadKind::Handler =
+                self.threads[thread].kind
+            {
                 near[frame] = NEAR_START;
             }
         }

@@ -11,6 +11,7 @@ mod objects;
 mod operations;
 mod order;
 mod parts;
+mod placement;
 mod progress;
 mod reach;
 
@@ -106,8 +107,8 @@ struct Assembly<'w, 'a> {
     scopes: RefCell<FxHashMap<FrameId, Option<repetition::Scope>>>,
     thread_scopes: IndexVec<ThreadId, Option<repetition::Scope>>,
     loops: RefCell<FxHashMap<FunctionKey, Rc<Loops>>>,
-    /// The index of each object's size, and of its name, among the world's notes.
-    notes: FxHashMap<(crate::solve::ThingId, bool), usize>,
+    /// The index of each object's size, name and priority among the world's notes.
+    notes: FxHashMap<(ThingId, crate::solve::Property), usize>,
     outcomes: Outcomes,
 }
 
@@ -148,7 +149,7 @@ pub(crate) fn assemble(world: World) -> Part {
             .flat_map(|(index, note)| {
                 world
                     .objects_in(note.of)
-                    .map(move |thing| ((thing, note.is_size), index))
+                    .map(move |thing| ((thing, note.property), index))
             })
             .collect(),
         outcomes: Outcomes::default(),

@@ -2,7 +2,7 @@
 
 use super::Assembly;
 use super::objects::Identity;
-use crate::solve::{Declaration, NodeId, ThingId, What};
+use crate::solve::{Declaration, NodeId, Property, ThingId, What};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -55,11 +55,15 @@ impl<'w, 'a> Assembly<'w, 'a> {
     }
 
     pub(super) fn size_of(&self, thing: ThingId) -> Option<u32> {
-        match self.noted(thing, true)? {
-            (Literal::Integer(size), frame) => {
+        self.number_of(thing, Property::Size)
+    }
+
+    pub(super) fn number_of(&self, thing: ThingId, property: Property) -> Option<u32> {
+        match self.noted(thing, property)? {
+            (Literal::Integer(number), frame) => {
                 let catalog = &self.world.code.catalog;
                 catalog.workspace.note_numbers(self.function_of(frame));
-                u32::try_from(size).ok()
+                u32::try_from(number).ok()
             }
             _ => None,
         }
@@ -73,7 +77,9 @@ impl<'w, 'a> Assembly<'w, 'a> {
         let mut bearers = handle
             .into_iter()
             .chain(builder.into_iter().flat_map(|&node| world.objects_in(node)));
-        if let Some((Literal::Text(text), frame)) = bearers.find_map(|it| self.noted(it, false)) {
+        if let Some((Literal::Text(text), frame)) =
+            bearers.find_map(|it| self.noted(it, Property::Name))
+        {
             let file = self.function_of(frame).file;
             let span = catalog.workspace.files[file].ir.texts[text];
             let name = (catalog.workspace.text(file, span))
@@ -90,11 +96,11 @@ impl<'w, 'a> Assembly<'w, 'a> {
         catalog.workspace.function_name(function(shown).at)
     }
 
-    /// A size or a name, followed up through the parameters that passed it.
-    fn noted(&self, thing: ThingId, is_size: bool) -> Option<(Literal, FrameId)> {
+    /// A size, a name or a priority, followed up through the parameters that passed it.
+    fn noted(&self, thing: ThingId, property: Property) -> Option<(Literal, FrameId)> {
         let world = self.world;
-        let note = &world.notes[*self.notes.get(&(thing, is_size))?];
-        let (mut literal, mut frame) = (note.literal, note.frame);
+        let note = &world.notes[*self.notes.get(&(thing, property))?];
+        let (mut literal, mut frame) = (note.literal?, note.frame);
         for _ in 0..2 * MAX_FACTORIES {
             let Literal::Parameter(index) = literal else {
                 return Some((literal, frame));
@@ -335,6 +341,10 @@ impl Names<'_, '_, '_> {
         match member {
             // A newtype or a variant adds nothing to the name.
             Member::Field(field) if catalog.fields[field].name.parse::<u8>().is_ok() => owner,
+            // Nor does an owner that the front end made up.
+            Member::Field(field) if owner.starts_with("__") => {
+                catalog.fields[field].name.to_string()
+            }
             Member::Field(field) => format!("{owner}.{}", catalog.fields[field].name),
             Member::Named(position) if position.parse::<u8>().is_ok() => {
                 format!("{owner}.{position}")

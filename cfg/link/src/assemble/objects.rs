@@ -41,6 +41,7 @@ pub(super) struct Key {
     pub identity: Identity,
     pub kind: ObjectKind,
     pub reentrant: bool,
+    pub masks: bool,
 }
 
 impl Objects {
@@ -54,6 +55,7 @@ impl Objects {
                 identity,
                 kind,
                 reentrant: false,
+                masks: false,
             })
         })
     }
@@ -106,6 +108,14 @@ impl Assembly<'_, '_> {
                 ..
             } => Origin::Declared,
             What::StandIn { .. } | What::Outsider { .. } => Origin::StandIn,
+            // One of a table type is a script's `global`.
+            What::Constant
+                if self.world.things[thing]
+                    .ty
+                    .is_some_and(|it| self.world.code.catalog.library_id(it).is_some()) =>
+            {
+                Origin::Once
+            }
             What::Constant => Origin::Repeated,
             _ if self.world.things[thing].is_many => Origin::Repeated,
             _ if maker.is_some_and(is_outsider) || self.scope_of_thing(thing).is_some() => {
@@ -134,6 +144,7 @@ impl Assembly<'_, '_> {
                     .and_then(|it| interrupts.get(&it).cloned())
                     .unwrap_or_default(),
                 reentrant: key.reentrant,
+                masking: key.masks.then(|| self.masking_of(thing)),
                 private_to: private_to.remove(&id).unwrap_or_default(),
                 locks: if key.kind == ObjectKind::Condition {
                     self.locks_of(key.identity)
@@ -166,6 +177,7 @@ impl Assembly<'_, '_> {
             }),
             confined: thing.is_some_and(|it| self.heap.is_confined(it)),
             stays_in_thread: thing.is_some_and(|it| self.heap.stays_in_thread(it)),
+            masking: None,
             reentrant: false,
             private_to: Vec::new(),
             is_handed_out: true,

@@ -207,10 +207,10 @@ impl Assembly<'_, '_> {
             operand,
             ..
         } = operation;
-        if modifiers.contains(Modifiers::REENTRANT) {
-            objects
-                .iter()
-                .for_each(|&object| self.objects.keys[object].reentrant = true);
+        for &object in &objects {
+            let key = &mut self.objects.keys[object];
+            key.reentrant |= modifiers.contains(Modifiers::REENTRANT);
+            key.masks |= modifiers.contains(Modifiers::MASKS);
         }
         if !objects.is_empty() {
             let kind = EventKind::Operation {

@@ -188,9 +188,10 @@ impl Assembly<'_, '_> {
             .entries
             .iter()
             .flat_map(|&entry| &self.callers[entry]);
-        callers
-            .into_iter()
-            .all(|&site| self.world.sites[site].from.runs != Runs::Repeatedly)
+        !self.threads[thread].reruns
+            && callers
+                .into_iter()
+                .all(|&site| self.world.sites[site].from.runs != Runs::Repeatedly)
     }
 }
 

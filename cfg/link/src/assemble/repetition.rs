@@ -47,7 +47,7 @@ impl Assembly<'_, '_> {
     /// What makes a thread have more than one instance.
     pub(super) fn scope_of_thread(&self, spawn: SpawnId, entry: FrameId) -> Option<Scope> {
         let (world, spawn) = (self.world, &self.world.spawns[spawn]);
-        if spawn.many {
+        if spawn.many || spawn.kind == threadchart_pcfg::ThreadKind::Handler {
             return Some(Scope::Frame(entry));
         }
         // A thread object starts once, however often the call of `start` runs.

@@ -63,6 +63,7 @@ impl Assembly<'_, '_> {
             awaits: signals.filter_map(|it| self.objects.find(it)).collect(),
             lane: lane.and_then(|it| Some(self.instruction_at(world.things[it].made?))),
             is_parallel: spawn.many,
+            placement: None,
             multiplies: match self.thread_scopes[thread] {
                 None => false,
                 Some(Scope::Loop(..)) => true,

@@ -14,7 +14,8 @@ use threadchart_ir::{Body, FunctionKind, IndexVec, Terminator};
 use threadchart_pcfg::ThreadSetId;
 use threadchart_pcfg::all_successors;
 use threadchart_pcfg::{
-    EventKind, FrameId, Instances, ObjectKind, Pool, ProgramId, Runs, Thread, ThreadId, ThreadKind,
+    EventKind, FrameId, Instances, ObjectKind, Placement, Pool, ProgramId, Runs, Schedule, Thread,
+    ThreadId, ThreadKind,
 };
 use threadchart_resolve::{Expectation, FunctionKey, TypeId};
 
@@ -37,6 +38,8 @@ struct Launch {
     spawn: SpawnId,
     place: Place,
     entry: FrameId,
+    /// Its function is one thread, wherever it is started.
+    is_single: bool,
     scope: Option<Scope>,
     /// For one that repeats: its place, its function and its programs.
     likeness: Option<(InstructionRef, Runner, ThreadSetId)>,
@@ -62,6 +65,7 @@ impl Assembly<'_, '_> {
             .filter_map(|it| it.likeness)
             .for_each(|likeness| *copies.entry(likeness).or_default() += 1);
         let (mut merged, mut launched) = (FxHashMap::default(), Vec::new());
+        let mut singles = FxHashMap::default();
         for launch in launches {
             let Launch {
                 spawn,
@@ -72,8 +76,9 @@ impl Assembly<'_, '_> {
             } = launch;
             let is_object = matches!(likeness, Some((_, Runner::MethodsOf(_), _)));
             let crowd = likeness.filter(|likeness| copies[likeness] > MAX_COPIES || is_object);
-            let thread = match crowd.and_then(|crowd| merged.get(&crowd)) {
-                Some(&thread) => thread,
+            let single = singles.get(&entry).copied();
+            let thread = match single.or(crowd.and_then(|it| merged.get(&it).copied())) {
+                Some(thread) => thread,
                 None => self.add_thread(
                     &launch,
                     programs.members(place.frame).map(ProgramId::new).collect(),
@@ -90,7 +95,11 @@ impl Assembly<'_, '_> {
                 if is_object && !self.threads[thread].entries.iter().any(is_shown) {
                     self.threads[thread].entries.push(entry);
                 }
+            } else if single.is_some() {
+                self.threads[thread].reruns = true;
+                starts.retain(|it: &(ThreadId, Place)| it.0 != thread);
             } else {
+                singles.extend(launch.is_single.then_some((entry, thread)));
                 starts.push((thread, place));
             }
             self.note_start(&launch, thread);
@@ -108,7 +117,7 @@ impl Assembly<'_, '_> {
             entries.push((entry, thread.index()));
             launched.push((thread, (spawn, entry)));
         }
-        for (thread, launch) in launched {
+        for &(thread, launch) in &launched {
             self.threads[thread].schedule = self.schedule_of(thread, launch, &handles);
         }
         self.record_spawns(&programs);
@@ -135,6 +144,7 @@ impl Assembly<'_, '_> {
                     Some((parent, (place.frame, place.at))).filter(|_| parent != thread);
             }
         }
+        self.place_threads(launched.iter().map(|it| (it.0, it.1.0)).collect());
         self.add_joins(&handles);
         self.add_interrupts(&handles);
     }
@@ -143,7 +153,7 @@ impl Assembly<'_, '_> {
     pub(super) fn find_endless_threads(&mut self) {
         let mut known = FxHashMap::default();
         for id in self.threads.indices() {
-            if let (&[entry], ThreadKind::Spawned | ThreadKind::Task) =
+            if let (&[entry], ThreadKind::Spawned | ThreadKind::Task | ThreadKind::Handler) =
                 (&self.threads[id].entries[..], self.threads[id].kind)
             {
                 self.threads[id].can_end = self.can_return(entry, 6, &mut known);
@@ -177,8 +187,17 @@ impl Assembly<'_, '_> {
             } else {
                 Instances::One
             };
+            let placement = root.priority.map(|priority| Placement {
+                core: None,
+                priority,
+            });
             let thread = Thread {
                 instances,
+                reruns: root.kind == ThreadKind::Handler,
+                schedule: Schedule {
+                    placement,
+                    ..Schedule::default()
+                },
                 ..blank_thread(root.name.clone(), root.kind, root.programs.clone(), entries)
             };
             self.threads.push(thread);
@@ -201,6 +220,7 @@ impl Assembly<'_, '_> {
                     && known.insert((spawn, entry))
                 {
                     let scope = self.scope_of_thread(spawn, entry);
+                    let is_single = world.is_single_task(id, world.frames[entry].function);
                     // Rounds that the source counts out are few, and worth keeping apart.
                     let repeats = scope.is_some_and(|scope| self.rounds(scope).is_none());
                     let object = site
@@ -224,7 +244,8 @@ impl Assembly<'_, '_> {
                         place,
                         entry,
                         scope,
-                        likeness,
+                        is_single,
+                        likeness: likeness.filter(|_| !is_single),
                     });
                 }
             }
@@ -239,15 +260,21 @@ impl Assembly<'_, '_> {
             place,
             entry,
             scope,
+            is_single,
             ..
         }: &Launch,
         programs: Vec<ProgramId>,
     ) -> ThreadId {
         let (world, spawn) = (self.world, &self.world.spawns[spawn]);
-        let instances = match scope.map(|scope| self.rounds(scope)) {
-            None | Some(Some(1)) => Instances::One,
-            Some(count) => Instances::Many(count),
+        let rounds = scope.map_or(Some(1), |scope| self.rounds(scope));
+        let pool_size = world.code.catalog.functions[world.frames[entry].function].pool_size;
+        let room = is_single.then_some(1).or(pool_size);
+        let instances = match rounds.into_iter().chain(room).min() {
+            Some(1) => Instances::One,
+            count => Instances::Many(count),
         };
+        // A task's storage serves again once it has ended.
+        let is_reused = room.is_some_and(|room| rounds.is_none_or(|it| it > room));
         let executors: Vec<_> = spawn
             .group
             .into_iter()
@@ -265,7 +292,7 @@ impl Assembly<'_, '_> {
             )
         });
         let repeats = |&site: &SiteId| world.sites[site].from.runs == Runs::Repeatedly;
-        let reruns = spawn.many || self.callers[entry].iter().any(repeats);
+        let reruns = spawn.many || is_reused || self.callers[entry].iter().any(repeats);
         // A method reference only passes the call on.
         let is_reference = world.code.catalog.functions[world.frames[entry].function].kind
             == FunctionKind::MethodReference;
@@ -283,7 +310,7 @@ impl Assembly<'_, '_> {
             reruns,
             ..blank_thread(name, spawn.kind, programs, vec![shown])
         });
-        self.thread_scopes.push(scope);
+        self.thread_scopes.push(scope.filter(|_| !is_single));
         thread
     }
 

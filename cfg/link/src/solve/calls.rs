@@ -416,7 +416,12 @@ impl<'a> World<'a> {
                 };
                 let receiver = self.node_with(thing);
                 if let Some(name) = catalog.functional_method(ty) {
-                    arguments.resize(catalog.arity_of(ty, name).unwrap_or(0), None);
+                    // A script takes as many as it is given.
+                    if catalog.library_id(ty).is_none()
+                        || catalog.types[ty].language == threadchart_ir::Language::Java
+                    {
+                        arguments.resize(catalog.arity_of(ty, name).unwrap_or(0), None);
+                    }
                     self.redirect(
                         site,
                         Target::Dispatch(Selector::named(name)),

@@ -17,6 +17,16 @@ impl World<'_> {
         );
     }
 
+    /// Runs an interrupt handler.
+    pub fn enter_repeatedly(&mut self, root: RootId, handler: FunctionKey) {
+        let from = Caller {
+            runs: Runs::Repeatedly,
+            ..self.root_caller(root, handler)
+        };
+        let arguments = self.arguments_from_caller(handler);
+        self.call(from, Target::Function(handler), None, arguments, None);
+    }
+
     /// Runs functions one after another, those with a receiver on one new instance of `class`.
     pub fn run_on_new_instance(
         &mut self,

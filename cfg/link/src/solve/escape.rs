@@ -107,6 +107,7 @@ impl World<'_> {
             from,
             kind: ThreadKind::Callback,
             many: true,
+            modifiers: Default::default(),
             handle: None,
             group: None,
             subject: None,

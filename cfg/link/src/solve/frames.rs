@@ -1,6 +1,7 @@
 //! Gives each callee a frame, and the frame its arguments and captures.
 
 use super::{Declaration, Frame, Mode, Place, Singleton, SiteId, ThingId, UNSEEN, What, World};
+use threadchart_effects::Modifiers;
 use threadchart_ir::{Flags, FunctionKind, FunctionRef};
 use threadchart_pcfg::FrameId;
 use threadchart_resolve::{FunctionKey, Member, Source};
@@ -38,7 +39,10 @@ impl World<'_> {
         }
         let is_deferred =
             info.flags.contains(Flags::ASYNC) && self.sites[site].from.place().is_some();
-        let frame = self.frame_for(site, function, receiver);
+        let frame = match self.is_single_task(site, function) {
+            true => self.task_frame(site, function),
+            false => self.frame_for(site, function, receiver),
+        };
         let mut parameters = summary.parameters.as_slice();
         if let Some((first, rest)) = parameters
             .split_first()
@@ -178,6 +182,19 @@ impl World<'_> {
                 self.copy(inner, outer);
             }
         }
+    }
+
+    /// Whether the function is a task of which one run at most exists, wherever it is started.
+    pub fn is_single_task(&self, site: SiteId, function: FunctionKey) -> bool {
+        self.code.catalog.functions[function].pool_size == Some(1)
+            || matches!(self.sites[site].from.mode, Mode::Spawns(it) if self.spawns[it].modifiers.contains(Modifiers::SINGLE))
+    }
+
+    fn task_frame(&mut self, site: SiteId, function: FunctionKey) -> FrameId {
+        let known = self.task_frames.get(&function).copied();
+        let frame = known.unwrap_or_else(|| self.new_frame(site, function, None));
+        self.task_frames.insert(function, frame);
+        frame
     }
 
     pub(super) fn frame_for(

@@ -40,7 +40,7 @@ pub(crate) struct World<'a> {
     pub acts: Vec<Act>,
     pub cells: FxHashMap<(ThingId, Member), NodeId>,
     pub statics: FxHashMap<FieldId, NodeId>,
-    /// Sizes and names that table scripts gave to objects.
+    /// Sizes, names and priorities that table scripts gave to objects.
     pub notes: Vec<Note>,
     pub pools: FxHashMap<(TypeId, Fit), Pool>,
     uses: Vec<(Use, u32)>,
@@ -48,6 +48,8 @@ pub(crate) struct World<'a> {
     changed: VecDeque<NodeId>,
     unopened: VecDeque<FrameId>,
     contexts: FxHashMap<(FunctionKey, Option<ThingId>), FrameId>,
+    /// The one frame of each task that has one instance.
+    task_frames: FxHashMap<FunctionKey, FrameId>,
     copies: IndexVec<FunctionKey, Copies>,
     dispatches: FxHashMap<(Option<TypeId>, Selector, usize), Dispatch>,
     script_runs: FxHashMap<(SiteId, Method), NodeId>,
@@ -81,6 +83,8 @@ pub(crate) struct Root {
     /// None for the root that only visits unreached code.
     pub programs: Vec<ProgramId>,
     pub concurrent: bool,
+    /// Only on bare metal.
+    pub priority: Option<threadchart_pcfg::Priority>,
 }
 
 /// A variable of a frame, a field of an object, or a value in a table script.
@@ -248,6 +252,7 @@ pub(crate) struct Spawn {
     pub from: Caller,
     pub kind: ThreadKind,
     pub many: bool,
+    pub modifiers: Modifiers,
     pub handle: Option<NodeId>,
     /// The executor or scope that it belongs to.
     pub group: Option<NodeId>,
@@ -269,8 +274,16 @@ pub(crate) struct Act {
 pub(crate) struct Note {
     pub of: NodeId,
     pub frame: FrameId,
-    pub literal: Literal,
-    pub is_size: bool,
+    /// `None` for a priority that is no constant.
+    pub literal: Option<Literal>,
+    pub property: Property,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Property {
+    Size,
+    Name,
+    Priority,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -354,6 +367,7 @@ impl<'a> World<'a> {
             changed: VecDeque::new(),
             unopened: VecDeque::new(),
             contexts: FxHashMap::default(),
+            task_frames: FxHashMap::default(),
             copies: IndexVec::from_vec(vec![Copies::default(); code.summaries.len()]),
             dispatches: FxHashMap::default(),
             script_runs: FxHashMap::default(),

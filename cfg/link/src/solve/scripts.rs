@@ -1,7 +1,10 @@
 //! Runs the table's scripts in the place of library code.
 
 use super::calls::Arguments;
-use super::{Act, Caller, Mode, NodeId, Note, SiteId, Spawn, ThingId, UNSEEN, Use, What, World};
+use super::{
+    Act, Caller, Mode, NodeId, Note, Property, Singleton, SiteId, Spawn, ThingId, UNSEEN, Use,
+    What, World,
+};
 use smallvec::SmallVec;
 use threadchart_effects::{Method, Modifiers, Step, Value};
 use threadchart_ir::Name;
@@ -147,13 +150,14 @@ impl<'a> World<'a> {
                     });
                 }
             }
-            Step::Size { of, size } => self.note(run, of, size, true),
-            Step::Label { of, name } => self.note(run, of, name, false),
+            Step::Size { of, size } => self.note(run, of, size, Property::Size),
+            Step::Label { of, name } => self.note(run, of, name, Property::Name),
+            Step::Priority { of, level } => self.note(run, of, level, Property::Priority),
             Step::Evaluate(value) => drop(self.value(run, value)),
         }
     }
 
-    fn note(&mut self, run: &mut Run, of: &'a Value, value: &Value, is_size: bool) {
+    fn note(&mut self, run: &mut Run, of: &'a Value, value: &Value, property: Property) {
         let arguments = self.sites[run.site]
             .call
             .map_or(&[][..], |call| &call.arguments);
@@ -161,16 +165,18 @@ impl<'a> World<'a> {
             Value::Number(number) => i32::try_from(number).ok().map(Literal::Integer),
             Value::Argument(index) => arguments.get(index).and_then(|argument| argument.literal),
             Value::LastArgument => arguments.last().and_then(|argument| argument.literal),
+            Value::Unknown => None,
             _ => arguments.iter().find_map(|argument| argument.literal),
         };
-        if let (Some(literal), Some(place)) = (literal, run.from.place())
+        if (literal.is_some() || property == Property::Priority)
+            && let Some(place) = run.from.place()
             && let Some(of) = self.value(run, of)
         {
             self.notes.push(Note {
                 of,
                 frame: place.frame,
                 literal,
-                is_size,
+                property,
             });
         }
     }
@@ -207,6 +213,12 @@ impl<'a> World<'a> {
                 }
                 None => self.untyped_node(),
             }),
+            Value::Global(name) => {
+                let ty = self.made_by(run, Some(*name))?;
+                let key = Singleton::Constant(ty);
+                let only = self.singleton(key, What::Constant, Some(ty), run.from.place());
+                Some(self.node_with(only))
+            }
             Value::View(of, name) => {
                 let (of, ty, dest) = (
                     self.value(run, of)?,
@@ -265,11 +277,12 @@ impl<'a> World<'a> {
             } => {
                 let spawn = Spawn {
                     from: run.from,
-                    kind: if modifiers.contains(Modifiers::TASK) {
-                        ThreadKind::Task
-                    } else {
-                        ThreadKind::Spawned
+                    kind: match *modifiers {
+                        it if it.contains(Modifiers::HANDLER) => ThreadKind::Handler,
+                        it if it.contains(Modifiers::TASK) => ThreadKind::Task,
+                        _ => ThreadKind::Spawned,
                     },
+                    modifiers: *modifiers,
                     many: modifiers.contains(Modifiers::MANY),
                     handle: self.value(run, handle),
                     group: group.as_ref().and_then(|group| self.value(run, group)),

@@ -34,6 +34,7 @@ const IRREGULAR: [&str; 14] = [
 pub enum Doubt {
     Gap,
     UnseenCallers,
+    Priorities,
     ManyInstances,
     Cancellation,
     Cleanup,
@@ -53,6 +54,9 @@ impl Doubt {
             Self::Gap => "the analysis of its program has a gap",
             Self::UnseenCallers => {
                 "unseen code can run its program's code on any number of threads"
+            }
+            Self::Priorities => {
+                "its program has priorities and interrupts, which the chart does not follow"
             }
             Self::ManyInstances => "a thread can have more instances than the chart has regions",
             Self::Cancellation => "its program has futures, which can be cancelled at any wait",
@@ -95,6 +99,7 @@ impl Envelope {
         for thread in threads.iter().map(|&it| &pcfg.threads[it]) {
             match thread.kind {
                 ThreadKind::Caller | ThreadKind::Callback => return Err(Doubt::UnseenCallers),
+                _ if thread.schedule.placement.is_some() => return Err(Doubt::Priorities),
                 _ if thread.schedule.is_parallel => return Err(Doubt::ManyInstances),
                 _ => {}
             }

@@ -57,17 +57,21 @@ impl Runner {
         };
         let instances = wanted.map_or(USUAL_INSTANCES, |it| it.min(MOST_INSTANCES));
         let entries = thread.entries.iter();
-        let starts_often = thread.instances != Instances::One || thread.executor.is_some();
+        let starts_often = thread.instances != Instances::One
+            || thread.executor.is_some()
+            || thread.reruns && thread.schedule.placement.is_some();
         Self {
             thread: Some(id),
             name: thread.name.clone(),
             entries: entries.map(|&it| Routine::of_frame(pcfg, it)).collect(),
             order: match thread.kind {
-                ThreadKind::Caller | ThreadKind::Callback => Order::Any,
+                ThreadKind::Caller | ThreadKind::Callback | ThreadKind::Handler => Order::Any,
                 ThreadKind::Main | ThreadKind::Spawned | ThreadKind::Task => Order::InTurn,
             },
             life: match thread.kind {
                 ThreadKind::Main | ThreadKind::Caller => Life::FromTheOutset,
+                ThreadKind::Handler if thread.start.is_none() => Life::FromTheOutset,
+                ThreadKind::Handler => Life::StartedOnce,
                 _ if starts_often => Life::StartedOften,
                 _ => Life::StartedOnce,
             },
@@ -132,6 +136,7 @@ fn ends_process(pcfg: &Pcfg, id: ThreadId) -> bool {
         .iter()
         .map(|&it| &pcfg.workspace.files[pcfg.frames[it].function.file]);
     thread.kind == ThreadKind::Main
+        && thread.schedule.placement.is_none()
         && (pcfg.is_test_thread(id) || files.any(|it| it.language.ends_with_main()))
 }
 

@@ -39,6 +39,7 @@ impl<'t> Lowering<'t> {
         let mut function = self.blank_function(FunctionKind::Named, item);
         function.name = declared_name(item);
         function.attributes = self.attribute_names(item);
+        function.pool_size = self.attributes(item).and_then(|it| it.pool_size);
         function.result = self.type_in(item, Role::ReturnType);
         function.flags = self.declaration_flags(item) | parameter_flags(item);
         function.flags.set(Flags::ABSTRACT, body.is_none());
@@ -112,6 +113,7 @@ impl<'t> Lowering<'t> {
             enclosing: None,
             flags: self.context.inherited,
             attributes: Vec::new(),
+            pool_size: None,
             result: None,
             body: Body::default(),
             span: span.to(Span::new(span.start, first_end)),

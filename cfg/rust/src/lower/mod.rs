@@ -60,7 +60,10 @@ struct Context {
     of_members: Flags,
 }
 
-const INHERITED: Flags = Flags::TEST_CODE.union(Flags::NOT_BUILT);
+const INHERITED: Flags = Flags::TEST_CODE
+    .union(Flags::NOT_BUILT)
+    .union(Flags::GENERATED)
+    .union(Flags::SYNTHETIC);
 
 pub(crate) fn file(
     source: &str,

@@ -17,6 +17,8 @@ pub struct Attributes {
     /// What `#[path]` says.
     pub paths: Vec<String>,
     pub visibility: Visibility,
+    /// What `#[task]` says, if that is a number.
+    pub pool_size: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,6 +88,14 @@ impl Attributes {
             "derive" => {
                 let traits = arguments.filter_map(|path| path.last());
                 self.names.extend(traits.map(|last| Name::from(last.text)));
+            }
+            "threadchart_generated" => self.flags |= Flags::GENERATED | Flags::SYNTHETIC,
+            "task" => {
+                let size = arguments.find(|it| it.text_at(0) == "pool_size");
+                self.pool_size = size.map_or(Some(1), |it| {
+                    it.text_at(2).parse().ok().filter(|_| it.len() == 3)
+                });
+                self.names.push("task".into());
             }
             "path" => self
                 .paths

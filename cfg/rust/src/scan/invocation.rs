@@ -189,6 +189,18 @@ impl<'a> Rewriter<'_, 'a> {
             "pin" if invocation.arguments.text_at(0) == "let" => {
                 self.wrap(invocation, invocation.arguments);
             }
+            _ if invocation.position != Position::Item
+                && let Some(tokens) = super::firmware::expand(invocation) =>
+            {
+                let position = Position::Operand;
+                self.wrap(
+                    &Invocation {
+                        position,
+                        ..*invocation
+                    },
+                    &tokens,
+                );
+            }
             _ => return false,
         }
         true

@@ -4,13 +4,16 @@ mod attribute;
 mod builtin;
 mod delegate;
 mod delimiters;
+mod firmware;
 mod fragment;
 mod invocation;
 mod lexer;
 mod macros;
 mod phrases;
+mod quote;
 mod repair;
 mod rewrite;
+mod rtic;
 mod rules;
 mod select;
 mod simplify;
@@ -109,6 +112,8 @@ fn parse_tokens<'a>(
     tokens: &[Token<'a>],
     options: &Options<'a>,
 ) -> Result<(Tree, Notes<'a>), Refusal> {
+    let expanded = rtic::expand(tokens);
+    let tokens = expanded.as_deref().unwrap_or(tokens);
     let mut unreadable = FxHashSet::default();
     let mut retries = 0;
     loop {

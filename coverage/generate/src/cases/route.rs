@@ -78,7 +78,7 @@ impl<'a> Router<'a> {
             .iter()
             .map(|it| match self.pcfg.threads[it.0].kind {
                 ThreadKind::Main | ThreadKind::Spawned | ThreadKind::Task => 0,
-                ThreadKind::Caller => 1,
+                ThreadKind::Caller | ThreadKind::Handler => 1,
                 ThreadKind::Callback => 2,
             });
         (

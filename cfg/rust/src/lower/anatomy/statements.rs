@@ -15,6 +15,7 @@ impl<'t> Lowering<'t> {
         item: Node,
         body: Option<Node>,
     ) {
+        let body = body.filter(|_| !function.flags.contains(threadchart_ir::Flags::GENERATED));
         let (Some(verbatim), Some(body)) = (self.verbatim, body) else {
             return;
         };
