@@ -7,7 +7,7 @@ use threadchart_pcfg::{EventKind, Moment, Pcfg, ThreadId, ThreadKind};
 /// Callers and callbacks rest on an assumption, and a test has a lens of its own.
 pub fn begins_a_thread(pcfg: &Pcfg, thread: ThreadId) -> bool {
     match pcfg.threads[thread].kind {
-        ThreadKind::Spawned | ThreadKind::Task => true,
+        ThreadKind::Spawned | ThreadKind::Task | ThreadKind::Handler => true,
         ThreadKind::Main => !pcfg.is_test_thread(thread),
         ThreadKind::Caller | ThreadKind::Callback => false,
     }
