@@ -87,6 +87,9 @@ pub struct Check {
     /// Do not read the configuration's baseline
     #[arg(long, conflicts_with_all = ["baseline", "update_baseline"])]
     pub no_baseline: bool,
+    /// Keep running, and check again whenever a file changes
+    #[arg(short, long, conflicts_with_all = ["update_baseline", "fail_on"])]
+    pub watch: bool,
     /// Cut no call chain short, and list gaps and stale baseline entries
     #[arg(short, long)]
     pub verbose: bool,

@@ -5,22 +5,18 @@ use crate::commands::{Accesses, Answer, link};
 use crate::findings::Findings;
 use crate::output::{Length, counted, to_file, to_stderr, to_stdout};
 use anyhow::{Result, bail};
+use std::io::{self, Write};
 use std::path::Path;
 use threadchart_rules::triage::{Baseline, Verdict};
 use threadchart_session::{Input, Project, Sources};
 
 pub fn run(options: &Check) -> Result<Answer> {
-    let sources = Sources::load(&Input {
-        baseline: options.baseline.clone(),
-        ..options.source.input()
-    })?;
+    if options.watch {
+        return crate::watch::run(options);
+    }
+    let sources = Sources::load(&options.input())?;
     let baseline = read_baseline(&sources.project, options)?;
-    // `--object` can name a plain field.
-    let accesses = match options.source.objects.as_slice() {
-        [] => Accesses::Synchronising,
-        _ => Accesses::Plain,
-    };
-    let (analysis, selection) = link(sources, &options.source, accesses)?;
+    let (analysis, selection) = link(sources, &options.source, options.accesses())?;
     let mut verdict = analysis.check(baseline.as_ref());
     if let Some(path) = analysis.project.baseline_path()
         && options.update_baseline
@@ -28,14 +24,7 @@ pub fn run(options: &Check) -> Result<Answer> {
         update_baseline(path, &mut verdict)?;
     }
     let findings = Findings::new(analysis, &verdict, &selection);
-    let length = Length::of(options.verbose);
-    let lists_gaps = options.deny_gaps || options.verbose;
-    to_stdout(|out| match options.format {
-        FindingFormat::Text => findings.write_text(length, lists_gaps, out),
-        FindingFormat::Json => findings.write_json(out),
-        FindingFormat::Sarif => findings.write_sarif(out),
-        FindingFormat::Github => findings.write_github(length, lists_gaps, out),
-    })?;
+    to_stdout(|out| options.write(&findings, out))?;
     let fails = (findings.reported()).any(|it| options.fail_on.is_met_by(it.severity))
         || options.deny_gaps && findings.gaps().next().is_some();
     let answer = if fails {
@@ -44,6 +33,34 @@ pub fn run(options: &Check) -> Result<Answer> {
         Answer::Complete
     };
     Ok(answer.unless_limited(analysis))
+}
+
+impl Check {
+    pub fn input(&self) -> Input {
+        Input {
+            baseline: self.baseline.clone(),
+            ..self.source.input()
+        }
+    }
+
+    /// `--object` can name a plain field.
+    pub fn accesses(&self) -> Accesses {
+        match self.source.objects.as_slice() {
+            [] => Accesses::Synchronising,
+            _ => Accesses::Plain,
+        }
+    }
+
+    pub fn write(&self, findings: &Findings, out: &mut impl Write) -> io::Result<()> {
+        let length = Length::of(self.verbose);
+        let lists_gaps = self.deny_gaps || self.verbose;
+        match self.format {
+            FindingFormat::Text => findings.write_text(length, lists_gaps, out),
+            FindingFormat::Json => findings.write_json(out),
+            FindingFormat::Sarif => findings.write_sarif(out),
+            FindingFormat::Github => findings.write_github(length, lists_gaps, out),
+        }
+    }
 }
 
 fn read_baseline(project: &Project, options: &Check) -> Result<Option<Baseline>> {

@@ -19,6 +19,7 @@ mod lsp;
 mod output;
 mod report;
 mod summary;
+mod watch;
 
 use arguments::Arguments;
 use clap::Parser;

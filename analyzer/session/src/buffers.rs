@@ -10,11 +10,12 @@ use std::path::{Path, PathBuf};
 pub struct Buffers(BTreeMap<PathBuf, String>);
 
 impl Buffers {
-    pub fn set(&mut self, real: PathBuf, mut text: String) {
+    /// False if there was one already.
+    pub fn set(&mut self, real: PathBuf, mut text: String) -> bool {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        self.0.insert(real, text);
+        self.0.insert(real, text).is_none()
     }
 
     /// False if there was none.
@@ -28,6 +29,12 @@ impl Buffers {
             .keys()
             .map(PathBuf::as_path)
             .filter(|it| !it.exists())
+    }
+
+    /// Whether what is read is what is on disk.
+    pub fn is_saved(&self, real: &Path) -> bool {
+        let is_on_disk = |text: &String| read_text(real).is_ok_and(|it| it == *text);
+        self.0.get(real).is_none_or(is_on_disk)
     }
 
     pub fn read(&self, real: &Path) -> Result<String, Fault> {

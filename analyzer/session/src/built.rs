@@ -56,7 +56,7 @@ impl NotBuilt {
                 cfgs.inspect(|cfgs| plan.packages[file.package].configuration = exactly(cfgs))
                     .is_some()
             });
-            let (workspace, _) = lower::workspace(plan, &scope, false);
+            let workspace = lower::workspace(plan, false, FxHashMap::default()).workspace;
             let flags = Catalog::new(&workspace, &pcfg.library).file_flags;
             for (file, flags) in workspace.files.iter().zip(flags) {
                 let id = ids[file.path.as_path()];

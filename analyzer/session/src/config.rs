@@ -92,6 +92,11 @@ impl Config {
         })
     }
 
+    /// The file's; empty if there is none.
+    pub fn text(&self) -> &str {
+        &self.file.text
+    }
+
     pub fn library(&self, languages: &[Language]) -> Result<Library, Error> {
         Library::load(languages, &self.library)
             .map_err(|error| self.file.error(error.span.start, error.message))

@@ -29,6 +29,8 @@ pub struct Findings {
     /// A file that was reached twice is here twice, first by the way with fewer links.
     pub files: Vec<Found>,
     pub faults: Vec<(PathBuf, Fault)>,
+    /// The real paths of those that were walked, in no order.
+    pub folders: Vec<PathBuf>,
 }
 
 /// The folders of one round: each real path, and the path that reached it.
@@ -77,6 +79,7 @@ pub fn find(roots: &[PathBuf], exclude: &Gitignore) -> Findings {
             }
         }
     }
+    findings.folders.extend(walked);
     findings
 }
 

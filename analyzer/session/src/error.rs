@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use threadchart_evidence::justification::FileError;
 use threadchart_ir::Position;
+use threadchart_link::{Options as LinkOptions, UnknownEntry};
 use threadchart_machine::{ReadError, ReadErrorKind};
 use threadchart_pcfg::UnknownName;
 
@@ -53,6 +54,13 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn unknown_entry(options: &LinkOptions, unknown: UnknownEntry) -> Self {
+        Self::UnknownEntry {
+            entry: options.entry.clone().unwrap_or_default(),
+            candidates: unknown.candidates,
+        }
+    }
+
     /// Whether the input is past a stated limit, and not wrong.
     pub fn is_limit(&self) -> bool {
         match self {

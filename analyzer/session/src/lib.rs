@@ -24,7 +24,7 @@ pub use check::Project;
 pub use cover::CoverConfig;
 pub use discover::{is_build_output, language_of};
 pub use error::Error;
-pub use live::{Cancelled, Live, Snapshot, WATCHED_PATTERNS};
+pub use live::{Cancelled, Effort, Live, Snapshot, Stage, WATCHED_PATTERNS};
 pub use model::ModelFile;
 pub use problem::{Problem, ProblemKind};
 pub use read::{MAX_FILE_BYTES, decode};
@@ -34,12 +34,13 @@ pub use threadchart_syntax::MAX_DEPTH;
 
 use buffers::Buffers;
 use config::Config;
+use lower::{Lowered, Origin};
 use plan::Plan;
 use scope::Scope;
 use std::path::PathBuf;
 use std::sync::Arc;
 use threadchart_effects::Library;
-use threadchart_ir::Workspace;
+use threadchart_ir::{FileId, IndexVec, Workspace};
 use threadchart_pcfg::{Pcfg, ShownGap};
 
 /// What the user asks to have read.
@@ -67,6 +68,7 @@ pub struct Sources {
     pub project: Project,
     /// Sorted by file.
     pub problems: Vec<Problem>,
+    origins: IndexVec<FileId, Origin>,
 }
 
 pub struct Analysis {
@@ -86,19 +88,28 @@ impl Analysis {
 impl Sources {
     /// Works on the current rayon pool, whose threads need deep stacks.
     pub fn load(input: &Input) -> Result<Self, Error> {
-        Self::read(Scope::new(&input.paths)?, input, &Buffers::default())
+        let scope = Scope::new(&input.paths)?;
+        let (config, buffers) = (Config::load(&scope, input)?, Buffers::default());
+        let plan = Plan::new(&scope, &config, &buffers)?;
+        let languages = plan.languages();
+        let (library, lowered) = rayon::join(
+            || config.library(&languages),
+            || lower::workspace(plan, input.anatomy, Default::default()),
+        );
+        Self::new(lowered, library, scope, config)
     }
 
-    fn read(scope: Scope, input: &Input, buffers: &Buffers) -> Result<Self, Error> {
-        let config = Config::load(&scope, input)?;
-        let mut plan = Plan::new(&scope, &config, buffers)?;
-        let languages = plan.languages();
-        let mut problems = std::mem::take(&mut plan.problems);
-        let (library, (workspace, unread)) = rayon::join(
-            || config.library(&languages),
-            || lower::workspace(plan, &scope, input.anatomy),
-        );
-        problems.extend(unread);
+    fn new(
+        lowered: Lowered,
+        library: Result<Library, Error>,
+        scope: Scope,
+        config: Config,
+    ) -> Result<Self, Error> {
+        let Lowered {
+            workspace,
+            origins,
+            mut problems,
+        } = lowered;
         problems.sort();
         problems.dedup();
         let has_source = workspace.files.iter().any(|file| file.in_scope);
@@ -113,16 +124,14 @@ impl Sources {
             library: library?,
             project: Project::new(scope, config),
             problems,
+            origins,
         })
     }
 
     pub fn link(self, options: &LinkOptions) -> Result<Analysis, Error> {
         let linked =
             threadchart_link::link(Arc::new(self.workspace), Arc::new(self.library), options);
-        let pcfg = linked.map_err(|unknown| Error::UnknownEntry {
-            entry: options.entry.clone().unwrap_or_default(),
-            candidates: unknown.candidates,
-        })?;
+        let pcfg = linked.map_err(|unknown| Error::unknown_entry(options, unknown))?;
         Ok(Analysis {
             pcfg,
             project: self.project,

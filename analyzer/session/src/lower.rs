@@ -1,58 +1,113 @@
 //! Reads and lowers the planned files, in parallel.
 
-use crate::buffers::Buffers;
 use crate::plan::{Plan, PlannedFile, PlannedPackage};
 use crate::problem::{Fault, Problem, ProblemKind};
 use crate::scope::Scope;
 use crate::{cargo, java};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
-use threadchart_ir::{CrateRoot, FileIr, IndexVec, Language, PackageId, SourceFile, Workspace};
-use threadchart_rust::{Macros, Options};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use threadchart_ir::{
+    CrateRoot, FileId, FileIr, IndexVec, Language, PackageId, SourceFile, Workspace,
+};
+use threadchart_rust::{Configuration, Edition, Macros, Options};
 use threadchart_syntax::{MAX_DEPTH, Refusal};
 
-pub fn workspace(plan: Plan, scope: &Scope, anatomy: bool) -> (Workspace, Vec<Problem>) {
+pub struct Lowered {
+    pub workspace: Workspace,
+    pub origins: IndexVec<FileId, Origin>,
+    /// With those of the plan.
+    pub problems: Vec<Problem>,
+}
+
+/// What it takes to read and lower a file again.
+pub struct Origin {
+    pub real: PathBuf,
+    pub dialect: Arc<Dialect>,
+}
+
+/// All that a file's IR depends on besides its text. A package has one.
+#[derive(PartialEq)]
+pub struct Dialect {
+    edition: Edition,
+    configuration: Configuration,
+    macros: Macros,
+}
+
+/// A file that need not be read again.
+pub struct Earlier {
+    pub text: String,
+    pub ir: FileIr,
+    pub dialect: Arc<Dialect>,
+}
+
+/// `earlier` is by real path.
+pub fn workspace(plan: Plan, anatomy: bool, mut earlier: FxHashMap<PathBuf, Earlier>) -> Lowered {
     let Plan {
+        scope,
         files,
         packages,
         buffers,
+        mut problems,
         ..
     } = plan;
-    let mut problems = Vec::new();
     let mut report =
         |file: &PlannedFile, fault: Fault| problems.push(fault.in_file(scope.show(&file.path)));
 
-    let read: Vec<_> = files.par_iter().map(|file| read(file, buffers)).collect();
+    let read = |file: &PlannedFile| {
+        let text = match earlier.get(&file.real) {
+            Some(earlier) => earlier.text.clone(),
+            None => buffers.read(&file.real)?,
+        };
+        Ok((macros_in(file.language, &text)?, text))
+    };
+    let read: Vec<_> = files.par_iter().map(read).collect();
     let mut macros: IndexVec<PackageId, _> = packages.iter().map(|_| Macros::default()).collect();
     let mut texts = Vec::with_capacity(files.len());
     for (file, read) in files.into_iter().zip(read) {
         match read {
-            Ok((text, defined)) => {
+            Ok((defined, text)) => {
                 if let Some(fault) = endless_comment(file.language, &text) {
                     report(&file, fault);
                 }
                 macros[file.package].extend(defined);
-                texts.push((file, text));
+                let kept = earlier
+                    .remove(&file.real)
+                    .map(|it| Box::new((it.ir, it.dialect)));
+                texts.push((file, text, kept));
             }
             Err(fault) => report(&file, fault),
         }
     }
+    let dialect = |(package, macros): (&PlannedPackage, _)| {
+        Arc::new(Dialect {
+            edition: package.edition,
+            configuration: package.configuration.clone(),
+            macros,
+        })
+    };
+    let dialects: IndexVec<PackageId, _> = packages.iter().zip(macros).map(dialect).collect();
 
     // Largest first, so that no thread is left with a large file at the end.
     let mut queue: Vec<_> = texts.into_iter().enumerate().collect();
-    queue.sort_by_key(|(_, (_, text))| Reverse(text.len()));
+    queue.sort_by_key(|(_, (_, text, _))| Reverse(text.len()));
     let mut lowered: Vec<_> = (queue.into_iter().par_bridge())
-        .map(|(index, (file, text))| {
-            let package = &packages[file.package];
-            let source = lower(&file, &text, package, &macros[file.package], anatomy)
-                .map(|ir| Box::new(source_file(&file, text, ir, package, scope)));
+        .map(|(index, (file, text, kept))| {
+            let (package, dialect) = (&packages[file.package], &dialects[file.package]);
+            let ir = match kept {
+                Some(kept) if file.language == Language::Java || kept.1 == *dialect => Ok(kept.0),
+                _ => dialect.lower(file.language, &text, anatomy),
+            };
+            let source = ir.map(|ir| Box::new(source_file(&file, text, ir, package, scope)));
             (index, file, source)
         })
         .collect();
     lowered.sort_unstable_by_key(|(index, ..)| *index);
 
+    let mut origins = IndexVec::with_capacity(lowered.len());
     let mut workspace = Workspace {
         files: IndexVec::with_capacity(lowered.len()),
         packages: packages
@@ -69,20 +124,37 @@ pub fn workspace(plan: Plan, scope: &Scope, anatomy: bool) -> (Workspace, Vec<Pr
                     .root_of
                     .map(|(name, kind)| CrateRoot { name, file, kind });
                 workspace.packages[planned.package].crates.extend(root);
+                origins.push(Origin {
+                    real: planned.real,
+                    dialect: Arc::clone(&dialects[planned.package]),
+                });
             }
             Err(fault) => report(&planned, fault),
         }
     }
-    (workspace, problems)
+    Lowered {
+        workspace,
+        origins,
+        problems,
+    }
 }
 
-fn read(file: &PlannedFile, buffers: &Buffers) -> Result<(String, Macros), Fault> {
-    let text = buffers.read(&file.real)?;
-    let macros = match file.language {
-        Language::Java => Macros::default(),
-        Language::Rust => contained(|| Macros::defined_in(&text))?,
-    };
-    Ok((text, macros))
+/// Whether a new version of a file changes nothing in the workspace but its own text and IR.
+pub fn stays_in_place(old: &SourceFile, text: &str, ir: &FileIr) -> bool {
+    let versions = [old.text.as_str(), text];
+    let [before, after] = versions.map(|it| macros_in(old.language, it).ok());
+    old.ir.package == ir.package
+        && before == after
+        && versions
+            .iter()
+            .all(|it| endless_comment(old.language, it).is_none())
+}
+
+fn macros_in(language: Language, text: &str) -> Result<Macros, Fault> {
+    match language {
+        Language::Java => Ok(Macros::default()),
+        Language::Rust => contained(|| Macros::defined_in(text)),
+    }
 }
 
 /// Java ends a line at a bare carriage return, but Rust does not.
@@ -97,31 +169,27 @@ fn endless_comment(language: Language, text: &str) -> Option<Fault> {
     Some(Fault::new(ProblemKind::Unread, reason).at(text, comment))
 }
 
-fn lower(
-    file: &PlannedFile,
-    text: &str,
-    package: &PlannedPackage,
-    macros: &Macros,
-    anatomy: bool,
-) -> Result<FileIr, Fault> {
-    let options = Options {
-        edition: package.edition,
-        configuration: &package.configuration,
-        macros,
-    };
-    let lowered = contained(|| match file.language {
-        Language::Java if anatomy => threadchart_java::lower_with_anatomy(text),
-        Language::Rust if anatomy => threadchart_rust::lower_with_anatomy(text, &options),
-        Language::Java => threadchart_java::lower(text),
-        Language::Rust => threadchart_rust::lower(text, &options),
-    })?;
-    lowered.map_err(|refusal| match refusal {
-        Refusal::TooDeep(offset) => {
-            let reason = format!("nests deeper than the limit of {MAX_DEPTH} syntax levels");
-            Fault::new(ProblemKind::Limit, reason).at(text, offset as usize)
-        }
-        Refusal::Unparsed => Fault::new(ProblemKind::Unread, "the parser gave no tree"),
-    })
+impl Dialect {
+    pub fn lower(&self, language: Language, text: &str, anatomy: bool) -> Result<FileIr, Fault> {
+        let options = Options {
+            edition: self.edition,
+            configuration: &self.configuration,
+            macros: &self.macros,
+        };
+        let lowered = contained(|| match language {
+            Language::Java if anatomy => threadchart_java::lower_with_anatomy(text),
+            Language::Rust if anatomy => threadchart_rust::lower_with_anatomy(text, &options),
+            Language::Java => threadchart_java::lower(text),
+            Language::Rust => threadchart_rust::lower(text, &options),
+        })?;
+        lowered.map_err(|refusal| match refusal {
+            Refusal::TooDeep(offset) => {
+                let reason = format!("nests deeper than the limit of {MAX_DEPTH} syntax levels");
+                Fault::new(ProblemKind::Limit, reason).at(text, offset as usize)
+            }
+            Refusal::Unparsed => Fault::new(ProblemKind::Unread, "the parser gave no tree"),
+        })
+    }
 }
 
 fn source_file(

@@ -7,6 +7,7 @@ use crate::problem::{Fault, Problem};
 use crate::scope::Scope;
 use crate::{Error, cargo, java};
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use threadchart_ir::{CrateKind, IndexVec, Language, Name, Package, PackageId};
 use threadchart_rust::{Configuration, Edition};
@@ -18,9 +19,21 @@ pub struct Plan<'a> {
     pub files: Vec<PlannedFile>,
     pub packages: IndexVec<PackageId, PlannedPackage>,
     pub problems: Vec<Problem>,
+    /// The real paths of those that were walked.
+    pub folders: Vec<PathBuf>,
     taken: FxHashSet<PathBuf>,
 }
 
+/// All of a plan that the workspace depends on, but for the text of the files.
+#[derive(PartialEq)]
+pub struct Layout {
+    pub files: Vec<PlannedFile>,
+    packages: IndexVec<PackageId, PlannedPackage>,
+    problems: BTreeSet<Problem>,
+    configuration: String,
+}
+
+#[derive(Clone, PartialEq)]
 pub struct PlannedFile {
     pub path: PathBuf,
     /// With every link resolved.
@@ -32,6 +45,7 @@ pub struct PlannedFile {
     pub root_of: Option<(Name, CrateKind)>,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct PlannedPackage {
     /// Without its crates, whose files have no ids yet.
     pub package: Package,
@@ -39,6 +53,17 @@ pub struct PlannedPackage {
     pub folder: Option<PathBuf>,
     pub edition: Edition,
     pub configuration: Configuration,
+}
+
+impl Layout {
+    pub fn of(plan: &Plan) -> Self {
+        Self {
+            files: plan.files.clone(),
+            packages: plan.packages.clone(),
+            problems: plan.problems.iter().cloned().collect(),
+            configuration: plan.config.text().to_owned(),
+        }
+    }
 }
 
 impl<'a> Plan<'a> {
@@ -50,6 +75,7 @@ impl<'a> Plan<'a> {
             files: Vec::new(),
             packages: IndexVec::new(),
             problems: Vec::new(),
+            folders: Vec::new(),
             taken: FxHashSet::default(),
         };
         let (java, rust) = (plan.find(&scope.roots).into_iter())
@@ -139,6 +165,7 @@ impl<'a> Plan<'a> {
         for (path, fault) in findings.faults {
             self.report(&path, fault);
         }
+        self.folders.append(&mut findings.folders);
         findings.files
     }
 }

@@ -44,6 +44,8 @@ pub struct FileIr {
     pub gaps: Vec<SyntaxGap>,
     /// Statements, arms and expressions left out because their `cfg` is switched off.
     pub switched_off: Vec<Span>,
+    /// The invocations that were neither expanded nor read as code.
+    pub unread_macros: Vec<Span>,
 }
 
 bitflags::bitflags! {

@@ -24,6 +24,7 @@ impl FileIr {
         }
         (self.statics.iter_mut()).for_each(|it| span(&mut it.field.name_span));
         self.gaps.iter_mut().for_each(|gap| span(&mut gap.span));
+        self.unread_macros.iter_mut().for_each(&mut span);
         (self.texts.iter_mut().chain(&mut self.switched_off)).for_each(span);
     }
 }

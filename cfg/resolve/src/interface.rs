@@ -17,7 +17,7 @@ impl Interface {
         for function in &mut ir.functions {
             function.body = signature(&function.body);
         }
-        (ir.texts, ir.gaps, ir.switched_off) = Default::default();
+        (ir.texts, ir.gaps, ir.switched_off, ir.unread_macros) = Default::default();
         ir.for_each_offset(&mut |offsets| match offsets {
             Offsets::Span(span) => *span = Span::default(),
             Offsets::Point(point) => *point = 0,

@@ -1,89 +1,164 @@
 //! An analysis that follows edits: what the language server and `check --watch` run on.
+//!
+//! `docs/incremental.md` describes the design.
+
+mod damage;
+mod diff;
+mod model;
+mod overlay;
+mod places;
+mod reading;
+mod shift;
+mod snapshot;
+mod sound;
+mod territory;
+
+pub use model::Stage;
+pub use snapshot::Snapshot;
+pub use territory::WATCHED_PATTERNS;
 
 use crate::buffers::{Buffers, real_path};
-use crate::scope::{Scope, resolve};
-use crate::{Analysis, Error, Input, LinkOptions, Sources};
-use rustc_hash::FxHashMap;
+use crate::discover::language_of;
+use crate::scope::resolve;
+use crate::{Error, Input, LinkOptions};
+use model::Model;
+use reading::Upheaval;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use threadchart_ir::FileId;
-use threadchart_rules::triage::Verdict;
-
-/// Globs for the files whose changes matter. A baseline may have any name: see [`Live::named_files`].
-pub const WATCHED_PATTERNS: [&str; 9] = [
-    "**/*.java",
-    "**/*.rs",
-    "**/threadchart.toml",
-    "**/Cargo.toml",
-    "**/pom.xml",
-    "**/{build,settings}.gradle",
-    "**/{build,settings}.gradle.kts",
-    "**/.gitignore",
-    "**/.ignore",
-];
+use territory::{Entry, Territory, is_setting};
+use threadchart_rules::triage::Baseline;
 
 /// Changes are only noted when they are told; [`Self::refresh`] does the work.
 pub struct Live {
     directory: PathBuf,
     input: Input,
     options: LinkOptions,
+    reads_baseline: bool,
     buffers: Buffers,
+    territory: Territory,
+    baseline_path: Option<PathBuf>,
+    baseline: Option<Baseline>,
+    /// The real paths of the files and folders to read again.
+    changed: BTreeSet<PathBuf>,
+    /// Settings may have changed, or files come or gone.
+    needs_plan: bool,
+    upheaval: Upheaval,
     is_stale: bool,
-    state: Option<Result<Snapshot, Error>>,
+    model: Option<Model>,
+    error: Option<Error>,
+    effort: Effort,
 }
 
-/// What `check` gives for the text as it was at the last refresh.
-pub struct Snapshot {
-    /// Each file's text is the buffer's, less a byte-order mark, or else the disk's.
-    pub analysis: Analysis,
-    pub verdict: Verdict,
-    /// By the path that reached each file, and by its real path.
-    ids: FxHashMap<PathBuf, FileId>,
+/// What a refresh had to do, besides lowering the files that changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effort {
+    /// It read the settings and walked the folders.
+    pub planned: bool,
+    /// It ran this stage and those after it.
+    pub first_stage: Stage,
 }
 
 /// The refresh was given up. No change is lost: the next one takes them all.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Cancelled;
 
+/// What a change on disk puts in doubt.
+#[derive(PartialEq)]
+enum Reach {
+    Text,
+    Plan,
+}
+
 impl Live {
     /// Reads nothing yet. `directory` is absolute, and stands in for the working directory: relative
     /// paths start there, and so do the paths that output shows.
     pub fn open(directory: PathBuf, input: Input, options: LinkOptions) -> Self {
+        let mut territory = Territory::default();
+        let here = input.paths.is_empty().then(|| directory.clone());
+        let roots = input.paths.iter().map(|it| resolve(&directory, it));
+        roots.chain(here).for_each(|root| territory.add(&root));
         Self {
             directory,
             input,
             options,
+            reads_baseline: true,
             buffers: Buffers::default(),
+            territory,
+            baseline_path: None,
+            baseline: None,
+            changed: BTreeSet::new(),
+            needs_plan: true,
+            upheaval: Upheaval::default(),
             is_stale: true,
-            state: None,
+            model: None,
+            error: None,
+            effort: Effort::default(),
         }
+    }
+
+    /// As `--no-baseline` does.
+    pub fn ignore_baseline(&mut self) {
+        (self.reads_baseline, self.needs_plan, self.is_stale) = (false, true, true);
     }
 
     /// Reads `text` in place of a source file, which need not exist.
     pub fn set_buffer(&mut self, path: &Path, text: String) {
-        self.buffers.set(self.real(path), text);
-        self.is_stale = true;
+        let real = real_path(&resolve(&self.directory, path));
+        if language_of(&real).or(language_of(path)).is_some() {
+            let is_new = self.buffers.set(real.clone(), text);
+            self.needs_plan |= is_new && !real.exists() || is_setting(&real);
+            self.note(real);
+        }
     }
 
     pub fn clear_buffer(&mut self, path: &Path) {
-        self.is_stale |= self.buffers.clear(&self.real(path));
+        let real = real_path(&resolve(&self.directory, path));
+        if self.buffers.clear(&real) {
+            self.needs_plan |= !real.exists() || is_setting(&real);
+            self.note(real);
+        }
     }
 
-    /// A file or a folder changed, appeared or vanished. For a rename, tell both paths.
-    pub fn changed_on_disk(&mut self, _path: &Path) {
-        self.is_stale = true;
+    /// A file or a folder changed, appeared or vanished. For a rename, tell both paths. One that
+    /// cannot matter is passed over.
+    pub fn changed_on_disk(&mut self, path: &Path) {
+        let entry = Entry::new(resolve(&self.directory, path));
+        if let Some(reach) = self.reach_of(&entry) {
+            self.needs_plan |= reach == Reach::Plan;
+            self.note(entry.in_real_folder);
+            self.note(entry.real);
+        }
+    }
+
+    /// Whether a change of this path can matter.
+    pub fn minds(&self, path: &Path) -> bool {
+        let entry = Entry::new(resolve(&self.directory, path));
+        self.reach_of(&entry).is_some()
     }
 
     /// The files that matter whatever their names: the baseline, and a configuration that was named.
     pub fn named_files(&self) -> Vec<PathBuf> {
-        let project = self.snapshot().map(|it| &it.analysis.project);
         let named = [
-            self.input.config.as_deref(),
-            self.input.baseline.as_deref(),
-            project.and_then(|it| it.baseline_path()),
+            &self.input.config,
+            &self.input.baseline,
+            &self.baseline_path,
         ];
-        let absolute = |path| resolve(&self.directory, path);
-        named.into_iter().flatten().map(absolute).collect()
+        let named = named.into_iter().flatten();
+        let absolute: BTreeSet<_> = named.map(|it| resolve(&self.directory, it)).collect();
+        absolute.into_iter().collect()
+    }
+
+    /// The real folders whose own entries matter, as far as the last refresh found. Ignored folders
+    /// and build output are not among them.
+    pub fn folders(&self) -> BTreeSet<PathBuf> {
+        let named = self.named_files().into_iter().filter_map(|file| {
+            let real = real_path(&file);
+            Some(real.ancestors().find(|it| it.is_dir())?.to_owned())
+        });
+        named
+            .chain(self.territory.folders().map(Path::to_owned))
+            .collect()
     }
 
     /// Whether a change waits for a refresh.
@@ -91,60 +166,75 @@ impl Live {
         self.is_stale
     }
 
-    /// Takes in the changes. It gives up between two stages once `cancel` is set, and may be called
-    /// again after a panic. Works on the current rayon pool, whose threads need deep stacks.
+    /// Takes in the changes. Once `cancel` is set it gives up before linking or before the rules, and
+    /// keeps what it has done. It may be called again after a panic. Works on the current rayon pool,
+    /// whose threads need deep stacks.
     pub fn refresh(&mut self, cancel: &AtomicBool) -> Result<(), Cancelled> {
+        self.effort = Effort::default();
         if !self.is_stale {
             return Ok(());
         }
-        let scope = Scope::seen_from(self.directory.clone(), &self.input.paths);
-        let sources = scope.and_then(|scope| Sources::read(scope, &self.input, &self.buffers));
-        if cancel.load(Ordering::Relaxed) {
-            return Err(Cancelled);
+        // A panic then loses the model, and leaves none that is half edited.
+        let mut model = self.model.take().filter(|it| !it.snapshot.is_shared());
+        model.iter_mut().for_each(Model::reopen);
+        self.error = None;
+        self.error = self.read(&mut model).err();
+        while let Some(model) = model.as_mut().filter(|_| self.error.is_none())
+            && model.next != Stage::Done
+            && (model.next == Stage::Judge || !cancel.load(Ordering::Relaxed))
+        {
+            self.effort.first_stage = self.effort.first_stage.min(model.next);
+            self.error = model.step(&self.options, self.baseline.as_ref()).err();
         }
-        self.state = Some(sources.and_then(|it| Snapshot::new(it, &self.options)));
-        self.is_stale = false;
-        Ok(())
+        self.model = model;
+        self.is_stale = self.error.is_none() && self.snapshot().is_none();
+        if self.is_stale {
+            Err(Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
-    /// `None` before the first refresh has ended and while there is an [`Self::error`]; and it may
-    /// be `None` after a refresh that was cancelled or panicked, until the next one ends.
+    /// That of the last refresh.
+    pub fn effort(&self) -> Effort {
+        self.effort
+    }
+
+    /// `None` before the first refresh has ended, while there is an [`Self::error`], and after a
+    /// refresh that was cancelled or panicked.
     pub fn snapshot(&self) -> Option<&Snapshot> {
-        self.state.as_ref()?.as_ref().ok()
+        let model = self.model.as_ref().filter(|it| it.next == Stage::Done)?;
+        Some(&model.snapshot)
     }
 
     /// What would stop `check`, such as a broken configuration or no source. A change can mend it.
     pub fn error(&self) -> Option<&Error> {
-        self.state.as_ref()?.as_ref().err()
+        self.error.as_ref()
     }
 
-    fn real(&self, path: &Path) -> PathBuf {
-        real_path(&resolve(&self.directory, path))
-    }
-}
-
-impl Snapshot {
-    fn new(sources: Sources, options: &LinkOptions) -> Result<Self, Error> {
-        let baseline = sources.project.read_baseline()?;
-        let analysis = sources.link(options)?;
-        let files = analysis.pcfg.workspace.files.iter_enumerated();
-        let ids =
-            files.flat_map(|(id, file)| [(real_path(&file.path), id), (file.path.clone(), id)]);
-        Ok(Self {
-            ids: ids.collect(),
-            verdict: analysis.check(baseline.as_ref()),
-            analysis,
-        })
-    }
-
-    /// The file at an absolute path, by whatever links. Ids last until the next refresh.
-    pub fn file_at(&self, path: &Path) -> Option<FileId> {
-        let id = self.ids.get(path);
-        id.or_else(|| self.ids.get(&real_path(path))).copied()
+    fn reach_of(&self, entry: &Entry) -> Option<Reach> {
+        let Entry {
+            path,
+            in_real_folder,
+            real,
+        } = entry;
+        let model = self.model.as_ref();
+        let is_read = model.is_some_and(|it| it.snapshot.file_at(real).is_some());
+        if is_read && real == in_real_folder && real.is_file() && !is_setting(real) {
+            return Some(Reach::Text);
+        }
+        let is_named = || (self.named_files().iter()).any(|it| real_path(it).starts_with(real));
+        // It was a link, which only the paths of the files still show.
+        let led_to_file = || {
+            let mut files = model.into_iter().flat_map(|it| &it.layout.files);
+            !path.exists() && files.any(|it| it.path != it.real && it.path.starts_with(path))
+        };
+        (is_read || self.territory.is_touched_by(in_real_folder) || is_named() || led_to_file())
+            .then_some(Reach::Plan)
     }
 
-    /// Absolute.
-    pub fn path_of(&self, file: FileId) -> &Path {
-        &self.analysis.pcfg.workspace.files[file].path
+    fn note(&mut self, real: PathBuf) {
+        self.changed.insert(real);
+        self.is_stale = true;
     }
 }

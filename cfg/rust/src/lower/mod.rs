@@ -78,6 +78,7 @@ pub(crate) fn file(
         .map_or(Flags::empty(), |it| it.flags & INHERITED);
     let mut ir = FileIr {
         gaps: std::mem::take(&mut notes.gaps),
+        unread_macros: std::mem::take(&mut notes.unread_macros),
         ..FileIr::default()
     };
     let scope = ir

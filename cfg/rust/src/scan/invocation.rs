@@ -231,6 +231,7 @@ impl<'a> Rewriter<'_, 'a> {
 
     fn opaque(&mut self, invocation: &Invocation<'_, 'a>) {
         let name = invocation.name();
+        self.writer.notes.unread_macros.push(invocation.span);
         let word = telling_word(invocation.arguments)
             .or_else(|| telling_word(&self.rules_of(invocation)?));
         if let Some(word) = word.filter(|_| !is_quotation(name)) {

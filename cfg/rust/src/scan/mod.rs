@@ -65,6 +65,7 @@ pub(crate) struct Notes<'a> {
     /// The invocations that may quote their arguments, or take them apart in ways that were not seen.
     pub untouchable: Vec<Span>,
     pub gaps: Vec<SyntaxGap>,
+    pub unread_macros: Vec<Span>,
 }
 
 impl Notes<'_> {
