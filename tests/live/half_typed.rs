@@ -60,7 +60,7 @@ fn no_keystroke_of_a_java_statement_changes_the_findings() {
         &mut editor,
         "Bus.java",
         "synchronized (fr",
-        "if (true) { System.out.print(\"é}\"); }",
+        "synchronized (this) { System.out.print(\"é}\"); }",
     );
 }
 

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use threadchart_ir::SourceFile;
 use threadchart_session::{Analysis, Stage};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Each file, and the texts that it may be given.
 const SETTINGS: [(&str, &[&str]); 5] = [
@@ -21,7 +22,6 @@ const SETTINGS: [(&str, &[&str]); 5] = [
             "exclude = [\"case1\"]",
             "cfg = [\"unix\"]\n[check.levels]\ndata-race = \"off\"\ndouble-lock = \"note\"",
             "[check]\nbaseline = \"known.json\"",
-            "[check",
         ],
     ),
     ("known.json", &["{\"version\":1,\"findings\":[]}", "{"]),
@@ -64,16 +64,19 @@ fn run(language: &str) {
     let number = |name, usual| std::env::var(name).map_or(usual, |it| it.parse().unwrap());
     let mut seen = BTreeSet::new();
     for seed in 0..number("LIVE_SEEDS", 4) {
-        let mut rng = Rng::with_seed(seed);
+        let rng = Rng::with_seed(seed);
         let tree = match std::env::var_os("LIVE_TREE") {
             Some(folder) => Tree::copy_of(Path::new(&folder)),
-            None => some_cases(language, &mut rng),
+            None => some_cases(language, seed),
         };
         let editor = Editor::open(tree, seed % 2 == 1);
         let mut session = Session { editor, rng, seen };
         let mut fresh = session.editor.agrees("opening");
         for step in 0..number("LIVE_STEPS", 30) {
-            let done = session.step(fresh.as_ref());
+            let done = match step {
+                10 => session.break_configuration(),
+                _ => session.step(fresh.as_ref()),
+            };
             fresh = session
                 .editor
                 .agrees(&format!("seed {seed}, step {step}: {done}"));
@@ -100,7 +103,7 @@ fn run(language: &str) {
 }
 
 /// Programs that have findings, each in a folder of its own.
-fn some_cases(language: &str, rng: &mut Rng) -> Tree {
+fn some_cases(language: &str, seed: u64) -> Tree {
     let cases = std::fs::read_dir(fixture("cases/check")).unwrap();
     let mut cases: Vec<PathBuf> = cases.map(|it| it.unwrap().path()).collect();
     cases.retain(|it| {
@@ -109,8 +112,8 @@ fn some_cases(language: &str, rng: &mut Rng) -> Tree {
             .to_string_lossy()
             .starts_with(language)
     });
-    cases.sort();
-    rng.shuffle(&mut cases);
+    // Unlike a shuffle, this mostly keeps its choice when cases are added.
+    cases.sort_by_key(|it| xxh3_64_with_seed(it.file_name().unwrap().as_encoded_bytes(), seed));
     let tree = Tree::new(&[]);
     for (index, case) in cases.iter().take(4).enumerate() {
         let case = Tree::copy_of(case);
@@ -126,6 +129,11 @@ impl Session {
     fn step(&mut self, fresh: Option<&Analysis>) -> String {
         let files = fresh.map_or(&[][..], |it| &it.pcfg.workspace.files.raw);
         let Some(file) = self.rng.choice(files) else {
+            // An edit that is made meanwhile must not be lost.
+            if let Some((path, text)) = self.editor.buffers.pop_first() {
+                self.editor.set_buffer(&path, &format!("\n{text}"));
+                self.refresh("other");
+            }
             self.seen.insert("error".to_owned());
             self.editor.remove("threadchart.toml");
             self.editor.remove(".gitignore");
@@ -142,6 +150,12 @@ impl Session {
         self.refresh("other");
         self.mend(&path, &file.text);
         format!("{done}, {path}")
+    }
+
+    fn break_configuration(&mut self) -> String {
+        self.editor.write("threadchart.toml", "[check");
+        self.refresh("other");
+        "breaking the configuration".to_owned()
     }
 
     fn path_of(&self, file: &SourceFile) -> String {
