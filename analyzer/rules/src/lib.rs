@@ -8,6 +8,7 @@ mod context;
 mod feasible;
 mod lock_order;
 mod nesting;
+mod preemption;
 mod races;
 mod retest;
 mod route;

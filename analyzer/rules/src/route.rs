@@ -4,7 +4,7 @@ use crate::nesting::is_reliable;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use threadchart_pcfg::{AccessPath, EventRef, FrameId, HoldIn, Pcfg, ThreadId};
+use threadchart_pcfg::{AccessPath, EventRef, FrameId, HoldIn, Moment, Pcfg, ThreadId};
 
 /// Frames searched above one frame.
 const MAX_FRAMES: usize = 300;
@@ -24,6 +24,12 @@ impl Route {
     /// The locks that its calls can be made under.
     pub fn holds<'p>(&self, pcfg: &'p Pcfg) -> impl Iterator<Item = HoldIn<'p>> {
         holds_along(pcfg, &self.calls)
+    }
+
+    /// The place that it leads to, then each call above that.
+    pub fn levels(&self, pcfg: &Pcfg, end: Moment) -> Vec<Moment> {
+        let calls = self.calls.iter().rev().map(|&it| pcfg.moment(it));
+        std::iter::once(end).chain(calls).collect()
     }
 
     pub fn is_reliable(&self, pcfg: &Pcfg) -> bool {

@@ -4,7 +4,7 @@ use crate::Context;
 use crate::route::{Route, routes_to};
 use threadchart_pcfg::{
     AccessPath, EventRef, FrameId, Hold, HoldIn, LockMode, Moment, ObjectId, Origin, PathRoot,
-    Step, StepKind, ThreadId, ThreadKind, Trace,
+    Priority, Step, StepKind, ThreadId, ThreadKind, Trace,
 };
 use threadchart_resolve::{Home, Member};
 
@@ -146,11 +146,19 @@ impl Context<'_> {
                 workspace.location(start),
                 "is handed to unseen code".to_owned(),
             ),
+            (_, ThreadKind::Handler) => (
+                workspace.entry(self.pcfg.frames[entry].function),
+                "runs when its interrupt fires".to_owned(),
+            ),
             (Some(start), _) => (workspace.location(start), "starts here".to_owned()),
             (None, _) => (
                 workspace.entry(self.pcfg.frames[entry].function),
                 format!("enters {}", self.quoted_function(entry)),
             ),
+        };
+        let message = match thread.schedule.placement.map(|it| it.priority) {
+            Some(priority @ Priority::Level(_)) => format!("{message}, at {priority}"),
+            _ => message,
         };
         Step {
             kind: StepKind::Starts,

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 
 ids!(pub TypeRefId);
 
-/// A written type. Lifetimes, annotations and const arguments are left out.
+/// A written type. Lifetimes and annotations are left out, and so are const arguments, but for a
+/// last one that is a number.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeRef {
     /// `Map.Entry<K, V>`, `mpsc::Sender<T>`, `Self`, `T`; also a module that qualifies an
@@ -14,7 +15,7 @@ pub enum TypeRef {
         path: Box<[Name]>,
         arguments: Box<[TypeRefId]>,
     },
-    /// Numbers, booleans, characters, `str`, `void`, `()` and `!`.
+    /// Numbers, booleans, characters, `str`, `void`, `()` and `!`; a const argument.
     Primitive(Name),
     /// An array or a slice.
     Array(TypeRefId),

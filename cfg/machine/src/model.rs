@@ -176,6 +176,7 @@ pub enum Approximation {
     SharedCallee,
     UnknownCount,
     FewerInstances,
+    FreeSchedule,
     RecursionCut,
     CallLeftOut,
     ThreadLeftOut,
@@ -386,6 +387,10 @@ impl Approximation {
             Self::CallLeftOut => (
                 "Calls that are stepped over to bound the chart's size",
                 "The environment stands in for them; narrow the chart to see them.",
+            ),
+            Self::FreeSchedule => (
+                "Programs whose threads interleave more freely than their priorities and executors allow",
+                "A schedule of the chart may be one that the firmware cannot follow.",
             ),
             Self::ThreadLeftOut => (
                 "Threads that are left out to bound the chart's size",

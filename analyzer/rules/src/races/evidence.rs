@@ -17,6 +17,9 @@ const MAX_CALLS: usize = 6;
 
 impl Search<'_> {
     pub(super) fn surely_meet(&self, case: &Case, first: &Way, second: &Way) -> bool {
+        if self.are_placed(first, second) {
+            return self.objects_meet(case, first, second);
+        }
         let meet = if self.is_user(first) && self.is_user(second) {
             self.users_meet(case, first, second)
         } else if self.is_in_sight(case.datum, first, second) {

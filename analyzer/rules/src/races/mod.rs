@@ -104,7 +104,7 @@ fn near_starts(pcfg: &Pcfg) -> FxHashSet<FrameId> {
     let is_started = |it: ThreadId| {
         matches!(
             pcfg.threads[it].kind,
-            ThreadKind::Spawned | ThreadKind::Task
+            ThreadKind::Spawned | ThreadKind::Task | ThreadKind::Handler
         )
     };
     let entries = pcfg.entrances.iter().filter(|it| is_started(it.1));
@@ -172,8 +172,14 @@ pub(crate) fn find_by_field(
 }
 
 impl<'s> Search<'s> {
-    /// Whether nothing keeps the two apart, and they are on one object.
+    /// Whether nothing keeps the two apart, and they are on one object. On one core, it is the
+    /// second that must be able to interrupt the first.
     pub fn can_race(&self, case: &intent::Case<'s>, first: &Way<'s>, second: &Way<'s>) -> bool {
+        self.can_cut_in(first, second) && self.can_meet(case, first, second)
+    }
+
+    /// The same, whatever their priorities.
+    pub fn can_meet(&self, case: &intent::Case<'s>, first: &Way<'s>, second: &Way<'s>) -> bool {
         !self.share_a_lock(case.datum, first, second)
             && self.can_run_at_once(case.datum, first, second)
             && self.surely_meet(case, first, second)

@@ -19,6 +19,32 @@ pub(super) struct Forebear {
 }
 
 impl Search<'_> {
+    /// Whether priorities let the second run in the middle of the first's access.
+    pub(super) fn can_cut_in(&self, first: &Way, second: &Way) -> bool {
+        let (pcfg, ids) = (self.pcfg, [first.thread(), second.thread()]);
+        // A handler may belong to either core.
+        let has_handler = ids
+            .iter()
+            .any(|&it| pcfg.threads[it].kind == ThreadKind::Handler);
+        if !self.are_placed(first, second)
+            || pcfg.on_one_core(ids[0], ids[1]).is_none() && !has_handler
+        {
+            return true;
+        }
+        let (levels, holds) = (
+            self.levels(first.access.at, &first.climb),
+            first.grips.iter().map(|it| it.held),
+        );
+        self.cx.can_interrupt(ids[1], (ids[0], &levels), holds)
+    }
+
+    /// Whether both run on bare metal.
+    pub(super) fn are_placed(&self, first: &Way, second: &Way) -> bool {
+        [first, second]
+            .iter()
+            .all(|it| self.pcfg.priority(it.thread()).is_some())
+    }
+
     pub(super) fn can_run_at_once(&self, datum: &Datum, first: &Way, second: &Way) -> bool {
         let (pcfg, ids) = (self.pcfg, [first.thread(), second.thread()]);
         let [one, other] = ids.map(|it| &pcfg.threads[it]);

@@ -23,7 +23,12 @@ rule! {
     /// give order. An object that is not yet published, a thread's own slot of an array and a
     /// cached number or string that any thread may compute are exempt.
     ///
-    /// The users of a library are taken to share an instance if its type is marked `@ThreadSafe`
+    /// In [firmware](firmware-analysis.md), an access races only with a handler or task that can
+/// interrupt it: one of a higher priority, or on another core. So a `static mut` that a handler
+/// shares with thread mode needs a critical section in thread mode alone, and not before the
+/// interrupt is switched on. Tasks of one executor or one priority do not race.
+///
+/// The users of a library are taken to share an instance if its type is marked `@ThreadSafe`
     /// or takes a lock. In a large type, a field is reported only if it is usually locked.
     ///
     /// ## Reported
@@ -177,6 +182,14 @@ fn report(search: &Search, case: &Case, first: &Way, second: &Way) -> Finding {
     let other = verb(datum, second);
     let lock_of = |way: &Way| Some(search.cx.held_name(way.grips.first()?.held.hold));
     let (message, help) = match (lock_of(first), lock_of(second)) {
+        _ if search.pcfg.preempts(second.thread(), first.thread()) => (
+            format!(
+                "`{name}` is {done} by {} with nothing to keep out {}, which {other} it",
+                search.cx.ranked_name(first.thread()),
+                search.cx.ranked_name(second.thread())
+            ),
+            "do this in a critical section, or use an atomic or a locked resource".to_owned(),
+        ),
         (Some(lock), _) if !first.is_protected() => (
             format!(
                 "`{name}` is {done} under the read lock of `{lock}`, which many threads can hold"
@@ -216,7 +229,12 @@ fn report(search: &Search, case: &Case, first: &Way, second: &Way) -> Finding {
         ),
     };
     let trace = |way: &Way| {
-        let lack = if way.is_locked() { "" } else { " with no lock" };
+        let lack = match search.pcfg.preempts(second.thread(), first.thread()) {
+            true if std::ptr::eq(way, first) => " where it can be interrupted",
+            true => " in the middle of that",
+            false if way.is_locked() => "",
+            false => " with no lock",
+        };
         search.trace(way, format!("{} `{name}`{lack}", verb(datum, way)))
     };
     Finding {

@@ -4,6 +4,7 @@ use crate::Context;
 use crate::body::{definitions, only_definition, subject_of};
 use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
+use crate::preemption::{Spin, spins};
 use crate::route::{path_at_top, routes_to};
 use crate::rule::rule;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,7 +23,11 @@ rule! {
     /// read lock is reported if some thread writes: a writer that queues between the two reads
     /// blocks the second, and waits for the first.
     ///
-    /// A guard in a `match`, `while let` or `for` head lives to the end of that statement, and so
+    /// In [firmware](firmware-analysis.md), a handler or a task of a higher priority that spins or
+/// blocks on a lock waits in the same way for the code that it interrupted, unless that code
+/// keeps it out while holding the lock. Critical sections can be nested.
+///
+/// A guard in a `match`, `while let` or `for` head lives to the end of that statement, and so
     /// does one in an `if let` before edition 2024.
     ///
     /// ## Reported
@@ -110,6 +115,11 @@ fn find(cx: &Context) -> Vec<Finding> {
             {
                 findings.push(report(cx, nesting, hold, mode));
             }
+        }
+    }
+    for spin in spins(cx) {
+        if reported.insert(cx.pcfg.location(cx.pcfg.moment(spin.holder.at))) {
+            findings.push(report_spin(cx, &spin));
         }
     }
     findings
@@ -256,5 +266,38 @@ fn report(cx: &Context, nesting: &Nesting, hold: &Hold, mode: LockMode) -> Findi
             subject,
             message,
         )
+    }
+}
+
+fn report_spin(
+    cx: &Context,
+    Spin {
+        lock,
+        holder,
+        waiter,
+    }: &Spin,
+) -> Finding {
+    let (pcfg, name) = (cx.pcfg, &cx.pcfg.objects[*lock].name);
+    let [victim, intruder] = [holder, waiter].map(|it| cx.ranked_name(it.route.thread));
+    let acts = [
+        (holder, format!("locks `{name}`, and is interrupted")),
+        (
+            waiter,
+            format!("waits for `{name}`, and so never lets {victim} release it"),
+        ),
+    ];
+    let traces = acts.map(|(it, acts)| cx.trace(Some(&it.route), &[], pcfg.moment(it.at), acts));
+    let message = format!(
+        "{intruder} can interrupt {victim} while it holds `{name}`, and then waits for that lock"
+    );
+    let subject = format!("{name} in {}", cx.function_name(holder.at.frame));
+    Finding {
+        witness: Witness {
+            traces: traces.into(),
+            notes: Vec::new(),
+        },
+        help: "hold the lock only in a critical section, or use `try_lock` in the handler"
+            .to_owned(),
+        ..RULE.finding(pcfg.location(pcfg.moment(holder.at)), subject, message)
     }
 }

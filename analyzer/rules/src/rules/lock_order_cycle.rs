@@ -2,9 +2,10 @@
 
 use crate::Context;
 use crate::lock_order::{Cycle, cycles};
+use crate::preemption::can_yield_holding;
 use crate::rule::rule;
 use rustc_hash::FxHashSet;
-use threadchart_pcfg::{Finding, Witness, series};
+use threadchart_pcfg::{Finding, Modifiers, Witness, series};
 
 rule! {
     /// Threads can take two or more locks in a cycle, and then wait for each other for ever.
@@ -16,7 +17,11 @@ rule! {
     /// order keeps the threads apart, if a try-lock or a time-out breaks the cycle, or if the locks
     /// are first sorted by a key.
     ///
-    /// ## Reported
+    /// In [firmware](firmware-analysis.md), critical sections and priority-ceiling locks are in no
+/// cycle. Tasks of one executor are, through async locks, if a task awaits something else while
+/// it holds one.
+///
+/// ## Reported
     ///
     /// ```java
     /// public class Mount {
@@ -54,6 +59,7 @@ rule! {
 
 fn find(cx: &Context) -> Vec<Finding> {
     let (pcfg, mut cycles) = (cx.pcfg, cycles(cx));
+    cycles.retain(|it| can_be_scheduled(cx, it));
     let in_tests = |cycle: &Cycle| {
         cycle
             .legs
@@ -90,6 +96,20 @@ fn find(cx: &Context) -> Vec<Finding> {
         reported.insert(sites) & reported.insert(places) & named.insert((file, names))
     });
     cycles.iter().map(|cycle| report(cx, cycle)).collect()
+}
+
+/// On one core, each thread must give way while it waits; one that spins is a `double-lock`.
+fn can_be_scheduled(cx: &Context, cycle: &Cycle) -> bool {
+    let (pcfg, first) = (cx.pcfg, cycle.legs[0].route.thread);
+    let threads = || cycle.legs.iter().map(|it| it.route.thread);
+    let mut waits = cycle
+        .legs
+        .iter()
+        .map(|it| pcfg.event(it.edge.nesting.operation()));
+    let locks: Vec<_> = cycle.locks.iter().map(|it| it.0).collect();
+    threads().any(|it| pcfg.on_one_core(first, it).is_none())
+        || waits.all(|it| it.modifiers.contains(Modifiers::ASYNC))
+            && (threads().any(|it| !pcfg.take_turns(first, it)) || can_yield_holding(cx, &locks))
 }
 
 /// What each leg holds.

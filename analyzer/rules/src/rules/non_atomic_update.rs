@@ -1,6 +1,7 @@
 //! A read and the access that relies on it, with room for another thread between them.
 
 use crate::Context;
+use crate::preemption::awaits_between;
 use crate::races::paths::arguments;
 use crate::races::updates::{Shape, Update};
 use crate::races::ways::Way;
@@ -16,7 +17,10 @@ rule! {
     /// read-modify-write, such as `count++` on a volatile or `load` then `store`, and
     /// check-then-act, such as `containsKey` then `put`.
     ///
-    /// Exempt are a value with a single writer, steps under a lock that the other writers hold too,
+    /// In [firmware](firmware-analysis.md) the other thread must be able to interrupt the two steps,
+/// or else an `.await` must lie between them. There a `static mut` counts too.
+///
+/// Exempt are a value with a single writer, steps under a lock that the other writers hold too,
     /// compare-and-set loops, and stores that do no harm when they happen twice.
     ///
     /// ## Reported
@@ -58,7 +62,14 @@ rule! {
 }
 
 fn find(cx: &Context) -> Vec<Finding> {
-    find_by_field(cx, |datum| datum.kind.is_atomic(), examine)
+    let is_in_firmware = |datum: &Datum| {
+        let mut threads = cx.pcfg.threads_of(datum.accesses[0].at.0);
+        datum.kind == DatumKind::Field
+            && threads
+                .next()
+                .is_some_and(|it| cx.pcfg.priority(it).is_some())
+    };
+    find_by_field(cx, |it| it.kind.is_atomic() || is_in_firmware(it), examine)
 }
 
 fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
@@ -74,6 +85,7 @@ fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
         // A lock that is taken after the read does not make the two steps one.
         let held = pcfg.held_at(update.read.at).unwrap_or_default().possibly;
         let frame = update.read.at.0;
+        let awaits = || awaits_between(pcfg.body(frame), update.read.at.1, update.act.at.1);
         for mut way in ways_to_act(update) {
             way.grips.retain(|grip| {
                 grip.held.frame != frame
@@ -85,7 +97,10 @@ fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
                 .zip(&acts)
                 .filter(|(it, _)| match update.shape {
                     Shape::Modifies => it.shape == Shape::Modifies,
-                    Shape::Stores => is_same(it),
+                    Shape::Stores => {
+                        is_same(it)
+                            || it.shape == Shape::Stores && pcfg.priority(way.thread()).is_some()
+                    }
                     Shape::Fetches => false,
                 });
             let others = ways.iter().filter(|it| match update.shape {
@@ -95,7 +110,12 @@ fn examine<'s>(search: &Search<'s>, datum: &'s Datum) -> Option<Finding> {
             });
             let mut rivals = alike.flat_map(|it| it.1).chain(others);
             let rival = rivals.find(|other| {
-                search.can_race(&case, &way, other) && share_a_key(search, update, &way, other)
+                let comes_between = match pcfg.take_turns(way.thread(), other.thread()) {
+                    true => awaits() && search.can_meet(&case, &way, other),
+                    // Where a plain value can be interrupted, it has a data race.
+                    false => datum.kind.is_atomic() && search.can_race(&case, &way, other),
+                };
+                comes_between && share_a_key(search, update, &way, other)
             });
             if let Some(rival) = rival {
                 return Some(report(search, datum, update, &way, rival));
@@ -114,7 +134,7 @@ fn share_a_key(search: &Search, update: &Update, way: &Way, other: &Way) -> bool
 
 fn report(search: &Search, datum: &Datum, update: &Update, way: &Way, rival: &Way) -> Finding {
     let (pcfg, name) = (search.pcfg, search.name_of(datum));
-    let (message, acts) = match update.shape {
+    let (mut message, acts) = match update.shape {
         Shape::Modifies => (
             format!("`{name}` is read and then written, so another thread's update can be lost"),
             "then writes it",
@@ -132,7 +152,20 @@ fn report(search: &Search, datum: &Datum, update: &Update, way: &Way, rival: &Wa
             "then expects the item",
         ),
     };
+    let (own, other) = (way.thread(), rival.thread());
+    let intruder = search.cx.ranked_name(other);
+    if pcfg.take_turns(own, other) {
+        message += &format!(": {intruder} can run at the `.await` between the two steps");
+    } else if pcfg.preempts(other, own) {
+        message += &format!(": {intruder} can interrupt between the two steps");
+    }
     let help = match (datum.kind, update.shape) {
+        _ if pcfg.take_turns(own, other) => {
+            "take both steps on one side of the `.await`, or hold an async lock over both"
+        }
+        _ if pcfg.preempts(other, own) => {
+            "update it in one call, or take both steps in a critical section"
+        }
         (_, Shape::Fetches) => "fetch the item in one call, and test the result",
         (DatumKind::Volatile, _) => {
             "use an atomic and update it in one call, or hold a lock over both steps"

@@ -42,6 +42,8 @@ pub(super) struct Key {
     pub kind: ObjectKind,
     pub reentrant: bool,
     pub masks: bool,
+    /// What the type of some operand says.
+    pub capacity: Option<u32>,
 }
 
 impl Objects {
@@ -56,6 +58,7 @@ impl Objects {
                 kind,
                 reentrant: false,
                 masks: false,
+                capacity: None,
             })
         })
     }
@@ -138,7 +141,7 @@ impl Assembly<'_, '_> {
                 type_name,
                 size: thing
                     .filter(|_| key.kind != ObjectKind::Lock && key.kind.synchronises())
-                    .and_then(|it| self.size_of(it)),
+                    .and_then(|it| self.size_of(it).or(key.capacity)),
                 is_handed_out: thing.is_none_or(|it| handed_out.contains(it.index())),
                 interrupted_at: thing
                     .and_then(|it| interrupts.get(&it).cloned())

@@ -6,8 +6,9 @@ use crate::solve::{Act, Declaration, Mode, NodeId, Place, What, Whence};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use threadchart_effects::{Modifiers, Verb};
-use threadchart_pcfg::{Action, EventKind, LockMode, ObjectKind, Waits, Wakes};
-use threadchart_resolve::{Expectation, Flow, Var};
+use threadchart_ir::Name;
+use threadchart_pcfg::{Action, EventKind, FrameId, LockMode, ObjectKind, Waits, Wakes};
+use threadchart_resolve::{Expectation, Flow, Ty, Var};
 
 struct Operation {
     place: Place,
@@ -207,9 +208,13 @@ impl Assembly<'_, '_> {
             operand,
             ..
         } = operation;
+        let capacity = operand
+            .filter(|_| objects.len() == 1 && role_of(verb, modifiers) == Role::Channel)
+            .and_then(|it| self.capacity_in_type(place.frame, it));
         for &object in &objects {
             let key = &mut self.objects.keys[object];
             key.reentrant |= modifiers.contains(Modifiers::REENTRANT);
+            key.capacity = key.capacity.or(capacity);
             key.masks |= modifiers.contains(Modifiers::MASKS);
         }
         if !objects.is_empty() {
@@ -222,6 +227,23 @@ impl Assembly<'_, '_> {
                 operand,
                 ..Item::new(place.at, step, kind)
             });
+        }
+    }
+
+    /// The const argument that the table calls `size`: a number, or the name of a constant.
+    fn capacity_in_type(&self, frame: FrameId, var: Var) -> Option<u32> {
+        let catalog = &self.world.code.catalog;
+        let ty = catalog.content(&self.summary(frame).variables[var].declared.ty);
+        match *catalog.slot_type(ty, Name::from("size")) {
+            Ty::Plain(number) => number.parse().ok(),
+            Ty::Foreign { name, .. } => {
+                let file = self.function_of(frame).file;
+                let statics = catalog.workspace.files[file].ir.statics.iter();
+                let mut named = statics.filter(|it| it.field.name == name);
+                let only = named.next().filter(|_| named.next().is_none())?;
+                u32::try_from(only.field.literal?).ok()
+            }
+            _ => None,
         }
     }
 

@@ -116,6 +116,10 @@ impl<'a> Builder<'a> {
     fn instruction(&mut self, drain: Option<Drain>) {
         let calls_are_done = drain.is_some_and(|drain| self.drain(drain));
         let mut has_waited = false;
+        self.channels_close &= !self
+            .events
+            .iter()
+            .any(|it| it.modifiers.contains(Modifiers::LASTING));
         let mut first_join = None;
         for event in self.events {
             match &event.kind {
@@ -194,18 +198,22 @@ impl<'a> Builder<'a> {
         let step = |operation| Step::Operation(operation, objects.clone());
         match action {
             Action::Acquire(mode, waits) => {
-                self.fallible(outcomes(waits, false), Signs::EITHER, |outcome| {
-                    step(Operation::Acquire(mode, outcome))
-                });
+                self.fallible(
+                    outcomes(self.patience(waits), false),
+                    Signs::EITHER,
+                    |outcome| step(Operation::Acquire(mode, outcome)),
+                );
             }
             Action::Release(mode) => self.certain(step(Operation::Release(mode))),
             Action::Send(waits) => self.send(waits, &objects),
             Action::Receive(waits) => {
                 // A receive that gives up on an empty channel gives up on a closed one too.
                 let closes = self.channels_close && waits == Waits::Forever;
-                self.fallible(outcomes(waits, closes), Signs::MESSAGE, |outcome| {
-                    step(Operation::Receive(outcome))
-                });
+                self.fallible(
+                    outcomes(self.patience(waits), closes),
+                    Signs::MESSAGE,
+                    |outcome| step(Operation::Receive(outcome)),
+                );
             }
             Action::Signal(wakes) => {
                 let stays = self.find(|it| matches!(it, Action::Wait(_))).is_some();
@@ -218,7 +226,7 @@ impl<'a> Builder<'a> {
     fn send(&mut self, waits: Waits, channels: &Objects) {
         let hurried = waits == Waits::Never;
         let first = self.next_stage();
-        let possible = outcomes(waits, self.channels_close);
+        let possible = outcomes(self.patience(waits), self.channels_close);
         self.fallible(possible.clone(), Signs::EITHER, |outcome| {
             Step::Operation(Operation::Send { outcome, hurried }, channels.clone())
         });
@@ -265,7 +273,7 @@ impl<'a> Builder<'a> {
             } else {
                 waits
             };
-            self.fallible(outcomes(waits, false), signs, |outcome| {
+            self.fallible(outcomes(self.patience(waits), false), signs, |outcome| {
                 Step::Operation(Operation::Wait(outcome), objects.clone())
             });
         }
@@ -401,6 +409,29 @@ impl<'a> Builder<'a> {
             }
             _ => None,
         })
+    }
+
+    /// Firmware has no `select!`: a future that is not awaited on the spot may be given up.
+    fn patience(&self, waits: Waits) -> Waits {
+        let pcfg = self.scope.pcfg;
+        let future = self.body.instructions[self.at].op.dest();
+        let is_awaited = || {
+            let mut later = self.body.instructions[self.at..].iter();
+            later.any(|it| matches!(it.op, Op::Await { future: awaited, .. } if awaited.local() == future))
+        };
+        let is_raced = self
+            .events
+            .iter()
+            .any(|it| it.modifiers.contains(Modifiers::ASYNC))
+            && pcfg
+                .threads_of(self.frame)
+                .any(|it| pcfg.priority(it).is_some())
+            && !is_awaited();
+        if is_raced {
+            waits.max(Waits::Timed)
+        } else {
+            waits
+        }
     }
 
     fn next_stage(&self) -> usize {

@@ -78,6 +78,9 @@ impl<'a> Writer<'a> {
                 }
             }
         }
+        if id.is_some_and(|it| self.pcfg.is_firmware(it)) {
+            self.note(Approximation::FreeSchedule);
+        }
         for _ in 0..encoder.unknown_counts() {
             self.note(Approximation::UnknownCount);
         }

@@ -159,12 +159,14 @@ impl<'t> Lowering<'t> {
             };
         }
         path.reverse();
+        let written = || arguments.into_iter().flat_map(Node::named_children);
+        let mut arguments = self.types(written(), nesting).into_vec();
+        // A number that comes last, as a queue's capacity does, takes no type's position.
+        let number = written().last().filter(|it| it.form() == Kind::Integer);
+        arguments.extend(number.map(|it| self.ir.type_refs.intern(TypeRef::Primitive(it.name()))));
         TypeRef::Named {
             path: path.into(),
-            arguments: self.types(
-                arguments.into_iter().flat_map(Node::named_children),
-                nesting,
-            ),
+            arguments: arguments.into(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod channels;
 mod locks;
+mod priorities;
 mod ranges;
 mod signals;
 mod threads;
