@@ -1,5 +1,7 @@
 //! The `export` command: a view of a program or a model, in a file format.
 
+mod svg;
+
 use crate::arguments::Source;
 use crate::commands::{Accesses, Answer};
 use crate::explore::LimitOptions;
@@ -19,9 +21,12 @@ pub struct Export {
     /// The file format
     #[arg(long, value_enum)]
     format: Format,
-    /// What to write [default: the format's own kind of model; for json, dot and mermaid, the input's]
+    /// What to write [default: the format's own kind of model; for json, dot, svg and mermaid, the input's]
     #[arg(long, value_enum)]
     view: Option<View>,
+    /// For svg: draw only the operations or states that synchronise; of a model, its outer states
+    #[arg(long)]
+    fold: bool,
     /// Write to this file, not to standard output
     #[arg(short, long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -35,6 +40,7 @@ pub struct Export {
 enum Format {
     Json,
     Dot,
+    Svg,
     Mermaid,
     Pcml,
     Scxml,
@@ -51,6 +57,8 @@ enum View {
     Statechart,
     /// Every reachable state, and every step between them
     Flat,
+    /// The threads of source, and the locks, channels and signals between them (svg only)
+    Map,
 }
 
 const DEFAULT_STATES: usize = 1_000_000;
@@ -59,9 +67,12 @@ const TRY_FLAT: &str = "`--view flat` writes its reachable states in this format
 pub fn run(options: &Export) -> Result<Answer> {
     let is_picture = matches!(options.format, Format::Json | Format::Dot | Format::Mermaid);
     match (options.view, options.format) {
+        (_, Format::Svg) => {}
+        (Some(View::Map), _) => bail!("`--view map` can be written only as svg"),
+        _ if options.fold => bail!("--fold applies only to `--format svg`"),
         (Some(View::Pcfg), _) if !is_picture => {
             bail!(
-                "`--view pcfg` can be written as json, dot or mermaid; the other formats hold `--view statechart` or `--view flat`"
+                "`--view pcfg` can be written as json, dot, svg or mermaid; the other formats hold `--view statechart` or `--view flat`"
             )
         }
         (Some(View::Statechart), Format::Aut) => bail!("aut can hold only `--view flat`"),
@@ -78,13 +89,15 @@ pub fn run(options: &Export) -> Result<Answer> {
                 _ => draw::write_mermaid(pcfg, selection, out),
             })?;
         }
-        (Input::File(file), Some(View::Pcfg)) => {
+        (Input::File(file), Some(view @ (View::Pcfg | View::Map))) => {
             bail!(
-                "only source has a `--view pcfg`, and {} is {}; leave --view out",
+                "only source has a `--view {}`, and {} is {}; leave --view out",
+                if view == View::Map { "map" } else { "pcfg" },
                 file.file,
                 file.model.noun()
             )
         }
+        _ if options.format == Format::Svg => options.svg(&input)?,
         _ => options.model(&input.model())?,
     }
     Ok(input.qualify(Answer::Complete))
@@ -132,10 +145,14 @@ impl Export {
         }
     }
 
-    fn flat_as_statechart(&self, flattener: &Flattener) -> Result<()> {
-        let chart = flattener.mealy()?.to_statechart().map_err(|why| {
+    fn exact_statechart(&self, flattener: &Flattener) -> Result<Statechart> {
+        flattener.mealy()?.to_statechart().map_err(|why| {
             self.refusal(&format!("has no exact statechart: {why}; the flat machine can be written as dot, aut, pnml or promela"))
-        })?;
+        })
+    }
+
+    fn flat_as_statechart(&self, flattener: &Flattener) -> Result<()> {
+        let chart = self.exact_statechart(flattener)?;
         match self.format {
             Format::Promela | Format::Pnml => self.flat(flattener),
             _ => self.statechart(&chart),

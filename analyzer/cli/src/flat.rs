@@ -9,7 +9,7 @@ use threadchart_machine::{Lts, Mealy, Model};
 /// A part of a flat machine would pass for the whole.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct TooLarge(String);
+pub struct TooLarge(pub String);
 
 pub struct Flattener<'a> {
     pub model: &'a Model,

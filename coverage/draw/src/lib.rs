@@ -2,7 +2,8 @@
 //! buffered `out`.
 //!
 //! An [`Atlas`] draws a program's map, lanes and functions; [`Charts`] its statechart; and a
-//! [`Sequence`] a witness or a test case. Each gives a [`Drawing`].
+//! [`Sequence`] a witness or a test case. Each gives a [`Drawing`], as [`statechart`],
+//! [`flat_machine`] and [`net`] do for models.
 //!
 //! # In a page
 //!
@@ -16,17 +17,33 @@
 //! | `data-object` | the index of the first `ObjectId` of its `SharedObject` |
 //! | `data-function` | `FILE:FUNCTION`, the indices of a `FunctionRef`, on a folded function |
 
-mod api;
+mod atlas;
+mod canvas;
+mod chart;
+mod diagram;
 mod dot;
+mod drawing;
+mod flow;
+mod geometry;
 mod json;
+mod lanes;
+mod layered;
+mod legend;
+mod map;
 mod mermaid;
 mod picture;
+mod sequence;
 mod status;
+mod text;
 
-pub use api::{Atlas, Charts, Detail, Drawing, Sequence, Subject, legend};
+pub use atlas::{Atlas, Detail, Subject};
+pub use chart::{Charts, MOST_ARROWS, MOST_STATES, flat_machine, net, statechart};
 pub use dot::write_dot;
+pub use drawing::{Drawing, legend};
+pub use flow::MOST_NODES;
 pub use json::write_json;
 pub use mermaid::write_mermaid;
+pub use sequence::{Deed, Lifeline, Party, Sequence, Standing, Step};
 pub use status::{Status, Statuses};
 
 /// The style sheet of all drawings. Its rules apply only within `svg.drawing`, and follow the

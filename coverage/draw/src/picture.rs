@@ -1,7 +1,9 @@
-//! What a drawing of the graph holds, whatever its format.
+//! What a picture in DOT or Mermaid holds.
 
 mod arrows;
 mod lanes;
+
+pub use lanes::{edge_words, node_shape};
 
 use threadchart_ir::{IndexVec, ids};
 use threadchart_pcfg::{EdgeKind, Pcfg, Selection};

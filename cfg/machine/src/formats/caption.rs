@@ -3,7 +3,7 @@
 use crate::{StateId, StateKind, Statechart, Transition, TransitionKind};
 
 impl Statechart {
-    pub(super) fn transition_caption(&self, transition: &Transition) -> Vec<String> {
+    pub fn transition_caption(&self, transition: &Transition) -> Vec<String> {
         let mut trigger = self.event_names(&transition.inputs);
         if let Some(output) = transition.output {
             trigger = format!("{trigger} / {}", self.events[output])
@@ -24,7 +24,7 @@ impl Statechart {
     }
 
     /// It includes the transitions that have no target, and so no arrow.
-    pub(super) fn state_caption(&self, id: StateId) -> Vec<String> {
+    pub fn state_caption(&self, id: StateId) -> Vec<String> {
         let state = &self.states[id];
         let name = match state.kind {
             StateKind::ShallowHistory => format!("H {}", state.name),
@@ -49,7 +49,7 @@ impl Statechart {
     }
 
     /// For the arrow of an initial state or of a history's default.
-    pub(super) fn initial_caption(&self, id: StateId) -> Vec<String> {
+    pub fn initial_caption(&self, id: StateId) -> Vec<String> {
         without_blanks([self.actions_text(self.states[id].initial_actions())])
     }
 

@@ -122,6 +122,24 @@ pub enum Deed {
     Strays,
 }
 
+impl Deed {
+    /// The objects on which it can be an end of a synchronisation edge.
+    pub fn resources(&self) -> &[Resource] {
+        match self {
+            Self::Locks { lock: it, .. }
+            | Self::Sends { channel: it, .. }
+            | Self::Receives(it)
+            | Self::Notifies(it, _)
+            | Self::CountsDown { latch: it, .. }
+            | Self::Arrives { barrier: it, .. }
+            | Self::GivesPermit(it)
+            | Self::SetsFlag(it) => std::slice::from_ref(it),
+            Self::Passes(all) => all,
+            _ => &[],
+        }
+    }
+}
+
 impl ChartedRegion {
     pub fn end(&self) -> StateId {
         self.states.end - 1

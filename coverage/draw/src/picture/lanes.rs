@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use threadchart_ir::{Flags, FunctionRef, InstructionId, Span};
 use threadchart_pcfg::{
-    Action, EventKind, Exit, FlowEdgeKind, FlowGraph, FrameId, Instances, NodeId, Pcfg, Point,
-    Role, Selection, Standing, ThreadId, series,
+    Action, EventKind, Exit, FlowEdge, FlowEdgeKind, FlowGraph, FrameId, Instances, NodeId, Pcfg,
+    Point, Role, Selection, Standing, ThreadId, series,
 };
 
 /// A program with no more functions than this has them all drawn.
@@ -245,29 +245,32 @@ fn draw_function(
         .map(|node| picture.shapes.push(node_shape(pcfg, function, graph, node)));
     let shapes: Vec<_> = shapes.collect();
     for edge in &graph.edges {
-        let (text, line) = match edge.kind {
-            FlowEdgeKind::Next => (String::new(), Line::Flow),
-            FlowEdgeKind::Branch { outcome, .. } => (outcome.to_string(), Line::Flow),
-            FlowEdgeKind::Arm { label, .. } if label.is_empty() => {
-                ("otherwise".to_owned(), Line::Flow)
-            }
-            FlowEdgeKind::Arm { label, .. } => (pcfg.quote(function.file, label), Line::Flow),
-            FlowEdgeKind::Exception => (String::new(), Line::Exception),
-            FlowEdgeKind::Catch { parameter } => {
-                (pcfg.quote(function.file, parameter), Line::Exception)
-            }
+        let line = match edge.kind {
+            FlowEdgeKind::Exception | FlowEdgeKind::Catch { .. } => Line::Exception,
+            _ => Line::Flow,
         };
         let (from, to) = (shapes[edge.from.index()], shapes[edge.to.index()]);
         picture.arrows.push(Arrow {
             from,
             to,
-            label: Label::new([text]),
+            label: Label::new([edge_words(pcfg, function, edge)]),
             line,
         });
     }
     Group {
         title: Some(title),
         shapes,
+    }
+}
+
+/// Empty for a straight line and for an exception.
+pub fn edge_words(pcfg: &Pcfg, function: FunctionRef, edge: &FlowEdge) -> String {
+    match edge.kind {
+        FlowEdgeKind::Next | FlowEdgeKind::Exception => String::new(),
+        FlowEdgeKind::Branch { outcome, .. } => outcome.to_string(),
+        FlowEdgeKind::Arm { label, .. } if label.is_empty() => "otherwise".to_owned(),
+        FlowEdgeKind::Arm { label, .. } => pcfg.quote(function.file, label),
+        FlowEdgeKind::Catch { parameter } => pcfg.quote(function.file, parameter),
     }
 }
 
@@ -285,7 +288,7 @@ fn is_release(pcfg: &Pcfg, function: FunctionRef, at: InstructionId) -> bool {
     })
 }
 
-fn node_shape(pcfg: &Pcfg, function: FunctionRef, graph: &FlowGraph, id: NodeId) -> Shape {
+pub fn node_shape(pcfg: &Pcfg, function: FunctionRef, graph: &FlowGraph, id: NodeId) -> Shape {
     let node = &graph.nodes[id];
     let plain = |text, form| Shape {
         label: Label::new([text]),

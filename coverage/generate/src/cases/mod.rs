@@ -27,7 +27,7 @@ pub use deadlock::{Deadlock, real_deadlock};
 pub use flat::FlatVisits;
 pub use goal::is_supported;
 pub use proof::prove;
-pub use story::{Reliance, Step};
+pub use story::{Party, Reliance, Step};
 pub use suite::{Case, Share, Suite, Visits};
 
 use goal::Goals;

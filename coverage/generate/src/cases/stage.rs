@@ -143,18 +143,7 @@ impl<'a> Stage<'a> {
 
     /// The objects on which it can be an end of a synchronisation edge.
     pub fn resources(&self, step: Move) -> &'a [Resource] {
-        match &self.trace(step).deed {
-            Deed::Locks { lock: it, .. }
-            | Deed::Sends { channel: it, .. }
-            | Deed::Receives(it)
-            | Deed::Notifies(it, _)
-            | Deed::CountsDown { latch: it, .. }
-            | Deed::Arrives { barrier: it, .. }
-            | Deed::GivesPermit(it)
-            | Deed::SetsFlag(it) => std::slice::from_ref(it),
-            Deed::Passes(all) => all,
-            _ => &[],
-        }
+        self.trace(step).deed.resources()
     }
 
     pub fn marks(&self, step: Move) -> SmallVec<[Mark; 4]> {

@@ -5,19 +5,31 @@ use super::run::Run;
 use super::stage::{Move, Stage};
 use serde::Serialize;
 use threadchart_ir::Location;
-use threadchart_machine::{Deed, EffectKind, Passage, describe_branch};
-use threadchart_pcfg::FlowEdgeKind;
+use threadchart_machine::{Deed, EffectKind, Passage, RegionId, describe_branch};
+use threadchart_pcfg::{FlowEdgeKind, ObjectId, ThreadId};
 
 /// What one thread does. The straight lines of code between steps are not told.
 #[derive(Clone, Debug)]
 pub struct Step {
     pub thread: String,
+    /// `None` for the environment, and for whoever calls functions directly.
+    pub runner: Option<ThreadId>,
     /// The file and the line; `None` for the environment.
     pub place: Option<(String, u32)>,
     pub action: String,
     pub reliance: Option<Reliance>,
     /// The requirements that are met by now, by their places in the list.
     pub covers: Vec<usize>,
+    /// What it does, and to what, if other threads can tell.
+    pub contact: Option<(EffectKind, Party)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Party {
+    /// By its identifier in the chart. Not every step knows which object that stands for.
+    Object(String, Option<ObjectId>),
+    /// As [`Step::thread`] names it.
+    Thread(String, Option<ThreadId>),
 }
 
 /// What a step takes for granted.
@@ -106,13 +118,35 @@ pub fn parts(stage: &Stage, position: &Position, step: Move) -> Vec<Step> {
                 .then_some(Reliance::Environment),
         };
         let action = transition.description[..trace.told].to_owned();
-        parts.insert(0, part(stage, step, trace.site, action, reliance));
+        let deed = Step {
+            contact: contact(stage, step),
+            ..part(stage, step, trace.site, action, reliance)
+        };
+        parts.insert(0, deed);
     }
     if stage.ends_thread(step) {
         let exit = stage.exit_of(stage.mover(step));
         parts.push(part(stage, step, exit, "ends".to_owned(), None));
     }
     parts
+}
+
+fn contact(stage: &Stage, step: Move) -> Option<(EffectKind, Party)> {
+    let effect = stage.transition(step).effect.as_ref()?;
+    let thread = |region: RegionId| {
+        let region = &stage.program.regions[region];
+        Party::Thread(region.name.clone(), region.thread)
+    };
+    let party = match (&stage.trace(step).deed, &effect.subjects[..]) {
+        (&Deed::Spawns(region), _) => thread(region),
+        (Deed::Joins { regions, .. }, [_]) => thread(*regions.first()?),
+        (_, [only]) => Party::Object(
+            only.clone(),
+            stage.resources(step).first().map(|it| it.object),
+        ),
+        _ => return None,
+    };
+    Some((effect.kind, party))
 }
 
 /// Whether the thread could as well have gone another way at this branch.
@@ -150,11 +184,14 @@ fn part(
     let exact = at
         .map(|at| stage.pcfg.show(at))
         .map(|it| (it.file.to_owned(), it.line));
+    let region = &stage.program.regions[stage.mover(step)];
     Step {
-        thread: stage.program.regions[stage.mover(step)].name.clone(),
+        thread: region.name.clone(),
+        runner: region.thread,
         place: exact.or_else(|| source.as_ref().map(|it| (it.file.clone(), it.line))),
         action,
         reliance,
         covers: Vec::new(),
+        contact: None,
     }
 }

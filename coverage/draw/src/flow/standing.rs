@@ -1,0 +1,94 @@
+//! Finds the requirements that lie in each node and edge of a flow graph.
+
+use crate::atlas::Atlas;
+use crate::status::{Blend, Key};
+use threadchart_criteria::Stop;
+use threadchart_ir::{Body, FunctionRef, IndexVec, InstructionRef, Location, Span};
+use threadchart_pcfg::{FlowEdgeKind, FlowGraph, NodeId, Role};
+
+pub fn blends(
+    atlas: &Atlas,
+    function: FunctionRef,
+    graph: &FlowGraph,
+) -> (IndexVec<NodeId, Blend>, Vec<Blend>) {
+    let (pcfg, file) = (atlas.pcfg, function.file);
+    let get = |key| atlas.statuses.get(key);
+    let start = |span: Span| Location {
+        file,
+        offset: span.start,
+    };
+    let nodes = graph.nodes.iter_enumerated().map(|(id, node)| {
+        let site = node.operation.map(|instruction| {
+            let at = InstructionRef {
+                function,
+                instruction,
+            };
+            get(Key::Site(pcfg.workspace.location(at)))
+        });
+        get(Key::Flow(function, Stop::Node(id))) | site.unwrap_or_default()
+    });
+    let mut nodes: IndexVec<NodeId, _> = nodes.collect();
+    for (statement, node) in statements(&pcfg.workspace.function(function).body, graph) {
+        nodes[node] |= get(Key::Statement(start(statement)));
+    }
+    let edges = (0..).zip(&graph.edges).map(|(index, edge)| {
+        let own = start(pcfg.edge_span(function, graph, edge));
+        let (of_test, of_edge) = match edge.kind {
+            // The outcome of one part of a decision is not that of the whole.
+            FlowEdgeKind::Branch {
+                outcome,
+                condition,
+                decision,
+            } => (
+                get(Key::Test(own)) | get(Key::Test(start(decision))),
+                (condition == decision).then(|| get(Key::Outcome(own, outcome))),
+            ),
+            FlowEdgeKind::Arm { .. } => (get(Key::Arm(own)), Some(get(Key::Arm(own)))),
+            _ => (Blend::default(), None),
+        };
+        nodes[edge.from] |= of_test;
+        get(Key::Flow(function, Stop::Edge(index))) | of_edge.unwrap_or_default()
+    });
+    let mut edges: Vec<_> = edges.collect();
+    // A further copy of a `finally` is no requirement, and the first copy's say nothing of it.
+    for (blend, node) in nodes.iter_mut().zip(&graph.nodes) {
+        if node.role != Role::Written {
+            *blend = Blend::default();
+        }
+    }
+    for (blend, edge) in edges.iter_mut().zip(&graph.edges) {
+        if edge.role != Role::Written {
+            *blend = Blend::default();
+        }
+    }
+    (nodes, edges)
+}
+
+/// Each statement, with the node in which it begins.
+fn statements(body: &Body, graph: &FlowGraph) -> Vec<(Span, NodeId)> {
+    let Some(anatomy) = &body.anatomy else {
+        return Vec::new();
+    };
+    let mut parts = Vec::new();
+    for (id, node) in graph.nodes.iter_enumerated() {
+        if node.role == Role::Written {
+            let spans = (graph.instructions(id).iter()).map(|&it| body.instructions[it].span);
+            let last = node.ends_with.map(|it| body.blocks[it].terminator_span);
+            parts.extend(
+                spans
+                    .chain(last)
+                    .filter(|it| !it.is_empty())
+                    .map(|it| (it, id)),
+            );
+        }
+    }
+    parts.sort_unstable();
+    let begun = anatomy.statements.iter().filter_map(|statement| {
+        let span = statement.span;
+        let later = parts[parts.partition_point(|it| it.0.start < span.start)..].iter();
+        let within = later.take_while(|it| it.0.start < span.end);
+        let nodes = within.filter(|it| span.contains(it.0)).map(|it| it.1);
+        Some((span, nodes.min()?))
+    });
+    begun.collect()
+}
