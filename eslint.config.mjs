@@ -4,7 +4,7 @@ import globals from "globals";
 const page = "coverage/report/page/**";
 
 export default [
-  { ignores: ["**/target/", "fixtures/", "coverage/report/templates/"] },
+  { ignores: ["**/target/", "fixtures/"] },
   js.configs.recommended,
   { ignores: [page], languageOptions: { globals: globals.node } },
   { files: [page, "tests/report/**"], languageOptions: { globals: globals.browser } },

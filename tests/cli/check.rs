@@ -189,7 +189,7 @@ fn analyze_lists_findings_and_does_not_gate() {
     let outcome = tree.run(&["analyze", "--out", "report"]).exits(0);
     outcome.prints("Findings: 1 error; 1 suppressed\n  error  lock-order-cycle  Bank.java:");
     let page = tree.read("report/index.html");
-    assert!(page.contains("lock-order-cycle") && !page.contains("double-lock"));
+    assert!(page.contains("<td>lock-order-cycle") && !page.contains("<td>double-lock"));
     assert_eq!(
         column(&tree.json(&["analyze"])["findings"], "rule"),
         ["lock-order-cycle"]

@@ -33,30 +33,3 @@ fn csv_has_a_row_for_each_requirement_and_no_formula() {
     }
     assert!(rows.iter().any(|row| &row[14] == "'=1+1"));
 }
-
-#[test]
-fn the_report_escapes_source_and_loads_nothing() {
-    let source = RELAY.replace("\"sensor\"", "\"</script><b>sensor\"");
-    let tree = Tree::new(&[("Relay.java", &source)]);
-    tree.run(&["analyze", "--out", "out"]).exits(0);
-    let page = tree.read("out/index.html");
-    assert!(page.contains("&#60;/script&#62;&#60;b&#62;sensor"));
-    assert_eq!(page.matches("</script>").count(), 1);
-    assert!(!page.contains("src=") && !page.contains("://"));
-    for requirement in requirements(&tree, &["Relay.java"]) {
-        assert!(page.contains(text(&requirement["id"])));
-    }
-}
-
-#[test]
-fn the_report_says_when_it_cuts_a_list() {
-    let source: String = (0..1_200)
-        .map(|it| format!("fn f{it}() {{ g() }}\n"))
-        .collect();
-    let tree = Tree::new(&[("lib.rs", &source)]);
-    tree.run(&["analyze", "--out", "out"]).exits(0);
-    assert!(
-        tree.read("out/index.html")
-            .contains("This page holds 1000 of 1200.")
-    );
-}

@@ -4,6 +4,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use std::path::PathBuf;
 use threadchart_criteria::Criterion;
+use threadchart_evidence::Preset;
 use threadchart_machine::Tracking;
 use threadchart_pcfg::Severity;
 use threadchart_session::Input;
@@ -62,6 +63,8 @@ pub struct Analyze {
     #[arg(short, long)]
     pub verbose: bool,
     #[command(flatten)]
+    pub html: crate::html::HtmlOptions,
+    #[command(flatten)]
     pub criteria: Criteria,
     #[command(flatten)]
     pub source: Source,
@@ -117,12 +120,21 @@ pub struct Criteria {
     /// Coverage criteria, separated by commas [default: the first five; to measure, statement, decision and all-edges-s]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = choice_parser())]
     criteria: Vec<Choice>,
+    #[command(flatten)]
+    pub presets: Presets,
     /// Require an edge once for each of its objects
     #[arg(long)]
     pub per_object: bool,
     /// Require only the lock pairs in which one section writes what the other touches
     #[arg(long)]
     pub conflicts_only: bool,
+}
+
+#[derive(Args)]
+pub struct Presets {
+    /// Add the criteria and the thresholds of these levels; that claims no compliance with them
+    #[arg(long = "preset", value_name = "LIST", value_delimiter = ',', value_parser = preset_parser(), ignore_case = true)]
+    pub chosen: Vec<Preset>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -210,13 +222,15 @@ impl Criteria {
     }
 
     pub fn chosen_or(&self, usual: &[Criterion]) -> Vec<Criterion> {
-        if self.criteria.is_empty() {
-            return usual.to_vec();
-        }
         let has = |choice| self.criteria.contains(&choice);
-        let all = Criterion::ALL.into_iter();
-        all.filter(|&it| has(Choice::All) || has(Choice::One(it)))
-            .collect()
+        let added = Vec::from_iter(self.presets.chosen.iter().flat_map(|it| it.criteria()));
+        let is_chosen = |&it: &Criterion| {
+            has(Choice::All)
+                || has(Choice::One(it))
+                || added.contains(&it)
+                || self.criteria.is_empty() && usual.contains(&it)
+        };
+        Criterion::ALL.into_iter().filter(is_chosen).collect()
     }
 }
 
@@ -282,4 +296,13 @@ fn choice_parser() -> impl TypedValueParser<Value = Choice> {
 fn criterion_values() -> impl Iterator<Item = PossibleValue> {
     let all = Criterion::ALL.into_iter();
     all.map(|criterion| PossibleValue::new(criterion.name()).help(criterion.summary()))
+}
+
+fn preset_parser() -> impl TypedValueParser<Value = Preset> {
+    let values = Preset::ALL.map(|it| PossibleValue::new(it.name).help(it.title));
+    PossibleValuesParser::new(values).try_map(|name| {
+        let mut all = Preset::ALL.into_iter();
+        let found = all.find(|it| it.name.eq_ignore_ascii_case(&name));
+        found.ok_or("there is no such preset")
+    })
 }

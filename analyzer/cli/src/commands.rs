@@ -1,24 +1,15 @@
 //! What each command does.
 
-use crate::arguments::{
-    Analyze, Arguments, Command, Criteria, ListFormat, Requirements, Source, SummaryFormat,
-};
-use crate::findings::Findings;
-use crate::output::{Length, printable, to_file, to_stderr, to_stdout};
-use crate::summary::Summary;
+use crate::arguments::{Arguments, Command, Criteria, ListFormat, Requirements, Source};
+use crate::output::{printable, to_stderr, to_stdout};
 use crate::{check, explain};
 use anyhow::Result;
 use clap::CommandFactory;
 use std::io::Write;
-use std::path::Path;
-use threadchart_criteria::{self as criteria, Counts, Criterion, LockPairs, Request};
-use threadchart_draw as draw;
+use threadchart_criteria::{self as criteria, LockPairs, Request};
 use threadchart_machine as machine;
 use threadchart_pcfg::Selection;
-use threadchart_report::{Report, write_html};
 use threadchart_session::{Analysis, LinkOptions, Problem, Sources};
-
-const REPORT_FILE: &str = "index.html";
 
 pub enum Answer {
     Complete,
@@ -35,7 +26,7 @@ pub enum Accesses {
 
 pub fn run(command: Command) -> Result<Answer> {
     let analysis = match command {
-        Command::Analyze(options) => analyze(&options)?,
+        Command::Analyze(options) => crate::analyze::run(&options)?,
         Command::Requirements(options) => requirements(&options)?,
         Command::Check(options) => return check::run(&options),
         Command::Explore(options) => return crate::explore::run(&options),
@@ -75,89 +66,6 @@ impl Answer {
     }
 }
 
-fn analyze(options: &Analyze) -> Result<&'static Analysis> {
-    let needs_plain_accesses = options.out.is_some()
-        || !options.source.objects.is_empty()
-        || options.criteria.conflicts_only
-        || options.criteria.chosen().contains(&Criterion::AllCommUses);
-    let accesses = if needs_plain_accesses {
-        Accesses::Plain
-    } else {
-        Accesses::Synchronising
-    };
-    let (analysis, selection) = load_for(&options.criteria, &options.source, accesses)?;
-    let request = request(&options.criteria, selection);
-    let pcfg = &analysis.pcfg;
-    let verdict = analysis.check(None);
-    let findings = Findings::new(analysis, &verdict, &request.selection);
-    let (counts, summary) = rayon::join(
-        || match &options.out {
-            Some(folder) => write_folder(
-                folder,
-                &options.source.title(),
-                analysis,
-                &findings,
-                &request,
-            ),
-            None => Ok(criteria::counts(pcfg, &request)),
-        },
-        || Summary::new(analysis, &findings, &request.selection),
-    );
-    let counts = counts?;
-    let length = Length::of(options.verbose);
-    to_stdout(|out| match options.format {
-        SummaryFormat::Text => summary.write_text(&counts, length, out),
-        SummaryFormat::Json => summary.write_json(&counts, out),
-    })?;
-    if let Some(folder) = &options.out {
-        to_stderr("report", folder.join(REPORT_FILE).display());
-    }
-    Ok(analysis)
-}
-
-fn write_folder(
-    folder: &Path,
-    title: &str,
-    analysis: &Analysis,
-    findings: &Findings,
-    request: &Request,
-) -> Result<Counts> {
-    let (pcfg, selection) = (&analysis.pcfg, &request.selection);
-    let file_gaps = &analysis.file_gaps();
-    let write_requirements = || {
-        let listed = criteria::requirements(pcfg, request).leak();
-        to_file(&folder.join("requirements.json"), |out| {
-            criteria::write_json(pcfg, listed, out)
-        })?;
-        let report = Report {
-            title,
-            pcfg,
-            selection,
-            file_gaps,
-            findings: &Vec::from_iter(findings.reported()),
-            suppressed: findings.suppressed(),
-            criteria: &request.criteria,
-            requirements: listed,
-        };
-        to_file(&folder.join(REPORT_FILE), |out| write_html(&report, out))?;
-        Ok(Counts::of(&request.criteria, listed))
-    };
-    let write_models = || {
-        to_file(&folder.join("pcfg.json"), |out| {
-            draw::write_json(pcfg, selection, file_gaps, out)
-        })?;
-        let chart = machine::statechart(pcfg, selection);
-        to_file(&folder.join("statechart.pcml"), |out| {
-            machine::write_pcml(&chart, out)
-        })?;
-        to_file(&folder.join("statechart.scxml"), |out| {
-            machine::write_scxml(&chart, out)
-        })
-    };
-    let (counts, models) = rayon::join(write_requirements, write_models);
-    models.and(counts)
-}
-
 fn requirements(options: &Requirements) -> Result<&'static Analysis> {
     let (analysis, selection) = load_for(&options.criteria, &options.source, Accesses::Plain)?;
     let pcfg = &analysis.pcfg;
@@ -181,7 +89,7 @@ pub fn load(source: &Source, accesses: Accesses) -> Result<(&'static Analysis, S
     link(Sources::load(&source.input())?, source, accesses)
 }
 
-fn load_for(
+pub fn load_for(
     criteria: &Criteria,
     source: &Source,
     accesses: Accesses,

@@ -1,6 +1,7 @@
 //! The `threadchart` command: arguments in, library calls, text out.
 
 mod allocator;
+mod analyze;
 mod arguments;
 mod check;
 mod commands;
@@ -12,6 +13,7 @@ mod export;
 mod findings;
 mod flat;
 mod generate;
+mod html;
 mod input;
 #[cfg(unix)]
 mod instrument;

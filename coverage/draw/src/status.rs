@@ -20,6 +20,11 @@ pub enum Status {
 }
 
 impl Status {
+    /// Of one mark that stands for all of these.
+    pub fn of_all(statuses: impl Iterator<Item = Self>) -> Option<Self> {
+        Blend::from_iter(statuses.map(Blend::of)).status()
+    }
+
     pub const ALL: [Self; 7] = [
         Self::Covered,
         Self::Partly,

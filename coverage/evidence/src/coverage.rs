@@ -90,11 +90,11 @@ pub struct EdgeTotals {
 
 impl<'a> Coverage<'a> {
     pub fn tests_in(&self, credit: &Credit) -> impl Iterator<Item = &'a str> {
-        credit.tests.ones().map(|index| self.tests.raw[index])
+        credit.tests().map(|id| self.tests[id])
     }
 
     pub fn runs_in(&self, credit: &Credit) -> impl Iterator<Item = &'a str> {
-        credit.runs.iter().map(|&id| self.runs[id].label)
+        credit.runs().map(|id| self.runs[id].label)
     }
 
     pub fn edge_totals(&self) -> EdgeTotals {
@@ -149,6 +149,14 @@ impl Outcome<'_> {
 impl Credit {
     pub fn is_empty(&self) -> bool {
         self.runs.is_empty()
+    }
+
+    pub fn runs(&self) -> impl Iterator<Item = RunId> {
+        self.runs.iter().copied()
+    }
+
+    pub fn tests(&self) -> impl Iterator<Item = TestId> {
+        self.tests.ones().map(TestId::new)
     }
 
     pub fn test_count(&self) -> usize {

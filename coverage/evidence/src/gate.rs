@@ -1,8 +1,8 @@
 //! `--fail-under`: the least coverage that passes.
 
-use crate::{Coverage, Percent, Tally, Topic};
+use crate::{Coverage, Percent, Preset, Tally, Topic};
 use serde::{Deserialize, Deserializer, de};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 use threadchart_criteria::Criterion;
 use toml::Value;
@@ -13,6 +13,8 @@ pub struct Gate {
     /// For what is not named.
     general: Option<Percent>,
     named: BTreeMap<Topic, Percent>,
+    /// What a preset wants in full, whatever the bounds say.
+    full: BTreeSet<Topic>,
 }
 
 /// One line of the summary, with what the gate asks of it.
@@ -25,6 +27,13 @@ pub struct Check {
 }
 
 impl Gate {
+    pub fn with(&self, presets: &[Preset]) -> Self {
+        Self {
+            full: presets.iter().flat_map(|it| it.topics()).collect(),
+            ..self.clone()
+        }
+    }
+
     /// One that it names, and that is not among `measured`.
     pub fn unmeasured(&self, measured: &[Criterion]) -> Option<Topic> {
         let mut topics = self.named.keys().copied();
@@ -53,6 +62,9 @@ impl Gate {
 
     /// Naming `all-edges-s` frees its kinds from the general bound, which may be a higher one.
     fn bound(&self, topic: Topic) -> Option<Percent> {
+        if self.full.contains(&topic) {
+            return Some(Percent::FULL);
+        }
         let whole = Topic::Criterion(topic.criterion());
         let is_general = topic != Topic::Conflicts && !self.named.contains_key(&whole);
         (self.named.get(&topic).copied()).or(self.general.filter(|_| is_general))

@@ -5,11 +5,13 @@
 
 mod coverage;
 mod ending;
+mod fault;
 mod gate;
 pub mod justification;
 mod measurement;
 mod merge;
 mod percent;
+mod preset;
 mod run;
 mod tally;
 mod translation;
@@ -18,11 +20,13 @@ pub use coverage::{
     Coverage, Credit, EdgeTotals, Exercised, Item, MergedRun, Outcome, RunId, Side,
 };
 pub use ending::{Completeness, Ending};
+pub use fault::Fault;
 pub use gate::{Check, Gate};
 pub use measurement::{Handover, Measurement, Prediction, TestId, Tests};
 pub use merge::Admitted;
 pub use percent::Percent;
-pub use run::{Change, Results, Run, Scope, Snapshot, Time, path_from};
+pub use preset::Preset;
+pub use run::{Change, Results, Run, Scope, Snapshot, Time, path_from, text_hash};
 pub use tally::{Tally, Topic};
 pub use translation::Translation;
 

@@ -68,6 +68,17 @@ impl<'a> Coverage<'a> {
             justifications: Vec::new(),
         }
     }
+
+    /// What tests have yet to do: all that can be met is open.
+    pub fn before_any_run(listing: Listing<'a>) -> Self {
+        let mut coverage = Self::merge(listing, &[]);
+        for item in &mut coverage.items {
+            if let Outcome::Unmeasured(_) = item.outcome {
+                item.outcome = Outcome::Open;
+            }
+        }
+        coverage
+    }
 }
 
 impl<'a> Merger<'a> {

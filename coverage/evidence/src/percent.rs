@@ -12,6 +12,8 @@ const ONE_PERCENT: u64 = WHOLE / 100;
 pub struct Percent(u64);
 
 impl Percent {
+    pub const FULL: Self = Self(WHOLE);
+
     /// `None` of nothing.
     pub fn of(part: usize, whole: usize) -> Option<Self> {
         (part as u64 * WHOLE).checked_div(whole as u64).map(Self)

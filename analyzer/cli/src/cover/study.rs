@@ -108,6 +108,7 @@ impl<'a> Study<'a> {
         Subject {
             project: &layout.project,
             source: &self.options.source,
+            presets: &self.options.criteria.presets.chosen,
             analysis: self.analysis,
             request: &self.request,
             requirements: self.requirements,

@@ -58,6 +58,16 @@ impl<'a> Findings<'a> {
         reported.map(|&it| &it.finding)
     }
 
+    /// Those that a comment suppresses, with its reason.
+    pub fn silenced(&self) -> impl Iterator<Item = (&'a Finding, &'a str)> {
+        self.selected
+            .iter()
+            .filter_map(|&it| match &it.disposition {
+                Disposition::Suppressed { reason, .. } => Some((&it.finding, reason.as_str())),
+                _ => None,
+            })
+    }
+
     pub fn suppressed(&self) -> usize {
         self.selected.iter().filter(|it| it.is_suppressed()).count()
     }

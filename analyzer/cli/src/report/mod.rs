@@ -5,7 +5,7 @@ pub mod justify;
 mod text;
 mod view;
 
-use crate::arguments::Source;
+use crate::arguments::{Presets, Source};
 use crate::commands::Answer;
 use crate::output::{counted, printable, to_stderr};
 use anyhow::{Context, Result};
@@ -16,11 +16,11 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use threadchart_criteria::{LockPairs, Request, Requirement};
 use threadchart_evidence::{
-    Admitted, Completeness, Coverage, Ending, Listing, Measurement, Results, Run, Scope, Snapshot,
-    Translation,
+    Admitted, Completeness, Coverage, Ending, Listing, Measurement, Preset, Results, Run, Scope,
+    Snapshot, Translation,
 };
 use threadchart_session::{Analysis, runs};
-use view::View;
+use view::{Terms, View};
 
 /// The flags of `cover` for its run and its report.
 #[derive(Args)]
@@ -39,10 +39,12 @@ pub struct Report {
     #[arg(value_name = "RUN")]
     runs: Vec<PathBuf>,
     /// Report nothing, and delete the project's runs whose source has changed
-    #[arg(long, conflicts_with_all = ["runs", "View"])]
+    #[arg(long, conflicts_with_all = ["runs", "Presets", "View"])]
     prune: bool,
     #[command(flatten)]
     origin: Origin,
+    #[command(flatten)]
+    presets: Presets,
     #[command(flatten)]
     view: View,
 }
@@ -53,6 +55,7 @@ pub struct Subject<'a> {
     /// Absolute. Its `.threadchart/runs` keeps the runs, and they name files from it.
     pub project: &'a Path,
     pub source: &'a Source,
+    pub presets: &'a [Preset],
     pub analysis: &'a Analysis,
     pub request: &'a Request,
     pub requirements: &'a [Requirement],
@@ -77,9 +80,12 @@ pub fn run(options: &Report) -> Result<Answer> {
     }
     let gathered = options.origin.gather(&options.runs)?;
     let analysis = gathered.analysis();
-    let answer = options
-        .view
-        .show(analysis, &gathered.scope, gathered.merge())?;
+    let terms = Terms {
+        analysis,
+        scope: &gathered.scope,
+        presets: &options.presets.chosen,
+    };
+    let answer = options.view.show(terms, gathered.merge())?;
     Ok(answer.unless_limited(analysis))
 }
 
@@ -87,7 +93,7 @@ impl Presentation {
     /// Finds an unusable gate or justification before the tests take their time.
     pub fn check(&self, subject: Subject) -> Result<()> {
         self.view
-            .check(subject.analysis, &subject.scope(), subject.listing())
+            .check(subject.terms(&subject.scope()), subject.listing())
     }
 }
 
@@ -111,7 +117,9 @@ pub fn conclude(
         translation: &Translation::identity(listing),
     };
     let coverage = Coverage::merge(listing, &[admitted]);
-    let answer = presentation.view.show(analysis, &run.scope, coverage)?;
+    let answer = presentation
+        .view
+        .show(subject.terms(&run.scope), coverage)?;
     stored?;
     let answer = match run.completeness {
         Completeness::Complete => answer,
@@ -136,7 +144,15 @@ pub fn record(
 }
 
 impl<'a> Subject<'a> {
-    fn listing(self) -> Listing<'a> {
+    fn terms(self, scope: &'a Scope) -> Terms<'a> {
+        Terms {
+            analysis: self.analysis,
+            scope,
+            presets: self.presets,
+        }
+    }
+
+    pub fn listing(self) -> Listing<'a> {
         Listing {
             project: self.analysis.project.as_reached(self.project),
             pcfg: &self.analysis.pcfg,
@@ -145,7 +161,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn scope(self) -> Scope {
+    pub fn scope(self) -> Scope {
         Scope {
             entry: self.source.entry.clone(),
             threads: self.source.threads.clone(),

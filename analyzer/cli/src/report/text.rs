@@ -6,10 +6,8 @@ use crate::summary::table;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use threadchart_criteria::{Criterion, complexities};
-use threadchart_evidence::{
-    Check, Completeness, Coverage, Credit, Item, Outcome, Percent, Prediction, Topic,
-};
+use threadchart_criteria::complexities;
+use threadchart_evidence::{Check, Completeness, Coverage, Credit, Item, Outcome, Percent, Topic};
 
 /// How much a brief report has of each list.
 const ROWS: usize = 10;
@@ -43,34 +41,6 @@ pub fn write(
     page.unmeasured()?;
     page.justified()?;
     page.complexity()
-}
-
-/// What happened although the analysis had not predicted it.
-pub fn faults(coverage: &Coverage) -> Vec<[String; 3]> {
-    let edges = coverage.handovers.iter().filter_map(|edge| {
-        let fault = match edge.prediction {
-            Prediction::Predicted => return None,
-            Prediction::CalledInfeasible => "called infeasible",
-            Prediction::Missing => "not predicted",
-        };
-        Some([
-            edge.kind.to_owned(),
-            format!("{} -> {}", edge.from, edge.to),
-            fault.to_owned(),
-        ])
-    });
-    // An edge is among the hand-overs already.
-    let items = coverage.items.iter();
-    let others = items.filter(|it| it.requirement.criterion != Criterion::AllEdgesS);
-    let refuted = others.filter_map(|item| {
-        let fault = format!("called infeasible: {}", item.refuted()?);
-        Some([
-            item.requirement.criterion.to_string(),
-            place(coverage, item),
-            fault,
-        ])
-    });
-    edges.chain(refuted).collect()
 }
 
 impl Page<'_, '_> {
@@ -156,7 +126,9 @@ impl Page<'_, '_> {
         }
         let heading =
             "These happened against the analysis, which is threadchart's fault; please report them";
-        self.list(heading, faults(self.coverage), ROWS)
+        let faults = self.coverage.faults().into_iter();
+        let rows = Vec::from_iter(faults.map(|it| [it.kind, it.place, it.fault]));
+        self.list(heading, rows, ROWS)
     }
 
     fn files(&mut self) -> io::Result<()> {
@@ -222,7 +194,7 @@ impl Page<'_, '_> {
             });
         }
         let rows = groups.iter().map(|(reason, items)| {
-            let first = format!("first at {}", place(self.coverage, items[0]));
+            let first = format!("first at {}", self.coverage.place_of(items[0]));
             [items.len().to_string(), reason.to_string(), first]
         });
         self.list("Unmeasured", rows.collect(), FEW)
@@ -234,7 +206,7 @@ impl Page<'_, '_> {
                 return None;
             };
             let requirement = item.requirement;
-            let place = place(self.coverage, item);
+            let place = self.coverage.place_of(item);
             Some([
                 requirement.id.to_string(),
                 requirement.criterion.to_string(),
@@ -270,7 +242,7 @@ impl Page<'_, '_> {
                 "{}  {}  {}",
                 requirement.id,
                 requirement.kind.name(),
-                place(self.coverage, item)
+                self.coverage.place_of(item)
             );
             writeln!(self.out, "  {}", printable(&label))?;
             writeln!(self.out, "      {}", printable(&requirement.description))?;
@@ -316,14 +288,6 @@ impl Page<'_, '_> {
             more => format!("{} and {more} more", names[..room].join(", ")),
         }
     }
-}
-
-fn place(coverage: &Coverage, item: &Item) -> String {
-    let ends = std::iter::once(item.requirement.from).chain(item.requirement.to);
-    joined(
-        ends.map(|at| coverage.listing.pcfg.show(at).to_string()),
-        " -> ",
-    )
 }
 
 fn share(percent: Option<Percent>) -> String {

@@ -3,12 +3,17 @@
 use super::justify::JustificationFile;
 use super::text;
 use crate::commands::Answer;
-use crate::output::{Length, counted, printable, to_stderr, to_stdout};
+use crate::findings::Findings;
+use crate::html::{self, HtmlOptions};
+use crate::output::{Length, Out, counted, printable, to_file, to_stderr, to_stdout};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use threadchart_criteria::Criterion;
 use threadchart_evidence::justification::{Review, Standing};
-use threadchart_evidence::{Check, Completeness, Coverage, Gate, Listing, Scope};
+use threadchart_evidence::{Check, Completeness, Coverage, Gate, Listing, Preset, Scope};
+use threadchart_machine::Charter;
 use threadchart_report::coverage::{self as formats, TestNames};
 use threadchart_session::Analysis;
 
@@ -17,6 +22,11 @@ pub struct View {
     /// How to print the coverage
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Write it to this file, not to standard output; for html, a folder will do
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    html: HtmlOptions,
     /// Exit with 1 below this percentage: 90, or statement=100,all-edges-s=80,channel=100 [default: `fail_under` under [cover]]
     #[arg(long, value_name = "LIST")]
     fail_under: Option<Gate>,
@@ -27,9 +37,18 @@ pub struct View {
     verbose: bool,
 }
 
+/// What coverage is held against.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    pub analysis: &'a Analysis,
+    pub scope: &'a Scope,
+    pub presets: &'a [Preset],
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     Text,
+    Html,
     Json,
     Csv,
     Lcov,
@@ -39,10 +58,11 @@ enum Format {
 impl View {
     /// Fails where [`Self::show`] would, whatever was covered. Stamps are asked for now, because
     /// writing one into a comment afterwards would cost the run.
-    pub fn check(&self, analysis: &Analysis, scope: &Scope, listing: Listing) -> Result<()> {
-        self.check_criteria(analysis, &listing.request.criteria)?;
+    pub fn check(&self, terms: Terms, listing: Listing) -> Result<()> {
+        self.check_options(terms, &listing.request.criteria)?;
         let mut nothing = Coverage::merge(listing, &[]);
-        self.justifications.apply(analysis, scope, &mut nothing)?;
+        self.justifications
+            .apply(terms.analysis, terms.scope, &mut nothing)?;
         let reviews = nothing.justifications.iter();
         let unstamped = reviews
             .filter(|it| matches!(it.standing, Standing::Changed(_) | Standing::Unstamped(_)));
@@ -52,31 +72,22 @@ impl View {
         Ok(())
     }
 
-    pub fn show(
-        &self,
-        analysis: &Analysis,
-        scope: &Scope,
-        mut coverage: Coverage,
-    ) -> Result<Answer> {
-        self.check_criteria(analysis, &coverage.listing.request.criteria)?;
-        self.justifications.apply(analysis, scope, &mut coverage)?;
-        let checks = self.gate(analysis).check(&coverage);
-        let names = if self.verbose {
-            TestNames::All
-        } else {
-            TestNames::First
-        };
-        to_stdout(|out| match self.format {
-            Format::Text => text::write(&coverage, &checks, Length::of(self.verbose), out),
-            Format::Json => formats::write_json(&coverage, &checks, names, out),
-            Format::Csv => formats::write_csv(&coverage, names, out),
-            Format::Lcov => formats::write_lcov(&coverage, out),
-            Format::Cobertura => formats::write_cobertura(
-                &coverage,
-                &std::env::current_dir()?.to_string_lossy(),
-                out,
-            ),
-        })?;
+    pub fn show(&self, terms: Terms, mut coverage: Coverage) -> Result<Answer> {
+        self.check_options(terms, &coverage.listing.request.criteria)?;
+        self.justifications
+            .apply(terms.analysis, terms.scope, &mut coverage)?;
+        let checks = self
+            .gate(terms.analysis)
+            .with(terms.presets)
+            .check(&coverage);
+        let write = |out: &mut Out| self.write(terms, &coverage, &checks, out);
+        match self.file() {
+            Some(file) => {
+                to_file(&file, write)?;
+                to_stderr("report", file.display());
+            }
+            None => to_stdout(write)?,
+        }
         for warning in warnings(&coverage, self.format) {
             to_stderr("warning", printable(&warning));
         }
@@ -85,7 +96,67 @@ impl View {
             to_stderr("gate", shortfall(check));
             answer = Answer::GateFailed;
         }
+        for excess in terms.presets.iter().filter_map(|&it| excess(it, &coverage)) {
+            to_stderr("gate", printable(&excess));
+            answer = Answer::GateFailed;
+        }
         Ok(answer)
+    }
+
+    fn write(
+        &self,
+        terms: Terms,
+        coverage: &Coverage,
+        checks: &[Check],
+        out: &mut Out,
+    ) -> io::Result<()> {
+        let names = if self.verbose {
+            TestNames::All
+        } else {
+            TestNames::First
+        };
+        match self.format {
+            Format::Text => text::write(coverage, checks, Length::of(self.verbose), out),
+            Format::Html => self.write_html(terms, coverage, checks, out),
+            Format::Json => formats::write_json(coverage, checks, names, out),
+            Format::Csv => formats::write_csv(coverage, names, out),
+            Format::Lcov => formats::write_lcov(coverage, out),
+            Format::Cobertura => {
+                formats::write_cobertura(coverage, &std::env::current_dir()?.to_string_lossy(), out)
+            }
+        }
+    }
+
+    fn write_html(
+        &self,
+        terms: Terms,
+        coverage: &Coverage,
+        checks: &[Check],
+        out: &mut Out,
+    ) -> io::Result<()> {
+        let (analysis, selection) = (terms.analysis, &coverage.listing.request.selection);
+        let charter = &Charter::new(&analysis.pcfg);
+        let (verdict, chart) = rayon::join(|| analysis.check(None), || charter.whole(selection));
+        let contents = html::Contents {
+            analysis,
+            scope: terms.scope,
+            coverage,
+            checks,
+            presets: terms.presets,
+            findings: &Findings::new(analysis, &verdict, selection),
+            charter,
+            chart: &chart,
+        };
+        contents.write(&self.html, out)
+    }
+
+    fn file(&self) -> Option<PathBuf> {
+        let path = self.out.clone()?;
+        let is_folder = path.is_dir() || !path.exists() && path.extension().is_none();
+        Some(match self.format {
+            Format::Html if is_folder => path.join(html::FILE_NAME),
+            _ => path,
+        })
     }
 
     fn gate<'a>(&'a self, analysis: &'a Analysis) -> &'a Gate {
@@ -94,8 +165,19 @@ impl View {
             .unwrap_or(&analysis.project.cover.fail_under)
     }
 
-    fn check_criteria(&self, analysis: &Analysis, measured: &[Criterion]) -> Result<()> {
-        if let Some(topic) = self.gate(analysis).unmeasured(measured) {
+    fn check_options(&self, terms: Terms, measured: &[Criterion]) -> Result<()> {
+        if self.format == Format::Html && self.out.is_none() && io::stdout().is_terminal() {
+            bail!("the HTML report is not for a terminal; name its file with --out");
+        }
+        for preset in terms.presets {
+            if let Some(criterion) = preset.criteria().find(|it| !measured.contains(it)) {
+                bail!(
+                    "the preset `{name}` needs `{criterion}`, which is not measured; run `cover --preset {name}`",
+                    name = preset.name
+                );
+            }
+        }
+        if let Some(topic) = self.gate(terms.analysis).unmeasured(measured) {
             let origin = match self.fail_under {
                 Some(_) => "--fail-under",
                 None => "`fail_under` in threadchart.toml",
@@ -137,8 +219,8 @@ fn warnings(coverage: &Coverage, format: Format) -> Vec<String> {
             ));
         }
     }
-    if format != Format::Text && !text::faults(coverage).is_empty() {
-        let warning = "the runs did things that threadchart had not predicted; the text and JSON formats list them";
+    if format != Format::Text && !coverage.faults().is_empty() {
+        let warning = "the runs did things that threadchart had not predicted; the text, HTML and JSON formats list them";
         warnings.push(warning.to_owned());
     }
     warnings.extend(coverage.justifications.iter().filter_map(flag));
@@ -164,4 +246,17 @@ fn shortfall(check: &Check) -> String {
         }
         _ => format!("nothing that {name} requires was built"),
     }
+}
+
+fn excess(preset: Preset, coverage: &Coverage) -> Option<String> {
+    let (pcfg, functions) = (coverage.listing.pcfg, preset.too_complex(coverage));
+    let worst = functions.iter().max_by_key(|it| it.number)?;
+    Some(format!(
+        "complexity is above {} in {}; `{}` at {} has {}",
+        preset.most_complexity?,
+        counted(functions.len(), "function"),
+        pcfg.workspace.function_name(worst.function),
+        pcfg.show(worst.location),
+        worst.number
+    ))
 }

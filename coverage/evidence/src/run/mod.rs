@@ -9,7 +9,7 @@ mod time;
 
 pub use results::Results;
 pub use scope::Scope;
-pub use snapshot::{Change, Snapshot, path_from};
+pub use snapshot::{Change, Snapshot, path_from, text_hash};
 pub(crate) use test_set::TestSet;
 pub use time::Time;
 
@@ -31,4 +31,15 @@ pub struct Run {
     pub scope: Scope,
     pub files: Snapshot,
     pub results: Results,
+}
+
+impl Run {
+    /// As a shell would take it.
+    pub fn command_line(&self) -> String {
+        let words = self.command.iter().map(String::as_str);
+        shlex::Quoter::new()
+            .allow_nul(true)
+            .join(words)
+            .unwrap_or_default()
+    }
 }

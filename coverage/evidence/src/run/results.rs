@@ -47,6 +47,10 @@ pub struct Place {
 }
 
 impl Results {
+    pub fn test_count(&self) -> usize {
+        self.tests.len()
+    }
+
     pub fn new(listing: Listing, measurement: &Measurement) -> Self {
         let mut tests = measurement.tests.raw.clone();
         tests.sort_unstable();

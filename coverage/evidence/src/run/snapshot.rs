@@ -22,7 +22,7 @@ pub enum Change {
 impl Snapshot {
     pub fn of(workspace: &Workspace, project: &Path) -> Self {
         let files = workspace.files.raw.par_iter();
-        let hashes = files.map(|file| (path_from(project, &file.path), hash(&file.text)));
+        let hashes = files.map(|file| (path_from(project, &file.path), text_hash(&file.text)));
         Self(hashes.collect())
     }
 
@@ -57,7 +57,7 @@ pub fn path_from(project: &Path, path: &Path) -> String {
 }
 
 /// Decoding has already dropped a byte-order mark.
-fn hash(text: &str) -> String {
+pub fn text_hash(text: &str) -> String {
     format!("{:032x}", xxh3_128(text.replace("\r\n", "\n").as_bytes()))
 }
 

@@ -46,6 +46,19 @@ pub enum Reliance {
     SteppedOver,
 }
 
+impl Reliance {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::FreeChoice => "a free choice; the test's data must make the branch go this way",
+            Self::Exception => "the test must make a call throw",
+            Self::Environment => "done by the environment, that is, by code outside the chart",
+            Self::SteppedOver => {
+                "a call that synchronises is taken to return without getting in the way"
+            }
+        }
+    }
+}
+
 pub fn tell(stage: &Stage, run: &Run) -> Vec<Step> {
     let mut met: Vec<_> = run.met.iter().map(|(&goal, &when)| (when, goal)).collect();
     met.sort_unstable();

@@ -40,7 +40,7 @@ impl Report<'_> {
             printable(program)
         )?;
         for (reliance, count) in case.reliances() {
-            let (sign, meaning) = explain(reliance);
+            let (sign, meaning) = (sign(reliance), reliance.meaning());
             writeln!(out, "  {sign} {}: {meaning}", counted(count, "step"))?;
         }
         let rows: Vec<_> = case
@@ -53,7 +53,7 @@ impl Report<'_> {
             widths.max().unwrap_or(0).min(WIDEST_COLUMN)
         });
         for ((number, step), [thread, place]) in (1..).zip(&case.steps).zip(&rows) {
-            let sign = step.reliance.map_or(' ', |it| explain(it).0);
+            let sign = step.reliance.map_or(' ', sign);
             let action = printable(&step.action);
             write!(
                 out,
@@ -165,20 +165,11 @@ fn place(step: &Step) -> String {
     shown.unwrap_or_default()
 }
 
-fn explain(reliance: Reliance) -> (char, &'static str) {
+fn sign(reliance: Reliance) -> char {
     match reliance {
-        Reliance::FreeChoice => (
-            '?',
-            "a free choice; the test's data must make the branch go this way",
-        ),
-        Reliance::Exception => ('!', "the test must make a call throw"),
-        Reliance::Environment => (
-            '*',
-            "done by the environment, that is, by code outside the chart",
-        ),
-        Reliance::SteppedOver => (
-            '~',
-            "a call that synchronises is taken to return without getting in the way",
-        ),
+        Reliance::FreeChoice => '?',
+        Reliance::Exception => '!',
+        Reliance::Environment => '*',
+        Reliance::SteppedOver => '~',
     }
 }

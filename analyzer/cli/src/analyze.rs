@@ -1,0 +1,105 @@
+//! The `analyze` command: the summary, and the folder of `--out`.
+
+use crate::arguments::{Analyze, SummaryFormat};
+use crate::commands::{Accesses, load_for, request};
+use crate::findings::Findings;
+use crate::html;
+use crate::output::{Length, to_file, to_stderr, to_stdout};
+use crate::report::Subject;
+use crate::summary::Summary;
+use anyhow::{Context, Result};
+use std::path::Path;
+use threadchart_criteria::{self as criteria, Counts, Criterion, Request};
+use threadchart_draw as draw;
+use threadchart_evidence::{Coverage, Gate};
+use threadchart_machine::{self as machine, Charter};
+use threadchart_session::Analysis;
+
+pub fn run(options: &Analyze) -> Result<&'static Analysis> {
+    let needs_plain_accesses = options.out.is_some()
+        || !options.source.objects.is_empty()
+        || options.criteria.conflicts_only
+        || options.criteria.chosen().contains(&Criterion::AllCommUses);
+    let accesses = if needs_plain_accesses {
+        Accesses::Plain
+    } else {
+        Accesses::Synchronising
+    };
+    let (analysis, selection) = load_for(&options.criteria, &options.source, accesses)?;
+    let request = request(&options.criteria, selection);
+    let verdict = analysis.check(None);
+    let findings = Findings::new(analysis, &verdict, &request.selection);
+    let (counts, summary) = rayon::join(
+        || match &options.out {
+            Some(folder) => write_folder(folder, options, analysis, &findings, &request),
+            None => Ok(criteria::counts(&analysis.pcfg, &request)),
+        },
+        || Summary::new(analysis, &findings, &request.selection),
+    );
+    let counts = counts?;
+    let length = Length::of(options.verbose);
+    to_stdout(|out| match options.format {
+        SummaryFormat::Text => summary.write_text(&counts, length, out),
+        SummaryFormat::Json => summary.write_json(&counts, out),
+    })?;
+    if let Some(folder) = &options.out {
+        to_stderr("report", folder.join(html::FILE_NAME).display());
+    }
+    Ok(analysis)
+}
+
+fn write_folder(
+    folder: &Path,
+    options: &Analyze,
+    analysis: &Analysis,
+    findings: &Findings,
+    request: &Request,
+) -> Result<Counts> {
+    let (pcfg, selection) = (&analysis.pcfg, &request.selection);
+    let charter = &Charter::new(pcfg);
+    let (requirements, chart) = rayon::join(
+        || &*criteria::requirements(pcfg, request).leak(),
+        || &*Box::leak(Box::new(charter.whole(selection))),
+    );
+    let subject = Subject {
+        project: &std::env::current_dir().context("the working directory is unusable")?,
+        source: &options.source,
+        presets: &options.criteria.presets.chosen,
+        analysis,
+        request,
+        requirements,
+    };
+    let write_report = || {
+        let coverage = &Coverage::before_any_run(subject.listing());
+        let contents = html::Contents {
+            analysis,
+            scope: &subject.scope(),
+            coverage,
+            checks: &Gate::default().check(coverage),
+            presets: subject.presets,
+            findings,
+            charter,
+            chart,
+        };
+        to_file(&folder.join(html::FILE_NAME), |out| {
+            contents.write(&options.html, out)
+        })
+    };
+    let write_models = || {
+        to_file(&folder.join("requirements.json"), |out| {
+            criteria::write_json(pcfg, requirements, out)
+        })?;
+        to_file(&folder.join("pcfg.json"), |out| {
+            draw::write_json(pcfg, selection, &analysis.file_gaps(), out)
+        })?;
+        to_file(&folder.join("statechart.pcml"), |out| {
+            machine::write_pcml(&chart.chart, out)
+        })?;
+        to_file(&folder.join("statechart.scxml"), |out| {
+            machine::write_scxml(&chart.chart, out)
+        })
+    };
+    let (report, models) = rayon::join(write_report, write_models);
+    models.and(report)?;
+    Ok(Counts::of(&request.criteria, requirements))
+}
