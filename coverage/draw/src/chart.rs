@@ -53,7 +53,7 @@ fn frame(title: &Tile, regions: &[Canvas]) -> Canvas {
 fn region(title: &Tile, states: &Canvas) -> Canvas {
     let (heading, mut canvas) = (title.size(), Canvas::default());
     let width = heading.width.max(states.size.width);
-    canvas.tile(title, heading.at((width - heading.width) / 2, 0));
+    canvas.tile(title, size(width, heading.height).at(0, 0));
     canvas.place(
         states,
         (width - states.size.width) / 2,

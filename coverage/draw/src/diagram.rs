@@ -1,6 +1,6 @@
 //! Boxes joined by arrows, laid out in layers.
 
-use crate::canvas::{Canvas, Heads, Stroke, Tag, Tile};
+use crate::canvas::{Canvas, Form, Heads, Stroke, Tag, Tile};
 use crate::geometry::{Direction, Rect, Size, point, size};
 use crate::layered::{self, Link, Node, Reading};
 use crate::text::{Text, extent};
@@ -9,21 +9,25 @@ use std::collections::hash_map::Entry;
 
 /// How far a loop sticks out of its box.
 const LOOP: i32 = 18;
+const PORT_ROOM: i32 = 10;
+const MOST_PORTS: i32 = 14;
 /// The most lines on one arrow. Its tooltip has them all.
 const LABEL_LINES: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Diagram {
     boxes: Vec<(Body, Node)>,
     arrows: Vec<Arrow>,
     by_ends: FxHashMap<(usize, usize), usize>,
 }
 
+#[derive(Clone)]
 enum Body {
     Tile(Tile),
     Inset(Canvas),
 }
 
+#[derive(Clone)]
 pub struct Arrow {
     pub from: usize,
     pub to: usize,
@@ -108,6 +112,25 @@ impl Diagram {
         earlier.tag.mark = earlier.tag.mark.filter(|&it| arrow.tag.mark == Some(it));
     }
 
+    /// A tile with many arrows grows, so that their heads stay apart.
+    fn make_room_for_ports(&self, nodes: &mut [Node], direction: Direction) {
+        let mut counts = vec![[0, 0]; nodes.len()];
+        for arrow in &self.arrows {
+            counts[arrow.from][0] += 1;
+            counts[arrow.to][1] += 1;
+        }
+        for ((node, (body, _)), [outs, ins]) in nodes.iter_mut().zip(&self.boxes).zip(counts) {
+            let (side, ports) = match direction {
+                // Arrows that run back put both kinds on one side.
+                Direction::Down => (&mut node.size.width, outs + ins),
+                Direction::Across => (&mut node.size.height, i32::max(outs, ins)),
+            };
+            if ports > 2 && matches!(body, Body::Tile(tile) if tile.form != Form::Dot) {
+                *side = (*side).max(PORT_ROOM * (ports.min(MOST_PORTS) + 2));
+            }
+        }
+    }
+
     /// With the place of each box.
     pub fn draw(mut self, direction: Direction, reading: Reading) -> (Canvas, Vec<Rect>) {
         for arrow in self
@@ -123,6 +146,7 @@ impl Diagram {
         }
         let (loops, arrows): (Vec<_>, Vec<_>) = self.arrows.iter().partition(|it| it.from == it.to);
         let mut nodes: Vec<_> = self.boxes.iter().map(|it| it.1).collect();
+        self.make_room_for_ports(&mut nodes, direction);
         for arrow in &loops {
             let label = extent(&arrow.label);
             nodes[arrow.from].beside = size(LOOP + 4 + label.width, label.height);

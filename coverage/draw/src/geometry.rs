@@ -31,7 +31,7 @@ pub fn point(x: i32, y: i32) -> Point {
     Point { x, y }
 }
 
-pub fn size(width: i32, height: i32) -> Size {
+pub const fn size(width: i32, height: i32) -> Size {
     Size { width, height }
 }
 

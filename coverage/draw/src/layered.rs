@@ -14,6 +14,8 @@ use crate::geometry::{Direction, Point, Rect, Size};
 
 /// Between a line and its label.
 const LABEL_GAP: i32 = 4;
+/// A crossing is as bad as a link that runs so far sideways.
+const CROSSING_COST: usize = 160;
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
@@ -78,7 +80,7 @@ pub fn layout(nodes: &[Node], links: &[Link], direction: Direction, reading: Rea
             ..link
         });
         let (nodes, links) = (Vec::from_iter(nodes), Vec::from_iter(links));
-        return downwards(&nodes, &links, reading, [10, 56]).transposed();
+        return downwards(&nodes, &links, reading, [10, 36]).transposed();
     }
     downwards(nodes, links, reading, [22, 22])
 }
@@ -101,10 +103,25 @@ fn downwards(nodes: &[Node], links: &[Link], reading: Reading, gaps: [i32; 2]) -
     let chains = (links.iter().zip(&layers.of_labels))
         .map(|(link, &label_layer)| chain(link, label_layer, &mut vertices));
     let chains: Vec<_> = chains.collect();
-    let rows = order::rows(&vertices);
-    let axes = place::axes(&vertices, &rows, gaps[0]);
+    let candidates = order::candidates(&vertices, reading).into_iter();
+    let placed = candidates.map(|(crossings, rows)| {
+        let axes = place::axes(&vertices, &rows, gaps[0], reading);
+        (
+            CROSSING_COST * crossings + slant(&vertices, &axes),
+            rows,
+            axes,
+        )
+    });
+    let (_, rows, axes) = placed.min_by_key(|it| it.0).unwrap_or_default();
     let plan = route::Plan::new(&vertices, &rows, axes, gaps[1]);
     plan.finish(nodes, links, &chains)
+}
+
+/// How far all the links run sideways.
+fn slant(vertices: &[Vertex], axes: &[i32]) -> usize {
+    let links = (vertices.iter().zip(axes))
+        .flat_map(|(vertex, &own)| vertex.below.iter().map(move |it| axes[it.0].abs_diff(own)));
+    links.map(|it| it as usize).sum()
 }
 
 fn chain(link: &Link, label_layer: Option<usize>, vertices: &mut Vec<Vertex>) -> Chain {

@@ -7,7 +7,7 @@ use crate::Drawing;
 use crate::atlas::{Atlas, SharedId, Subject, Tie, Use, verb};
 use crate::canvas::{Canvas, Form, Heads, Tag, Tile};
 use crate::diagram::{Arrow, Diagram};
-use crate::geometry::Direction;
+use crate::geometry::{Direction, Size, size};
 use crate::layered::Reading;
 use crate::status::Blend;
 use crate::text::{Text, counted};
@@ -20,7 +20,8 @@ use threadchart_pcfg::{EdgeKind, ThreadId};
 const MOST_BOXES: usize = 90;
 /// So is one with more arrows than this, beyond those that a tree would have.
 const MOST_CYCLES: usize = 45;
-const LEAST_WIDTH: i32 = 1100;
+/// The room that a page is likely to give it.
+const WINDOW: Size = size(1100, 800);
 
 /// Some threads and objects, and all the arrows between them.
 struct Network {
@@ -50,7 +51,7 @@ impl Atlas<'_> {
             return self.finish(remark("no threads"), Vec::new());
         }
         if let Some(whole) = self.readable_network(&threads, &objects) {
-            return self.finish(whole.draw(LEAST_WIDTH), Vec::new());
+            return self.finish(whole.draw(WINDOW), Vec::new());
         }
         let (started, assumed): (Vec<_>, Vec<_>) =
             threads.iter().partition(|&&it| self.is_started(it));
@@ -63,10 +64,14 @@ impl Atlas<'_> {
                     counted(assumed.len(), "thread"),
                     counted(objects.len() - used.len(), "object"),
                 );
-                self.finish(own.draw(LEAST_WIDTH), vec![note])
+                self.finish(own.draw(WINDOW), vec![note])
             }
             _ => self.map_by_package(&threads, &objects),
         }
+    }
+
+    fn is_lock(&self, object: SharedId) -> bool {
+        self.kind_of(object) == Some(EdgeKind::Lock)
     }
 
     fn readable_network(&self, threads: &[ThreadId], objects: &[SharedId]) -> Option<Network> {
@@ -141,7 +146,7 @@ impl Atlas<'_> {
             sites.filter(|it| it.thread_sets.iter().any(|&it| is_there(self.runners(it))));
         let title = format!("{} {verbs} {}", self.thread_name(usage.thread), shared.name);
         let kind = self.kind_of(usage.object);
-        let is_lock = kind == Some(EdgeKind::Lock);
+        let is_lock = self.is_lock(usage.object);
         let ends = [usage.gives.is_some(), usage.gets.is_some() || is_lock];
         let tag = Tag {
             kind,
@@ -180,7 +185,7 @@ impl Atlas<'_> {
 
 impl Network {
     /// Its connected parts are laid out one by one, the largest first.
-    fn draw(self, least_width: i32) -> Canvas {
+    fn draw(self, window: Size) -> Canvas {
         let mut connected = UnionFind::new(self.boxes.len());
         for arrow in &self.arrows {
             connected.union(arrow.from, arrow.to);
@@ -195,17 +200,32 @@ impl Network {
             part.connect(Arrow { from, to, ..arrow });
         }
         let parts = parts.into_values();
-        let mut parts =
-            Vec::from_iter(parts.map(|it| it.draw(Direction::Down, Reading::Downstream).0));
+        let mut parts = Vec::from_iter(parts.map(|it| best_fitting(it, window)));
         parts.sort_by_key(|it| Reverse(it.size.height));
         let widest = parts.iter().map(|it| it.size.width).max().unwrap_or(0);
-        Canvas::shelves(&parts, widest.max(least_width), 24)
+        Canvas::shelves(&parts, widest.max(window.width), 24)
     }
+}
+
+/// Down or across, whichever must shrink less to fit.
+fn best_fitting(diagram: Diagram, window: Size) -> Canvas {
+    let [down, across] = [Direction::Down, Direction::Across]
+        .map(|it| diagram.clone().draw(it, Reading::Downstream).0);
+    let excess = |it: &Canvas| {
+        (it.size.width * window.height)
+            .max(it.size.height * window.width)
+            .max(window.width * window.height)
+    };
+    std::cmp::min_by_key(down, across, excess)
 }
 
 /// A box that stands for what is not drawn.
 fn more(words: &str, title: String) -> Tile {
     Tile::new(Form::More, [Text::small(words)], Tag::titled(title))
+}
+
+fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |it| it.0)
 }
 
 fn remark(words: &str) -> Canvas {

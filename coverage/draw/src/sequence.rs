@@ -3,6 +3,7 @@
 mod case;
 mod finding;
 
+use crate::atlas::object_lines;
 use crate::canvas::{Canvas, Form, Heads, SourceLine, Stroke, Tag, Tile};
 use crate::drawing::Palette;
 use crate::geometry::{Direction, point, size};
@@ -14,7 +15,7 @@ use threadchart_pcfg::{EdgeKind, ObjectId, ThreadId};
 
 /// The most steps that are drawn. A longer run loses its middle.
 const MOST_STEPS: usize = 240;
-const LINE_LENGTH: usize = 44;
+const LINE_LENGTH: usize = 28;
 const ROW_GAP: i32 = 5;
 const BAR: i32 = 8;
 
@@ -120,9 +121,19 @@ impl Sequence {
         let head_height = heads.iter().map(|it| it.size().height).max().unwrap_or(0);
         let (rows, bottom) = self.rows(head_height + 2 * ROW_GAP);
         let margins: Vec<_> = rows.iter().map(Row::margin).collect();
-        let left = extent(&margins).width + 16;
+        let left = extent(&margins).width + 3 * BAR;
         let axes = axes(&heads, &rows, left);
         let mut canvas = Canvas::new(size(0, bottom));
+        let reach = |tile: &Tile, lifeline: usize| axes[lifeline] + tile.size().width / 2 + BAR;
+        let steps = rows.iter().map(|it| reach(&it.tile, it.step.actor));
+        let width = steps
+            .chain(heads.iter().zip(0..).map(|(it, at)| reach(it, at)))
+            .max();
+        // Stripes lead the eye from a step to its place in the margin.
+        for row in rows.iter().step_by(2) {
+            let stripe = size(width.unwrap_or(0), row.tile.size().height + ROW_GAP);
+            canvas.panel("lane", stripe.at(0, row.top - ROW_GAP / 2), 4);
+        }
         for (head, &axis) in heads.iter().zip(&axes) {
             canvas.rule("lifeline", point(axis, head_height), point(axis, bottom));
             let width = head.size().width;
@@ -130,7 +141,7 @@ impl Sequence {
         }
         self.draw_bars(&mut canvas, &rows, &axes);
         for (row, margin) in rows.iter().zip(margins) {
-            canvas.lines(&[margin], 0, row.level() - 6);
+            canvas.lines(&[margin], BAR, row.level() - 6);
             row.draw(&mut canvas, &axes);
         }
         let mut notes = self.notes.clone();
@@ -230,7 +241,7 @@ impl Sequence {
     }
 }
 
-/// Lifelines are as close as their heads allow, and the steps that have an arrow to them.
+/// Lifelines are as close as they can be with no step reaching the next, and room for each arrow.
 fn axes(heads: &[Tile], rows: &[Row], left: i32) -> Vec<i32> {
     let mut axes: Vec<i32> = Vec::new();
     for (index, head) in heads.iter().enumerate() {
@@ -242,8 +253,8 @@ fn axes(heads: &[Tile], rows: &[Row], left: i32) -> Vec<i32> {
         for row in rows {
             let (actor, half) = (row.step.actor, row.tile.size().width / 2);
             let other = row.step.deed.other().filter(|&it| it != actor);
-            if actor == index {
-                axis = axis.max(left + half);
+            if actor == index || actor + 1 == index {
+                axis = axis.max(axes.last().map_or(left, |it| it + 2 * BAR) + half);
             }
             if let Some(other) = other.filter(|&it| it.max(actor) == index) {
                 axis = axis.max(axes[other.min(actor)] + half + 36);
@@ -257,17 +268,20 @@ fn axes(heads: &[Tile], rows: &[Row], left: i32) -> Vec<i32> {
 impl Lifeline {
     fn tile(&self) -> Tile {
         let mut tag = Tag::titled(format!("{}\n{}", self.name, self.noun).trim_end());
-        let form = match self.party {
+        let (form, lines) = match self.party {
             Party::Thread(thread) => {
                 tag.thread = thread;
-                Form::Thread
+                (
+                    Form::Thread,
+                    [Text::name(&self.name), Text::small(&self.noun)],
+                )
             }
             Party::Object(kind, object) => {
                 (tag.kind, tag.object) = (kind, object);
-                Form::Pill
+                (Form::Pill, object_lines(&self.name, &self.noun))
             }
         };
-        Tile::new(form, [Text::name(&self.name), Text::small(&self.noun)], tag)
+        Tile::new(form, lines, tag)
     }
 }
 

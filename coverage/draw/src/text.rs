@@ -122,7 +122,10 @@ pub fn wrapped(face: Face, sentence: &str, length: usize) -> Vec<Text> {
             _ => lines.push(word.to_owned()),
         }
     }
-    lines.iter().map(|it| Text::cut(face, it, length)).collect()
+    lines
+        .iter()
+        .map(|it| Text::cut(face, it, length.max(PHRASE_LENGTH)))
+        .collect()
 }
 
 /// "1 thread", "2 threads".

@@ -3,9 +3,11 @@
 use super::{Atlas, SharedId};
 use crate::canvas::{Form, SourceLine, Tag, Tile};
 use crate::legend::Mark;
-use crate::text::Text;
+use crate::text::{Face, NAME_LENGTH, Text};
 use threadchart_ir::Location;
 use threadchart_pcfg::{EdgeKind, Instances, ObjectKind, ThreadId, ThreadKind, Usage};
+
+const SHORT_NAME: usize = 14;
 
 /// The kind of its edges. Data has none.
 pub fn edge_kind(kind: ObjectKind) -> Option<EdgeKind> {
@@ -26,6 +28,31 @@ pub fn verb(usage: Usage) -> &'static str {
         Usage::Wait => "waits on",
         Usage::Write => "writes",
         Usage::Read => "reads",
+    }
+}
+
+/// A long path gives its last field, above its owner. The two ends of a channel give their stem once.
+pub fn object_lines(name: &str, what: &str) -> [Text; 2] {
+    if let Some((sender, receiver)) = name.split_once('/')
+        && let Some((stem, _)) = sender.rsplit_once('_')
+        && let Some(end) = receiver
+            .strip_prefix(stem)
+            .and_then(|it| it.strip_prefix('_'))
+    {
+        return [Text::name(&format!("{sender}/{end}")), Text::small(what)];
+    }
+    match name.rsplit_once('.') {
+        Some((owner, field))
+            if name.len() > SHORT_NAME && field != "class" && !name.contains('/') =>
+        {
+            let below = Text::cut(
+                Face::Small,
+                format!("{what} in {owner}").trim_start(),
+                NAME_LENGTH,
+            );
+            [Text::name(field), below]
+        }
+        _ => [Text::name(name), Text::small(what)],
     }
 }
 
@@ -124,6 +151,6 @@ impl Atlas<'_> {
             object: Some(row.objects[0]),
             ..self.tag(&format!("{name}\n{what}"), Some(self.line(object.created)))
         };
-        Tile::new(Form::Pill, [Text::name(name), Text::small(&what)], tag)
+        Tile::new(Form::Pill, object_lines(name, &what), tag)
     }
 }

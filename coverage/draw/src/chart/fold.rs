@@ -2,9 +2,9 @@
 
 use threadchart_machine::{ChartedRegion, EffectKind, StateId, Statechart};
 
-pub const MOST_KEPT: usize = 20;
+pub const MOST_KEPT: usize = 24;
 /// The most paths that leave one state.
-const PATHS: usize = 4;
+const PATHS: usize = 6;
 
 pub struct Folded {
     /// The first is where the region starts.

@@ -290,8 +290,14 @@ impl<'a> Charts<'a> {
                     self.place(transition.source),
                 )
             };
+            // A branch need not repeat the test that its state shows.
+            let test = &chart.states[transition.source].description;
+            let short = words
+                .split_once(": ")
+                .filter(|it| it.1 == test)
+                .map_or(&**words, |it| it.0);
             let label =
-                (!words.is_empty() && words != "throws").then(|| Text::cut(Face::Small, words, 32));
+                (!short.is_empty() && short != "throws").then(|| Text::cut(Face::Small, short, 36));
             diagram.connect(Arrow {
                 label: Vec::from_iter(label),
                 weight: if throws { 1 } else { 4 },

@@ -2,6 +2,7 @@
 
 use crate::atlas::Atlas;
 use crate::status::{Blend, Key};
+use rustc_hash::FxHashMap;
 use threadchart_criteria::Stop;
 use threadchart_ir::{Body, FunctionRef, IndexVec, InstructionRef, Location, Span};
 use threadchart_pcfg::{FlowEdgeKind, FlowGraph, NodeId, Role};
@@ -31,17 +32,27 @@ pub fn blends(
     for (statement, node) in statements(&pcfg.workspace.function(function).body, graph) {
         nodes[node] |= get(Key::Statement(start(statement)));
     }
+    // Only where a decision has one condition are the edges of that its outcomes.
+    let mut tests = FxHashMap::<Span, usize>::default();
+    for edge in graph.edges.iter().filter(|it| it.role == Role::Written) {
+        if let FlowEdgeKind::Branch { decision, .. } = edge.kind {
+            *tests.entry(decision).or_default() += 1;
+        }
+    }
+    let text = &pcfg.workspace.files[file].text;
     let edges = (0..).zip(&graph.edges).map(|(index, edge)| {
         let own = start(pcfg.edge_span(function, graph, edge));
         let (of_test, of_edge) = match edge.kind {
-            // The outcome of one part of a decision is not that of the whole.
             FlowEdgeKind::Branch {
                 outcome,
                 condition,
                 decision,
             } => (
                 get(Key::Test(own)) | get(Key::Test(start(decision))),
-                (condition == decision).then(|| get(Key::Outcome(own, outcome))),
+                (tests.get(&decision) == Some(&2))
+                    .then(|| is_negated(Span::new(decision.start, condition.start).text(text)))
+                    .flatten()
+                    .map(|negated| get(Key::Outcome(start(decision), outcome != negated))),
             ),
             FlowEdgeKind::Arm { .. } => (get(Key::Arm(own)), Some(get(Key::Arm(own)))),
             _ => (Blend::default(), None),
@@ -62,6 +73,15 @@ pub fn blends(
         }
     }
     (nodes, edges)
+}
+
+/// By what stands before a decision's condition. `None` if that is more than signs.
+fn is_negated(opening: &str) -> Option<bool> {
+    let signs = opening.trim_end().trim_end_matches("let");
+    let is_plain = signs
+        .chars()
+        .all(|it| matches!(it, '!' | '(') || it.is_whitespace());
+    is_plain.then(|| signs.matches('!').count() % 2 == 1)
 }
 
 /// Each statement, with the node in which it begins.

@@ -127,13 +127,17 @@ impl<'a> Sketch<'a> {
             _ => PAIRS.min(FAR_ENDS.saturating_sub(arrows)),
         };
         let mut pairs = BTreeSet::<[(Owner, Location); 2]>::new();
+        let mut weight = 0;
         reaches.iter().any(|reach| {
             let [near, far] = [reach.end, 1 - reach.end].map(|end| reach.tie.site(end).location);
             for owner in self.far_owners(reach) {
                 let (a, b) = ((reach.owner, near), (owner, far));
-                pairs.insert([a.min(b), a.max(b)]);
+                // Far ends that many threads share say little, and each would take a card.
+                let is_vague = matches!((reach.owner, owner), (Owner::Thread(_), Owner::Many(_)));
+                weight +=
+                    usize::from(pairs.insert([a.min(b), a.max(b)])) * if is_vague { 3 } else { 1 };
             }
-            pairs.len() > most
+            weight > most
         })
     }
 

@@ -1,14 +1,40 @@
 //! Orders each layer so that few links cross.
 
-use super::{Vertex, positions};
+use super::{Reading, Vertex, positions};
 
 const SWEEPS: usize = 12;
 /// So many sweeps in a row may bring nothing.
 const PATIENCE: usize = 4;
 const SWAP_ROUNDS: usize = 4;
+/// A graph with no order of its own is also tried from so many shuffled ones.
+const RESTARTS: u64 = 24;
 
-pub fn rows(vertices: &[Vertex]) -> Vec<Vec<usize>> {
-    let mut rows = depth_first(vertices);
+type Rows = Vec<Vec<usize>>;
+
+/// Good orders to choose from, each with the number of its crossings. There is at least one.
+pub fn candidates(vertices: &[Vertex], reading: Reading) -> Vec<(usize, Rows)> {
+    let first = depth_first(vertices);
+    let restarts = match reading {
+        Reading::Downstream => RESTARTS,
+        _ => 0,
+    };
+    let shuffled = (0..restarts).map(|seed| {
+        let (mut random, mut rows) = (fastrand::Rng::with_seed(seed), first.clone());
+        for row in &mut rows {
+            row.sort_by_cached_key(|_| random.u32(..));
+        }
+        rows
+    });
+    let mut starts: Vec<_> = shuffled.collect();
+    starts.insert(0, first);
+    starts
+        .into_iter()
+        .map(|it| improved(vertices, it))
+        .collect()
+}
+
+/// With the number of its crossings.
+fn improved(vertices: &[Vertex], mut rows: Rows) -> (usize, Rows) {
     let mut places = positions(&rows);
     let mut best = (crossings(vertices, &rows, &places), 0, rows.clone());
     for sweep in 0..SWEEPS {
@@ -33,7 +59,7 @@ pub fn rows(vertices: &[Vertex]) -> Vec<Vec<usize>> {
             best = (count, sweep, rows.clone());
         }
     }
-    best.2
+    (best.0, best.2)
 }
 
 /// This has no crossings in a tree, and keeps the branches in the order of the source.

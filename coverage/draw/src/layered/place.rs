@@ -1,12 +1,12 @@
 //! Gives each vertex its axis. As in the method of Brandes and Köpf, vertices are lined up in
 //! upright blocks, which keeps long links straight. The blocks then move towards their neighbours.
 
-use super::{Vertex, positions};
+use super::{Reading, Vertex, positions};
 use std::cmp::Reverse;
 
 /// Between a line and whatever is next to it.
 const LINE_GAP: i32 = 12;
-const PUSHES: usize = 10;
+const PUSHES: usize = 14;
 const NUDGES: usize = 4;
 
 #[derive(Clone, Default)]
@@ -19,8 +19,8 @@ struct Block {
 }
 
 /// Nothing reaches left of 0.
-pub fn axes(vertices: &[Vertex], rows: &[Vec<usize>], node_gap: i32) -> Vec<i32> {
-    let block_of = line_up(vertices, rows);
+pub fn axes(vertices: &[Vertex], rows: &[Vec<usize>], node_gap: i32, reading: Reading) -> Vec<i32> {
+    let block_of = line_up(vertices, rows, reading);
     let mut blocks = vec![Block::default(); block_of.iter().max().map_or(0, |it| it + 1)];
     for pair in rows.iter().flat_map(|row| row.windows(2)) {
         let (left, right) = (&vertices[pair[0]], &vertices[pair[1]]);
@@ -63,7 +63,7 @@ pub fn axes(vertices: &[Vertex], rows: &[Vec<usize>], node_gap: i32) -> Vec<i32>
 }
 
 /// The block of each vertex. The links within blocks never cross, so blocks have a left and a right.
-fn line_up(vertices: &[Vertex], rows: &[Vec<usize>]) -> Vec<usize> {
+fn line_up(vertices: &[Vertex], rows: &[Vec<usize>], reading: Reading) -> Vec<usize> {
     let places = positions(rows);
     let off_centre = |links: &[(usize, i32)], chosen: usize| {
         let left = links.iter().filter(|it| places[it.0] < places[chosen]);
@@ -77,7 +77,10 @@ fn line_up(vertices: &[Vertex], rows: &[Vec<usize>]) -> Vec<usize> {
                 let is_within_link = !vertices[upper].is_node && !vertices[lower].is_node;
                 let slant = off_centre(&vertices[upper].below, lower)
                     + off_centre(&vertices[lower].above, upper);
-                candidates.push((Reverse((is_within_link, weight)), slant, upper, lower));
+                let is_sole = vertices[upper].below.len() == 1 && vertices[lower].above.len() == 1;
+                if is_sole || reading.follows_a_path() {
+                    candidates.push((Reverse((is_within_link, weight)), slant, upper, lower));
+                }
             }
         }
         candidates.sort_by_key(|it| (it.0, it.1));

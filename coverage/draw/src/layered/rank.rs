@@ -3,6 +3,8 @@
 use super::{Link, Node};
 use std::cmp::Reverse;
 
+const TIGHTENINGS: usize = 4;
+
 /// The order in which a person reads a graph. Links that go against it are drawn upwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
@@ -10,8 +12,17 @@ pub enum Reading {
     DepthFirst,
     /// By distance from the first node: for machines with many cycles.
     BreadthFirst,
-    /// So that the links which go back weigh little: for graphs with no start.
+    /// So that links are short, and those which go back weigh little: for graphs with no start.
     Downstream,
+    /// As every link runs: for a graph with no cycle, around one node.
+    Given,
+}
+
+impl Reading {
+    /// Whether the graph has a main line, which is best drawn straight.
+    pub fn follows_a_path(self) -> bool {
+        matches!(self, Self::DepthFirst | Self::BreadthFirst)
+    }
 }
 
 pub struct Layers {
@@ -25,11 +36,15 @@ type Neighbours = Vec<Vec<(usize, i32)>>;
 pub fn layers(nodes: &[Node], links: &[Link], reading: Reading) -> Layers {
     let [before, after] = neighbours(nodes.len(), links.iter().map(|it| (it.from, it.to, it)));
     let order = match reading {
-        Reading::DepthFirst => depth_first(&after),
+        Reading::DepthFirst | Reading::Given => depth_first(&after),
         Reading::BreadthFirst => breadth_first(&after),
         Reading::Downstream => downstream(&before, &after),
     };
-    let ranks = set_apart(nodes, &order, &ranks(&order, links));
+    let mut ranks = ranks(&order, links);
+    if reading == Reading::Downstream {
+        tighten(&mut ranks, &order, &before, &after);
+    }
+    let ranks = set_apart(nodes, &order, &ranks);
     // A label lies in the gap next to its link's source.
     let gap_of = |link: &Link| {
         let (from, to) = (ranks[link.from], ranks[link.to]);
@@ -146,6 +161,29 @@ fn ranks(order: &[usize], links: &[Link]) -> Vec<usize> {
         }
     }
     ranks
+}
+
+/// Moves each node but the first to the rank where its links are shortest. A light link may turn
+/// upwards for that, and a heavy one hardly.
+fn tighten(ranks: &mut [usize], order: &[usize], before: &Neighbours, after: &Neighbours) {
+    let deepest = ranks.iter().copied().max().unwrap_or(0);
+    for &node in std::iter::repeat_n(order.iter().skip(1), TIGHTENINGS).flatten() {
+        let cost = |rank: usize| -> Option<usize> {
+            let inward = before[node]
+                .iter()
+                .map(|it| (ranks[it.0], rank, it.1 as usize));
+            let outward = after[node]
+                .iter()
+                .map(|it| (rank, ranks[it.0], it.1 as usize));
+            let each = inward.chain(outward).map(|(from, to, weight)| {
+                let turning = usize::from(to < from) * (weight - 1).pow(2);
+                (from != to).then(|| weight * from.abs_diff(to) + turning)
+            });
+            each.sum()
+        };
+        let choices = (0..=deepest).filter_map(|it| Some((cost(it)?, it != ranks[node], it)));
+        ranks[node] = choices.min().map_or(ranks[node], |it| it.2);
+    }
 }
 
 /// Numbers the ranks anew, without empty ones, and with one for each node that stands alone.

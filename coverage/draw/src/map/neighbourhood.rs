@@ -1,6 +1,6 @@
 //! One thread or one object, with what comes to it on the left and what it reaches on the right.
 
-use super::more;
+use super::{folder_of, more};
 use crate::Drawing;
 use crate::atlas::{Atlas, SharedId, Use};
 use crate::canvas::Tag;
@@ -9,15 +9,15 @@ use crate::geometry::Direction;
 use crate::layered::Reading;
 use crate::text::counted;
 use rustc_hash::FxHashMap;
-use threadchart_pcfg::{EdgeKind, ThreadId, series};
+use threadchart_pcfg::{ThreadId, series};
 
 /// The most on one side of a thread.
-const OBJECTS: usize = 10;
-const STARTS: usize = 8;
+const OBJECTS: usize = 14;
+const STARTS: usize = 9;
 /// The most threads beyond each of those objects. More than that are only counted.
 const PEERS: usize = 6;
 /// The most threads on one side of an object.
-const USERS: usize = 10;
+const USERS: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Side {
@@ -38,19 +38,21 @@ impl Atlas<'_> {
         let mut sketch = Sketch::new(self);
         let centre = sketch.diagram.add(self.thread_tile(thread));
         let mut uses: Vec<_> = self.uses_of(thread).iter().collect();
-        // Hand-overs say more than locks, and a lock of a few threads more than one of all.
-        uses.sort_by_key(|it| {
-            let users = self.shared[it.object].uses.len();
-            (
-                self.kind_of(it.object) == Some(EdgeKind::Lock),
-                users == 1,
-                users,
-            )
+        let files = &self.pcfg.workspace.files;
+        let entry = self.pcfg.threads[thread].entries.last();
+        let home =
+            entry.map(|&it| folder_of(&files[self.pcfg.frames[it].function.file].shown_path));
+        // What its own package makes says most about a thread, and hand-overs more than locks.
+        uses.sort_by_cached_key(|it| {
+            let shared = &self.shared[it.object];
+            let made = &files[shared.row.object(self.pcfg).created.file];
+            let (is_foreign, users) =
+                (Some(folder_of(&made.shown_path)) != home, shared.uses.len());
+            (is_foreign, self.is_lock(it.object), users == 1, users)
         });
         let mut sides = [Vec::new(), Vec::new()];
         for usage in uses {
-            let is_mutual =
-                usage.gets.is_some() || self.kind_of(usage.object) == Some(EdgeKind::Lock);
+            let is_mutual = usage.gets.is_some() || self.is_lock(usage.object);
             let is_left = usage.gives.is_none() || is_mutual && sides[0].len() < sides[1].len();
             sides[usize::from(!is_left)].push(usage);
         }
@@ -71,7 +73,7 @@ impl Atlas<'_> {
         let centre = sketch.diagram.add(self.object_tile(object));
         let mut uses: Vec<_> = self.shared[object].uses.iter().collect();
         uses.sort_by_key(|it| !self.is_started(it.thread));
-        let is_lock = self.kind_of(object) == Some(EdgeKind::Lock);
+        let is_lock = self.is_lock(object);
         let mut sides = [Vec::new(), Vec::new()];
         for usage in uses {
             let is_mutual = is_lock || usage.gets.is_some();
@@ -89,10 +91,10 @@ impl Atlas<'_> {
     }
 }
 
-/// So many that, with a box for the rest, there are no more than `most`.
+/// All, if they are at most `most`; or else the first half of that many, and the rest.
 fn first<T>(items: &[T], most: usize) -> (&[T], &[T]) {
     items.split_at(if items.len() > most {
-        most - 1
+        most / 2
     } else {
         items.len()
     })
@@ -111,7 +113,7 @@ impl<'a> Sketch<'a> {
     fn finish(self) -> Drawing {
         let note = "Dashed boxes stand for what is not drawn one by one.";
         let notes = Vec::from_iter(self.is_folded.then(|| note.to_owned()));
-        let (canvas, _) = self.diagram.draw(Direction::Across, Reading::Downstream);
+        let (canvas, _) = self.diagram.draw(Direction::Across, Reading::Given);
         self.atlas.finish(canvas, notes)
     }
 
@@ -131,7 +133,7 @@ impl<'a> Sketch<'a> {
         let atlas = self.atlas;
         let object = self.diagram.add(atlas.object_tile(usage.object));
         self.connect(side, centre, atlas.use_arrow(usage, centre, object));
-        let is_lock = atlas.kind_of(usage.object) == Some(EdgeKind::Lock);
+        let is_lock = atlas.is_lock(usage.object);
         let peers = atlas.shared[usage.object].uses.iter().filter(|it| {
             let answers = usage
                 .gives

@@ -1,16 +1,19 @@
 //! The map of a large program: a small map for each of its busiest packages.
 
+use super::folder_of;
 use crate::Drawing;
 use crate::atlas::{Atlas, SharedId};
 use crate::canvas::{Canvas, Form, Tag, Tile};
-use crate::geometry::size;
-use crate::text::{Text, counted};
+use crate::diagram::Diagram;
+use crate::geometry::{Direction, size};
+use crate::layered::Reading;
+use crate::text::{Face, PHRASE_LENGTH, Text, counted};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use threadchart_ir::FileId;
-use threadchart_pcfg::{EdgeKind, ThreadId};
+use threadchart_pcfg::ThreadId;
 
-const PACKAGES: usize = 18;
+const PACKAGES: usize = 15;
 /// The most in one package's map.
 const THREADS: usize = 4;
 const OBJECTS: usize = 4;
@@ -18,7 +21,6 @@ const ARROWS: usize = 9;
 /// With fewer folders than this, each file is a package.
 const LEAST_FOLDERS: usize = 4;
 const COLUMNS: usize = 3;
-const COLUMN_WIDTH: i32 = 460;
 const GAP: i32 = 14;
 
 /// The threads whose code begins there, and the objects that are made there.
@@ -30,7 +32,7 @@ struct Package {
 
 impl Atlas<'_> {
     pub(super) fn map_by_package(&self, threads: &[ThreadId], objects: &[SharedId]) -> Drawing {
-        let folder = |path: &str| path.rfind('/').unwrap_or(0);
+        let folder = |path: &str| folder_of(path).len();
         let mut packages = self.packages(threads, objects, folder);
         if packages.len() < LEAST_FOLDERS {
             packages = self.packages(threads, objects, str::len);
@@ -43,7 +45,7 @@ impl Atlas<'_> {
             .iter()
             .map(|(name, it)| self.package_map(&name[common..], it));
         let mut notes = vec![format!(
-            "With {} and {}, the map is folded by package. Each shows a few of the threads that begin in it and of the objects made in it. Arrows between packages are on the map of each thread and object.",
+            "With {} and {}, the map is folded by package. Each shows a few of the threads that begin in it and of the objects made in it. Starts, and arrows between packages, are on the map of each thread and object.",
             counted(threads.len(), "thread"),
             counted(objects.len(), "object"),
         )];
@@ -86,16 +88,13 @@ impl Atlas<'_> {
 
     /// Threads that the source starts count most, and locks least.
     fn bustle(&self, package: &Package) -> usize {
-        let started = package.threads.iter().filter(|&&it| self.is_started(it));
+        let started = (package.threads.iter())
+            .filter(|&&it| self.is_started(it) && !self.uses_of(it).is_empty());
         let hand_overs = package.objects.iter().filter(|&&it| !self.is_lock(it));
         16 * started.count()
             + 8 * hand_overs.count()
             + package.objects.len()
             + package.threads.len()
-    }
-
-    fn is_lock(&self, object: SharedId) -> bool {
-        self.kind_of(object) == Some(EdgeKind::Lock)
     }
 
     fn package_map(&self, name: &str, package: &Package) -> (Tile, Canvas) {
@@ -119,7 +118,10 @@ impl Atlas<'_> {
         let (mut names, mut arrows) = (Vec::new(), 0);
         objects.retain(|&it| {
             let (name, own) = (self.shared[it].name, users(it));
-            let fits = names.len() < OBJECTS && arrows + own <= ARROWS && !names.contains(&name);
+            let fits = names.len() < OBJECTS
+                && arrows + own <= ARROWS
+                && !names.contains(&name)
+                && (own > 0 || arrows == 0);
             if fits {
                 names.push(name);
                 arrows += own;
@@ -136,9 +138,34 @@ impl Atlas<'_> {
             share(objects.len(), package.objects.len(), "object"),
         );
         let name = if name.is_empty() { "." } else { name };
-        let lines = [Text::name(name), Text::small(&contents)];
+        let lines = [
+            Text::cut(Face::Name, name, PHRASE_LENGTH),
+            Text::small(&contents),
+        ];
         let heading = Tile::new(Form::Heading, lines, Tag::titled(name));
-        (heading, self.network(&threads, &objects).draw(COLUMN_WIDTH))
+        (heading, self.bipartite(&threads, &objects))
+    }
+
+    /// The threads on the left, and the objects that they use on the right.
+    fn bipartite(&self, threads: &[ThreadId], objects: &[SharedId]) -> Canvas {
+        let mut diagram = Diagram::default();
+        for &thread in threads {
+            diagram.add(self.thread_tile(thread));
+        }
+        for &object in objects {
+            let own = diagram.add(self.object_tile(object));
+            for usage in &self.shared[object].uses {
+                if let Some(thread) = threads.iter().position(|&it| it == usage.thread) {
+                    let arrow = self.use_arrow(usage, thread, own);
+                    diagram.connect(if arrow.from == thread {
+                        arrow
+                    } else {
+                        arrow.turned()
+                    });
+                }
+            }
+        }
+        diagram.draw(Direction::Across, Reading::Given).0
     }
 }
 

@@ -79,7 +79,7 @@ impl Sequence {
             (StepKind::Acts, Some(name)) if is_thread => {
                 let mut others = self.lifelines.iter().enumerate();
                 let other = others.find(|(at, it)| *at != actor && it.name == name);
-                other.map_or(Deed::Local, |it| Deed::Gets(it.0))
+                other.map_or(Deed::Local, |it| Deed::Gives(it.0))
             }
             (StepKind::Acts, Some(name)) => Deed::Gives(self.target(atlas, actor, name)),
             _ => Deed::Local,
