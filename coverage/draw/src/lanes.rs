@@ -8,6 +8,7 @@ mod cards;
 mod columns;
 mod page;
 mod pieces;
+mod rows;
 
 use crate::Drawing;
 use crate::atlas::{Atlas, Detail, SharedId, Subject};

@@ -1,30 +1,17 @@
 //! Places the columns, and routes the arrows: level within a lane, curved in the gutters, and
 //! through other lanes only between their functions.
 
+mod route;
+mod stack;
+
 use super::columns::Block;
-use super::pieces::Piece;
-use super::{Arrow, End, Sketch};
-use crate::canvas::{Canvas, Heads, Stroke, Tag};
-use crate::geometry::{Direction, Point, Rect, point, size, spread};
+use super::{End, Sketch};
+use crate::canvas::{Canvas, Stroke};
+use crate::geometry::{Direction, Rect, size};
 use rustc_hash::FxHashMap;
+use stack::{Column, PADDING, PITCH};
 
-/// Between a lane's edge and its functions, and between those.
-const PADDING: i32 = 8;
-const BLOCK_GAP: i32 = 14;
-/// Between lines that run side by side.
-const PITCH: i32 = 7;
 const GUTTER: [i32; 2] = [36, 190];
-
-struct Column {
-    pieces: Vec<Piece>,
-    tops: Vec<i32>,
-    /// For each piece, the arrows that pass below it.
-    passing: Vec<Vec<usize>>,
-    x: i32,
-    width: i32,
-    /// How many arrows run beside it, from one of its rows to another.
-    tracks: i32,
-}
 
 struct Page<'a> {
     sketch: &'a Sketch<'a>,
@@ -60,55 +47,6 @@ pub fn draw(sketch: &Sketch, blocks: &[Vec<Block>]) -> Canvas {
         canvas.stroke(&stroke, &sketch.tag(arrow));
     }
     canvas
-}
-
-impl Column {
-    fn new(pieces: Vec<Piece>) -> Self {
-        let widest = pieces.iter().map(|it| it.size.width).max().unwrap_or(0);
-        let mut column = Self {
-            passing: vec![Vec::new(); pieces.len()],
-            pieces,
-            tops: Vec::new(),
-            x: 0,
-            width: widest + 2 * PADDING,
-            tracks: 0,
-        };
-        column.stack();
-        column
-    }
-
-    fn stack(&mut self) {
-        self.tops.clear();
-        let mut y = PADDING;
-        for (index, piece) in self.pieces.iter().enumerate() {
-            if index > 0 && piece.block != self.pieces[index - 1].block {
-                y += PADDING + BLOCK_GAP;
-            }
-            self.tops.push(y);
-            y += piece.size.height + PADDING + PITCH * self.passing[index].len() as i32;
-        }
-    }
-
-    /// Moves each object down towards this level, and what follows it along.
-    fn lower(&mut self, levels: &[i32]) {
-        let mut shift = 0;
-        for ((top, piece), &level) in self.tops.iter_mut().zip(&self.pieces).zip(levels) {
-            if matches!(piece.block, Block::Hub(_)) && level != i32::MAX {
-                shift = shift.max(level - piece.size.height / 2 - *top);
-            }
-            *top += shift;
-        }
-    }
-
-    fn room(&self, piece: usize) -> Rect {
-        size(self.width - 2 * PADDING, self.pieces[piece].size.height)
-            .at(self.x + PADDING, self.tops[piece])
-    }
-
-    /// Of the piece, and of the arrows that pass below it.
-    fn bottom(&self, piece: usize) -> i32 {
-        self.room(piece).bottom() + PADDING + PITCH * self.passing[piece].len() as i32
-    }
 }
 
 impl Page<'_> {
@@ -307,102 +245,6 @@ impl Page<'_> {
                 }
                 first += block.len();
             }
-        }
-    }
-
-    /// Where each arrow leaves and arrives. Those on one side of a box are in the order of their ways.
-    fn ports(&self, passes: &[Vec<(usize, i32)>], tracks: &[Option<i32>]) -> Vec<[Point; 2]> {
-        let mut wishes = Vec::new();
-        for (index, arrow) in self.sketch.arrows.iter().enumerate() {
-            let next = [passes[index].first(), passes[index].last()];
-            for end in [0, 1] {
-                let (near, far) = (arrow.ends[end], arrow.ends[1 - end]);
-                let (column, rect) = (self.column_of(near), self.rect(near));
-                let is_left = match tracks[index] {
-                    Some(_) => self.has_tracks_left(column),
-                    None => self.column_of(far) < column,
-                };
-                let towards = next[end].map_or(self.level(far), |it| it.1);
-                // Nested arrows do not cross if the innermost is nearest to where they turn.
-                let order = match tracks[index] {
-                    Some(track) => (towards - rect.centre().y).signum() * (1_000_000 - track),
-                    None => towards - rect.centre().y,
-                };
-                let x = if is_left { rect.x } else { rect.right() };
-                wishes.push(((x, rect.y, rect.height), order, index, end));
-            }
-        }
-        wishes.sort_unstable();
-        let mut ports = vec![[Point::default(); 2]; passes.len()];
-        for side in wishes.chunk_by(|a, b| a.0 == b.0) {
-            let (x, top, height) = side[0].0;
-            let mut levels = vec![top + height / 2; side.len()];
-            spread(&mut levels, [top + 5, top + height - 5], PITCH + 1);
-            side.iter()
-                .zip(levels)
-                .for_each(|(it, y)| ports[it.2][it.3] = point(x, y));
-        }
-        ports
-    }
-
-    fn route(
-        &self,
-        arrow: &Arrow,
-        ports: [Point; 2],
-        passes: &[(usize, i32)],
-        track: Option<i32>,
-    ) -> Vec<Point> {
-        let [from, to] = arrow.ends.map(|it| self.column_of(it));
-        if let Some(track) = track {
-            let own = &self.columns[from];
-            let x = match self.has_tracks_left(from) {
-                true => own.x - track * PITCH,
-                false => own.x + own.width + track * PITCH,
-            };
-            return vec![
-                ports[0],
-                point(x, ports[0].y),
-                point(x, ports[1].y),
-                ports[1],
-            ];
-        }
-        let (enters, leaves) = if from < to { (0, 1) } else { (1, 0) };
-        let mut points = vec![ports[0], point(self.reach(from)[leaves], ports[0].y)];
-        for &(column, y) in passes {
-            points.extend([enters, leaves].map(|side| point(self.reach(column)[side], y)));
-        }
-        points.extend([point(self.reach(to)[enters], ports[1].y), ports[1]]);
-        points
-    }
-}
-
-impl Sketch<'_> {
-    fn tag(&self, arrow: &Arrow) -> Tag {
-        let atlas = self.atlas;
-        let [at, to] = arrow.ends.map(|end| match (self.row(end), end) {
-            (Some(row), _) => Some(atlas.line(row.site.location)),
-            (None, End::Hub(hub)) => {
-                Some(atlas.line(atlas.shared[self.hubs[hub]].row.object(atlas.pcfg).created))
-            }
-            _ => None,
-        });
-        let [first, second] = [(arrow.ends[0], at), (arrow.ends[1], to)].map(|it| match it {
-            (End::Hub(hub), _) => atlas.shared[self.hubs[hub]].name.to_owned(),
-            (_, place) => place.map(|it| atlas.place(it)).unwrap_or_default(),
-        });
-        let sign = if arrow.heads == Heads::Both {
-            '↔'
-        } else {
-            '→'
-        };
-        let mut title = format!("{}: {first} {sign} {second}", arrow.kind.name());
-        title.extend(arrow.infeasible.into_iter().flat_map(|it| ["\n", it]));
-        Tag {
-            at,
-            to,
-            kind: Some(arrow.kind),
-            status: atlas.status(arrow.blend),
-            ..Tag::titled(title)
         }
     }
 }
