@@ -1,6 +1,6 @@
 //! Who touches a field, and what it holds.
 
-use super::{Use, held_at, sorted, threads_at};
+use super::{Relevance, Use, held_at, sorted, threads_at};
 use threadchart_ir::{FunctionKind, Op};
 use threadchart_pcfg::{
     AccessPath, Datum, DatumKind, EventKind, ObjectId, PathRoot, Pcfg, ThreadId, Usage,
@@ -35,15 +35,20 @@ pub fn objects_in(pcfg: &Pcfg, field: FieldId) -> Vec<ObjectId> {
     let operated = frames
         .flat_map(|it| pcfg.events_of(it))
         .filter_map(|(at, event)| {
-            let EventKind::Operation { objects, .. } = &event.kind else {
+            let EventKind::Operation { action, objects } = &event.kind else {
                 return None;
             };
+            // A wait also releases a lock, which is not what the field holds.
+            Usage::of(*action)?;
             let path = pcfg.path_of(at.frame, event.operand?)?;
-            (last_field(&path) == Some(field)).then_some(objects)
+            (last_field(&path) == Some(field)).then_some((at.frame, objects))
         });
+    let mut operated = Vec::from_iter(operated);
+    Relevance::keep_greatest(pcfg, &mut operated, |it| it.0);
     sorted(
         operated
-            .flatten()
+            .into_iter()
+            .flat_map(|it| it.1)
             .copied()
             .filter(|&it| pcfg.objects[it].kind.synchronises()),
     )

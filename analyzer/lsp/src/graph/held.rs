@@ -1,5 +1,6 @@
 //! The locks that are held at a place, its callers' included.
 
+use super::Relevance;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 use threadchart_pcfg::{Basis, FrameId, Held, Hold, HoldSet, LockMode, Moment, Pcfg};
@@ -33,16 +34,9 @@ enum Ascent {
     OutOfSteps,
 }
 
-/// What tests hold counts only where nothing else leads.
 pub fn held_at<'p>(pcfg: &'p Pcfg, moments: &[Moment]) -> HeldLocks<'p> {
-    let runs_outside_tests =
-        |frame: FrameId| pcfg.threads_of(frame).any(|it| !pcfg.is_test_thread(it));
-    let is_run = |frame: FrameId| pcfg.threads_of(frame).next().is_some();
-    let counts: &dyn Fn(FrameId) -> bool = match () {
-        () if moments.iter().any(|it| runs_outside_tests(it.0)) => &runs_outside_tests,
-        () if moments.iter().any(|it| is_run(it.0)) => &is_run,
-        () => &|_| true,
-    };
+    let relevance = Relevance::at(pcfg, moments);
+    let counts = &|frame| Relevance::of(pcfg, frame) >= relevance;
     let (mut met, mut surrendered) = (Vec::new(), Vec::<&Hold>::new());
     let ascent = ascend(pcfg, moments, counts, |frame, held| {
         for lock in locks(pcfg, frame, held.possibly) {

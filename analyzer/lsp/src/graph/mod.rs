@@ -10,7 +10,9 @@ pub use fields::{accesses_of, field_of, is_shared, objects_in};
 pub use held::{HeldLocks, held_at};
 pub use site::{Site, Subject};
 pub use threadchart_pcfg::sorted;
-pub use threads::{begins_a_thread, children, entries, joins, starts, threads_at, without_tests};
+pub use threads::{
+    Relevance, begins_a_thread, children, entries, joins, starts, threads_at, without_tests,
+};
 pub use uses::{Use, counterpart, used_by, uses_of};
 
 use threadchart_ir::Location;

@@ -1,7 +1,7 @@
 //! What is under the cursor.
 
 use super::fields::field_of;
-use super::{begins_a_thread, sorted};
+use super::{Relevance, begins_a_thread, sorted};
 use crate::text;
 use threadchart_ir::{FunctionRef, InstructionId, Location, Op, Span};
 use threadchart_pcfg::{Action, EventKind, Moment, ObjectId, Pcfg, ThreadId};
@@ -30,6 +30,8 @@ pub enum Subject {
 enum Rank {
     Start,
     Join,
+    /// Before its arrival, at a barrier.
+    Wait,
     Exchange,
     Acquire,
     Reenter,
@@ -79,8 +81,8 @@ impl<'p> Cursor<'p> {
                 .instructions
                 .iter_enumerated()
             {
-                // Nobody writes a drop.
-                if !matches!(instruction.op, Op::Drop { .. })
+                // Nobody writes a drop, and a struct literal is placed at no field.
+                if !matches!(instruction.op, Op::Drop { .. } | Op::Struct { .. })
                     && cursor.is_on(Location {
                         offset: instruction.at,
                         ..at
@@ -120,6 +122,7 @@ impl<'p> Cursor<'p> {
                 .map(|it| &it.kind);
             events.extend(kinds.filter_map(|kind| Some((rank(kind)?, moment, kind))));
         }
+        Relevance::keep_greatest(self.pcfg, &mut events, |it| it.1.0);
         let &(least, first, kind) = events.iter().min_by_key(|it| it.0)?;
         events.retain(|it| it.0 == least);
         let (mut objects, mut threads) = (Vec::new(), Vec::new());
@@ -217,11 +220,10 @@ fn rank(kind: &EventKind) -> Option<Rank> {
         EventKind::Join { .. } => Rank::Join,
         EventKind::Operation { action, .. } => match action {
             Action::Suspend | Action::Resume => return None,
-            Action::Send(_)
-            | Action::Receive(_)
-            | Action::Drain(_)
-            | Action::Signal(_)
-            | Action::Wait(_) => Rank::Exchange,
+            Action::Send(_) | Action::Receive(_) | Action::Drain(_) | Action::Signal(_) => {
+                Rank::Exchange
+            }
+            Action::Wait(_) => Rank::Wait,
             Action::Acquire(..) => Rank::Acquire,
             Action::Reenter => Rank::Reenter,
             Action::Release(_) | Action::Leave => Rank::Release,

@@ -2,7 +2,7 @@
 
 use super::sorted;
 use threadchart_ir::Location;
-use threadchart_pcfg::{EventKind, Moment, Pcfg, ThreadId, ThreadKind};
+use threadchart_pcfg::{EventKind, FrameId, Moment, Pcfg, ThreadId, ThreadKind};
 
 /// Callers and callbacks rest on an assumption, and a test has a lens of its own.
 pub fn begins_a_thread(pcfg: &Pcfg, thread: ThreadId) -> bool {
@@ -18,6 +18,38 @@ pub fn without_tests(pcfg: &Pcfg, threads: Vec<ThreadId>) -> Vec<ThreadId> {
     let (tests, others): (Vec<_>, Vec<_>) =
         threads.into_iter().partition(|&it| pcfg.is_test_thread(it));
     if others.is_empty() { tests } else { others }
+}
+
+/// Tests count only where nothing else leads, and code that no thread reaches only where nothing does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Relevance {
+    Unreached,
+    Tests,
+    Program,
+}
+
+impl Relevance {
+    pub fn of(pcfg: &Pcfg, frame: FrameId) -> Self {
+        let mut threads = pcfg.threads_of(frame).peekable();
+        match threads.peek() {
+            None => Self::Unreached,
+            Some(_) if threads.all(|it| pcfg.is_test_thread(it)) => Self::Tests,
+            Some(_) => Self::Program,
+        }
+    }
+
+    pub fn at(pcfg: &Pcfg, moments: &[Moment]) -> Self {
+        moments
+            .iter()
+            .map(|it| Self::of(pcfg, it.0))
+            .max()
+            .unwrap_or(Self::Unreached)
+    }
+
+    pub fn keep_greatest<T>(pcfg: &Pcfg, items: &mut Vec<T>, frame: fn(&T) -> FrameId) {
+        let greatest = items.iter().map(|it| Self::of(pcfg, frame(it))).max();
+        items.retain(|it| Some(Self::of(pcfg, frame(it))) == greatest);
+    }
 }
 
 pub fn threads_at(pcfg: &Pcfg, moments: &[Moment]) -> Vec<ThreadId> {

@@ -1,7 +1,8 @@
 //! What a hover says of locks, channels, signals and shared fields.
 
 use super::card::{Card, code, locks};
-use crate::graph::{self, Site, Use};
+use crate::graph::{self, Relevance, Site, Use};
+use std::cmp::Reverse;
 use threadchart_pcfg::{
     Action, LockMode, Moment, ObjectId, ObjectKind, Origin, Pcfg, Usage, Waits, series,
 };
@@ -9,10 +10,17 @@ use threadchart_resolve::FieldId;
 
 pub fn operation(card: &mut Card, pcfg: &Pcfg, site: &Site, action: Action, objects: &[ObjectId]) {
     let (verb, manner) = words(action);
+    let mode = match action {
+        Action::Acquire(LockMode::Shared, _) => " for reading",
+        _ => "",
+    };
     if objects.is_empty() {
         card.heading(verb, "an object that the analysis could not find");
     } else {
-        card.heading(verb, &format!("{}{manner}", described(card, pcfg, objects)));
+        card.heading(
+            verb,
+            &format!("{}{mode}{manner}", described(card, pcfg, objects)),
+        );
     }
     circumstances(card, pcfg, &site.moments);
     let wanted = graph::counterpart(action);
@@ -81,7 +89,9 @@ fn described(card: &Card, pcfg: &Pcfg, objects: &[ObjectId]) -> String {
         graph::sorted(all().map(|it| code(&it.name))),
     );
     let mut details = Vec::new();
-    if all().all(|it| it.type_name == first.type_name) && !first.type_name.is_empty() {
+    // A channel with two ends goes by the type of one.
+    let is_telling = !first.type_name.is_empty() && !first.type_name.ends_with("Receiver");
+    if is_telling && all().all(|it| it.type_name == first.type_name) {
         details.push(code(&first.type_name));
     }
     if let Some(size) = first.size.filter(|_| all().all(|it| it.size == first.size)) {
@@ -114,11 +124,13 @@ fn list_by_usage(card: &mut Card, pcfg: &Pcfg, uses: &[Use]) {
 
 /// What only tests do, or nothing reaches, comes last.
 fn list_uses(card: &mut Card, pcfg: &Pcfg, title: &str, uses: &[Use]) {
-    let mut uses = Vec::from_iter(uses);
-    uses.sort_by_cached_key(|it| {
-        let mut threads = it.moments.iter().flat_map(|it| pcfg.threads_of(it.0));
-        threads.all(|it| pcfg.is_test_thread(it))
+    let line = |it: &Use| (it.location.file, pcfg.show(it.location).line);
+    let by_line = uses.chunk_by(|a, b| line(a) == line(b)).map(|same| Use {
+        moments: same.iter().flat_map(|it| &it.moments).copied().collect(),
+        ..same[0]
     });
+    let mut uses: Vec<_> = by_line.collect();
+    uses.sort_by_cached_key(|it| Reverse(Relevance::at(pcfg, &it.moments)));
     card.list(title, &uses, |card, it| {
         let (place, threads) = (
             card.place(it.location),
@@ -153,8 +165,7 @@ fn words(action: Action) -> (&'static str, &'static str) {
         Waits::Never => ", without waiting",
     };
     match action {
-        Action::Acquire(LockMode::Exclusive, waits) => ("Takes", patience(waits)),
-        Action::Acquire(LockMode::Shared, waits) => ("Takes for reading", patience(waits)),
+        Action::Acquire(_, waits) => ("Takes", patience(waits)),
         Action::Reenter | Action::Resume => ("Takes again", ""),
         Action::Release(_) | Action::Leave | Action::Suspend => ("Releases", ""),
         Action::Send(waits) => ("Sends on", patience(waits)),
