@@ -13,7 +13,8 @@ local function open(class)
   vim.cmd("split " .. SOURCE .. class .. ".java")
   local buffer = vim.api.nvim_get_current_buf()
   if not vim.lsp.enable then
-    legacy_client = legacy_client or vim.lsp.start_client({ cmd = { "threadchart", "lsp" }, root_dir = vim.fn.getcwd() })
+    legacy_client = legacy_client
+      or vim.lsp.start_client({ cmd = { "threadchart", "lsp" }, root_dir = vim.fn.getcwd() })
     vim.lsp.buf_attach_client(buffer, legacy_client)
   end
   return buffer
@@ -90,7 +91,8 @@ local function main()
   assert_equal(#witness, 2)
 
   local hover = request(housekeeping, "textDocument/hover", { position = witness[2].location.range.start })
-  assert(hover.contents.value:find("Reached by `housekeeping`, holding `computer.telemetry`", 1, true), hover.contents.value)
+  local said = hover.contents.value
+  assert(said:find("Reached by `housekeeping`, holding `computer.telemetry`", 1, true), said)
 
   -- Mended in the other file than the one that shows it.
   replace(housekeeping, pool_last, pool_first)

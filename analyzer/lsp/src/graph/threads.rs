@@ -30,10 +30,9 @@ pub enum Relevance {
 
 impl Relevance {
     pub fn of(pcfg: &Pcfg, frame: FrameId) -> Self {
-        let mut threads = pcfg.threads_of(frame).peekable();
-        match threads.peek() {
+        match pcfg.threads_of(frame).next() {
             None => Self::Unreached,
-            Some(_) if threads.all(|it| pcfg.is_test_thread(it)) => Self::Tests,
+            Some(_) if pcfg.threads_of(frame).all(|it| pcfg.is_test_thread(it)) => Self::Tests,
             Some(_) => Self::Program,
         }
     }
