@@ -7,18 +7,21 @@ use gen_lsp_types::json_rpc::Id;
 use std::collections::VecDeque;
 use std::io::{BufReader, Read};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub struct Inbox {
-    incoming: Receiver<Message>,
-    waiting: VecDeque<Message>,
+    sender: Sender<Arrival>,
+    incoming: Receiver<Arrival>,
+    waiting: VecDeque<Arrival>,
     interrupt: Arc<Interrupt>,
 }
 
-pub enum Delivery {
+pub enum Arrival {
     Message(Message),
+    /// One of the server's own watchers has news.
+    Disk,
     Nothing,
     Closed,
 }
@@ -43,7 +46,7 @@ impl Inbox {
     pub fn reading(input: impl Read + Send + 'static) -> Self {
         let (sender, incoming) = mpsc::channel();
         let interrupt = Arc::new(Interrupt::default());
-        let shared = Arc::clone(&interrupt);
+        let (shared, post) = (Arc::clone(&interrupt), sender.clone());
         std::thread::spawn(move || {
             let mut input = BufReader::new(input);
             while let Some(message) = transport::read(&mut input) {
@@ -52,31 +55,39 @@ impl Inbox {
                 if work.is_ended_by(&message) {
                     shared.is_raised.store(true, Ordering::Relaxed);
                 }
-                if sender.send(message).is_err() {
-                    break;
-                }
+                post.send(Arrival::Message(message)).ok();
             }
+            post.send(Arrival::Closed).ok();
         });
         Self {
+            sender,
             incoming,
             waiting: VecDeque::new(),
             interrupt,
         }
     }
 
-    pub fn next(&mut self, patience: Duration) -> Delivery {
-        match (self.waiting.pop_front()).map_or_else(|| self.incoming.recv_timeout(patience), Ok) {
-            Ok(message) => Delivery::Message(message),
-            Err(RecvTimeoutError::Timeout) => Delivery::Nothing,
-            Err(RecvTimeoutError::Disconnected) => Delivery::Closed,
-        }
+    pub fn next(&mut self, patience: Duration) -> Arrival {
+        let arrival = self
+            .waiting
+            .pop_front()
+            .or_else(|| self.incoming.recv_timeout(patience).ok());
+        arrival.unwrap_or(Arrival::Nothing)
+    }
+
+    /// For a watcher to call.
+    pub fn bell(&self) -> impl Fn() + Send + use<> {
+        let sender = self.sender.clone();
+        move || drop(sender.send(Arrival::Disk))
     }
 
     /// Whether a message that has come in since withdraws the request.
     pub fn is_cancelled(&mut self, id: &Id) -> bool {
         let _work = self.interrupt.work();
         self.waiting.extend(self.incoming.try_iter());
-        self.waiting.iter().any(|it| cancels(it, id))
+        self.waiting
+            .iter()
+            .any(|it| matches!(it, Arrival::Message(message) if cancels(message, id)))
     }
 
     /// Announces an analysis. The flag is raised once no request waits for it, and it is outdated.

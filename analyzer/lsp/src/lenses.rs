@@ -10,7 +10,7 @@ use gen_lsp_types::{CodeLens, Uri};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use threadchart_ir::{FileId, Location};
-use threadchart_pcfg::{Instances, Pcfg, ThreadId, ThreadKind, counted, series, unnumbered};
+use threadchart_pcfg::{Pcfg, ThreadId, ThreadKind, counted, series, unnumbered};
 
 /// What the client shows in each open file, since an edit elsewhere can change it.
 #[derive(Default)]
@@ -82,30 +82,24 @@ fn caption(pcfg: &Pcfg, threads: &[ThreadId]) -> Option<(String, Location)> {
         );
         return Some((title, *starts.first()?));
     }
-    let all = || threads.iter().map(|&it| &pcfg.threads[it]);
-    let names = graph::sorted(all().map(|it| unnumbered(&it.name).to_owned()));
-    let noun = match (first.kind, names.len()) {
-        (ThreadKind::Task, 1) => "task",
-        (ThreadKind::Task, _) => "tasks",
-        (_, 1) => "thread",
-        _ => "threads",
-    };
-    let instances = match all()
-        .map(|it| it.instances)
-        .find(|it| *it != Instances::One)
-    {
-        Some(Instances::Many(Some(count))) if threads.len() == 1 => format!(" ({count} instances)"),
-        Some(_) => " (many instances)".to_owned(),
-        None => String::new(),
-    };
-    let starts = graph::starts(pcfg, threads);
-    let place = match starts[..] {
-        [only] => graph::short_place(pcfg, only),
-        _ => counted(starts.len(), "place"),
-    };
-    let title = format!(
-        "{noun} {}{instances}: started at {place}",
-        series(names.into_iter(), "and")
+    let names = graph::sorted(
+        threads
+            .iter()
+            .map(|&it| unnumbered(&pcfg.threads[it].name).to_owned()),
     );
-    Some((title.replace(char::is_control, " "), *starts.first()?))
+    let noun = match first.kind {
+        ThreadKind::Spawned => "thread",
+        other => other.name(),
+    };
+    let plural = if names.len() == 1 { "" } else { "s" };
+    let mut title = format!("{noun}{plural} {}", series(names.into_iter(), "and"));
+    title += &graph::traits(pcfg, threads);
+    let starts = graph::starts(pcfg, threads);
+    match starts[..] {
+        [] => {}
+        [only] => title += &format!(": started at {}", graph::short_place(pcfg, only)),
+        _ => title += &format!(": started at {} places", starts.len()),
+    }
+    let target = *starts.first().or(graph::entries(pcfg, threads).first())?;
+    Some((title.replace(char::is_control, " "), target))
 }

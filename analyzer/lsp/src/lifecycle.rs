@@ -2,7 +2,7 @@
 
 use crate::capabilities::{self, Capabilities};
 use crate::client::Client;
-use crate::inbox::{Delivery, Inbox};
+use crate::inbox::{Arrival, Inbox};
 use crate::server::Server;
 use crate::transport::{Call, Message, error};
 use gen_lsp_types::json_rpc::Id;
@@ -58,21 +58,20 @@ pub fn serve(input: impl Read + Send + 'static, mut output: impl Write) -> Endin
 fn work(server: &mut Server) -> Option<Id> {
     loop {
         match server.inbox.next(server.patience()) {
-            Delivery::Closed => return None,
-            Delivery::Nothing => server.use_pause(),
-            Delivery::Message(Message::Notification(call)) if is_exit(&call) => return None,
-            Delivery::Message(Message::Notification(call)) => server.take_notice(call),
-            Delivery::Message(Message::Request(id, call)) => {
+            Arrival::Closed => return None,
+            Arrival::Disk => server.is_behind |= server.projects.hear_watchers(),
+            Arrival::Nothing => server.use_pause(),
+            Arrival::Message(Message::Notification(call)) if is_exit(&call) => return None,
+            Arrival::Message(Message::Notification(call)) => server.take_notice(call),
+            Arrival::Message(Message::Request(id, call)) => {
                 if call.method == LspRequestMethod::Shutdown.as_str() {
                     return Some(id);
                 }
                 let answer = server.answer(&id, call);
                 server.client.respond(id, answer);
             }
-            Delivery::Message(Message::Unusable(id, error)) => {
-                server.client.respond(id, Err(error))
-            }
-            Delivery::Message(Message::Response) => {}
+            Arrival::Message(Message::Unusable(id, error)) => server.client.respond(id, Err(error)),
+            Arrival::Message(Message::Response) => {}
         }
     }
 }
@@ -81,11 +80,11 @@ fn work(server: &mut Server) -> Option<Id> {
 fn next_request(inbox: &mut Inbox, client: &mut Client) -> Option<(Id, Call)> {
     loop {
         match inbox.next(Duration::MAX) {
-            Delivery::Closed => return None,
-            Delivery::Message(Message::Notification(call)) if is_exit(&call) => return None,
-            Delivery::Message(Message::Request(id, call)) => return Some((id, call)),
-            Delivery::Message(Message::Unusable(id, error)) => client.respond(id, Err(error)),
-            Delivery::Message(_) | Delivery::Nothing => {}
+            Arrival::Closed => return None,
+            Arrival::Message(Message::Notification(call)) if is_exit(&call) => return None,
+            Arrival::Message(Message::Request(id, call)) => return Some((id, call)),
+            Arrival::Message(Message::Unusable(id, error)) => client.respond(id, Err(error)),
+            Arrival::Message(_) | Arrival::Disk | Arrival::Nothing => {}
         }
     }
 }

@@ -8,7 +8,7 @@ use gen_lsp_types::{
     DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams,
     DidCloseTextDocumentParams, DidOpenTextDocumentParams, DidSaveTextDocumentParams, ErrorCodes,
     LspNotificationMethod as Method, MessageType, Registration, RegistrationParams,
-    RegistrationRequest, Uri, WorkspaceFolder,
+    RegistrationRequest, Uri, WatchKind, WorkspaceFolder,
 };
 use serde_json::{Value, json};
 use threadchart_session::WATCHED_PATTERNS;
@@ -26,13 +26,18 @@ impl Server<'_> {
         for file in self.projects.newly_named_files() {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             let pattern = format!("**/{}", name.replace(['[', ']', '{', '}'], "?"));
-            self.watch(&file.to_string_lossy(), &[&pattern]);
+            self.watch(&file.to_string_lossy(), &[json!({"globPattern": pattern})]);
         }
     }
 
     fn note(&mut self, method: Method, params: Value) -> Result<(), Error> {
         match method {
-            Method::Initialized => self.watch("source", &WATCHED_PATTERNS),
+            Method::Initialized => {
+                // When a folder is deleted or renamed, clients tell of it and not of its files.
+                let folders = json!({"globPattern": "**/*", "kind": WatchKind::Delete});
+                let files = WATCHED_PATTERNS.map(|it| json!({"globPattern": it}));
+                self.watch("source", &[&files[..], &[folders]].concat());
+            }
             Method::TextDocumentDidOpen => {
                 let item = parse::<DidOpenTextDocumentParams>(params)?.text_document;
                 let document = self.documents.open(item);
@@ -102,11 +107,10 @@ impl Server<'_> {
         }
     }
 
-    fn watch(&mut self, id: &str, patterns: &[&str]) {
+    fn watch(&mut self, id: &str, watchers: &[Value]) {
         if !self.capabilities.watches_files {
             return;
         }
-        let watchers = Vec::from_iter(patterns.iter().map(|it| json!({"globPattern": it})));
         let registration = Registration {
             id: id.to_owned(),
             method: Method::WorkspaceDidChangeWatchedFiles.into(),

@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 use threadchart_ir::FileId;
 use threadchart_session::{
-    Cancelled, Error, Input, LinkOptions, Live, Snapshot, folder_of, real_path,
+    Cancelled, Error, Input, LinkOptions, Live, Snapshot, Watcher, folder_of, real_path,
 };
 
 /// After an analysis that took this long, the next one shows progress.
@@ -25,6 +25,8 @@ pub struct Project {
     /// The last analysis that ended.
     pub took: Option<Duration>,
     root: Root,
+    /// Where the client watches no files.
+    watcher: Option<Watcher>,
     /// The failure that the user was last told of.
     told: Option<String>,
 }
@@ -82,6 +84,14 @@ impl Projects {
         self.all
             .iter_mut()
             .for_each(|it| it.live.changed_on_disk(path));
+    }
+
+    /// True if a change matters.
+    pub fn hear_watchers(&mut self) -> bool {
+        for Project { watcher, live, .. } in &mut self.all {
+            watcher.iter_mut().for_each(|it| it.drain(live));
+        }
+        self.all.iter().any(|it| it.live.is_stale())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Project> {
@@ -175,6 +185,7 @@ impl Project {
             live,
             took: None,
             root,
+            watcher: None,
             told: None,
         }
     }
@@ -198,6 +209,16 @@ impl Project {
         self.live.refresh(cancel)?;
         self.took = Some(start.elapsed());
         Ok(())
+    }
+
+    /// After a refresh. What comes under watch is read once more, which can make it stale.
+    pub fn watch(&mut self, bell: impl Fn() + Send + 'static) -> Result<(), Error> {
+        if self.watcher.is_none() && self.live.effort().planned {
+            self.watcher = Some(Watcher::new(bell)?);
+        }
+        self.watcher
+            .iter_mut()
+            .try_for_each(|it| it.follow(&mut self.live))
     }
 
     /// Why it has no findings. A folder with no source is nothing to complain of.

@@ -88,8 +88,9 @@ impl<'a> Server<'a> {
             self.interruptions += 1;
             return Err(Cancelled);
         }
-        (self.is_behind, self.interruptions) = (false, 0);
+        self.interruptions = 0;
         if let Err(error) = outcome {
+            self.is_behind = false;
             self.client.show(MessageType::Error, &error.message);
         }
         Ok(())
@@ -106,6 +107,7 @@ impl<'a> Server<'a> {
 
     fn analyse(&mut self, wanted_by: Option<&Id>) -> Result<(), Cancelled> {
         self.projects.arrange(&self.documents);
+        let mut has_more = false;
         for project in self.projects.iter_mut().filter(|it| it.live.is_stale()) {
             // A first analysis that is cut short has to start again from nothing.
             let yields = project.took.is_some() && self.interruptions < MAX_INTERRUPTIONS;
@@ -115,6 +117,12 @@ impl<'a> Server<'a> {
                 shows.then(|| self.client.begin(&format!("analysing {}", project.name())));
             let outcome = contained(|| Ok(project.refresh(cancel)));
             progress.into_iter().for_each(|it| self.client.end(it));
+            if outcome == Ok(Ok(())) && !self.capabilities.watches_files {
+                match project.watch(self.inbox.bell()) {
+                    Ok(()) => has_more |= project.live.is_stale(),
+                    Err(error) => self.client.log(MessageType::Warning, error.to_string()),
+                }
+            }
             let news = match outcome {
                 Ok(refreshed) => refreshed.map(|()| project.failure())?,
                 Err(panic) => Some(panic.message),
@@ -123,6 +131,7 @@ impl<'a> Server<'a> {
                 self.client.show(MessageType::Error, &message);
             }
         }
+        self.is_behind = has_more;
         Ok(())
     }
 

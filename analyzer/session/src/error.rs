@@ -40,6 +40,8 @@ pub enum Error {
     Justification(FileError),
     #[error(transparent)]
     UnknownName(#[from] UnknownName),
+    #[error("cannot watch files: {0}")]
+    Unwatched(String),
     #[error("no package has a feature `{0}`")]
     UnknownFeature(String),
     #[error(

@@ -53,7 +53,7 @@ pub fn offered(
             title: fix.title,
             ..CodeAction::default()
         };
-        let mended = mend(view.pcfg, finding).map(action);
+        let mended = mend(view, finding).map(action);
         actions.extend(mended.map(|it| CodeAction {
             is_preferred: Some(true),
             ..it
@@ -77,14 +77,19 @@ pub fn offered(
     actions
 }
 
-fn mend(pcfg: &Pcfg, finding: &Finding) -> Option<Fix> {
-    let function = pcfg.function_at(finding.location)?;
+fn mend(view: &View, finding: &Finding) -> Option<Fix> {
+    let (pcfg, function) = (view.pcfg, view.pcfg.function_at(finding.location)?);
     let gaps = &pcfg.workspace.files[function.file].ir.gaps;
     let span = pcfg.workspace.function(function).span;
-    // Such a finding may be from before the code stopped parsing.
-    if gaps
+    // What does not parse cannot be shown to be safe.
+    if view
+        .snapshot
+        .half_typed
         .iter()
-        .any(|it| it.span.start <= span.end && span.start <= it.span.end)
+        .any(|it| it.file == function.file)
+        || gaps
+            .iter()
+            .any(|it| it.span.start <= span.end && span.start <= it.span.end)
     {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use super::sorted;
 use threadchart_ir::Location;
-use threadchart_pcfg::{EventKind, FrameId, Moment, Pcfg, ThreadId, ThreadKind};
+use threadchart_pcfg::{EventKind, FrameId, Instances, Moment, Pcfg, ThreadId, ThreadKind};
 
 /// Callers and callbacks rest on an assumption, and a test has a lens of its own.
 pub fn begins_a_thread(pcfg: &Pcfg, thread: ThreadId) -> bool {
@@ -53,6 +53,24 @@ impl Relevance {
 
 pub fn threads_at(pcfg: &Pcfg, moments: &[Moment]) -> Vec<ThreadId> {
     pcfg.threads_in(moments.iter().map(|it| pcfg.frames[it.0].threads))
+}
+
+/// What follows their name, if all have it in common: " (3 instances)", " (priority 2)".
+pub fn traits(pcfg: &Pcfg, threads: &[ThreadId]) -> String {
+    let of_one = |&id: &ThreadId| {
+        let thread = &pcfg.threads[id];
+        let instances = match thread.instances {
+            Instances::One => None,
+            Instances::Many(Some(count)) => Some(format!("{count} instances")),
+            Instances::Many(None) => Some("many instances".to_owned()),
+        };
+        let priority = thread.schedule.placement.map(|it| it.priority.to_string());
+        Vec::from_iter(instances.into_iter().chain(priority)).join(", ")
+    };
+    match &sorted(threads.iter().map(of_one))[..] {
+        [common] if !common.is_empty() => format!(" ({common})"),
+        _ => String::new(),
+    }
 }
 
 /// The threads that one of `parents` starts.

@@ -3,9 +3,7 @@
 use crate::graph::{self, HeldLocks};
 use crate::view::View;
 use threadchart_ir::Location;
-use threadchart_pcfg::{
-    Instances, LockMode, ThreadGroup, ThreadGroups, ThreadId, ThreadKind, series,
-};
+use threadchart_pcfg::{LockMode, ThreadGroup, ThreadGroups, ThreadId, ThreadKind, series};
 
 /// The most items that one list shows.
 const LISTED: usize = 8;
@@ -95,17 +93,13 @@ impl<'a> Card<'a> {
     pub fn thread(&self, id: ThreadId) -> String {
         let thread = &self.view.pcfg.threads[id];
         let name = code(&thread.name);
-        match (thread.kind, thread.instances) {
-            (ThreadKind::Caller, _)
-                if let Some(owner) = thread.name.strip_prefix("callers of ") =>
-            {
+        match thread.kind {
+            ThreadKind::Caller if let Some(owner) = thread.name.strip_prefix("callers of ") => {
                 format!("callers of {}", code(owner))
             }
-            (ThreadKind::Callback, _) => format!("callback {name}"),
-            (ThreadKind::Main, _) if self.view.pcfg.is_test_thread(id) => format!("test {name}"),
-            (_, Instances::One) => name,
-            (_, Instances::Many(Some(count))) => format!("{name} ({count} instances)"),
-            (_, Instances::Many(None)) => format!("{name} (many instances)"),
+            ThreadKind::Callback => format!("callback {name}"),
+            ThreadKind::Main if self.view.pcfg.is_test_thread(id) => format!("test {name}"),
+            _ => name + &graph::traits(self.view.pcfg, &[id]),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::card::{Card, code};
 use super::objects::circumstances;
 use crate::graph::{self, Site};
-use threadchart_pcfg::{Pcfg, ThreadId, Usage, series};
+use threadchart_pcfg::{Pcfg, ThreadId, ThreadKind, Usage, series};
 
 /// A start or a join.
 pub fn operation(card: &mut Card, pcfg: &Pcfg, site: &Site, verb: &str, threads: &[ThreadId]) {
@@ -16,7 +16,11 @@ pub fn operation(card: &mut Card, pcfg: &Pcfg, site: &Site, verb: &str, threads:
 pub fn entry(card: &mut Card, pcfg: &Pcfg, threads: &[ThreadId]) {
     let threads = graph::without_tests(pcfg, threads.to_vec());
     let children = graph::children(pcfg, &threads);
-    if children.is_empty() && graph::starts(pcfg, &threads).is_empty() {
+    if children.is_empty()
+        && threads
+            .iter()
+            .all(|&it| pcfg.threads[it].kind == ThreadKind::Main)
+    {
         return;
     }
     card.heading("Entry of", &card.threads(threads.clone()));

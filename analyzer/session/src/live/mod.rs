@@ -12,10 +12,12 @@ mod shift;
 mod snapshot;
 mod sound;
 mod territory;
+mod watcher;
 
 pub use model::Stage;
 pub use snapshot::Snapshot;
 pub use territory::WATCHED_PATTERNS;
+pub use watcher::Watcher;
 
 use crate::buffers::{Buffers, real_path};
 use crate::discover::language_of;

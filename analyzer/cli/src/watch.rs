@@ -1,17 +1,14 @@
 //! `check --watch`: checks again after each change, and prints each answer that is new.
 
-mod folders;
-
 use crate::arguments::{Check, FindingFormat};
 use crate::commands::{Accesses, Answer};
 use crate::findings::Findings;
 use crate::output::{printable, to_stderr};
 use anyhow::{Context, Result};
-use folders::Folders;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::AtomicBool;
 use threadchart_pcfg::Selection;
-use threadchart_session::{LinkOptions, Live, Snapshot};
+use threadchart_session::{LinkOptions, Live, Snapshot, Watcher};
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[3J\x1b[H";
 
@@ -39,12 +36,12 @@ pub fn run(options: &Check) -> Result<Answer> {
     if options.no_baseline {
         live.ignore_baseline();
     }
-    let mut folders = Folders::new()?;
+    let mut watcher = Watcher::new(|| {})?;
     let mut last = None;
     loop {
         while live.is_stale() {
             live.refresh(&AtomicBool::new(false)).ok();
-            folders.follow(&mut live)?;
+            watcher.follow(&mut live)?;
         }
         let report = Report::new(&live, options)?;
         if last.as_ref() != Some(&report) {
@@ -54,7 +51,7 @@ pub fn run(options: &Check) -> Result<Answer> {
             }
             last = Some(report);
         }
-        folders.wait(&mut live)?;
+        watcher.wait(&mut live)?;
     }
     Ok(Answer::Complete)
 }

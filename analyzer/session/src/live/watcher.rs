@@ -2,13 +2,15 @@
 //!
 //! Each is watched by itself, so that build output and ignored folders cost neither watches nor events.
 
-use anyhow::{Context, Result};
-use notify::{Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use super::Live;
+use crate::Error;
+use notify::{
+    Config, ErrorKind, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
-use threadchart_session::Live;
 
 /// A burst is over after this long without a change. An editor that saves by renaming, or by
 /// truncating, is done within it.
@@ -16,26 +18,32 @@ const QUIET: Duration = Duration::from_millis(50);
 /// Files that never stop changing are checked this often.
 const LONGEST_BURST: Duration = Duration::from_secs(2);
 
-pub struct Folders {
+pub struct Watcher {
     watcher: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,
     watched: BTreeSet<PathBuf>,
 }
 
-impl Folders {
-    pub fn new() -> Result<Self> {
+impl Watcher {
+    /// `wake` is called from another thread whenever there is something for [`Self::drain`].
+    pub fn new(wake: impl Fn() + Send + 'static) -> Result<Self, Error> {
         let (sender, events) = mpsc::channel();
         // Without accesses, of which reading the files would cause more.
         let config = Config::default().with_event_kinds(EventKindMask::CORE);
+        let pass_on = move |event| {
+            if sender.send(event).is_ok() {
+                wake();
+            }
+        };
         Ok(Self {
-            watcher: RecommendedWatcher::new(sender, config).context("cannot watch files")?,
+            watcher: RecommendedWatcher::new(pass_on, config).map_err(unwatched)?,
             events,
             watched: BTreeSet::new(),
         })
     }
 
     /// Watches the folders that the last refresh found.
-    pub fn follow(&mut self, live: &mut Live) -> Result<()> {
+    pub fn follow(&mut self, live: &mut Live) -> Result<(), Error> {
         if !live.effort().planned {
             return Ok(());
         }
@@ -46,7 +54,7 @@ impl Folders {
         for folder in wanted.difference(&self.watched) {
             match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
                 Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
-                    return Err(error).context("cannot watch so many folders");
+                    return Err(unwatched(error));
                 }
                 // One that is gone or unreadable is the next refresh's to report. Any may have
                 // changed since it was read.
@@ -58,9 +66,9 @@ impl Folders {
     }
 
     /// Until something that matters has changed, and the burst is over.
-    pub fn wait(&mut self, live: &mut Live) -> Result<()> {
+    pub fn wait(&mut self, live: &mut Live) -> Result<(), Error> {
         while !live.is_stale() {
-            let event = self.events.recv().context("no longer told of changes")?;
+            let event = self.events.recv().map_err(unwatched)?;
             self.tell(event, live);
         }
         let start = Instant::now();
@@ -74,6 +82,13 @@ impl Folders {
             }
         }
         Ok(())
+    }
+
+    /// Passes on the changes that have come, and waits for none.
+    pub fn drain(&mut self, live: &mut Live) {
+        while let Ok(event) = self.events.try_recv() {
+            self.tell(event, live);
+        }
     }
 
     /// False if the event does not matter.
@@ -95,4 +110,8 @@ impl Folders {
         }
         !paths.is_empty()
     }
+}
+
+fn unwatched(cause: impl ToString) -> Error {
+    Error::Unwatched(cause.to_string())
 }
