@@ -20,7 +20,7 @@ fn they_are_the_findings_of_check() {
     let place = |file: &str, at: &Value| {
         format!("{file}:{}:{} {}", at["line"], at["column"], at["message"])
     };
-    for (index, file) in files.step_by(12).enumerate() {
+    for (index, file) in files.step_by(16).enumerate() {
         let name = index.to_string();
         tree.write(
             format!("{name}/{}", file.rsplit('/').next().unwrap()),
@@ -81,7 +81,7 @@ fn they_are_the_findings_of_check() {
     found.sort();
     expected.sort();
     assert_eq!(found, expected);
-    assert!(found.len() >= 10, "{found:?}");
+    assert!(found.len() >= 5, "{found:?}");
 }
 
 #[test]

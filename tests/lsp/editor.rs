@@ -344,7 +344,9 @@ impl<'t> Editor<'t> {
     fn bytes(&self, text: &str, range: &Value) -> std::ops::Range<usize> {
         let order = |it: &Value| (it["line"].as_u64(), it["character"].as_u64());
         let offsets = text.char_indices().map(|it| it.0).chain([text.len()]);
-        let offsets = Vec::from_iter(offsets);
+        let splits_a_line_end =
+            |it: usize| text[..it].ends_with('\r') && text[it..].starts_with('\n');
+        let offsets = Vec::from_iter(offsets.filter(|&it| !splits_a_line_end(it)));
         let [start, end] = ["start", "end"].map(|end| {
             let at = offsets[offsets
                 .partition_point(|&it| order(&self.position(text, it)) < order(&range[end]))];

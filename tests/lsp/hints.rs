@@ -56,15 +56,7 @@ fn open_requirements_show_only_in_files_that_are_as_they_were_measured() {
     while editor.shown.len() < 2 {
         editor.receive();
     }
-    let all = [
-        "Gauge.java:4 System",
-        "Limits.java:1 Limits",
-        "Limits.java:4 return",
-    ];
-    let all: Vec<_> = all
-        .into_iter()
-        .filter(|it| ids.len() == 3 || !it.ends_with("Limits"))
-        .collect();
+    let all = ["Gauge.java:4 System", "Limits.java:4 return"];
     assert_eq!(hints(editor), all);
     assert!(
         editor.shown["Gauge.java"][0]["message"]
@@ -73,16 +65,16 @@ fn open_requirements_show_only_in_files_that_are_as_they_were_measured() {
             .contains(ids[0])
     );
 
-    editor.replace("Gauge.java", "hot", "hit");
+    editor.replace("Gauge.java", "hot", "warm");
     assert_eq!(hints(editor), all[1..]);
-    editor.replace("Gauge.java", "hit", "hot");
+    editor.replace("Gauge.java", "warm", "hot");
     assert_eq!(hints(editor), all);
 
     tree.run(&[
         "justify",
         ids[0],
         "--class",
-        "defensive",
+        "missing-test",
         "--reason",
         "only with arguments",
         "--author",
@@ -94,7 +86,7 @@ fn open_requirements_show_only_in_files_that_are_as_they_were_measured() {
     }
     assert_eq!(hints(editor), all[1..]);
 
-    tree.write("Gauge.java", gauge.replace("hot", "hit"));
+    tree.write("Gauge.java", gauge.replace("hot", "warm"));
     let editor = &mut Editor::new(&tree, json!({}));
     editor.open("Limits.java");
     assert_eq!(hints(editor), [""; 0], "`report` would not count the run");

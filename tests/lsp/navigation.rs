@@ -41,7 +41,7 @@ fn java_operations_lead_to_their_peers() {
         hover(editor, &java("DataPool"), "heaterSetpoint;"),
         "Shared field `DataPool.heaterSetpoint`\n\
          Writes:\n- DataPool.java:37 by `dispatcher`, holding `pool.lock`\n\
-         Reads:\n- DataPool.java:18 by `dispatcher` and `housekeeping`, holding `pool.lock` for reading\n\
+         Reads:\n- DataPool.java:18 by `housekeeping` and `dispatcher`, holding `pool.lock` for reading\n\
          - DataPool.java:28 by `housekeeping`, holding `pool.lock`"
     );
     assert!(

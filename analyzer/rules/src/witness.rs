@@ -3,10 +3,9 @@
 use crate::Context;
 use crate::route::{Route, routes_to};
 use threadchart_pcfg::{
-    AccessPath, EventRef, FrameId, Hold, HoldIn, LockMode, Moment, ObjectId, Origin, PathRoot,
-    Priority, Step, StepKind, ThreadId, ThreadKind, Trace,
+    AccessPath, EventRef, FrameId, Hold, HoldIn, LockMode, Moment, ObjectId, Origin, Priority,
+    Step, StepKind, ThreadId, ThreadKind, Trace,
 };
-use threadchart_resolve::{Home, Member};
 
 impl Context<'_> {
     /// The thread's start, the route's calls and then `calls`, each with the locks held around it,
@@ -70,36 +69,17 @@ impl Context<'_> {
         let is_single = matches!(objects, [only] if pcfg.objects[*only].origin == Origin::Once);
         let name = path
             .filter(|_| !is_single)
-            .and_then(|it| self.declared_name(it));
+            .and_then(|it| self.pcfg.declared_name(it));
         name.unwrap_or_else(|| self.object_name(objects).to_owned())
     }
 
     /// A name for a finding's subject, which must not depend on the context that found it.
     pub fn steady_name(&self, hold: &Hold) -> String {
-        let declared = hold.path.as_ref().and_then(|it| self.declared_name(it));
+        let declared = hold
+            .path
+            .as_ref()
+            .and_then(|it| self.pcfg.declared_name(it));
         declared.unwrap_or_else(|| self.held_name(hold))
-    }
-
-    fn declared_name(&self, path: &AccessPath) -> Option<String> {
-        let (pcfg, declarations) = (self.pcfg, &self.pcfg.declarations);
-        let mut fields = path.members.iter().rev().filter_map(|it| match it {
-            Member::Field(field) => Some(&declarations.fields[*field]),
-            _ => None,
-        });
-        match (fields.find(|it| it.name.parse::<u8>().is_err()), path.root) {
-            _ if matches!(path.members.last(), Some(Member::Outer | Member::Named(_))) => None,
-            (Some(field), _) => Some(format!(
-                "{}.{}",
-                declarations.types[field.owner?].name, field.name
-            )),
-            (None, PathRoot::Variable(frame, var)) if path.members.is_empty() => {
-                let class =
-                    &declarations.types[pcfg.summary(frame).variables[var].declared.ty.head()?];
-                (matches!(class.home, Home::Source(..)) && !class.name.is_empty())
-                    .then(|| class.name.to_string())
-            }
-            _ => None,
-        }
     }
 
     pub fn held_name(&self, hold: &Hold) -> String {

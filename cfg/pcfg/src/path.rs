@@ -4,7 +4,9 @@
 
 use crate::{EventKind, FrameId, Moment, Pcfg};
 use smallvec::SmallVec;
-use threadchart_resolve::{Call, FieldId, Flow, Member, Source, Summary, Target, TypeId, Var};
+use threadchart_resolve::{
+    Call, FieldId, Flow, Home, Member, Source, Summary, Target, TypeId, Var,
+};
 
 /// Bounds the variables, captures and getters that are looked through.
 const MAX_LINKS: usize = 24;
@@ -79,6 +81,29 @@ impl Pcfg {
         let receiver = receiver.filter(|it| it.is_some() || function.name.is_empty());
         let arguments = written.arguments.iter().map(|it| it.var);
         receiver.into_iter().chain(arguments).nth(parameter)?
+    }
+
+    /// By the field that leads to the object, or by its class: the same in every context.
+    pub fn declared_name(&self, path: &AccessPath) -> Option<String> {
+        let declarations = &self.declarations;
+        let mut fields = path.members.iter().rev().filter_map(|it| match it {
+            Member::Field(field) => Some(&declarations.fields[*field]),
+            _ => None,
+        });
+        match (fields.find(|it| it.name.parse::<u8>().is_err()), path.root) {
+            _ if matches!(path.members.last(), Some(Member::Outer | Member::Named(_))) => None,
+            (Some(field), _) => Some(format!(
+                "{}.{}",
+                declarations.types[field.owner?].name, field.name
+            )),
+            (None, PathRoot::Variable(frame, var)) if path.members.is_empty() => {
+                let class =
+                    &declarations.types[self.summary(frame).variables[var].declared.ty.head()?];
+                (matches!(class.home, Home::Source(..)) && !class.name.is_empty())
+                    .then(|| class.name.to_string())
+            }
+            _ => None,
+        }
     }
 
     /// The calls that the source writes at an instruction.

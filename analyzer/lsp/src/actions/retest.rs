@@ -7,7 +7,8 @@ use super::Fix;
 use crate::graph;
 use crate::text::span_in;
 use threadchart_ir::{
-    Body, Callee, FunctionRef, InstructionId, Language, Location, Op, Place, Span, Terminator,
+    Block, Body, Callee, FunctionRef, InstructionId, Language, Location, Op, Place, Span,
+    Terminator,
 };
 use threadchart_pcfg::{Pcfg, Usage, tokens};
 
@@ -50,16 +51,24 @@ pub fn fix(pcfg: &Pcfg, function: FunctionRef, wait: InstructionId, test: Locati
         .contains(&own.body.instructions[wait].at);
     let is_alone = matches!(code[..keyword].last(), Some(&(";" | "{" | "}" | ":")))
         && code.get(body_start + length) != Some(&"else");
-    let only_waits = match file.language {
-        Language::Java => is_java_wait(body),
-        Language::Rust => is_rust_wait(body, condition),
+    let can_end = match file.language {
+        Language::Java => {
+            is_java_wait(body)
+                && can_change(&own.body, decision, condition, |part| {
+                    reads_shared_state(pcfg, function, part)
+                })
+        }
+        Language::Rust => rust_guard(body).is_some_and(|guard| {
+            can_change(&own.body, decision, condition, |part| {
+                tokens(part.text(&file.text)).any(|it| it.text == guard)
+            })
+        }),
     };
     let is_safe = waits_inside
         && is_alone
-        && only_waits
+        && can_end
         && !condition.contains(&"let")
-        && only_looks(&own.body, decision)
-        && can_change(pcfg, function, decision, condition);
+        && only_looks(&own.body, decision);
     is_safe.then(|| Fix {
         title: "Wait in a while loop".to_owned(),
         span: span_in(&file.text, code[keyword]),
@@ -112,21 +121,21 @@ fn is_java_wait(body: &[&str]) -> bool {
     rest.is_empty() && is_java_wait(tried)
 }
 
-/// `guard = signal.wait(guard).unwrap();` or `signal.wait(&mut guard);`, where the test reads the
-/// guard. Any other form would move the guard in the first round.
-fn is_rust_wait(body: &[&str], condition: &[&str]) -> bool {
+/// The guard of `guard = signal.wait(guard).unwrap();` or `signal.wait(&mut guard);`. Any other form
+/// would move it in the first round.
+fn rust_guard<'t>(body: &[&'t str]) -> Option<&'t str> {
     let body = body.strip_suffix(&[";"]).unwrap_or(body);
     let (call, sequel) = body.split_at(body.iter().position(|it| *it == ")").unwrap_or(0));
     let guard = match call {
         [guard, "=", signal @ .., "(", given] if guard == given && is_path(signal) => guard,
         [signal @ .., "(", "&", "mut", guard] if is_path(signal) => guard,
-        _ => return false,
+        _ => return None,
     };
     let only_unwraps = matches!(
         sequel,
         [")"] | [")", "?"] | [")", ".", "unwrap" | "expect" | "unwrap_or_else", ..]
     );
-    only_unwraps && !sequel.contains(&";") && condition.contains(guard)
+    (only_unwraps && !sequel.contains(&";")).then_some(guard)
 }
 
 fn is_path(code: &[&str]) -> bool {
@@ -174,43 +183,51 @@ fn is_query(name: &str) -> bool {
 }
 
 /// Whether another thread can make the test false. With an `||`, each part must be able to change.
-fn can_change(pcfg: &Pcfg, function: FunctionRef, decision: Span, condition: &[&str]) -> bool {
-    let body = &pcfg.workspace.function(function).body;
-    let is_reassigned = |at| {
-        let statements = pcfg
-            .frames_of(function)
-            .first()
-            .map_or(&[][..], |&it| &pcfg.summary(it).statements);
-        let mut fields = statements
-            .iter()
-            .filter(|it| it.at == at)
-            .filter_map(|it| graph::field_of(&it.flow));
-        fields.any(|(field, _)| {
-            graph::accesses_of(pcfg, field)
-                .iter()
-                .any(|it| it.usage == Usage::Write)
-        })
-    };
-    let part_can_change = |part: Span| {
-        let mut inside = body
-            .instructions
-            .iter_enumerated()
-            .filter(|it| part.contains(it.1.span));
-        inside.any(|(at, it)| match it.op {
-            Op::Call { .. }
-            | Op::Read {
-                place: Place::Deref(_) | Place::Element { .. },
-                ..
-            } => true,
-            _ => is_reassigned(at),
-        })
-    };
-    let branches = body.blocks.iter().filter(
-        |it| matches!(it.terminator, Terminator::Branch { decision: own, .. } if own == decision),
-    );
-    let mut parts = branches.map(|it| it.terminator_span);
+fn can_change(
+    body: &Body,
+    decision: Span,
+    condition: &[&str],
+    part_can_change: impl Fn(Span) -> bool,
+) -> bool {
+    let is_part = |it: &&Block| matches!(it.terminator, Terminator::Branch { decision: own, .. } if own == decision);
+    let mut parts = body
+        .blocks
+        .iter()
+        .filter(is_part)
+        .map(|it| it.terminator_span);
     match condition.contains(&"|") || condition.windows(2).any(|it| it == ["!", "("]) {
         true => parts.all(part_can_change),
         false => parts.any(part_can_change),
     }
+}
+
+/// It calls a method, or reads an element or a field that is written after its owner is made.
+fn reads_shared_state(pcfg: &Pcfg, function: FunctionRef, part: Span) -> bool {
+    let instructions = &pcfg.workspace.function(function).body.instructions;
+    let is_indirect = |op: &Op| {
+        matches!(
+            op,
+            Op::Call { .. }
+                | Op::Read {
+                    place: Place::Element { .. },
+                    ..
+                }
+        )
+    };
+    let is_written = |field| {
+        graph::accesses_of(pcfg, field)
+            .iter()
+            .any(|it| it.usage == Usage::Write)
+    };
+    let frame = pcfg.frames_of(function).first();
+    let statements = frame
+        .into_iter()
+        .flat_map(|&it| &pcfg.summary(it).statements);
+    let inside = statements.filter(|it| part.contains(instructions[it.at].span));
+    instructions
+        .iter()
+        .any(|it| part.contains(it.span) && is_indirect(&it.op))
+        || inside
+            .filter_map(|it| graph::field_of(&it.flow))
+            .any(|it| is_written(it.0))
 }

@@ -3,7 +3,7 @@
 use super::Relevance;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
-use threadchart_pcfg::{Basis, FrameId, Held, Hold, HoldSet, LockMode, Moment, Pcfg};
+use threadchart_pcfg::{Basis, FrameId, Held, Hold, HoldSet, LockMode, Moment, Origin, Pcfg};
 
 /// The most callers that one search goes through.
 const MAX_FRAMES: usize = 2000;
@@ -19,10 +19,14 @@ pub struct HeldLocks<'p> {
     pub is_partial: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Each context has an object of its own, and each alias a path of its own; either may say that two
+/// holds are of one lock.
 pub struct Lock<'p> {
-    pub name: &'p str,
     pub mode: LockMode,
+    object: &'p str,
+    declared: Option<String>,
+    /// It is one object, with one name.
+    is_single: bool,
 }
 
 /// How a search up the calls ended.
@@ -37,11 +41,12 @@ enum Ascent {
 pub fn held_at<'p>(pcfg: &'p Pcfg, moments: &[Moment]) -> HeldLocks<'p> {
     let relevance = Relevance::at(pcfg, moments);
     let counts = &|frame| Relevance::of(pcfg, frame) >= relevance;
-    let (mut met, mut surrendered) = (Vec::new(), Vec::<&Hold>::new());
+    let (mut met, mut surrendered) = (Vec::<Lock>::new(), Vec::<&Hold>::new());
     let ascent = ascend(pcfg, moments, counts, |frame, held| {
         for lock in locks(pcfg, frame, held.possibly) {
-            if !met.contains(&lock) {
-                met.push(lock);
+            match met.iter_mut().find(|it| it.is_held_as(&lock)) {
+                Some(known) => known.is_single &= known.object == lock.object,
+                None => met.push(lock),
             }
         }
         let surrenders = pcfg.frames[frame]
@@ -60,11 +65,10 @@ pub fn held_at<'p>(pcfg: &'p Pcfg, moments: &[Moment]) -> HeldLocks<'p> {
         ..HeldLocks::default()
     };
     for (index, lock) in met.into_iter().enumerate() {
-        let lacks_it = |frame, held: Held| !locks(pcfg, frame, held.surely).any(|it| it == lock);
+        let lacks_it =
+            |frame, held: Held| !locks(pcfg, frame, held.surely).any(|it| it.is_held_as(&lock));
         let is_sure = index < MAX_TRIED_LOCKS
-            && !surrendered
-                .iter()
-                .any(|it| Lock::of(pcfg, it).name == lock.name)
+            && !surrendered.iter().any(|it| Lock::of(pcfg, it).is(&lock))
             && ascend(pcfg, moments, counts, lacks_it) == Ascent::Contained;
         match is_sure {
             true => held.always.push(lock),
@@ -116,13 +120,31 @@ fn locks(pcfg: &Pcfg, frame: FrameId, set: HoldSet) -> impl Iterator<Item = Lock
 }
 
 impl<'p> Lock<'p> {
+    /// As findings name it.
+    pub fn name(&self) -> &str {
+        self.declared
+            .as_deref()
+            .filter(|_| !self.is_single)
+            .unwrap_or(self.object)
+    }
+
     fn of(pcfg: &'p Pcfg, hold: &Hold) -> Self {
         Self {
-            name: hold
+            mode: hold.mode(),
+            object: hold
                 .objects
                 .first()
                 .map_or("?", |&it| &pcfg.objects[it].name),
-            mode: hold.mode(),
+            declared: hold.path.as_ref().and_then(|it| pcfg.declared_name(it)),
+            is_single: matches!(hold.objects[..], [only] if pcfg.objects[only].origin == Origin::Once),
         }
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        self.object == other.object || self.declared.is_some() && self.declared == other.declared
+    }
+
+    fn is_held_as(&self, other: &Self) -> bool {
+        self.is(other) && self.mode == other.mode
     }
 }

@@ -85,7 +85,7 @@ impl<'a> Card<'a> {
 
     pub fn threads(&self, threads: Vec<ThreadId>) -> String {
         match &self.leaders(threads)[..] {
-            [] => "no thread".to_owned(),
+            [] => "no known thread".to_owned(),
             leaders => series(leaders.iter().map(|&it| self.thread(it)), "and"),
         }
     }
@@ -108,8 +108,8 @@ impl<'a> Card<'a> {
 pub fn locks(held: &HeldLocks) -> String {
     let [always, sometimes] = [&held.always, &held.sometimes].map(|locks| {
         let names = locks.iter().map(|it| match it.mode {
-            LockMode::Exclusive => code(it.name),
-            LockMode::Shared => format!("{} for reading", code(it.name)),
+            LockMode::Exclusive => code(it.name()),
+            LockMode::Shared => format!("{} for reading", code(it.name())),
         });
         series(names, "and")
     });
