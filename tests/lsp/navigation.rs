@@ -110,6 +110,16 @@ fn rust_operations_lead_to_their_peers() {
 }
 
 #[test]
+fn the_sections_of_a_wrapped_lock_are_at_the_calls_of_its_wrapper() {
+    let tree = Tree::copy_of(&fixture("lsp/wrapper.rs"));
+    let editor = &mut Editor::new(&tree, json!({}));
+    assert_eq!(
+        places(editor, "definition", "wrapper.rs", "count() +="),
+        ["wrapper.rs:12 count()"]
+    );
+}
+
+#[test]
 fn lenses_lead_to_starts_and_hovers_know_the_locks_of_callers() {
     let tree = bank();
     let capabilities = json!({"workspace": {"codeLens": {"refreshSupport": true}}, "window": {"showDocument": {"support": true}}});

@@ -1,10 +1,11 @@
 //! What is under the cursor.
 
 use super::fields::field_of;
+use super::uses::wrapped_holds;
 use super::{Relevance, begins_a_thread, sorted};
 use crate::text;
 use threadchart_ir::{FunctionRef, InstructionId, Location, Op, Span};
-use threadchart_pcfg::{Action, EventKind, Moment, ObjectId, Pcfg, ThreadId};
+use threadchart_pcfg::{Action, EventKind, Moment, ObjectId, Pcfg, ThreadId, Waits};
 use threadchart_resolve::FieldId;
 
 pub struct Site {
@@ -56,7 +57,11 @@ impl Site {
         match cursor.event() {
             Some((rank, site)) if rank < Rank::Write => Some(site),
             Some((_, access)) => field().or(Some(access)),
-            None => cursor.entry().or_else(field).or_else(|| cursor.creation()),
+            None => cursor
+                .wrapped_lock()
+                .or_else(|| cursor.entry())
+                .or_else(field)
+                .or_else(|| cursor.creation()),
         }
     }
 }
@@ -151,6 +156,24 @@ impl<'p> Cursor<'p> {
                 moments,
             },
         ))
+    }
+
+    fn wrapped_lock(&self) -> Option<Site> {
+        let opened = |moment: Moment| {
+            let holds = wrapped_holds(self.pcfg, moment.0);
+            holds
+                .filter(move |it| it.opened == moment.1)
+                .map(move |it| (moment, it))
+        };
+        let mut holds = Vec::from_iter(self.moments().flat_map(opened));
+        Relevance::keep_greatest(self.pcfg, &mut holds, |it| it.0.0);
+        let &(first, hold) = holds.first()?;
+        let objects = sorted(holds.iter().flat_map(|it| it.1.objects.iter().copied()));
+        Some(Site {
+            location: self.pcfg.location(first),
+            subject: Subject::Operation(Action::Acquire(hold.mode(), Waits::Forever), objects),
+            moments: sorted(holds.iter().map(|it| it.0)),
+        })
     }
 
     fn entry(&self) -> Option<Site> {

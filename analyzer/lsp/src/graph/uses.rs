@@ -2,7 +2,7 @@
 
 use super::sorted;
 use threadchart_ir::Location;
-use threadchart_pcfg::{Action, EventKind, FrameId, Moment, ObjectId, Pcfg, ThreadId, Usage};
+use threadchart_pcfg::{Action, EventKind, FrameId, Hold, Moment, ObjectId, Pcfg, ThreadId, Usage};
 
 /// One place that uses it in one way.
 pub struct Use {
@@ -64,14 +64,36 @@ pub fn used_by(pcfg: &Pcfg, threads: &[ThreadId]) -> Vec<(Usage, ObjectId)> {
     )
 }
 
+/// The sections that a frame opens by calling a function that returns with the lock held.
+pub fn wrapped_holds(pcfg: &Pcfg, frame: FrameId) -> impl Iterator<Item = &Hold> {
+    let holds = pcfg.frames[frame].sections.iter().flat_map(|it| &it.holds);
+    holds.filter(move |it| it.taken != (frame, it.opened))
+}
+
+/// A section belongs to the caller of a wrapper, and not to the wrapper.
 fn operations(pcfg: &Pcfg, frame: FrameId) -> impl Iterator<Item = (Usage, Moment, &[ObjectId])> {
-    pcfg.frames[frame]
+    let own = pcfg.frames[frame]
         .events
         .iter()
         .filter_map(move |event| match &event.kind {
             EventKind::Operation { action, objects } => {
-                Some((Usage::of(*action)?, (frame, event.at), &objects[..]))
+                Some((Usage::of(*action)?, event.at, &objects[..]))
             }
             _ => None,
+        });
+    let wrapped = wrapped_holds(pcfg, frame).map(|it| (Usage::Acquire, it.opened, &it.objects[..]));
+    let all = own
+        .chain(wrapped)
+        .map(move |(usage, at, objects)| (usage, (frame, at), objects));
+    all.filter(move |it| it.0 != Usage::Acquire || !is_for_a_caller(pcfg, it.1))
+}
+
+fn is_for_a_caller(pcfg: &Pcfg, (frame, at): Moment) -> bool {
+    let holds = pcfg.frames[frame].sections.iter().flat_map(|it| &it.holds);
+    holds.filter(|it| it.opened == at).any(|own| {
+        pcfg.callers_of(frame).iter().any(|&call| {
+            wrapped_holds(pcfg, call.frame)
+                .any(|it| it.taken == own.taken && it.opened == pcfg.event(call).at)
         })
+    })
 }
