@@ -26,6 +26,8 @@ pub fn operation(card: &mut Card, pcfg: &Pcfg, site: &Site, action: Action, obje
     let wanted = graph::counterpart(action);
     let mut peers = graph::uses_of(pcfg, objects);
     peers.retain(|it| it.usage == wanted && it.location != site.location);
+    // Where linking has merged many objects, the near ones are the likeliest.
+    peers.sort_by_key(|it| it.location.file != site.location.file);
     if !peers.is_empty() {
         let title = if wanted == Usage::Acquire {
             "Other sections"
