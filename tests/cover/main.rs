@@ -18,3 +18,4 @@ mod long_runs;
 mod oracle;
 mod rust;
 mod setup;
+mod steering;

@@ -36,6 +36,9 @@ pub enum Command {
     /// Run tests in an instrumented copy, and report which requirements they met
     #[cfg(unix)]
     Cover(crate::cover::Cover),
+    /// Drive the real program into the deadlocks and races that `check` predicts
+    #[cfg(unix)]
+    Confirm(crate::steering::confirm::Confirm),
     /// Only write the instrumented copy
     #[cfg(unix)]
     Instrument(crate::instrument::Instrument),
@@ -216,6 +219,10 @@ impl FailOn {
 }
 
 impl Criteria {
+    pub fn are_named(&self) -> bool {
+        !self.criteria.is_empty() || self.per_object || self.conflicts_only
+    }
+
     /// Sorted, and each once.
     pub fn chosen(&self) -> Vec<Criterion> {
         self.chosen_or(&Criterion::DEFAULT)

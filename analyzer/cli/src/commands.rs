@@ -34,6 +34,8 @@ pub fn run(command: Command) -> Result<Answer> {
         #[cfg(unix)]
         Command::Cover(options) => return crate::cover::run(&options),
         #[cfg(unix)]
+        Command::Confirm(options) => return crate::steering::confirm::run(&options),
+        #[cfg(unix)]
         Command::Instrument(options) => return crate::instrument::run(&options),
         Command::Report(options) => return crate::report::run(&options),
         Command::Justify(options) => return crate::report::justify::run(&options),

@@ -20,6 +20,8 @@ mod instrument;
 mod lsp;
 mod output;
 mod report;
+#[cfg(unix)]
+mod steering;
 mod summary;
 mod watch;
 

@@ -26,7 +26,7 @@ pub use measurement::{Handover, Measurement, Prediction, TestId, Tests};
 pub use merge::Admitted;
 pub use percent::Percent;
 pub use preset::Preset;
-pub use run::{Change, Results, Run, Scope, Snapshot, Time, path_from, text_hash};
+pub use run::{Change, Results, Run, Scope, Snapshot, Steered, Time, path_from, text_hash};
 pub use tally::{Tally, Topic};
 pub use translation::Translation;
 

@@ -1,5 +1,6 @@
 //! The probes of one file, while they are being placed.
 
+use crate::Gates;
 use crate::flow::{self, Credit};
 use crate::insertions::{Insertions, Layer, Number};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +16,8 @@ pub struct Draft<'a> {
     pub id: FileId,
     pub file: &'a SourceFile,
     pub criteria: &'a [Criterion],
+    /// `None` unless the copy is to be steered.
+    pub gates: Option<&'a Gates>,
     pub insertions: Insertions,
     /// By number.
     pub meanings: Vec<Meaning>,
@@ -47,6 +50,7 @@ impl<'a> Draft<'a> {
             id,
             file: &pcfg.workspace.files[id],
             criteria,
+            gates: None,
             insertions: Insertions::default(),
             meanings: Vec::new(),
             ends: FxHashMap::default(),
@@ -82,6 +86,12 @@ impl<'a> Draft<'a> {
     /// Whether any criterion needs locks, channels, signals and threads to be watched.
     pub fn watches_threads(&self) -> bool {
         self.criteria.iter().any(|it| !it.is_local())
+    }
+
+    /// Whether an access at this offset is to have a gate, and has no probe yet.
+    pub fn lacks_gate(&self, offset: u32) -> bool {
+        let is_wanted = |it: &Gates| it.accesses.contains(&self.location(offset));
+        self.gates.is_some_and(is_wanted) && !self.ends.contains_key(&offset)
     }
 
     pub fn wrap(&mut self, span: Span, layer: Layer, before: String, after: String) {

@@ -5,15 +5,18 @@
 
 mod draft;
 mod flow;
+mod gates;
 mod insertions;
 pub mod java;
 mod judge;
 mod ledger;
 mod log;
+pub mod messages;
 mod plan;
 pub mod rust;
 mod tags;
 
+pub use gates::Gates;
 pub use insertions::Rewriting;
 pub use judge::Judgement;
 pub use ledger::Ledger;

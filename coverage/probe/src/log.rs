@@ -63,7 +63,7 @@ pub(crate) struct Place<'a> {
     pub column: u32,
 }
 
-struct Words<'a>(&'a str);
+pub(crate) struct Words<'a>(pub &'a str);
 
 impl<'a> Log<'a> {
     /// The log of one process.
@@ -129,17 +129,17 @@ fn edge_kind(name: &str) -> Option<Kind> {
 }
 
 impl<'a> Words<'a> {
-    fn next(&mut self) -> &'a str {
+    pub fn next(&mut self) -> &'a str {
         let (word, rest) = self.0.split_once(' ').unwrap_or((self.0, ""));
         self.0 = rest;
         word
     }
 
-    fn number<T: std::str::FromStr>(&mut self) -> Option<T> {
+    pub fn number<T: std::str::FromStr>(&mut self) -> Option<T> {
         self.next().parse().ok()
     }
 
-    fn site(&mut self) -> Option<Site> {
+    pub fn site(&mut self) -> Option<Site> {
         let word = self.next();
         match word.strip_prefix('@') {
             Some(id) => id.parse().ok().map(Site::Place),

@@ -2,12 +2,12 @@
 
 use crate::draft::{Draft, Meaning, Reason};
 use crate::tags::Tags;
-use crate::{Ledger, Rewriting, flow, java, rust};
+use crate::{Gates, Ledger, Rewriting, flow, java, rust};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use threadchart_criteria::{Criterion, Requirement, RequirementId, Status};
-use threadchart_ir::{FileId, IndexVec, Language, SourceFile};
+use threadchart_ir::{FileId, IndexVec, Language, Location, SourceFile};
 use threadchart_pcfg::Pcfg;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -39,6 +39,18 @@ impl<'a> Plan<'a> {
         unprobed: &BTreeSet<FileId>,
         ledger: &mut Ledger,
     ) -> Self {
+        Self::with_gates(pcfg, criteria, requirements, unprobed, None, ledger)
+    }
+
+    /// Gates need a criterion between threads.
+    pub fn with_gates(
+        pcfg: &'a Pcfg,
+        criteria: &'a [Criterion],
+        requirements: &'a [Requirement],
+        unprobed: &BTreeSet<FileId>,
+        gates: Option<&Gates>,
+        ledger: &mut Ledger,
+    ) -> Self {
         let sources = &pcfg.workspace.files;
         let mut by_file: IndexVec<FileId, Vec<_>> = sources.iter().map(|_| Vec::new()).collect();
         for requirement in requirements
@@ -66,6 +78,7 @@ impl<'a> Plan<'a> {
         let drafts: Vec<_> = (by_file.raw.par_iter().enumerate())
             .map(|(index, own)| {
                 let mut draft = Draft::new(pcfg, FileId::new(index), criteria);
+                draft.gates = gates;
                 let unmeasured = match unprobed.contains(&draft.id) {
                     true => own.iter().map(|it| (it.id, UNPROBED.into())).collect(),
                     false => fill(&mut draft, &tags, &survey, own),
@@ -108,6 +121,11 @@ impl<'a> Plan<'a> {
         files
             .map(|(source, file)| (source, &file.rewriting))
             .filter(|(_, rewriting)| !rewriting.is_empty())
+    }
+
+    /// Whether a probe sees the operation or the access at this place.
+    pub fn watches(&self, place: Location) -> bool {
+        matches!(self.files[place.file].ends.get(&place.offset), Some(Ok(())))
     }
 
     /// `None` for a number of some earlier version of a file.

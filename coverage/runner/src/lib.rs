@@ -18,6 +18,7 @@ mod process;
 pub mod rust;
 mod stage;
 mod state;
+pub mod steering;
 mod sync;
 mod tools;
 

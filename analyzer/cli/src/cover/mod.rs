@@ -1,43 +1,36 @@
 //! `cover`: runs a command in an instrumented copy, and reports what it covered.
 
-mod advice;
+pub mod advice;
 mod altered;
+pub mod running;
 pub mod study;
 mod unprobed;
 
-use crate::commands::Answer;
+use crate::commands::{Accesses, Answer};
 use crate::output::{counted, to_stderr};
 use crate::report::{self, Execution, Presentation, Subject};
+use crate::steering::cover::{Steering, Steersman, Voyage};
 use anyhow::{Result, bail};
 use clap::Args;
+use running::Running;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use study::{Probing, Study, warn_of_each};
 use threadchart_criteria::Criterion;
 use threadchart_evidence::{self as evidence, Completeness};
 use threadchart_probe::Plan;
-use threadchart_runner::{
-    Begun, Ending, Extent, Instrumented, Leftover, Output, Patience, Reuse, Signals, Stage,
-};
+use threadchart_runner::steering::Rig;
+use threadchart_runner::{Begun, Ending, Extent, Instrumented, Leftover, Output, Signals};
 
 #[derive(Args)]
 pub struct Cover {
-    /// Stop COMMAND after this long, building included, and count the run as complete: 90s, 10m
-    #[arg(long, value_name = "DURATION", value_parser = duration)]
-    stop_after: Option<Duration>,
-    /// How long to wait for processes that outlive COMMAND, before they are stopped
-    #[arg(long, value_name = "DURATION", value_parser = duration, default_value = "5s")]
-    linger: Duration,
-    /// Keep the copy below this folder [default: threadchart in the user's cache folder]
-    #[arg(long, value_name = "DIR")]
-    work: Option<PathBuf>,
-    /// Start from a new copy, with nothing built
-    #[arg(long)]
-    clean: bool,
+    #[command(flatten)]
+    running: Running,
     /// Run nothing, and read the logs of the copy that `instrument --out DIR` wrote
     #[arg(long, value_name = "DIR", conflicts_with_all = ["command", "stop_after", "linger", "work", "clean"])]
     logs: Option<PathBuf>,
+    #[command(flatten)]
+    steering: Steering,
     #[command(flatten)]
     presentation: Presentation,
     #[command(flatten)]
@@ -55,18 +48,20 @@ pub fn run(options: &Cover) -> Result<Answer> {
 }
 
 fn measure(options: &Cover) -> Result<Answer> {
-    let study = Study::new(&options.probing, &Criterion::MEASURED)?;
+    // A schedule can name the access of a plain field.
+    let accesses = match options.steering.replays() {
+        true => Accesses::Plain,
+        false => Accesses::Synchronising,
+    };
+    let study = Study::with_accesses(&options.probing, &Criterion::MEASURED, accesses)?;
     let layout = study.layout(&options.command, Extent::Repository)?;
     let subject = study.subject(&layout);
     options.presentation.check(subject)?;
+    let steersman = Steersman::new(&options.steering, &study, &layout.project)?;
+    let gates = steersman.as_ref().map(Steersman::gates);
 
-    let reuse = if options.clean {
-        Reuse::Nothing
-    } else {
-        Reuse::Build
-    };
-    let mut stage = Stage::in_cache(&layout, options.work.as_deref(), reuse)?;
-    let plan = study.plan(stage.ledger());
+    let mut stage = options.running.stage(&layout)?;
+    let plan = study.plan_with(gates.as_ref(), stage.ledger());
     if let Some(leftover) = stage.leftover(&plan)? {
         salvage(leftover, &study, &plan, subject);
     }
@@ -81,12 +76,21 @@ fn measure(options: &Cover) -> Result<Answer> {
         command: command.clone(),
     })?;
     to_stderr("running in", stage.start().display());
-    let patience = Patience {
-        stop_after: options.stop_after,
-        linger: options.linger,
-    };
+    let patience = options.running.patience();
     let written = stage.source_hashes(&plan);
-    let outcome = launch.run(&signals, patience, Output::Shown)?;
+    let voyage = match &steersman {
+        None => Voyage::unsteered(launch.run(&signals, patience, Output::Shown)?),
+        Some(steersman) => steersman.run(Rig {
+            stage: &stage,
+            plan: &plan,
+            atlas: &steersman.atlas,
+            launch: &launch,
+            signals: &signals,
+            patience,
+            output: Output::Shown,
+        })?,
+    };
+    let outcome = voyage.outcome;
 
     let logs = stage.logs()?;
     let mut judgement = study.judge(&plan, &logs);
@@ -112,7 +116,10 @@ fn measure(options: &Cover) -> Result<Answer> {
             _ => advice::no_probe_ran(),
         }
     }
-    let execution = execution(command, outcome.ending);
+    let execution = Execution {
+        steered: voyage.steered,
+        ..execution(command, outcome.ending)
+    };
     let answer = report::conclude(
         &options.presentation,
         subject,
@@ -120,11 +127,14 @@ fn measure(options: &Cover) -> Result<Answer> {
         execution,
     )?;
     stage.finish()?;
-    Ok(answer)
+    Ok(match answer {
+        Answer::Complete if voyage.has_left_schedule => Answer::GateFailed,
+        other => other,
+    })
 }
 
 /// Nothing that goes wrong here is a reason not to run the command.
-fn salvage(leftover: Leftover, study: &Study, plan: &Plan, subject: Subject) {
+pub fn salvage(leftover: Leftover, study: &Study, plan: &Plan, subject: Subject) {
     match leftover {
         Leftover::Usable(begun, logs) => {
             to_stderr(
@@ -164,6 +174,7 @@ fn read_logs(options: &Cover, folder: &Path) -> Result<Answer> {
         command: Vec::new(),
         ending: evidence::Ending::Unseen,
         completeness: Completeness::Complete,
+        steered: None,
     };
     report::conclude(
         &options.presentation,
@@ -185,10 +196,6 @@ fn execution(command: Vec<String>, ending: Ending) -> Execution {
         command,
         ending,
         completeness,
+        steered: None,
     }
-}
-
-/// A bare number is of seconds.
-fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
-    (text.parse().map(Duration::from_secs)).or_else(|_| humantime::parse_duration(text))
 }

@@ -5,7 +5,7 @@ use crate::arguments::{Criteria, Source};
 use crate::commands::{self, Accesses};
 use crate::output::{printable, to_stderr};
 use crate::report::Subject;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -13,7 +13,8 @@ use std::path::PathBuf;
 use threadchart_criteria::{Criterion, Request, Requirement};
 use threadchart_evidence::Measurement;
 use threadchart_ir::FileId;
-use threadchart_probe::{Judgement, Ledger, Plan};
+use threadchart_pcfg::Selection;
+use threadchart_probe::{Gates, Judgement, Ledger, Plan};
 use threadchart_runner::{Extent, Layout, Logs};
 use threadchart_session::{Analysis, NotBuilt, Sources};
 
@@ -39,12 +40,34 @@ pub struct Study<'a> {
 impl<'a> Study<'a> {
     /// `usual` are the criteria if the user names none.
     pub fn new(options: &'a Probing, usual: &[Criterion]) -> Result<Self> {
+        Self::with_accesses(options, usual, Accesses::Synchronising)
+    }
+
+    /// For runs that measure nothing: every operation and access is known, and none is required.
+    pub fn of_threads(options: &'a Probing) -> Result<Self> {
+        if options.criteria.are_named() {
+            bail!("only `cover` measures criteria");
+        }
+        let study = Self::with_accesses(options, &[], Accesses::Plain)?;
+        let request = Request {
+            criteria: vec![Criterion::AllEdgesS],
+            ..study.request
+        };
+        Ok(Self { request, ..study })
+    }
+
+    /// Links at least those accesses.
+    pub fn with_accesses(
+        options: &'a Probing,
+        usual: &[Criterion],
+        least: Accesses,
+    ) -> Result<Self> {
         let criteria = options.criteria.chosen_or(usual);
         let accesses = match criteria.iter().any(|it| it.needs_plain_accesses())
             || !options.source.objects.is_empty()
         {
             true => Accesses::Plain,
-            false => Accesses::Synchronising,
+            false => least,
         };
         let mut input = options.source.input();
         input.anatomy = true;
@@ -71,14 +94,27 @@ impl<'a> Study<'a> {
     }
 
     pub fn plan(&self, ledger: &mut Ledger) -> Plan<'_> {
+        self.plan_with(None, ledger)
+    }
+
+    pub fn plan_with(&self, gates: Option<&Gates>, ledger: &mut Ledger) -> Plan<'_> {
         let criteria = &self.request.criteria;
-        Plan::new(
+        Plan::with_gates(
             &self.analysis.pcfg,
             criteria,
             self.requirements,
             &self.unprobed,
+            gates,
             ledger,
         )
+    }
+
+    pub fn watches_threads(&self) -> bool {
+        self.request.criteria.iter().any(|it| !it.is_local())
+    }
+
+    pub fn selection(&self) -> &Selection {
+        &self.request.selection
     }
 
     pub fn judge(&self, plan: &Plan, logs: &Logs) -> Judgement {

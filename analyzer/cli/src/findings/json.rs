@@ -24,7 +24,7 @@ pub struct Lists<'a> {
 }
 
 #[derive(Serialize)]
-struct Record<'a> {
+pub struct Record<'a> {
     rule: &'static str,
     severity: &'static str,
     message: &'a str,
@@ -98,7 +98,7 @@ impl<'a> Findings<'a> {
         wanted.map(|it| self.record(it)).collect()
     }
 
-    fn record(&self, judged: &'a Judged) -> Record<'a> {
+    pub fn record(&self, judged: &'a Judged) -> Record<'a> {
         let (pcfg, finding) = (self.pcfg, &judged.finding);
         let shown = |step: &'a Step| ShownStep {
             kind: step.kind.name(),

@@ -54,8 +54,12 @@ impl<'a> Findings<'a> {
 
     /// Those that are neither suppressed nor in the baseline.
     pub fn reported(&self) -> impl Iterator<Item = &'a Finding> {
-        let reported = self.selected.iter().filter(|it| it.is_reported());
-        reported.map(|&it| &it.finding)
+        self.judged().map(|it| &it.finding)
+    }
+
+    /// The same, with their fingerprints.
+    pub fn judged(&self) -> impl Iterator<Item = &'a Judged> {
+        self.selected.iter().copied().filter(|it| it.is_reported())
     }
 
     /// Those that a comment suppresses, with its reason.

@@ -17,7 +17,7 @@ use std::time::SystemTime;
 use threadchart_criteria::{LockPairs, Request, Requirement};
 use threadchart_evidence::{
     Admitted, Completeness, Coverage, Ending, Listing, Measurement, Preset, Results, Run, Scope,
-    Snapshot, Translation,
+    Snapshot, Steered, Translation,
 };
 use threadchart_session::{Analysis, runs};
 use view::{Terms, View};
@@ -66,6 +66,7 @@ pub struct Execution {
     pub command: Vec<String>,
     pub ending: Ending,
     pub completeness: Completeness,
+    pub steered: Option<Steered>,
 }
 
 pub fn run(options: &Report) -> Result<Answer> {
@@ -181,6 +182,7 @@ impl<'a> Subject<'a> {
             time: SystemTime::now().into(),
             ending: execution.ending,
             completeness: execution.completeness,
+            steered: execution.steered,
             criteria: self.request.criteria.clone(),
             scope: self.scope(),
             files: Snapshot::of(&listing.pcfg.workspace, listing.project),

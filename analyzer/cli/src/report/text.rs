@@ -61,7 +61,7 @@ impl Page<'_, '_> {
             [
                 merged.label.to_owned(),
                 run.time.to_string(),
-                ending,
+                ending + run.steered.as_ref().map_or("", |_| ", steered"),
                 run.command.join(" "),
             ]
         });

@@ -90,6 +90,7 @@ mod tests {
             time: std::time::SystemTime::now().into(),
             ending: Ending::Signal(15),
             completeness: Completeness::Complete,
+            steered: None,
             criteria: vec![Criterion::Mcdc],
             scope: Default::default(),
             files: Default::default(),

@@ -15,7 +15,7 @@ pub use time::Time;
 
 use crate::{Completeness, Ending};
 use serde::{Deserialize, Serialize};
-use threadchart_criteria::Criterion;
+use threadchart_criteria::{Criterion, RequirementId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
@@ -31,6 +31,20 @@ pub struct Run {
     pub scope: Scope,
     pub files: Snapshot,
     pub results: Results,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steered: Option<Steered>,
+}
+
+/// Says of a run that threads were held in it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Steered {
+    /// How often the command ran under steering.
+    pub runs: usize,
+    pub holds: usize,
+    /// What a first, unsteered run of the command had not covered, and these did.
+    pub gained: Vec<RequirementId>,
+    /// The schedule that was replayed, or under which the command failed.
+    pub schedule: Option<String>,
 }
 
 impl Run {

@@ -30,6 +30,16 @@ impl Snapshot {
         self.0.keys().map(String::as_str)
     }
 
+    pub fn hash_of(&self, path: &str) -> Option<String> {
+        self.0.get(path).cloned()
+    }
+
+    /// One hash of all the files' paths and texts.
+    pub fn digest(&self) -> String {
+        let lines = self.0.iter().map(|(path, hash)| format!("{path} {hash}\n"));
+        text_hash(&lines.collect::<String>())
+    }
+
     /// What keeps a run from counting for `workspace`, of which `now` is the snapshot. A new file of
     /// tests does not: it takes nothing away from what the others showed.
     pub fn changes(&self, now: &Self, workspace: &Workspace, project: &Path) -> Vec<Change> {

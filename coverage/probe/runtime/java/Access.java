@@ -35,6 +35,10 @@ final class Access {
         this.cell = cell;
     }
 
+    static boolean isStatic(int detail) {
+        return (detail & STATIC) != 0;
+    }
+
     static void open(Carrier carrier, int site, int detail, Object owner) {
         // The access is about to throw.
         if (owner == null && (detail & STATIC) == 0) {

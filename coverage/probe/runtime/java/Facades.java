@@ -20,6 +20,10 @@ final class Facades {
 
     private Facades() {}
 
+    static boolean isOfLocks(int family) {
+        return FAMILIES[family] == Family.LOCK || FAMILIES[family] == Family.STAMPED_LOCK;
+    }
+
     static Object of(Carrier carrier, int site, int family, Object real) {
         if (real == null) {
             return null;

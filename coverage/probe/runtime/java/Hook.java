@@ -8,16 +8,19 @@ import java.util.function.BiFunction;
  */
 enum Hook implements BiFunction<Long, Object, Object> {
     FLAGS, CONTENTION, TEST, TESTED, OFFER, CLAIM, RECEIVED, USED, MADE,
-    ENTER, LEAVE, WAIT, WOKEN, NOTIFY, NOTIFIED,
+    GATE, ENTER, LEAVE, WAIT, WOKEN, NOTIFY, NOTIFIED,
     WATCH, HALVES, QUEUE,
     START, LAUNCH, VIA, ONTO, TASK, TASKS, PART, HANDLE, AWAITED, TERMINATED,
-    BEGAN, BEGIN, END, JOINED, FUTURE, STAGE,
+    BEGAN, BEGIN, END, JOINING, JOINED, FUTURE, STAGE,
     OPEN, LOADED, STORING, CLOSE, TOUCH, ITEM, TOUCHED;
 
     @Override
     public Object apply(Long packed, Object subject) {
         try {
             int number = (int) (packed >> 32);
+            if (Steering.IS_ON) {
+                Steering.before(this, number, packed.intValue(), subject);
+            }
             // These two are by far the most frequent, and the switch is too large to be inlined.
             if (this == OPEN) {
                 Access.open(Carrier.current(), number, packed.intValue(), subject);

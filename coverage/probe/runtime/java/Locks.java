@@ -95,14 +95,18 @@ final class Locks extends Sections {
         final Carrier carrier = Carrier.current();
         private final int site;
         private final boolean isShared;
-        private final Hold lastBefore = last();
+        private final Hold lastBefore;
         private final boolean wasFree;
         private volatile boolean hasWaited;
 
         Attempt(int site, boolean isShared) {
             this.site = site;
             this.isShared = isShared;
+            if (Steering.IS_ON) {
+                Steering.beforeLock(carrier, site, Locks.this);
+            }
             carrier.test().reach(site);
+            lastBefore = last();
             wasFree = Contention.isWanted && isFree(isShared);
             if (Contention.isWanted) {
                 attempts.add(this);

@@ -33,6 +33,10 @@ final class Monitor extends Sections {
         return monitor;
     }
 
+    Object object() {
+        return object.get();
+    }
+
     Monitor enter(Carrier carrier, int site) {
         if (enter(carrier, site, false) && Contention.isWanted) {
             judgeEntry(carrier, site);

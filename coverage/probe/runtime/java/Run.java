@@ -23,6 +23,13 @@ final class Run {
         if (spawns.length == 1) {
             takeStrand(carrier, spawns[0]);
         }
+        if (Steering.IS_ON) {
+            Stand.of(carrier);
+        }
+    }
+
+    Spawn soleSpawn() {
+        return spawns.length == 1 ? spawns[0] : null;
     }
 
     private void takeStrand(Carrier carrier, Spawn spawn) {
@@ -46,6 +53,9 @@ final class Run {
             carrier.arriving = run.arrivingBefore;
             carrier.test = run.testBefore;
             carrier.strand = run.strandAfter;
+            if (Steering.IS_ON) {
+                Stand.of(carrier);
+            }
             for (Spawn spawn : run.spawns) {
                 spawn.hasEnded = true;
                 if (spawn.function != 0) {

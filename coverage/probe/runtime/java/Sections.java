@@ -42,6 +42,9 @@ class Sections {
             carrier.took(Kind.LOCK, before.opened, site, made);
         }
         carrier.test().reach(site);
+        if (Steering.IS_ON) {
+            Steering.locked(carrier, site, this);
+        }
         return hold;
     }
 

@@ -24,6 +24,9 @@ final class Spawn {
         this.site = site;
         this.parent = carrier.strand;
         this.test = carrier.test();
+        if (Steering.IS_ON) {
+            Steering.started(this);
+        }
     }
 
     /** The subject is about to be started or forked. */

@@ -92,6 +92,9 @@ final class Test {
     private void log(Fact fact, String keyword, String rest) {
         LogFile.INSTANCE.write(keyword + number + " " + rest);
         facts.put(fact, fact);
+        if (Steering.IS_ON) {
+            Line.tell("log " + keyword + number + " " + rest);
+        }
     }
 
     private static String unsigned(long tag) {

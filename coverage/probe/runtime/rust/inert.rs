@@ -30,6 +30,12 @@ pub fn hold<T>(_: u32, ordering: T) -> T {
 
 pub use self::{hold as done, hold as done_if_ok};
 
+pub mod steer {
+    pub fn place<T>(_: u32, _: usize, place: *mut T) -> *mut T {
+        place
+    }
+}
+
 pub mod libraries {
     pub use crate::{hold as arm, hold as awaited};
 }

@@ -14,6 +14,7 @@ mod sections;
 mod seen;
 mod sink;
 mod site;
+pub mod steer;
 mod task;
 mod test;
 mod wait_set;

@@ -1,6 +1,7 @@
 //! The one lock of the runtime, and what it guards. It is taken only for first occurrences.
 
 use crate::sink::{Sink, Text};
+use crate::steer;
 use crate::test::Tests;
 use std::cell::{Cell, UnsafeCell};
 use std::fmt::{self, Write};
@@ -55,6 +56,10 @@ impl Log {
         self.line.clear();
         if writeln!(self.line, "{line}").is_ok() {
             self.sink.append(self.line.as_bytes());
+            let steers_by = |it: &[u8]| it.starts_with(b"edge") || it.starts_with(b"place");
+            if steer::is_on() && steers_by(self.line.as_bytes()) {
+                steer::tell(format_args!("log {line}"));
+            }
         }
     }
 }

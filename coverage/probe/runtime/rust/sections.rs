@@ -2,6 +2,7 @@
 
 use crate::fact::{self, pair};
 use crate::seen::Key;
+use crate::steer::{self, Step};
 use crate::{test, Kind, Origin, Site, Stamp};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
@@ -27,6 +28,20 @@ impl Sections {
             id: AtomicU32::new(0),
             lock,
         }
+    }
+
+    /// The gate before an attempt. Drop the result before the lock.
+    #[inline]
+    pub fn approach(&self, site: Site) -> Step {
+        steer::lock_step(site, self)
+    }
+
+    /// While the lock is taken: who alone can have it, or 0, and where it was last taken.
+    pub(crate) fn holder(&self) -> (u32, Site) {
+        let bits = self.last.load(Relaxed);
+        let is_exclusive = bits & 1 == 1;
+        let site = Site((bits >> 32) as u32);
+        (if is_exclusive { bits as u32 } else { 0 }, site)
     }
 
     /// Call it with the lock held, which was free.
@@ -68,6 +83,7 @@ impl Sections {
         if let Some(before) = Stamp::from_bits(before).filter(|_| !both_read) {
             before.hand_over(Kind::Lock, site, self.lock);
         }
+        steer::locked(site, self);
     }
 }
 

@@ -24,6 +24,13 @@ extern "C" {
     fn getenv(name: *const c_char) -> *const c_char;
 }
 
+/// Without the allocator, and without the lock of `std`.
+pub fn variable(name: &CStr) -> Option<&'static str> {
+    // SAFETY: the name ends in a zero, and so does a value.
+    let value = unsafe { CStr::from_ptr(getenv(name.as_ptr()).as_ref()?) };
+    value.to_str().ok()
+}
+
 impl Text {
     pub const fn new() -> Self {
         Self {
@@ -38,6 +45,10 @@ impl Text {
 
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..self.length]
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        std::str::from_utf8(self.as_bytes()).ok()
     }
 }
 
@@ -73,20 +84,16 @@ impl Sink {
         if self.path.length == 0 {
             self.choose_path()?;
         }
-        let path = std::str::from_utf8(self.path.as_bytes()).ok()?;
+        let path = self.path.as_str()?;
         let mut options = OpenOptions::new();
         let open = || options.create(true).read(true).append(true).open(path);
         self.output.append(line, open).ok()
     }
 
     fn choose_path(&mut self) -> Option<()> {
-        // SAFETY: the name ends in a zero, and so does a value.
-        let value = unsafe { getenv(c"THREADCHART_RUST_LOGS".as_ptr()).as_ref() };
         let path = &mut self.path;
-        match value {
-            Some(value) => {
-                (path.write_str(unsafe { CStr::from_ptr(value) }.to_str().ok()?)).ok()?
-            }
+        match variable(c"THREADCHART_RUST_LOGS") {
+            Some(value) => path.write_str(value).ok()?,
             // The process was started with an empty environment.
             None => {
                 let mut note = File::open(option_env!("THREADCHART_LOGS_NOTE")?).ok()?;

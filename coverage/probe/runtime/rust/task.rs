@@ -81,11 +81,16 @@ fn newcomer() -> u32 {
 }
 
 #[inline]
-fn who() -> u32 {
+pub(crate) fn who() -> u32 {
     if WHO.get() == 0 {
         WHO.set(newcomer());
     }
     WHO.get()
+}
+
+/// Whether a task is running, and not the bare thread.
+pub(crate) fn is_pooled() -> bool {
+    !LIFE.get().is_null()
 }
 
 fn joined(function: u32, at: Site) {
@@ -130,8 +135,10 @@ impl Stamp {
 impl Task {
     /// Made by its starter, whose test it inherits.
     pub fn new(start: Site, group: Option<&Group>) -> Self {
+        let who = newcomer();
+        crate::steer::started(who, start);
         Self(Arc::new(Life {
-            who: newcomer(),
+            who,
             start,
             employer: Employer::current(),
             group: group.cloned(),
@@ -148,6 +155,10 @@ impl Task {
             group: None,
             function: AtomicU32::new(0),
         }))
+    }
+
+    pub(crate) fn who(&self) -> u32 {
+        self.0.who
     }
 
     pub(crate) fn function(&self) -> u32 {

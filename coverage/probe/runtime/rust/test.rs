@@ -54,6 +54,7 @@ pub fn test(number: u32) -> Running {
         return Running(None);
     }
     crate::task::note_test_thread();
+    crate::steer::note_test();
     let table = Log::with(|log| {
         let table = log.tests.free_table()?;
         log.tests.assign(table, number);

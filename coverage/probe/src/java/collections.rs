@@ -92,7 +92,12 @@ impl Watcher<'_, '_> {
         }
     }
 
-    fn watch_loop(&mut self, step: &Step) -> Option<()> {
+    /// Passes the receiver through a probe that claims nothing of what the call does.
+    pub fn disturb(&mut self, call: &Call) {
+        self.begin_call(call, Mode::Disturb);
+    }
+
+    pub fn watch_loop(&mut self, step: &Step) -> Option<()> {
         let (tokens, keyword) = (&self.tokens, self.tokens.at(step.instruction.at));
         let close = tokens
             .partner(keyword + 1, "(")
@@ -115,7 +120,7 @@ impl Watcher<'_, '_> {
             .map(|it| it.0);
         let Some(mode) = listed.or(is_void.then_some(Mode::Change)) else {
             if call.is(OTHER_WRITES) && call.has_value_receiver() {
-                self.begin_call(call, Mode::Disturb);
+                self.disturb(call);
             }
             return false;
         };

@@ -51,6 +51,22 @@ const IN_CONDITIONAL: &str = "a probe could change the type of its conditional e
 
 impl<'a> Watcher<'_, 'a> {
     pub fn watch_memory(&mut self, steps: &[Step<'a>]) {
+        let busy = self.watch_fields(steps, |_| true);
+        for step in steps {
+            let call = Call::new(self, step);
+            self.watch_collection(step, call.as_ref());
+            if let Some(call) = call {
+                self.watch_atomic(&call, &busy);
+            }
+        }
+    }
+
+    /// Those at the wanted offsets. Gives the offsets at which code runs or an access is made.
+    pub fn watch_fields(
+        &mut self,
+        steps: &[Step<'a>],
+        is_wanted: impl Fn(u32) -> bool,
+    ) -> Vec<u32> {
         let accesses: Vec<_> = steps.iter().filter_map(|step| self.access(step)).collect();
         let calls = steps.iter().filter(|step| step.instruction.op.can_throw());
         let mut busy: Vec<_> = calls
@@ -62,6 +78,7 @@ impl<'a> Watcher<'_, 'a> {
         for same in accesses.chunk_by(|a, b| a.step.instruction.at == b.step.instruction.at) {
             let last = &same[same.len() - 1];
             let placed = match last.step.instruction.op {
+                _ if !is_wanted(last.step.instruction.at) => continue,
                 Op::Write { .. } => self.watch_write(last, &busy),
                 _ => self.watch_read(last),
             };
@@ -69,13 +86,7 @@ impl<'a> Watcher<'_, 'a> {
                 self.give_up(last.step.instruction.at, reason);
             }
         }
-        for step in steps {
-            let call = Call::new(self, step);
-            self.watch_collection(step, call.as_ref());
-            if let Some(call) = call {
-                self.watch_atomic(&call, &busy);
-            }
-        }
+        busy
     }
 
     /// A read is watched if it is predicted; a write also if it can hide a predicted one.
@@ -104,7 +115,8 @@ impl<'a> Watcher<'_, 'a> {
                 .flags
                 .contains(Flags::FINAL)
         });
-        let is_predicted = step.operations(self.pcfg).next().is_some();
+        let is_predicted = step.operations(self.pcfg).next().is_some()
+            || self.draft.lacks_gate(step.instruction.at);
         (!is_final && (is_needed || is_predicted)).then_some(Access {
             step,
             name,

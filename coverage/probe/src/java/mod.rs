@@ -10,6 +10,7 @@ mod channels;
 mod collections;
 mod entries;
 mod facades;
+mod gates;
 mod memory;
 mod monitors;
 pub mod runtime;
@@ -45,6 +46,7 @@ pub(crate) fn watch(draft: &mut Draft, survey: &Survey) {
         if watcher.draft.wants(Criterion::AllCommUses) {
             watcher.watch_memory(&steps);
         }
+        watcher.gate_accesses(&steps);
     }
     watcher.mark_entries();
 }

@@ -11,13 +11,18 @@ impl Watcher<'_, '_> {
     pub fn watch_section(&mut self, step: &Step) {
         let at = step.instruction.at;
         let keyword = self.tokens.at(at);
-        let section = match self.tokens.partner(keyword + 1, "(") {
+        let close = self.tokens.partner(keyword + 1, "(");
+        let section = match close {
             Some(close) => self.block_section(keyword, close),
             None => self.method_section(step),
         };
         match section {
             Some((monitor, block)) => {
                 let (site, monitor) = (self.site(at), self.disguised(&monitor));
+                match close {
+                    Some(close) => self.gate_block(site, self.tokens.stretch(keyword + 1, close)),
+                    None => self.gate_method(site, keyword, &monitor, block),
+                }
                 // Inside the mark of a task, since the section belongs to that task.
                 self.enclose(
                     block,

@@ -16,9 +16,10 @@ macro_rules! classes {
 }
 
 const CLASSES: &[(&str, &str)] = &classes! {
-    Access Backlog Carrier Cell Contention Contents Creations Delivery Envelope Envelopes
-    Enveloping EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind Launch Listing
-    Locks LogFile Mark Marks Monitor Notes Permits Pool Run Sections Spawn Task Test Tests Waiter
+    Access Backlog Carrier Cell Census Contention Contents Creations Delivery Envelope Envelopes
+    Enveloping EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind Launch Line Listing
+    Locks LogFile Mark Marks Monitor Notes Permits Pool Run Sections Spawn Stand Steering Task Test
+    Tests Waiter
     WatchedBarrier WatchedCondition WatchedFuture WatchedLatch WatchedLock WatchedPhaser
     WatchedSemaphore WatchedStage WatchedStampedLock WeakTable
 };

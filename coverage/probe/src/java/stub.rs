@@ -15,8 +15,14 @@ const PLACEHOLDER: &str = "Probes";
 const HOOK_TYPE: &str =
     "java.util.function.BiFunction<java.lang.Long, java.lang.Object, java.lang.Object>";
 
-static PARTS: LazyLock<Vec<Part>> =
-    LazyLock::new(|| template::parts(include_str!("../../runtime/java/Probes.java.in")));
+const TEMPLATE: &str = concat!(
+    include_str!("../../runtime/java/stub/Probes.java.in"),
+    include_str!("../../runtime/java/stub/locks.java.in"),
+    include_str!("../../runtime/java/stub/tasks.java.in"),
+    include_str!("../../runtime/java/stub/memory.java.in"),
+);
+
+static PARTS: LazyLock<Vec<Part>> = LazyLock::new(|| template::parts(TEMPLATE));
 
 /// It differs for each path, since two modules can have one file name in one package. No test
 /// runner's default pattern fits it.

@@ -32,6 +32,7 @@ pub(crate) fn watch(draft: &mut Draft) {
     if draft.wants(Criterion::AllCommUses) {
         memory::watch(draft);
     }
+    memory::gate(draft);
 }
 
 /// An end that has several operations, as a macro's call does, is watched only if all of them are.

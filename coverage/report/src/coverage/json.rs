@@ -211,6 +211,7 @@ fn run(merged: &MergedRun) -> Value {
         "time": run.time,
         "ending": run.ending,
         "completeness": run.completeness,
+        "steered": run.steered,
         "criteria": run.criteria,
         "unknown_ids": merged.unknown_ids,
     })

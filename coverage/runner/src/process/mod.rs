@@ -9,6 +9,7 @@ mod signals;
 pub(crate) use family::survivors;
 pub use relay::CompilerErrors;
 pub use signals::Signals;
+pub(crate) use signals::Stopper;
 
 use crate::error::{Error, Result};
 use crate::mirror::Mirror;
@@ -29,6 +30,7 @@ const GRACE: Duration = Duration::from_secs(10);
 /// A process may be missed by a signal, or end without our being told.
 const LOOK_AGAIN: Duration = Duration::from_millis(200);
 
+#[derive(Clone)]
 pub struct Launch {
     command: Vec<OsString>,
     folder: PathBuf,
@@ -64,6 +66,8 @@ pub enum Ending {
 pub struct Outcome {
     pub ending: Ending,
     pub compiler_errors: CompilerErrors,
+    /// The lines of its output that seem to tell of a failed test.
+    pub complaints: Vec<String>,
     /// How many processes outlived the command, and had to be ended.
     pub stragglers: usize,
 }
@@ -88,6 +92,12 @@ impl Launch {
             environment,
             roots: [mirror.root.clone(), mirror.base.to_owned()],
         }
+    }
+
+    pub(crate) fn with_variable(&self, name: &str, value: &Path) -> Self {
+        let mut launch = self.clone();
+        launch.environment.insert(name.into(), value.into());
+        launch
     }
 
     pub fn run(&self, signals: &Signals, patience: Patience, output: Output) -> Result<Outcome> {
@@ -121,9 +131,11 @@ impl Launch {
         if wait(&mut family, signals, Some(GRACE), Family::is_gone).is_some() {
             kill(&mut family, signals);
         }
+        let mut compiler_errors = relay.finish();
         Ok(Outcome {
             ending: Ending::of(family.ending, stop),
-            compiler_errors: relay.finish(),
+            complaints: std::mem::take(&mut compiler_errors.complaints),
+            compiler_errors,
             stragglers: if stop.is_some() { 0 } else { stragglers },
         })
     }

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 const LONGEST_LINE: usize = 4096;
 const MOST_FILES: usize = 100;
+const MOST_COMPLAINTS: usize = 1000;
 
 /// For a process out of our sight that holds the pipe open.
 const DRAIN: Duration = Duration::from_secs(5);
@@ -25,12 +26,15 @@ static RUSTC_ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"^error(?:\[E\d+
 static RUSTC_PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*--> (.+\.rs):\d+:\d+"));
 static BUILD_FAILURE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^error: could not compile|warnings found and -Werror"));
+static TEST_FAILURE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"FAIL|ERROR!|\[X\]|✘|' .*panicked at|^\d+\) "));
 
 #[derive(Clone, Debug, Default)]
 pub struct CompilerErrors {
     pub any: bool,
     /// As the compiler names them.
     pub files: BTreeSet<PathBuf>,
+    pub(super) complaints: Vec<String>,
     follows_rustc_error: bool,
 }
 
@@ -98,6 +102,9 @@ impl CompilerErrors {
         if let Some(file) = file.filter(|_| self.files.len() < MOST_FILES) {
             self.files
                 .insert(std::ffi::OsStr::from_bytes(file.as_bytes()).into());
+        }
+        if self.complaints.len() < MOST_COMPLAINTS && TEST_FAILURE.is_match(line) {
+            (self.complaints).push(String::from_utf8_lossy(line).into_owned());
         }
         self.follows_rustc_error = RUSTC_ERROR.is_match(line);
     }

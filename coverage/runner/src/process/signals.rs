@@ -5,7 +5,7 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
 use std::cell::Cell;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -16,8 +16,12 @@ const ECHO: Duration = Duration::from_millis(500);
 pub struct Signals {
     /// `None` when a child has ended.
     events: Receiver<Option<Event>>,
+    own_events: Sender<Option<Event>>,
     last_request: Cell<Option<Instant>>,
 }
+
+/// Ends the command from another thread, as if its time were up.
+pub(crate) struct Stopper(Sender<Option<Event>>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Event {
@@ -35,6 +39,7 @@ impl Signals {
             caught.add_signal(SIGHUP)?;
         }
         let (sender, events) = mpsc::channel();
+        let own_events = sender.clone();
         thread::Builder::new().spawn(move || {
             for origin in caught.forever() {
                 let _ = sender.send(match origin.signal {
@@ -46,6 +51,7 @@ impl Signals {
         })?;
         Ok(Self {
             events,
+            own_events,
             last_request: Cell::new(None),
         })
     }
@@ -53,12 +59,35 @@ impl Signals {
     /// Returns early, with nothing, when a child ends.
     pub(super) fn wait(&self, limit: Duration) -> Option<Event> {
         let event = self.events.recv_timeout(limit).ok()??;
+        if event == Event::TimeIsUp {
+            return Some(event);
+        }
         let last = self.last_request.replace(Some(Instant::now()));
         last.is_none_or(|it| it.elapsed() > ECHO).then_some(event)
     }
 
     pub(super) fn pending(&self) -> Option<Event> {
-        self.events.try_iter().flatten().next()
+        let event = self.events.try_iter().flatten().next()?;
+        if event != Event::TimeIsUp {
+            self.last_request.set(Some(Instant::now()));
+        }
+        Some(event)
+    }
+
+    /// Between two commands: whether a signal has asked us to stop, now or earlier.
+    pub fn has_request(&self) -> bool {
+        while self.pending().is_some() {}
+        self.last_request.get().is_some()
+    }
+
+    pub(crate) fn stopper(&self) -> Stopper {
+        Stopper(self.own_events.clone())
+    }
+}
+
+impl Stopper {
+    pub fn stop(self) {
+        let _ = self.0.send(Some(Event::TimeIsUp));
     }
 }
 

@@ -1,6 +1,7 @@
 //! The user's call that a library is serving, for hooks that lie deep within it.
 
 use crate::envelope::SEND;
+use crate::steer::{self, Step};
 use crate::{claim, offer, Site};
 use std::cell::Cell;
 use std::future::{Future, IntoFuture};
@@ -16,10 +17,18 @@ pub struct Call {
 }
 
 /// The call ends when this is dropped.
-pub struct Entered(Site);
+pub struct Entered {
+    outer: Site,
+    _step: Step,
+}
 
 /// A future, each poll of which is part of one call.
-pub struct During<F>(Call, F);
+pub struct During<F> {
+    call: Call,
+    /// From its first poll on.
+    step: Option<Step>,
+    future: F,
+}
 
 thread_local! {
     static CURRENT: Cell<Site> = const { Cell::new(Site::UNKNOWN) };
@@ -97,11 +106,19 @@ impl Call {
     }
 
     pub fn enter(self) -> Entered {
-        Entered(CURRENT.replace(self.site))
+        self.resume(match self.site == site() {
+            true => Step::NONE,
+            false => steer::step(self.site),
+        })
+    }
+
+    fn resume(self, _step: Step) -> Entered {
+        let outer = CURRENT.replace(self.site);
+        Entered { outer, _step }
     }
 
     pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
-        let _entered = self.enter();
+        let _entered = self.resume(Step::NONE);
         if self.tag == 0 {
             return work();
         }
@@ -112,13 +129,17 @@ impl Call {
     }
 
     pub fn during<F: Future>(self, future: F) -> During<F> {
-        During(self, future)
+        During {
+            call: self,
+            step: None,
+            future,
+        }
     }
 }
 
 impl Drop for Entered {
     fn drop(&mut self) {
-        CURRENT.set(self.0);
+        CURRENT.set(self.outer);
     }
 }
 
@@ -126,9 +147,17 @@ impl<F: Future> Future for During<F> {
     type Output = F::Output;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context) -> Poll<F::Output> {
-        let call = self.0;
+        let call = self.call;
         // SAFETY: the future is never moved out.
-        let future = unsafe { self.map_unchecked_mut(|it| &mut it.1) };
-        call.run(|| future.poll(context))
+        let (step, future) = unsafe {
+            let this = self.get_unchecked_mut();
+            (&mut this.step, Pin::new_unchecked(&mut this.future))
+        };
+        step.get_or_insert_with(|| steer::future_step(call.site));
+        let poll = call.run(|| future.poll(context));
+        if poll.is_ready() {
+            *step = None;
+        }
+        poll
     }
 }

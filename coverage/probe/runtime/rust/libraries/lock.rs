@@ -1,14 +1,23 @@
 //! The sections of a library's lock.
 
 use super::call;
+use crate::steer::{self, Step};
 use crate::{Mode, Origin, Sections, Site, Stamp};
 use std::future::{poll_fn, Future};
+use std::ops::Deref;
 use std::pin::pin;
+use std::task::Poll;
 
 pub struct Lock(Sections);
 
 /// A section that has let go of its lock, and has it again when this is dropped.
 pub struct Pause<'a>(&'a Sections, Option<Stamp>);
+
+/// A lock, for the one attempt that has passed its gate.
+pub struct Approached<'a> {
+    lock: &'a Lock,
+    _step: Step,
+}
 
 /// What a library's `try_lock` gives.
 pub trait Attempt {
@@ -30,6 +39,16 @@ impl Lock {
             true => Mode::Shared,
             false => Mode::Exclusive,
         }
+    }
+
+    #[track_caller]
+    #[inline]
+    pub fn approach(&self) -> Approached<'_> {
+        let _step = match steer::is_on() {
+            true => self.0.approach(Site::caller()),
+            false => Step::NONE,
+        };
+        Approached { lock: self, _step }
     }
 
     /// `first` is an attempt that was just made, to learn whether the lock is free.
@@ -83,7 +102,13 @@ impl Lock {
         is_taken: impl Fn() -> bool,
     ) -> F::Output {
         let (mut acquisition, mut has_waited) = (pin!(acquisition), false);
+        let mut has_passed = false;
         let polled = poll_fn(|context| {
+            has_passed = has_passed || steer::may_lock(call::site(), &self.0);
+            if !has_passed {
+                context.waker().wake_by_ref();
+                return Poll::Pending;
+            }
             let poll = acquisition.as_mut().poll(context);
             has_waited |= poll.is_pending() && is_taken();
             poll
@@ -103,6 +128,14 @@ impl Lock {
     /// The last section may be that of another reader, so no edge starts at this one.
     pub fn pause_reading(&self) -> Pause<'_> {
         Pause(&self.0, None)
+    }
+}
+
+impl Deref for Approached<'_> {
+    type Target = Lock;
+
+    fn deref(&self) -> &Lock {
+        self.lock
     }
 }
 

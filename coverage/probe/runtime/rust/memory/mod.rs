@@ -81,6 +81,7 @@ pub fn begin(number: u32, how: u8, datum: Option<Datum>) {
         }
         return blind(Site::numbered(number), UNKNOWN_TYPE);
     };
+    crate::steer::access(number, datum.address);
     let mut access = Access {
         number,
         how,

@@ -2,7 +2,7 @@
 
 pub use std::thread::*;
 
-use __threadchart::{Group, Site, Task};
+use __threadchart::{steer, Group, Site, Task};
 use std::marker::PhantomData;
 use std::thread as real;
 use std::{fmt, io};
@@ -41,18 +41,24 @@ where
         group: Group::default(),
         lifetimes: PhantomData,
     };
+    let mut joining = None;
     let result = real::scope(|real| {
         let address = std::ptr::from_ref(real).cast_mut().cast();
         (scope.real).store(address, std::sync::atomic::Ordering::Relaxed);
-        work(&scope)
+        let result = work(&scope);
+        joining = Some(steer::step(site));
+        result
     });
+    drop(joining);
     scope.group.joined(site);
     result
 }
 
 #[track_caller]
 fn watched<T>(work: impl FnOnce() -> T, group: Option<&Group>) -> (impl FnOnce() -> T, Task) {
-    let task = Task::new(Site::caller(), group);
+    let site = Site::caller();
+    let _step = steer::step(site);
+    let task = Task::new(site, group);
     let handle = task.clone();
     // In a box, so that what it captures is not copied from frame to frame of a small stack.
     let work = Box::new(work);
@@ -141,6 +147,7 @@ macro_rules! handle {
             #[track_caller]
             pub fn join(self) -> Result<T> {
                 let site = Site::caller();
+                let _step = steer::join_step(site, &self.1);
                 let result = self.0.join();
                 self.1.joined(site);
                 result

@@ -93,6 +93,12 @@ impl Access<'_> {
         matches!(self.instruction.op, Op::Write { .. }) && !self.reads
     }
 
+    /// Whether it runs at run time, and outside macros that may take its text apart.
+    pub fn is_in_plain_code(&self, draft: &Draft) -> bool {
+        flow::entry_hook(draft, self.function.function).is_ok()
+            && Tokens::of(self.pcfg, self.function, self.instruction).is_some()
+    }
+
     pub fn form(&self, draft: &Draft) -> Result<Form, Reason> {
         flow::entry_hook(draft, self.function.function)?;
         let path = library_path(self.pcfg, self.event);

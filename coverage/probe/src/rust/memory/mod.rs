@@ -1,6 +1,7 @@
 //! Probes around the reads and writes of shared atomics, fields and collections.
 
 mod access;
+mod statics;
 mod syntax;
 
 use super::{RUNTIME, note_end};
@@ -28,6 +29,25 @@ pub fn watch(draft: &mut Draft) {
             false => placed,
         };
         note_end(draft, access.instruction.at, watched);
+    }
+}
+
+/// Puts gates before the accesses that are to have one, and have no probe yet.
+pub fn gate(draft: &mut Draft) {
+    if draft.gates.is_none_or(|it| it.accesses.is_empty()) {
+        return;
+    }
+    for access in access::in_file(draft) {
+        let at = access.instruction.at;
+        // The probe of a plain assignment comes after it.
+        if draft.lacks_gate(at)
+            && statics::gate(draft, &access).is_none()
+            && !access.only_assigns()
+            && let Ok(form) = access.form(draft)
+        {
+            place(draft, &access, &form);
+            note_end(draft, at, Ok(()));
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! `Barrier`. Each arrival gives its count to the wait of every other party of its round.
 
-use __threadchart::{edge, Kind, Origin, Site, WaitSet};
+use __threadchart::{edge, steer, Kind, Origin, Site, WaitSet};
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
@@ -28,6 +28,7 @@ impl Barrier {
     #[track_caller]
     pub fn wait(&self) -> BarrierWaitResult {
         let site = Site::caller();
+        let _step = steer::step(site);
         let mut arrivals = self.arrivals.lock().unwrap_or_else(PoisonError::into_inner);
         arrivals.push(site);
         if arrivals.len() < self.parties {

@@ -1,7 +1,7 @@
 //! `Condvar`.
 
 use super::{locking, mutex, MutexGuard};
-use __threadchart::{Kind, Origin, Site, WaitSet};
+use __threadchart::{steer, Kind, Origin, Site, WaitSet};
 use std::fmt;
 use std::sync::LockResult;
 use std::time::{Duration, Instant};
@@ -92,12 +92,17 @@ impl Condvar {
 
     #[track_caller]
     pub fn notify_one(&self) {
-        self.waiters.signal(Site::caller(), 1);
+        self.notify(Site::caller(), 1);
     }
 
     #[track_caller]
     pub fn notify_all(&self) {
-        self.waiters.signal(Site::caller(), usize::MAX);
+        self.notify(Site::caller(), usize::MAX);
+    }
+
+    fn notify(&self, site: Site, most: usize) {
+        let _step = steer::step(site);
+        self.waiters.signal(site, most);
     }
 
     fn wait_at<'a, T>(
@@ -106,6 +111,7 @@ impl Condvar {
         guard: MutexGuard<'a, T>,
         limit: Option<Duration>,
     ) -> Timed<'a, T> {
+        let _step = steer::step(site);
         let (result, signal) = mutex::suspend(guard, |guard| self.waiters.wait(guard, limit));
         if let Some(signal) = signal {
             signal.hand_over(Kind::Signal, site, self.origin);

@@ -2,7 +2,7 @@
 
 pub use std::sync::mpsc::*;
 
-use __threadchart::{Envelope, Origin, Site};
+use __threadchart::{steer, Envelope, Origin, Site};
 use std::fmt;
 use std::sync::mpsc as real;
 use std::time::Duration;
@@ -43,7 +43,9 @@ macro_rules! senders {
         impl<T> $sender<T> {
             #[track_caller]
             pub fn send(&self, message: T) -> Result<(), SendError<T>> {
-                match self.0.send(Envelope::seal(message, Site::caller())) {
+                let site = Site::caller();
+                let _step = steer::step(site);
+                match self.0.send(Envelope::seal(message, site)) {
                     Ok(()) => Ok(()),
                     Err(SendError(returned)) => Err(SendError(returned.message)),
                 }
@@ -70,7 +72,9 @@ impl<T> SyncSender<T> {
     #[track_caller]
     pub fn try_send(&self, message: T) -> Result<(), TrySendError<T>> {
         use TrySendError::{Disconnected, Full};
-        match self.0.try_send(Envelope::seal(message, Site::caller())) {
+        let site = Site::caller();
+        let _step = steer::step(site);
+        match self.0.try_send(Envelope::seal(message, site)) {
             Ok(()) => Ok(()),
             Err(Full(returned)) => Err(Full(returned.message)),
             Err(Disconnected(returned)) => Err(Disconnected(returned.message)),
@@ -81,17 +85,17 @@ impl<T> SyncSender<T> {
 impl<T> Receiver<T> {
     #[track_caller]
     pub fn recv(&self) -> Result<T, RecvError> {
-        self.opened(Site::caller(), self.real.recv())
+        self.receive(Site::caller(), || self.real.recv())
     }
 
     #[track_caller]
     pub fn try_recv(&self) -> Result<T, TryRecvError> {
-        self.opened(Site::caller(), self.real.try_recv())
+        self.receive(Site::caller(), || self.real.try_recv())
     }
 
     #[track_caller]
     pub fn recv_timeout(&self, limit: Duration) -> Result<T, RecvTimeoutError> {
-        self.opened(Site::caller(), self.real.recv_timeout(limit))
+        self.receive(Site::caller(), || self.real.recv_timeout(limit))
     }
 
     #[track_caller]
@@ -104,8 +108,9 @@ impl<T> Receiver<T> {
         TryIter(self, Site::caller())
     }
 
-    fn opened<E>(&self, site: Site, result: Result<Envelope<T>, E>) -> Result<T, E> {
-        Ok(result?.open(site, self.origin))
+    fn receive<E>(&self, site: Site, how: impl FnOnce() -> Result<Envelope<T>, E>) -> Result<T, E> {
+        let _step = steer::step(site);
+        Ok(how()?.open(site, self.origin))
     }
 }
 
@@ -141,7 +146,7 @@ macro_rules! iterator {
             type Item = T;
 
             fn next(&mut self) -> Option<T> {
-                self.0.opened(self.1, self.0.real.$receive()).ok()
+                self.0.receive(self.1, || self.0.real.$receive()).ok()
             }
         }
 

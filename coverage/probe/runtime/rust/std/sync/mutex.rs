@@ -23,6 +23,7 @@ impl<T: ?Sized> Mutex<T> {
     #[track_caller]
     pub fn lock(&self) -> LockResult<MutexGuard<'_, T>> {
         let section = (&self.sections, Site::caller(), Mode::Exclusive);
+        let _step = self.sections.approach(section.1);
         let result = locking::acquire(section, self.real.try_lock(), || self.real.lock());
         self.guarded(result)
     }
@@ -30,6 +31,7 @@ impl<T: ?Sized> Mutex<T> {
     #[track_caller]
     pub fn try_lock(&self) -> TryLockResult<MutexGuard<'_, T>> {
         let section = (&self.sections, Site::caller(), Mode::Exclusive);
+        let _step = self.sections.approach(section.1);
         let result = match locking::attempted(section, self.real.try_lock()) {
             Ok(guard) => Ok(guard),
             Err(TryLockError::Poisoned(poison)) => Err(poison),
