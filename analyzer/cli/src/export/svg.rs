@@ -61,6 +61,7 @@ impl Export {
                 if flat.limit.is_some() && flat.machine.states.count() > draw::MOST_STATES {
                     return Err(self.too_large());
                 }
+                // Where another limit ended the search, this says which.
                 let machine = flattener.mealy()?;
                 (
                     "States",

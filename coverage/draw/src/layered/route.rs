@@ -8,7 +8,7 @@ const STUB: i32 = 7;
 const PORT_GAP: i32 = 11;
 /// Ports keep away from a node's corners.
 const PORT_INSET: i32 = 18;
-/// The most that a gap grows to give slanting links room to curve.
+/// The most that a gap grows to give one slanting link room to curve. Many get more.
 const MOST_SLACK: i32 = 56;
 
 pub struct Plan<'a> {
@@ -28,7 +28,8 @@ impl<'a> Plan<'a> {
             let links = (row.iter())
                 .flat_map(|&upper| vertices[upper].below.iter().map(move |it| (upper, it.0)));
             let slants = links.map(|(upper, lower)| (axes[upper] - axes[lower]).abs());
-            let slack = (slants.max().unwrap_or(0) / 7).min(MOST_SLACK);
+            let widest = (slants.clone().max().unwrap_or(0) / 7).min(MOST_SLACK);
+            let slack = widest.max(slants.sum::<i32>() / 80).min(4 * MOST_SLACK);
             let is_full = has_nodes(row) && rows.get(layer + 1).is_some_and(|it| has_nodes(it));
             top += height + slack + if is_full { gap } else { gap / 2 };
         }
