@@ -52,6 +52,7 @@ pub(crate) struct Index {
     near_starts: FxHashSet<FrameId>,
     /// Where each signal is given.
     signals: FxHashMap<ObjectId, Vec<threadchart_pcfg::Moment>>,
+    steps: steps::Known,
 }
 
 /// The search of one field's data.
@@ -60,7 +61,6 @@ pub(crate) struct Search<'s> {
     pub pcfg: &'s Pcfg,
     index: &'s Index,
     climbs: Memo<(FrameId, Option<Var>), Rc<ways::Climb<'s>>>,
-    steps: Memo<(FrameId, u8), steps::Step>,
 }
 
 impl Index {
@@ -96,6 +96,7 @@ impl Index {
             starters,
             near_starts: near_starts(pcfg),
             signals,
+            steps: steps::Known::default(),
         }
     }
 }
@@ -143,7 +144,6 @@ pub(crate) fn find_by_field(
             pcfg,
             index,
             climbs: RefCell::default(),
-            steps: RefCell::default(),
         };
         let limit = if search.is_small_program() {
             MAX_DATA

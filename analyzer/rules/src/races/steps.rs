@@ -3,7 +3,8 @@
 use super::Search;
 use super::paths::{Derived, leads, stored_value, truth_of};
 use crate::nesting::is_reliable;
-use std::rc::Rc;
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 use threadchart_ir::{InstructionId, InstructionRef, Operand};
 use threadchart_pcfg::{
     Access, AccessMode, Action, DatumKind, Event, EventKind, FrameId, Moment, ObjectId, ThreadId,
@@ -55,6 +56,9 @@ pub(super) struct Step {
     pub truth: Option<bool>,
 }
 
+/// By frame, and by how many calls deep they were looked for.
+pub(super) type Known = Mutex<FxHashMap<(FrameId, u8), Arc<[Step]>>>;
+
 #[derive(Default)]
 struct Steps(Vec<Step>);
 
@@ -84,7 +88,7 @@ impl Steps {
 
 impl Search<'_> {
     /// The frame's own steps, and at each call those of its callees.
-    pub(super) fn steps(&self, frame: FrameId) -> Rc<[Step]> {
+    pub(super) fn steps(&self, frame: FrameId) -> Arc<[Step]> {
         self.steps_within(frame, MAX_DEPTH)
     }
 
@@ -97,9 +101,15 @@ impl Search<'_> {
         events.any(|it| matches!(it.kind, EventKind::Operation { action, .. } if is_wanted(action)))
     }
 
-    fn steps_within(&self, frame: FrameId, depth: u8) -> Rc<[Step]> {
-        if let Some(known) = self.steps.borrow().get(&(frame, depth)) {
-            return Rc::clone(known);
+    fn steps_within(&self, frame: FrameId, depth: u8) -> Arc<[Step]> {
+        let memo = || {
+            self.index
+                .steps
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        if let Some(known) = memo().get(&(frame, depth)) {
+            return Arc::clone(known);
         }
         let (pcfg, mut steps) = (self.pcfg, Steps::default());
         self.add_polls(frame, &mut steps);
@@ -122,10 +132,8 @@ impl Search<'_> {
                 seen.for_each(|it| steps.add(Step { at: event.at, ..it }));
             }
         }
-        let steps: Rc<[_]> = steps.0.into();
-        self.steps
-            .borrow_mut()
-            .insert((frame, depth), Rc::clone(&steps));
+        let steps: Arc<[_]> = steps.0.into();
+        memo().insert((frame, depth), Arc::clone(&steps));
         steps
     }
 

@@ -2,7 +2,7 @@
 
 use super::lock_need::{Case, MAX_FRAMES};
 use super::survey::Side;
-use super::walk::{Mark, Walk};
+use super::walk::Walk;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use threadchart_pcfg::{EventKind, EventRef, Moment, ThreadId, ThreadKind};
@@ -51,10 +51,7 @@ impl Case<'_, '_> {
             .sequences
             .borrow_mut()
             .entry([from, to])
-            .or_insert_with(|| {
-                let followed = self.survey.frames_above(vec![to.0]);
-                Walk::after(self.survey, &followed, from).has(Mark::At(to))
-            })
+            .or_insert_with(|| Walk::leads(self.survey, from, to))
     }
 
     /// The joins, receives and waits that the waiting thread can have come through.

@@ -4,6 +4,7 @@ use super::code::{block_of, successors};
 use super::survey::Survey;
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::Cell;
 use threadchart_ir::{BlockId, Body, InstructionId, Terminator};
 use threadchart_pcfg::{Basis, Event, EventKind, FrameId, Moment, Runs, ThreadId};
 
@@ -60,13 +61,19 @@ impl<'w> Walk<'w> {
         }
     }
 
-    /// All that a thread can go on to after a place.
-    pub fn after(survey: &'w Survey<'w>, followed: &'w FixedBitSet, at: Moment) -> Self {
-        let mut walk = Self::new(survey, followed);
-        walk.underway.insert(at.0);
-        walk.open(Gate::After(at));
-        walk.run(|gate| matches!(gate, Gate::Start(_)));
-        walk
+    /// Whether a thread can go on from one place to another.
+    pub fn leads(survey: &Survey, from: Moment, to: Moment) -> bool {
+        let followed = survey.frames_above(vec![to.0]);
+        let mut walk = Walk::new(survey, &followed);
+        walk.underway.insert(from.0);
+        walk.open(Gate::After(from));
+        // Once it is there, every gate is shut.
+        let is_there = Cell::new(false);
+        walk.run(|gate| {
+            is_there.set(is_there.get() || gate == Gate::After(to));
+            is_there.get() || matches!(gate, Gate::Start(_))
+        });
+        walk.has(Mark::At(to))
     }
 
     /// What only passing a gate would add to this walk.
