@@ -7,8 +7,9 @@ use crate::route::{Route, holds_along, routes_to};
 use std::collections::BTreeMap;
 use threadchart_ir::Op;
 use threadchart_pcfg::{
-    Action, EventRef, LockMode, Modifiers, ObjectId, Origin, Pcfg, ThreadKind, Waits,
+    Action, EventRef, LockMode, Modifiers, ObjectId, Origin, PathRoot, Pcfg, ThreadKind, Waits,
 };
+use threadchart_resolve::Source;
 
 /// Acquisitions of one lock that are paired up.
 const MAX_TAKERS: usize = 64;
@@ -43,6 +44,7 @@ pub(crate) fn spins(cx: &Context) -> Vec<Spin> {
         if let (Action::Acquire(mode, waits), &[lock]) = (action, objects)
             && pcfg.objects[lock].masking.is_none()
             && pcfg.objects[lock].origin == Origin::Once
+            && !is_item(pcfg, at)
         {
             let keeps_core = waits == Waits::Forever && keeps_core(pcfg, at);
             let routes = routes_to(pcfg, at.frame).into_iter();
@@ -89,6 +91,18 @@ fn holds_up(cx: &Context, lock: ObjectId, holder: &Taker, waiter: &Taker) -> boo
         && !is_gated()
         && is_feasible(pcfg, &own)
         && is_feasible(pcfg, &others)
+}
+
+/// One site can make all the locks of an array.
+fn is_item(pcfg: &Pcfg, at: EventRef) -> bool {
+    let variables = &pcfg.summary(at.frame).variables;
+    let path = pcfg
+        .event(at)
+        .operand
+        .and_then(|it| pcfg.path_of(at.frame, it));
+    path.is_some_and(|it| {
+matches!(it.root, PathRoot::Variable(frame, var) if frame == at.frame && matches!(variables[var].source, Source::Member(..) | Source::Each(_)))
+})
 }
 
 /// Whether a wait for the lock lets nothing of a lower priority run, and does not look first.

@@ -7,7 +7,7 @@ use crate::body::called_name;
 use crate::races::paths::leads;
 use crate::route::routes_to;
 use rustc_hash::FxHashSet;
-use threadchart_ir::{InstructionId, Name, Op};
+use threadchart_ir::{Callee, InstructionId, ItemPath, Name, Op, TypeRef};
 use threadchart_pcfg::{FrameId, Loops, Moment, Pcfg, Thread, ThreadId};
 
 /// Calls between a function and a switch that counts as its own; and starts above a thread.
@@ -26,11 +26,25 @@ impl<'p> Switches<'p> {
 
     /// Whether a way leads here from a call that masks, past none that unmasks.
     pub fn may_be_off(&self, (frame, at): Moment) -> bool {
-        let library = &self.pcfg.library;
-        let unmasks = self.calls(frame, &library.unmasks, &|_| true, MAX_DEPTH);
-        let masks = self.calls(frame, &library.masks, &|_| true, MAX_DEPTH);
+        let (library, body) = (&self.pcfg.library, self.pcfg.body(frame));
+        let all = |names| self.calls(frame, names, &|_| true, MAX_DEPTH);
+        let is_for_it = |it| self.is_for_all(it) || self.names_interrupt(it);
+        let unmasks = self.calls(frame, &library.unmasks, &is_for_it, MAX_DEPTH);
+        // A peripheral's `disable` is about something else, unless it is undone afterwards.
+        let is_undone = || {
+            all(&library.unmasks)
+                .iter()
+                .any(|&it| leads(body, at, it, |_| false))
+        };
+        let is_meant = |it: Moment| {
+            let method = self.op(it).method();
+            method.is_none_or(|it| it.1.contains("interrupt"))
+                || self.names_interrupt(it)
+                || is_undone()
+        };
+        let masks = self.calls(frame, &library.masks, &is_meant, MAX_DEPTH);
         let mut lasting = masks.into_iter().filter(|it| !unmasks.contains(it));
-        lasting.any(|it| leads(self.pcfg.body(frame), it, at, |it| unmasks.contains(&it)))
+        lasting.any(|it| leads(body, it, at, |it| unmasks.contains(&it)))
     }
 
     /// Whether the thread is past its set-up, as far as this interrupt goes.
@@ -75,12 +89,52 @@ impl<'p> Switches<'p> {
     }
 
     /// As in `NVIC::unmask(Interrupt::TIM2)` or `systick.enable_interrupt()`.
-    fn names_interrupt(&self, (frame, at): Moment) -> bool {
-        let text = (self.pcfg).text(frame, self.pcfg.body(frame).instructions[at].span);
+    fn names_interrupt(&self, at: Moment) -> bool {
         let function = self.pcfg.frames[self.intruder.entries[0]].function;
         let name = self.pcfg.workspace.function(function).name;
-        let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
-        words.any(|it| it.eq_ignore_ascii_case(&name))
+        self.words(at).any(|it| it.eq_ignore_ascii_case(&name))
+    }
+
+    /// As `interrupt::enable()` is.
+    fn is_for_all(&self, at: Moment) -> bool {
+        match self.op(at) {
+            Op::Call {
+                callee: Callee::Named(_),
+                arguments,
+                ..
+            } => arguments.is_empty(),
+            other => matches!(other, Op::Opaque { .. }),
+        }
+    }
+
+    /// By the function's name, that of its module, or a word of inline assembly.
+    fn is_among(&self, at: Moment, names: &FxHashSet<Name>) -> bool {
+        let file = &self.pcfg.workspace.files[self.pcfg.frames[at.0].function.file];
+        match *self.op(at) {
+            Op::Opaque { name, .. } if name == "asm" => self
+                .words(at)
+                .any(|word| names.iter().any(|it| *it == word)),
+            Op::Call {
+                callee:
+                    Callee::Named(ItemPath {
+                        qualifier: Some(module),
+                        name,
+                    }),
+                ..
+            } if name == "write" => {
+                matches!(&file.ir.type_refs[module], TypeRef::Named { path, .. } if path.last().is_some_and(|it| names.contains(it)))
+            }
+            ref other => called_name(other).is_some_and(|it| names.contains(&it)),
+        }
+    }
+
+    fn op(&self, (frame, at): Moment) -> &'p Op {
+        &self.pcfg.body(frame).instructions[at].op
+    }
+
+    fn words(&self, (frame, at): Moment) -> impl Iterator<Item = &'p str> {
+        let text = (self.pcfg).text(frame, self.pcfg.body(frame).instructions[at].span);
+        text.split(|it: char| !it.is_alphanumeric() && it != '_')
     }
 
     /// The frame's instructions that make such a call, themselves or through a few others.
@@ -91,14 +145,17 @@ impl<'p> Switches<'p> {
         is_wanted: &dyn Fn(Moment) -> bool,
         depth: usize,
     ) -> Vec<InstructionId> {
-        let is_switch = |at: InstructionId, op: &Op| {
+        let is_switch = |&at: &InstructionId| {
             let events = self.pcfg.frames[frame].events_at(at).iter();
             let mut callees = events.flat_map(|it| it.targets()).filter(|_| depth > 1);
-            called_name(op).is_some_and(|it| names.contains(&it)) && is_wanted((frame, at))
+            self.is_among((frame, at), names) && is_wanted((frame, at))
                 || callees.any(|&it| !self.calls(it, names, is_wanted, depth - 1).is_empty())
         };
-        let instructions = self.pcfg.body(frame).instructions.iter_enumerated();
-        let found = instructions.filter(|(at, it)| is_switch(*at, &it.op));
-        found.map(|it| it.0).collect()
+        self.pcfg
+            .body(frame)
+            .instructions
+            .indices()
+            .filter(is_switch)
+            .collect()
     }
 }

@@ -35,7 +35,10 @@ impl Search<'_> {
             self.levels(first.access.at, &first.climb),
             first.grips.iter().map(|it| it.held),
         );
-        self.cx.can_interrupt(ids[1], (ids[0], &levels), holds)
+        // After a fault handler that never returns, nothing goes on.
+        let is_fatal =
+            pcfg.threads[ids[1]].kind == ThreadKind::Handler && !pcfg.threads[ids[1]].can_end;
+        !is_fatal && self.cx.can_interrupt(ids[1], (ids[0], &levels), holds)
     }
 
     /// Whether both run on bare metal.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
-use threadchart_ir::{FileId, IndexVec, Location};
+use threadchart_ir::{FileId, Flags, IndexVec, Location};
 use threadchart_pcfg::{
     Action, EventKind, EventRef, FrameId, GapKind, Loops, ObjectId, ObjectKind, Origin, Pcfg,
     ProgramKind, ThreadId,
@@ -223,6 +223,17 @@ impl<'p> Survey<'p> {
     /// Whether all the operations of one thread's run meet one instance of it.
     pub fn is_single(&self, id: ObjectId) -> bool {
         let made = self.pcfg.objects[id].made;
-        made.is_some_and(|it| self.most_runs(it, Period::Call) == 1)
+        // A static's initialiser runs once, however often its first user comes by.
+        let is_static = |frame: FrameId| {
+            let mut fields = self.pcfg.declarations.fields.iter();
+            self.pcfg.objects[id].size.is_some()
+                && !self.pcfg.objects[id].confined
+                && fields.any(|it| {
+                    it.initializer == Some(self.pcfg.frames[frame].key)
+                        && !it.flags.intersects(Flags::CONSTANT | Flags::THREAD_LOCAL)
+                        && it.declared.ty.head() == self.pcfg.objects[id].ty
+                })
+        };
+        made.is_some_and(|it| self.most_runs(it, Period::Call) == 1 || is_static(it.0))
     }
 }

@@ -233,6 +233,18 @@ impl Assembly<'_, '_> {
             if !info.flags.contains(Flags::MUTABLE) {
                 return Vec::new();
             }
+            let kind = catalog
+                .content(&info.declared.ty)
+                .head()
+                .and_then(|it| catalog.kind(it));
+            let is_safe = matches!(kind, Some(Kind::Atomic | Kind::Channel));
+            if is_safe && !is_store {
+                return vec![Part {
+                    at,
+                    kind: DatumKind::Field,
+                    mode,
+                }];
+            }
             let mut elements = Vec::new();
             parts_touched(body, at, None, &mut elements);
             if !elements.is_empty() {

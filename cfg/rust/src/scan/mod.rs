@@ -113,8 +113,6 @@ fn parse_tokens<'a>(
     tokens: &[Token<'a>],
     options: &Options<'a>,
 ) -> Result<(Tree, Notes<'a>), Refusal> {
-    let expanded = rtic::expand(tokens);
-    let tokens = expanded.as_deref().unwrap_or(tokens);
     let mut unreadable = FxHashSet::default();
     let mut retries = 0;
     loop {

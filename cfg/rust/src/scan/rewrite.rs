@@ -81,10 +81,16 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         self.writer.attributes.get_or_insert_default()
     }
 
-    fn sequence(&mut self, tokens: &[Token<'a>], contents: Contents) {
+    pub fn sequence(&mut self, tokens: &[Token<'a>], contents: Contents) {
         let (mut at, mut starts_statement) = (0, true);
         let mut braces = Contents::Statements;
         while let Some(token) = tokens.get(at) {
+            if token.text == "#"
+                && let Some(end) = self.application(tokens, at)
+            {
+                at = end;
+                continue;
+            }
             if let Some(end) = self.set_aside(tokens, at) {
                 at = end;
                 continue;
@@ -125,7 +131,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     }
 
     /// Takes an attribute, a visibility or a macro's definition, and gives the index after it.
-    fn set_aside(&mut self, tokens: &[Token<'a>], at: usize) -> Option<usize> {
+    pub fn set_aside(&mut self, tokens: &[Token<'a>], at: usize) -> Option<usize> {
         if tokens[at].text == "#" {
             let is_inner = tokens.text_at(at + 1) == "!";
             let brackets =

@@ -6,31 +6,26 @@
 mod application;
 mod expansion;
 
+use super::rewrite::{Contents, Rewriter};
 use super::token::{Class, Token, Trees};
 use super::{delimiters, fragment};
 use application::Application;
 
-/// The file's tokens with each application expanded; `None` if it has none.
-pub(super) fn expand<'a>(tokens: &[Token<'a>]) -> Option<Vec<Token<'a>>> {
-    let (mut output, mut copied, mut at) = (Vec::new(), 0, 0);
-    while at < tokens.len() {
-        let Some(body) = application_at(tokens, at) else {
-            let is_module = tokens[at].text == "{" && tokens.text_at(at.wrapping_sub(2)) == "mod";
-            at = if is_module { at + 1 } else { tokens.after(at) };
-            continue;
-        };
-        let application = Application::read(tokens.inside(body));
-        output.extend_from_slice(&tokens[copied..=body]);
-        expansion::write(&application, &mut output);
-        at = tokens.after(body);
-        copied = at - 1;
+impl<'a> Rewriter<'_, 'a> {
+    /// Writes the application whose attribute starts at `at`, and gives the index after it.
+    pub(super) fn application(&mut self, tokens: &[Token<'a>], mut at: usize) -> Option<usize> {
+        let body = application_at(tokens, at)?;
+        while let Some(end) = self.set_aside(tokens, at) {
+            at = end;
+        }
+        let end = tokens.after(body);
+        let mut module = tokens[at..=body].to_vec();
+        expansion::write(&Application::read(tokens.inside(body)), &mut module);
+        module.push(tokens[end - 1]);
+        delimiters::measure_groups(&mut module);
+        crate::deeper(|| self.sequence(&module, Contents::Items));
+        Some(end)
     }
-    if copied == 0 {
-        return None;
-    }
-    output.extend_from_slice(&tokens[copied..]);
-    delimiters::measure_groups(&mut output);
-    Some(output)
 }
 
 /// The braces of the module, if `#[app(device = …)]` starts at `at`, perhaps in a `cfg_attr`.
