@@ -31,7 +31,10 @@ fn gaps(tree: &Tree, options: &[&str]) -> Vec<String> {
 
 /// The first TOML block of the table's manual page.
 fn documented_table() -> &'static str {
-    let page = include_str!("../docs/library-table.md");
+    first_table(include_str!("../docs/library-table.md"))
+}
+
+fn first_table(page: &str) -> &str {
     page.split("```toml")
         .nth(1)
         .unwrap()
@@ -273,4 +276,110 @@ fn a_call_through_many_wrappers_of_each_other_ends() {
     );
     let summary = Tree::new(&[("main.rs", &source)]).json(&["analyze"]);
     assert_eq!(summary["resolution"]["resolved"], 1);
+}
+
+fn case(path: &str) -> Tree {
+    let source = std::fs::read_to_string(common::fixture(&format!("cases/{path}"))).unwrap();
+    Tree::new(&[("main.rs", &source)])
+}
+
+/// Each thread as `name kind priority`.
+fn placements(tree: &Tree) -> Vec<String> {
+    let document = tree.json(&["analyze"]);
+    let all = document["threads"].as_array().unwrap().iter();
+    let show =
+        |it: &Value| format!("{} {} {}", it["name"], it["kind"], it["priority"]).replace('"', "");
+    let mut threads: Vec<_> = all.map(show).collect();
+    threads.sort();
+    threads
+}
+
+#[test]
+fn firmware_has_its_tasks_and_handlers_with_their_priorities() {
+    let rtic = case("edges/rust_rtic_resources_and_channel.rs");
+    assert_eq!(
+        placements(&rtic),
+        [
+            "idle task 0",
+            "init main setup",
+            "log task 1",
+            "mix task 2",
+            "tick handler 3"
+        ]
+    );
+    rtic.run(&["analyze"])
+        .exits(0)
+        .prints("handler, priority 3")
+        .prints("channel(4)");
+    assert_eq!(
+        placements(&case("edges/rust_embassy_executors_and_primitives.rs")),
+        [
+            "SWI0 handler interrupt",
+            "calm task 0",
+            "closure in main spawned 0",
+            "far task 0",
+            "main main 0",
+            "urgent task interrupt"
+        ]
+    );
+}
+
+const TWO_HANDLERS: &str = "static mut LEVEL: u32 = 0;
+#[entry]
+fn main() -> ! { loop {} }
+#[interrupt]
+unsafe fn TIM2() { LEVEL += 1 }
+#[interrupt]
+unsafe fn USART1() { LEVEL = 0 }";
+
+#[test]
+fn handlers_race_with_each_other_once_the_documented_table_ranks_them() {
+    let tree = Tree::new(&[("main.rs", TWO_HANDLERS)]);
+    tree.run(&["check"]).exits(0);
+    let page = include_str!("../docs/firmware-analysis.md");
+    tree.write("threadchart.toml", first_table(page));
+    tree.run(&["check"]).exits(1).prints(
+        "by handler `TIM2` (priority 1) with nothing to keep out handler `USART1` (priority 2)",
+    );
+}
+
+#[test]
+fn the_chart_of_firmware_keeps_ceilings_and_proves_nothing() {
+    let ceilings = case("check/rust_rtic_ceilings_and_equal_priorities.rs");
+    // A handler that can always run again would hide a deadlock.
+    let source = ceilings
+        .read("main.rs")
+        .replace("binds = GPIOA, ", "")
+        .replace("binds = GPIOB, ", "")
+        .replace("binds = GPIOC, ", "");
+    ceilings.write(
+        "main.rs",
+        source.replace("track::spawn().ok();", "track::spawn(); park::spawn();"),
+    );
+    ceilings
+        .run(&["explore", "."])
+        .exits(0)
+        .prints("no deadlock")
+        .prints("interleave more freely");
+    let proved = ceilings.json(&["requirements", "--criteria=all-edges-s", "--prove"]);
+    let all = proved["requirements"].as_array().unwrap();
+    assert!(all.len() == 6 && all.iter().all(|it| it["status"] == "open"));
+    let tests = ceilings.json(&["generate", ".", "--criterion=all-edges-s"]);
+    assert!(!tests["tests"].as_array().unwrap().is_empty());
+    case("check/rust_embassy_async_mutexes_cross.rs")
+        .run(&["explore", "."])
+        .exits(1);
+}
+
+#[test]
+fn an_application_in_a_macro_or_half_written_is_still_read() {
+    let source = case("edges/rust_rtic_resources_and_channel.rs").read("main.rs");
+    let application = &source[source.find("#[rtic::app").unwrap()..];
+    let wrapped = format!("cfg_if::cfg_if! {{ if #[cfg(flight)] {{ {application} }} }}");
+    let tree = Tree::new(&[("main.rs", &wrapped)]);
+    assert_eq!(placements(&tree).len(), 5);
+    for end in (0..application.len()).step_by(37) {
+        tree.write(format!("cut_{end}.rs"), &application[..end]);
+    }
+    tree.run(&["analyze"]).exits(0);
 }

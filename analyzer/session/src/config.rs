@@ -97,6 +97,11 @@ impl Config {
         &self.file.text
     }
 
+    pub fn hosted_library(&self, languages: &[Language]) -> Result<Library, Error> {
+        Library::load_hosted(languages, &self.library)
+            .map_err(|error| self.file.error(error.span.start, error.message))
+    }
+
     pub fn library(&self, languages: &[Language]) -> Result<Library, Error> {
         Library::load(languages, &self.library)
             .map_err(|error| self.file.error(error.span.start, error.message))

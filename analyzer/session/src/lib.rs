@@ -92,10 +92,13 @@ impl Sources {
         let (config, buffers) = (Config::load(&scope, input)?, Buffers::default());
         let plan = Plan::new(&scope, &config, &buffers)?;
         let languages = plan.languages();
-        let (library, lowered) = rayon::join(
-            || config.library(&languages),
+        let (mut library, lowered) = rayon::join(
+            || config.hosted_library(&languages),
             || lower::workspace(plan, input.anatomy, Default::default()),
         );
+        if threadchart_effects::mentions_firmware(&lowered.workspace) {
+            library = config.library(&languages);
+        }
         Self::new(lowered, library, scope, config)
     }
 

@@ -4,10 +4,12 @@
 //! format, which `docs/library-table.md` describes.
 
 mod config;
+mod firmware;
 mod library;
 mod script;
 mod syntax;
 
 pub use config::{EntryPoint, EntryRole, Kind, LibraryConfig, TableError};
+pub use firmware::mentions_firmware;
 pub use library::{Builtins, Library, LibraryType, LibraryTypeId, Method, ScriptId};
 pub use script::{Carries, Modifiers, Script, Step, Value, Verb};

@@ -17,8 +17,8 @@ const RUST: &[&str] = &[
     include_str!("../tables/rust-data.toml"),
     include_str!("../tables/rust-threads.toml"),
     include_str!("../tables/rust-crates.toml"),
-    include_str!("../tables/rust-firmware.toml"),
 ];
+const FIRMWARE: &str = include_str!("../tables/rust-firmware.toml");
 
 #[derive(Debug, Default)]
 pub struct Library {
@@ -94,11 +94,29 @@ pub struct Method {
 impl Library {
     /// The built-in tables of `languages`, then the user's entries.
     pub fn load(languages: &[Language], user: &LibraryConfig) -> Result<Self, TableError> {
+        Self::load_with(Some(FIRMWARE), languages, user)
+    }
+
+    /// The same without the table for firmware, unless the user's entries may build on it.
+    pub fn load_hosted(languages: &[Language], user: &LibraryConfig) -> Result<Self, TableError> {
+        let is_extended = !(user.rust.is_empty() && user.entries.is_empty());
+        Self::load_with(is_extended.then_some(FIRMWARE), languages, user)
+    }
+
+    fn load_with(
+        firmware: Option<&str>,
+        languages: &[Language],
+        user: &LibraryConfig,
+    ) -> Result<Self, TableError> {
         let mut library = Self::default();
         for (language, tables) in [(Language::Java, JAVA), (Language::Rust, RUST)] {
             library.add_builtins(language);
             if languages.contains(&language) || !entries_of(user, language).is_empty() {
-                for table in tables {
+                for table in tables
+                    .iter()
+                    .copied()
+                    .chain(firmware.filter(|_| language == Language::Rust))
+                {
                     let table = toml::from_str(table).expect("the built-in table is valid");
                     library.add_table(&table, false)?;
                 }

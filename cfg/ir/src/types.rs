@@ -55,6 +55,10 @@ impl TypeRefs {
         id
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &TypeRef> {
+        self.types.iter()
+    }
+
     /// A type with one name and no arguments.
     pub fn simple(&mut self, name: Name) -> TypeRefId {
         self.intern(TypeRef::Named {

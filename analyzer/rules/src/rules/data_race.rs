@@ -140,7 +140,9 @@ fn share_an_element(search: &Search, datum: &Datum, first: &Way, second: &Way) -
     let keys = [first, second].map(|it| search.key_of(it));
     let accumulates = |way: &Way| way.access.stores() && search.is_computed_from(datum, way.access);
     first.is_locked() != second.is_locked() && !keys.iter().all(|it| matches!(it, Key::Constant(_)))
-        || keys[0].can_equal(&keys[1])
+        // A handler's index is not its own share of an array that it finds half gone through.
+|| search.pcfg.preempts(second.thread(), first.thread()) && matches!(keys, [Key::Swept(_), Key::Own | Key::Scattered])
+|| keys[0].can_equal(&keys[1])
             && (!keys.contains(&Key::Scattered) || accumulates(first) || accumulates(second))
 }
 
