@@ -366,9 +366,15 @@ fn the_chart_of_firmware_keeps_ceilings_and_proves_nothing() {
     assert!(all.len() == 6 && all.iter().all(|it| it["status"] == "open"));
     let tests = ceilings.json(&["generate", ".", "--criterion=all-edges-s"]);
     assert!(!tests["tests"].as_array().unwrap().is_empty());
-    case("check/rust_embassy_async_mutexes_cross.rs")
-        .run(&["explore", "."])
-        .exits(1);
+    for (name, status) in [
+        ("embassy_async_mutexes_cross", 1),
+        ("handler_spins_on_lock_of_main", 1),
+        ("handler_spins_on_masked_lock", 0),
+    ] {
+        case(&format!("check/rust_{name}.rs"))
+            .run(&["explore", "."])
+            .exits(status);
+    }
 }
 
 #[test]

@@ -9,7 +9,10 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/examples/obc-java");
-const OPENER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/analyzer/cli/benches/pages.mjs");
+const OPENER: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/analyzer/cli/benches/pages.mjs"
+);
 
 #[derive(Parser)]
 struct Arguments {
@@ -29,7 +32,12 @@ fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let source = scratch.path().join("source");
     let mut copy = Command::new("cp");
-    ensure!(copy.arg("-R").args([&arguments.path, &source]).status()?.success());
+    ensure!(
+        copy.arg("-R")
+            .args([&arguments.path, &source])
+            .status()?
+            .success()
+    );
     let threadchart = |line: &str| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_threadchart"));
         command.args(line.split(' ')).current_dir(&source);
@@ -54,7 +62,13 @@ fn main() -> Result<()> {
     for folder in ["static", "measured"] {
         let page = scratch.path().join(folder).join("index.html");
         println!("\n{folder}: {:.1} MB", page.metadata()?.len() as f64 / 1e6);
-        ensure!(Command::new("node").arg(OPENER).arg(page).status()?.success());
+        ensure!(
+            Command::new("node")
+                .arg(OPENER)
+                .arg(page)
+                .status()?
+                .success()
+        );
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Scheduling on bare metal: which thread can interrupt which, and what a lock keeps from running.
 
 use crate::{Hold, Pcfg, ProgramId, ThreadId};
+use serde::{Serialize, Serializer};
 use std::fmt;
 use threadchart_ir::InstructionRef;
 
@@ -50,6 +51,16 @@ impl fmt::Display for Priority {
             Self::Setup => write!(out, "interrupts off"),
             Self::Level(level) => write!(out, "priority {level}"),
             Self::Interrupt(_) => write!(out, "interrupt priority"),
+        }
+    }
+}
+
+impl Serialize for Priority {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Setup => out.serialize_str("setup"),
+            Self::Level(level) => out.serialize_u32(level),
+            Self::Interrupt(_) => out.serialize_str("interrupt"),
         }
     }
 }

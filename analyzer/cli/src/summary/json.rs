@@ -52,9 +52,9 @@ struct Thread<'a> {
     entries: Vec<Entry<'a>>,
     start: Option<ShownLocation<'a>>,
     can_end: bool,
-    /// Only on bare metal: a number, `"interrupt"` where it is set at run time, or `"setup"`.
+    /// Only in firmware.
     #[serde(skip_serializing_if = "Option::is_none")]
-    priority: Option<serde_json::Value>,
+    priority: Option<threadchart_pcfg::Priority>,
 }
 
 #[derive(Serialize)]
@@ -160,11 +160,7 @@ impl Summary<'_> {
             name: &thread.name,
             kind: thread.kind.name(),
             instances: thread.instances.bound(),
-            priority: pcfg.priority(id).map(|it| match it {
-                threadchart_pcfg::Priority::Setup => "setup".into(),
-                threadchart_pcfg::Priority::Level(level) => level.into(),
-                threadchart_pcfg::Priority::Interrupt(_) => "interrupt".into(),
-            }),
+            priority: pcfg.priority(id),
             group: &pcfg.threads[self.groups.of(id).leader()].name,
             test: pcfg.is_test_thread(id),
             programs: thread

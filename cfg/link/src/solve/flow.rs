@@ -103,6 +103,10 @@ impl<'a> World<'a> {
                 }
                 Source::Parameter(index) => {
                     let site = &self.sites[frame.creator];
+                    let given = site.arguments.get(index).copied().flatten();
+                    if let Some(&(lock, slot)) = given.and_then(|it| self.loans.get(&it)) {
+                        return self.store(lock, slot, source, by);
+                    }
                     let passed = site.call.and_then(|call| {
                         let receiver = call.receiver.map(Some);
                         receiver

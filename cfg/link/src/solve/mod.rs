@@ -56,6 +56,8 @@ pub(crate) struct World<'a> {
     singletons: FxHashMap<Singleton<'a>, ThingId>,
     /// What the receivers of a call dereference to.
     deref_targets: FxHashMap<SiteId, NodeId>,
+    /// For what a lock lends to a closure: the lock, and its slot.
+    loans: FxHashMap<NodeId, (NodeId, Member)>,
     initialized: FxHashSet<(FrameId, FunctionKey)>,
     dereferenced: FxHashSet<(Place, ThingId)>,
     /// The frames of `async fn`s: a call gives them their arguments, and an `await` runs them.
@@ -373,6 +375,7 @@ impl<'a> World<'a> {
             script_runs: FxHashMap::default(),
             singletons: FxHashMap::default(),
             deref_targets: FxHashMap::default(),
+            loans: FxHashMap::default(),
             initialized: FxHashSet::default(),
             dereferenced: FxHashSet::default(),
             futures: FxHashMap::default(),

@@ -203,6 +203,14 @@ impl<'a> World<'a> {
                     self.untyped_node(),
                 );
                 self.load(base, Member::Named(*slot), dest, by);
+                let script = &self.code.catalog.library.scripts[run.method.script];
+                if script.calls
+                    && script
+                        .operations()
+                        .any(|it| it.1.contains(Modifiers::MASKS))
+                {
+                    self.loans.insert(dest, (base, Member::Named(*slot)));
+                }
                 Some(dest)
             }
             Value::New(name) => Some(match self.made_by(run, *name) {

@@ -39,6 +39,8 @@ pub struct Thread<'a> {
     entries: Vec<FunctionKey>,
     executor: Option<usize>,
     can_end: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    priority: Option<threadchart_pcfg::Priority>,
 }
 
 #[derive(Serialize)]
@@ -164,6 +166,7 @@ impl<'a> Part<'a> {
             entries,
             executor: thread.executor.map(ObjectId::index),
             can_end: thread.can_end,
+            priority: thread.schedule.placement.map(|it| it.priority),
         }
     }
 

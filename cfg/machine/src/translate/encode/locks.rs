@@ -28,7 +28,7 @@ impl Encoder<'_> {
                 .into_iter()
                 .chain(reenters.then(|| holder.is(me.code()))),
         );
-        let admitted = Guard::all([admitted, self.is_unmasked(me, lock)]);
+
         if outcome != Outcome::Done {
             let refusal = self.act(EffectKind::Refused, "fails to lock", &[lock]);
             return refusal.when(self.fails(!admitted));

@@ -156,6 +156,7 @@ impl<'a> Encoder<'a> {
         }
         alternatives.retain(|it| it.guard != Guard::Constant(false));
         let (guard, mut actions) = self.memory(me, arc.act.memory);
+        let guard = Guard::all([guard, self.has_core(me)]);
         actions.extend(self.close_ends(me, arc));
         actions.extend(self.end_thread(me, arc));
         let completed = alternatives.into_iter();

@@ -74,7 +74,6 @@ impl Encoder<'_> {
         };
         let subjects = vec![region.name.clone()];
         let starts = Alternative::with_effect(EffectKind::Start, subjects, description.to_owned())
-            .when(self.is_set_up(me))
             .doing(deed);
         Some(match self.executor(me) {
             Some(busy) => starts.when(guard).when(busy.is(0)).then([busy.set(1)]),

@@ -41,18 +41,9 @@ fn write_item<'a>(mut item: &[Token<'a>], output: &mut Vec<Token<'a>>) {
     }
 }
 
-/// The locks of the shared resources, and the function that runs `init` and then starts the rest.
+/// The shared resources, and the function that runs `init` and then starts the rest.
 fn start_up<'a>(application: &Application<'_, 'a>, init: &Task<'_, 'a>) -> Vec<Token<'a>> {
-    let (mut locks, mut starts) = (Vec::new(), Vec::new());
-    for resource in application.shared.iter().filter(|it| !it.is_lock_free) {
-        if let Some(ceiling) = application.ceiling(resource.name.text) {
-            locks.extend(quote(
-                "pub static $0: rtic::Mutex<$1> = rtic::Mutex::new(&mut __resources.0.$0, $2);",
-                resource.name.offset,
-                &[&[resource.name], resource.written_type, ceiling],
-            ));
-        }
-    }
+    let (shared, mut starts) = (shared_fields(application), Vec::new());
     for task in &application.tasks {
         let start = match task.kind {
             TaskKind::Hardware => "$1 { super::$0::spawn.bind(); }",
@@ -70,19 +61,24 @@ fn start_up<'a>(application: &Application<'_, 'a>, init: &Task<'_, 'a>) -> Vec<T
             use super::*;
             pub static __resources: _;
             $1
+            pub struct SharedResources { $3 }
+            pub static __shared: SharedResources = SharedResources { $4 };
             #[rtic_init] fn $0() { __resources = super::$0(super::$0::CONTEXT); $2 }
         }",
         init.name.offset,
-        &[&[init.name], &locks, &starts],
+        &[
+            &[init.name],
+            &shared.statics,
+            &starts,
+            &shared.declarations,
+            &shared.values,
+        ],
     )
 }
 
 /// The module that has a task's name: its context, and what spawns it.
 fn task_module<'a>(application: &Application<'_, 'a>, task: &Task<'_, 'a>) -> Vec<Token<'a>> {
-    let [shared, local] = [
-        shared_fields(application, task),
-        local_fields(application, task),
-    ];
+    let local = local_fields(application, task);
     let at = task.name.offset;
     let mut spawners = Vec::new();
     let names: &[_] = match task.kind {
@@ -112,24 +108,22 @@ fn task_module<'a>(application: &Application<'_, 'a>, task: &Task<'_, 'a>) -> Ve
             pub struct Context {
                 shared: SharedResources, local: LocalResources, core: _, device: _, cs: _
             }
-            pub struct SharedResources { $2 }
-            pub struct LocalResources { $3 }
+            pub use super::__rtic::SharedResources;
+            pub struct LocalResources { $2 }
             pub static CONTEXT: Context = Context {
-                shared: SharedResources { $4 },
-                local: LocalResources { $5 },
+                shared: &super::__rtic::__shared,
+                local: LocalResources { $3 },
                 core: rtic::CORE,
                 device: rtic::DEVICE,
                 cs: rtic::CS
             };
-            $6 $7
+            $4 $5
         }",
         at,
         &[
             &[task.name],
             &task.conditions,
-            &shared.declarations,
             &local.declarations,
-            &shared.values,
             &local.values,
             &local.statics,
             &spawners,
@@ -142,7 +136,7 @@ fn task_module<'a>(application: &Application<'_, 'a>, task: &Task<'_, 'a>) -> Ve
 struct Fields<'a> {
     declarations: Vec<Token<'a>>,
     values: Vec<Token<'a>>,
-    /// Where the resources that the task declares for itself are kept.
+    /// The locks of shared resources, or the resources that a task declares for itself.
     statics: Vec<Token<'a>>,
 }
 
@@ -156,17 +150,24 @@ impl<'a> Fields<'a> {
     }
 }
 
-fn shared_fields<'a>(application: &Application<'_, 'a>, task: &Task<'_, 'a>) -> Fields<'a> {
+/// All tasks have the same ones, so that each sees what another stores in a lock-free resource.
+fn shared_fields<'a>(application: &Application<'_, 'a>) -> Fields<'a> {
     let mut fields = Fields::default();
-    for entry in &task.shared {
-        let is_borrowed = entry.text_at(0) == "&";
-        let name = entry.text_at(usize::from(is_borrowed));
-        if let Some(resource) = application.shared.iter().find(|it| it.name.text == name) {
-            let templates = match is_borrowed || resource.is_lock_free {
-                true => ["$0: &$1,", "$0: &mut super::__rtic::__resources.0.$0,"],
-                false => ["$0: rtic::Mutex<$1>,", "$0: &super::__rtic::$0,"],
-            };
-            fields.add(templates, resource.name, resource.written_type);
+    for resource in &application.shared {
+        let (name, ty) = (resource.name, resource.written_type);
+        match application
+            .ceiling(name.text)
+            .filter(|_| !resource.is_lock_free)
+        {
+            Some(ceiling) => {
+                fields.add(["$0: rtic::Mutex<$1>,", "$0: &$0,"], name, ty);
+                fields.statics.extend(quote(
+                    "static $0: rtic::Mutex<$1> = rtic::Mutex::new(&mut __resources.0.$0, $2);",
+                    name.offset,
+                    &[&[name], ty, ceiling],
+                ));
+            }
+            None => fields.add(["$0: &$1,", "$0: &mut __resources.0.$0,"], name, ty),
         }
     }
     fields
