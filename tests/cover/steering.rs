@@ -147,6 +147,16 @@ fn steering_gains_the_other_order_and_reports_the_failure_with_its_schedule() {
             .exists()
     );
     tree.run(&["report"]).exits(0).prints("steered");
+
+    // The program itself checks that the held thread keeps its interrupt and its permit.
+    tree.write(
+        "in-vain.toml",
+        fs::read(fixture("cover/steering/in-vain.toml")).unwrap(),
+    );
+    let options = ["--replay", "in-vain.toml", "--criteria", "all-edges-s"];
+    let left = cover(&tree, &options, &format!("rm usual-order; {script}")).exits(1);
+    assert_eq!(left.json()["runs"][0]["ending"]["exit"], 0);
+    left.complains("left the schedule at hold 1, Rivals.java:13: no other thread blocked at");
 }
 
 /// In one project, since each compiles its own runtime.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use threadchart_ir::{FileId, FunctionRef, InstructionRef, Location};
-use threadchart_pcfg::{Action, EventKind, ObjectId, Pcfg};
+use threadchart_pcfg::{Action, EventKind, LockMode, ObjectId, Pcfg};
 
 pub struct Atlas<'a> {
     pub pcfg: &'a Pcfg,
@@ -22,6 +22,8 @@ struct Operation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Role {
     Lock,
+    /// Beside [`Self::Lock`], unless it is for reading.
+    LockAlone,
     Send,
     Receive,
     Signal,
@@ -43,7 +45,11 @@ impl<'a> Atlas<'a> {
         for (id, frame) in pcfg.frames.iter_enumerated() {
             for event in &frame.events {
                 if let Some((role, objects)) = role_of(&event.kind) {
-                    atlas.add(pcfg.instruction_ref((id, event.at)), role, objects);
+                    let instruction = pcfg.instruction_ref((id, event.at));
+                    atlas.add(instruction, role, objects);
+                    if role == Role::LockAlone {
+                        atlas.add(instruction, Role::Lock, objects);
+                    }
                 }
             }
             for hold in frame.sections.iter().flat_map(|it| &it.holds) {
@@ -135,6 +141,7 @@ fn role_of(event: &EventKind) -> Option<(Role, &[ObjectId])> {
         EventKind::Call { .. } => return None,
     };
     let role = match action {
+        Action::Acquire(LockMode::Exclusive, _) => Role::LockAlone,
         Action::Acquire(..) => Role::Lock,
         Action::Send(_) => Role::Send,
         Action::Receive(_) | Action::Drain(_) => Role::Receive,

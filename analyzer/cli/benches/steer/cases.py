@@ -33,7 +33,9 @@ tokio = { version = "1", features = ["macros", "rt-multi-thread", "sync", "time"
 
 [workspace]
 """
-LIBRARIES = re.compile(r"\b(tokio|crossbeam_channel|parking_lot|lazy_static|once_cell)::")
+LIBRARIES = re.compile(
+    r"\b(tokio|crossbeam_channel|parking_lot|lazy_static|once_cell)::"
+)
 # A replay finds the program built.
 ONCE = 'sum=$(find . -name "*.{0}" | sort | xargs cat | cksum); [ "$(cat built 2>&1)" = "$sum" ] || {{ {1} && echo "$sum" >built; }} && {2}'
 
@@ -128,7 +130,9 @@ def measure(options: argparse.Namespace) -> None:
     tally: Counter[str] = Counter()
     for case in sorted(options.folder.iterdir()):
         text = "".join(file.read_text() for file in sources(case))
-        if not re.search(r"(void|fn) main\(", text) or not re.search(options.only, case.name):
+        if not re.search(r"(void|fn) main\(", text) or not re.search(
+            options.only, case.name
+        ):
             continue
         marks = re.findall(r"// expect: ([\w|-]+)", text)
         rules = {rule for mark in marks for rule in mark.split("|")}

@@ -61,13 +61,22 @@ def measure(options: argparse.Namespace) -> None:
         report = cover(options, project, "steered", f"--steer={aim}", *budget)
         run, gained = report["runs"][0], set(edges(report, "covered")) - baseline
         runs = (run["steered"] or {"runs": 0})["runs"]
-        print(f"--steer={aim}: {len(gained)} gained in 1 + {runs} runs, {run['completeness']}")
+        print(
+            f"--steer={aim}: {len(gained)} gained in 1 + {runs} runs, {run['completeness']}"
+        )
         if aim == "edges":
-            nodes = [it for it in report["requirements"] if it["criterion"] != "all-edges-s"]
+            nodes = [
+                it for it in report["requirements"] if it["criterion"] != "all-edges-s"
+            ]
             reached = {place(it["from"]) for it in nodes if it["status"] == "covered"}
-            left = [(place(it["from"]), place(it["to"]), it["kind"]) for it in edges(report, "open").values()]
+            left = [
+                (place(it["from"]), place(it["to"]), it["kind"])
+                for it in edges(report, "open").values()
+            ]
             left = [it for it in left if it[0] in reached and it[1] in reached]
-            print(f"  {len(edges(report, 'covered'))} covered; {len(left)} open with both ends reached")
+            print(
+                f"  {len(edges(report, 'covered'))} covered; {len(left)} open with both ends reached"
+            )
             for start, end, kind in left if options.verbose else []:
                 print(f"    {kind} {start} -> {end}")
     seen, runs = set(edges(cover(options, project, "plain"), "covered")), 0

@@ -36,11 +36,8 @@ impl<'a> Files<'a> {
 
     pub fn read(&self, path: &Path, case: Option<usize>, atlas: &Atlas) -> Result<Replay> {
         let text = self.analysis.project.read(path)?;
-        let read = match Case::is_in(&text) {
+        let read = match case.is_some() || Case::is_in(&text) {
             true => Case::read(&text, case, atlas).map(Replay::Case),
-            false if case.is_some() => {
-                bail!("{}: --case is for cases, not a schedule", path.display())
-            }
             false => Schedule::read(&text, &self.naming()).map(Replay::Schedule),
         };
         read.map_err(|error: ScheduleError| {

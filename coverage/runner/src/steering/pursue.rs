@@ -12,6 +12,8 @@ use threadchart_steer::{Deadlock, Following, Hold, Jitter, Made, Policy, Pursuit
 
 /// So many runs in a row that gain nothing end it.
 const MOST_BARREN: usize = 24;
+/// One in which nobody was worth holding counts as this many.
+const IDLE_RUN: usize = 5;
 /// A run hangs if it takes this many times the unsteered one, and this much more.
 const OVERRUN: (u32, Duration) = (4, Duration::from_secs(60));
 /// The same for a standstill, which another process may yet end.
@@ -89,7 +91,11 @@ impl Rig<'_> {
             let failure = chase.failure(&trial)?;
             let before = std::mem::replace(&mut open, chase.open_edges()?).len();
             let gained = before.saturating_sub(open.len());
-            barren = if gained > 0 { 0 } else { barren + 1 };
+            barren = match (gained, trial.performance.holds.len()) {
+                (0, 0) => barren + IDLE_RUN,
+                (0, _) => barren + 1,
+                _ => 0,
+            };
             report(Round {
                 number,
                 holds: trial.performance.holds.len(),

@@ -33,8 +33,10 @@ pub fn stands(
         };
         let innermost = on(Some(thread.id)).max_by_key(|it| it.progress);
         let stand = innermost.map_or(Stand::new(state, 0), |it| Stand::listed(it, state));
+        // A thread with no name of its own has that of its starter.
+        let is_inherited = (threads.iter()).any(|it| it.id < thread.id && it.name == thread.name);
         Stand {
-            name: thread.name.clone(),
+            name: thread.name.clone().filter(|_| !is_inherited),
             progress: stand.progress + thread.switches,
             ..stand
         }

@@ -5,6 +5,7 @@ use crate::{Atlas, ScheduleError};
 use serde::Deserialize;
 use std::path::Path;
 use threadchart_ir::{FileId, Location};
+use threadchart_pcfg::counted;
 
 /// What a step's action says when it is an operation that has a gate.
 const VERBS: [(Role, &str); 7] = [
@@ -80,7 +81,8 @@ impl Case {
         let count = tests.len();
         let index = number.or((count == 1).then_some(1)).unwrap_or(0);
         if !(1..=count).contains(&index) {
-            let cause = format!("it has {count} cases; choose one with --case, from 1");
+            let cases = counted(count, "case");
+            let cause = format!("it has {cases}; choose one with --case, from 1");
             return Err(ScheduleError::new(None, cause));
         }
         let Test { covers, steps } = tests.swap_remove(index - 1);

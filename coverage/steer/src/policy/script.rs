@@ -27,8 +27,8 @@ pub struct Script<'a> {
     /// Whoever has the last step under way, and when the next may follow it.
     acting: Option<(Thread, Instant)>,
     last_step: Option<Instant>,
-    /// The last gate that each came to out of turn.
-    detours: FxHashMap<&'a str, Location>,
+    /// The first gate that a thread came to, where the case has it do something else.
+    detour: Option<(&'a str, Location)>,
     is_abandoned: bool,
 }
 
@@ -42,7 +42,7 @@ impl<'a> Script<'a> {
             cast: FxHashMap::default(),
             acting: None,
             last_step: None,
-            detours: FxHashMap::default(),
+            detour: None,
             is_abandoned: false,
         }
     }
@@ -50,14 +50,15 @@ impl<'a> Script<'a> {
     /// The first step that was not taken in its turn.
     pub fn departure(&self, pcfg: &Pcfg) -> Option<Departure> {
         let Turn { thread, action, .. } = *self.turns.get(self.next)?;
-        let instead = match self.detours.get(thread.as_str()) {
-            Some(&place) => format!("it came to {} instead", pcfg.show(place)),
-            None => "it never came there".to_owned(),
-        };
+        let detour = self.detour.map(|(name, place)| {
+            let place = pcfg.show(place);
+            format!("; the first to take another way was `{name}`, to {place}")
+        });
+        let detour = detour.unwrap_or_default();
         Some(Departure {
             number: self.turns[self.next].number,
             at: self.turns[self.next].places[0],
-            reason: format!("in the case `{thread}` {action}, but {instead}"),
+            reason: format!("in the case `{thread}` {action}, but it never came there{detour}"),
         })
     }
 
@@ -112,10 +113,9 @@ impl Policy for Script<'_> {
             .next_turn_of(name)
             .is_some_and(|it| !it.places.contains(&arrival.at))
         {
-            self.detours.insert(name, arrival.at);
+            self.detour.get_or_insert((name, arrival.at));
             return Decision::GoAndReport;
         }
-        self.detours.remove(name);
         self.last_step.get_or_insert(scene.now);
         Decision::Hold(Hold::new(arrival.at, Until::Time, LONGEST), LONGEST)
     }
