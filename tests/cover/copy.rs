@@ -222,7 +222,7 @@ fn a_file_that_is_edited_after_its_analysis_is_refused() {
     let mut stage = Stage::in_folder(&mut layout, &tree.path("out")).unwrap();
     let plan = Plan::new(&pcfg, &[], &[], &Default::default(), stage.ledger());
     tree.write("app/Main.java", MAIN.replace("Main", "Niam"));
-    assert!(matches!(stage.write(&plan), Err(Error::Edited(_))));
+    assert!(matches!(stage.write(&plan, None), Err(Error::Edited(_))));
 }
 
 #[test]

@@ -144,5 +144,8 @@ fn crates_that_cannot_have_std_still_build() {
     let script = "for crate in named firmware; do
         rustc --edition 2021 --crate-type lib -C panic=abort $crate.rs || exit; done";
     let outcome = cover(&tree, &["."], script).exits(0);
-    outcome.complains("cannot measure a crate that has a panic handler");
+    let document = (outcome.complains("cannot measure a crate that has a panic handler")).json();
+    let statuses = |file, text| statuses(&tree, &document, "statement", file, text);
+    assert_eq!(statuses("firmware.rs", "fn half"), ["unmeasured"]);
+    assert_eq!(statuses("named.rs", "fn least"), ["open"]);
 }

@@ -2,12 +2,12 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use threadchart_criteria::Criterion;
-use threadchart_evidence::Preset;
+use threadchart_evidence::{Preset, Scope};
 use threadchart_machine::Tracking;
 use threadchart_pcfg::Severity;
-use threadchart_session::Input;
+use threadchart_session::{Input, resolve};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -42,7 +42,7 @@ pub enum Command {
     /// Only write the instrumented copy
     #[cfg(unix)]
     Instrument(crate::instrument::Instrument),
-    /// Merge recorded runs into one report of coverage
+    /// Merge recorded runs and dumps of firmware into one report of coverage
     Report(crate::report::Report),
     /// Record why a requirement may stay uncovered
     Justify(crate::report::justify::Justify),
@@ -223,6 +223,16 @@ impl Criteria {
         !self.criteria.is_empty() || self.per_object || self.conflicts_only
     }
 
+    /// As a run with this scope had them.
+    pub fn of(criteria: &[Criterion], scope: &Scope) -> Self {
+        Self {
+            criteria: criteria.iter().copied().map(Choice::One).collect(),
+            presets: Presets { chosen: Vec::new() },
+            per_object: scope.per_object,
+            conflicts_only: scope.conflicts_only,
+        }
+    }
+
     /// Sorted, and each once.
     pub fn chosen(&self) -> Vec<Criterion> {
         self.chosen_or(&Criterion::DEFAULT)
@@ -242,6 +252,22 @@ impl Criteria {
 }
 
 impl Source {
+    /// As a run with this scope had it.
+    pub fn of(project: &Path, scope: &Scope) -> Self {
+        Self {
+            paths: scope.paths.iter().map(|it| resolve(project, it)).collect(),
+            threads: scope.threads.clone(),
+            objects: scope.objects.clone(),
+            entry: scope.entry.clone(),
+            no_data: false,
+            features: scope.features.clone(),
+            // A scope lists `default` if that was on.
+            no_default_features: scope.features.is_some(),
+            cfgs: scope.cfg.clone(),
+            config: scope.config.as_ref().map(|it| project.join(it)),
+        }
+    }
+
     /// The paths, as the user wrote them.
     pub fn title(&self) -> String {
         let paths = self.paths.iter().map(|path| path.to_string_lossy());

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use std::path::{Path, PathBuf};
 use threadchart_evidence::justification::{read_comments, read_file};
 use threadchart_evidence::{Coverage, Gate, Scope, path_from};
-use threadchart_pcfg::directives;
+use threadchart_pcfg::{Directive, directives};
 
 /// In the project's folder.
 const JUSTIFICATIONS_FILE: &str = "threadchart-justifications.toml";
@@ -88,6 +88,10 @@ impl Project {
 }
 
 impl Analysis {
+    pub fn directives(&self) -> Vec<Directive<'_>> {
+        directives(&self.pcfg.workspace, comments)
+    }
+
     /// Applies the justifications of comments, and those of the file `named` or else the project's.
     pub fn justify(
         &self,

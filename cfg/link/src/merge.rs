@@ -22,7 +22,9 @@ pub(crate) fn merge(
     workspace: Arc<Workspace>,
     parts: impl IntoIterator<Item = Part>,
 ) -> Pcfg {
+    let files = workspace.files.indices();
     let mut pcfg = Pcfg {
+        crate_roots: files.map(|it| code.catalog.crate_root(it)).collect(),
         workspace,
         file_flags: code.catalog.file_flags.clone(),
         is_coarse: crate::limits::Limits::for_statements(crate::plan::THRIFT * code.statements)

@@ -8,6 +8,8 @@ use threadchart_ir::{FileId, Location, SourceFile, Span, Workspace};
 
 /// The verb of a comment that excuses a gap in coverage.
 pub const JUSTIFY: &str = "justify";
+/// The verb of a comment that has firmware send its coverage.
+pub const DUMP: &str = "dump";
 
 const MARKER: &str = "threadchart:";
 /// How far below a comment the end of a statement or a signature is looked for.

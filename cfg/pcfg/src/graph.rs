@@ -10,6 +10,8 @@ pub struct Pcfg {
     pub workspace: Arc<Workspace>,
     /// `TEST_CODE` and `NOT_BUILT`, where they hold for a whole file.
     pub file_flags: IndexVec<FileId, Flags>,
+    /// The first file of the crate that each Rust file is in. Any other file is its own.
+    pub crate_roots: IndexVec<FileId, FileId>,
     pub library: Arc<threadchart_effects::Library>,
     pub declarations: threadchart_resolve::Declarations,
     pub programs: IndexVec<ProgramId, Program>,

@@ -31,7 +31,7 @@ mod thread;
 mod thread_groups;
 
 pub use callers::{CallerIndex, EventRef};
-pub use directive::{Directive, JUSTIFY, directives};
+pub use directive::{DUMP, Directive, JUSTIFY, directives};
 pub use edges::{EdgeKind, Point, Site, SyncEdge, sorted};
 pub use finding::*;
 pub use flow::*;

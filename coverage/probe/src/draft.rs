@@ -18,6 +18,7 @@ pub struct Draft<'a> {
     pub criteria: &'a [Criterion],
     /// `None` unless the copy is to be steered.
     pub gates: Option<&'a Gates>,
+    pub platform: Platform,
     pub insertions: Insertions,
     /// By number.
     pub meanings: Vec<Meaning>,
@@ -29,6 +30,13 @@ pub struct Draft<'a> {
     pub sharing_text: FxHashSet<FunctionId>,
     /// What inserted Java puts before `Object` and its kin: nothing, where a class is called `java`.
     pub java_lang: &'static str,
+}
+
+/// Where the probes will run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Platform {
+    Host,
+    Target,
 }
 
 /// What a number in a log stands for.
@@ -44,13 +52,14 @@ pub enum Meaning {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(pcfg: &'a Pcfg, id: FileId, criteria: &'a [Criterion]) -> Self {
+    pub fn new(pcfg: &'a Pcfg, id: FileId, criteria: &'a [Criterion], platform: Platform) -> Self {
         Self {
             pcfg,
             id,
             file: &pcfg.workspace.files[id],
             criteria,
             gates: None,
+            platform,
             insertions: Insertions::default(),
             meanings: Vec::new(),
             ends: FxHashMap::default(),

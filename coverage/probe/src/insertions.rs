@@ -22,6 +22,8 @@ pub enum Layer {
     Hook,
     /// `return`, `yield` or a parenthesis, which keeps an expression's value in braces.
     Value,
+    /// What takes the last argument of a call, with any comma after it.
+    Argument,
     Condition,
     /// What watches an operation.
     Operation,

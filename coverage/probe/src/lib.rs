@@ -4,6 +4,7 @@
 //! write a [`Log`] of first occurrences, which [`Plan::judge`] turns into a measurement.
 
 mod draft;
+pub mod firmware;
 mod flow;
 mod gates;
 mod insertions;

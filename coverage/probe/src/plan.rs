@@ -1,6 +1,6 @@
 //! The probes of a whole project.
 
-use crate::draft::{Draft, Meaning, Reason};
+use crate::draft::{Draft, Meaning, Platform, Reason};
 use crate::tags::Tags;
 use crate::{Gates, Ledger, Rewriting, flow, java, rust};
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use threadchart_ir::{FileId, IndexVec, Language, Location, SourceFile};
 use threadchart_pcfg::Pcfg;
 use xxhash_rust::xxh3::xxh3_64;
 
-const UNPROBED: &str = "its file was left without probes";
+pub(crate) const UNPROBED: &str = "its file was left without probes";
 
 pub struct Plan<'a> {
     pub pcfg: &'a Pcfg,
@@ -51,38 +51,41 @@ impl<'a> Plan<'a> {
         gates: Option<&Gates>,
         ledger: &mut Ledger,
     ) -> Self {
-        let sources = &pcfg.workspace.files;
-        let mut by_file: IndexVec<FileId, Vec<_>> = sources.iter().map(|_| Vec::new()).collect();
-        for requirement in requirements
-            .iter()
-            .filter(|it| it.status != Status::NotBuilt)
-        {
-            let aims = requirement.aim.iter().flat_map(|aim| aim.functions());
-            let mut files: Vec<_> = aims.map(|function| function.file).collect();
-            files.sort_unstable();
-            files.dedup();
-            files
-                .into_iter()
-                .for_each(|it| by_file[it].push(requirement));
-        }
         if criteria.iter().any(|it| !it.is_local()) {
             // A worker that had to wait for the edges could be handed a job that needs them too.
             pcfg.sync_edges();
         }
         let tags = Tags::new(&pcfg.workspace, requirements);
         let survey = java::Survey::new(pcfg, criteria, requirements);
-        let without_prelude: BTreeSet<_> = (sources.iter())
-            .filter(|it| it.language == Language::Rust && it.text.contains("no_implicit_prelude]"))
-            .map(|it| it.package)
-            .collect();
-        let drafts: Vec<_> = (by_file.raw.par_iter().enumerate())
+        let drafts = (by_file(pcfg, requirements).raw.par_iter().enumerate())
             .map(|(index, own)| {
-                let mut draft = Draft::new(pcfg, FileId::new(index), criteria);
+                let mut draft = Draft::new(pcfg, FileId::new(index), criteria, Platform::Host);
                 draft.gates = gates;
                 let unmeasured = match unprobed.contains(&draft.id) {
                     true => own.iter().map(|it| (it.id, UNPROBED.into())).collect(),
                     false => fill(&mut draft, &tags, &survey, own),
                 };
+                (draft, unmeasured)
+            })
+            .collect();
+        Self::numbered(pcfg, criteria, requirements, tags, drafts, ledger)
+    }
+
+    /// From the draft of each file, with the requirements that it cannot measure.
+    pub(crate) fn numbered(
+        pcfg: &'a Pcfg,
+        criteria: &'a [Criterion],
+        requirements: &'a [Requirement],
+        tags: Tags,
+        drafts: Vec<(Draft, Vec<(RequirementId, Reason)>)>,
+        ledger: &mut Ledger,
+    ) -> Self {
+        let without_prelude: BTreeSet<_> = (pcfg.workspace.files.iter())
+            .filter(|it| it.language == Language::Rust && it.text.contains("no_implicit_prelude]"))
+            .map(|it| it.package)
+            .collect();
+        let drafts: Vec<_> = (drafts.into_par_iter())
+            .map(|(mut draft, unmeasured)| {
                 if without_prelude.contains(&draft.file.package) {
                     let path = format!("{}::", rust::RUNTIME);
                     draft.insertions.replace(&path, &format!(" ::{path}"));
@@ -135,6 +138,28 @@ impl<'a> Plan<'a> {
         let meaning = self.files[file].meanings.get((number - first) as usize)?;
         Some((file, meaning))
     }
+}
+
+/// The requirements that each file's probes of control flow have a part in.
+pub(crate) fn by_file<'r>(
+    pcfg: &Pcfg,
+    requirements: &'r [Requirement],
+) -> IndexVec<FileId, Vec<&'r Requirement>> {
+    let sources = &pcfg.workspace.files;
+    let mut by_file: IndexVec<FileId, Vec<_>> = sources.iter().map(|_| Vec::new()).collect();
+    for requirement in requirements
+        .iter()
+        .filter(|it| it.status != Status::NotBuilt)
+    {
+        let aims = requirement.aim.iter().flat_map(|aim| aim.functions());
+        let mut files: Vec<_> = aims.map(|function| function.file).collect();
+        files.sort_unstable();
+        files.dedup();
+        files
+            .into_iter()
+            .for_each(|it| by_file[it].push(requirement));
+    }
+    by_file
 }
 
 /// Gives the requirements within functions that cannot be measured.

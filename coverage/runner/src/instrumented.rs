@@ -19,6 +19,15 @@ impl Instrumented {
         Ok(Self { own, state })
     }
 
+    /// The project of which this folder is the copy, if it is one.
+    pub fn original(folder: &Path) -> Option<PathBuf> {
+        crate::cache::owner(&folder.join(OWN_FOLDER))
+    }
+
+    pub fn is_for_target(&self) -> bool {
+        self.state.is_for_target
+    }
+
     pub fn criteria(&self) -> Vec<Criterion> {
         self.state.criteria()
     }

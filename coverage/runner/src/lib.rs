@@ -9,6 +9,7 @@ mod blame;
 mod cache;
 mod disk;
 mod error;
+mod firmware;
 mod instrumented;
 pub mod java;
 mod layout;

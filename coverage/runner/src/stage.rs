@@ -2,16 +2,18 @@
 
 use crate::disk::{self, folder_of, real};
 use crate::error::{At, Error, Result};
-use crate::logs::{LOGS, RUNTIME};
+use crate::logs::{LOGS, OUTPUT, RUNTIME};
 use crate::mirror::Mirror;
 use crate::process::{self, Launch};
+use crate::rust::Service;
 use crate::state::{self, Begun, State};
 use crate::sync::{Additions, Update};
-use crate::{Environment, Layout, Logs, OWN_FOLDER, cache, java, rust, tools};
+use crate::{Environment, Layout, Logs, OWN_FOLDER, cache, firmware, java, rust, tools};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use threadchart_ir::Language;
+use threadchart_probe::firmware::Runtime;
 use threadchart_probe::{Ledger, Plan};
 
 /// Has backup tools, and our own search for source, pass over a folder.
@@ -145,7 +147,7 @@ impl<'a> Stage<'a> {
             return Ok(None);
         };
         let logs = self.logs()?;
-        if logs.is_empty() {
+        if logs.is_empty() && logs.output().is_empty() {
             return Ok(None);
         }
         if self.state.fingerprint == state::fingerprint(plan) {
@@ -157,16 +159,23 @@ impl<'a> Stage<'a> {
         Ok(Some(Leftover::Outdated(begun, kept)))
     }
 
-    /// Brings the copy up to date and empties the log folder. Gives warnings.
-    pub fn write(&mut self, plan: &Plan) -> Result<Vec<String>> {
+    /// Brings the copy up to date and empties the log folder. Gives warnings. A plan for
+    /// firmware comes with its runtime.
+    pub fn write(&mut self, plan: &Plan, runtime: Option<&Runtime>) -> Result<Vec<String>> {
         disk::remove(&self.log_folder())?;
         disk::make_folder(&self.log_folder(), None)?;
         // First, so that no number is ever given out twice.
         self.state.unrecorded = None;
         self.state.fingerprint = state::fingerprint(plan);
         self.state.criteria = plan.criteria.iter().map(|it| it.to_string()).collect();
+        self.state.is_for_target = runtime.is_some();
         self.state.write(&self.own)?;
-        write_copy(&self.mirror, &self.own, Additions::of(plan))
+        let (mut additions, workspace) = (Additions::of(plan), &plan.pcfg.workspace);
+        if let Some(runtime) = runtime {
+            additions.replacements =
+                firmware::prepare(&self.mirror, &self.own, workspace, runtime)?;
+        }
+        write_copy(&self.mirror, &self.own, additions)
     }
 
     /// A hash of each source file of the copy, by the files of the plan.
@@ -181,6 +190,11 @@ impl<'a> Stage<'a> {
     /// What a build of the copy needs in its environment. Prepares the runtimes.
     pub fn environment(&self) -> Result<Environment> {
         let (mut environment, criteria) = (Environment::new(), self.state.criteria());
+        let service = match self.state.is_for_target {
+            true => Service::Notes,
+            false if criteria.iter().all(|it| it.is_local()) => Service::Flow,
+            false => Service::Threads,
+        };
         for language in &self.mirror.layout.languages {
             let (name, home) = match language {
                 Language::Java => ("Java", &self.shared),
@@ -189,7 +203,7 @@ impl<'a> Stage<'a> {
             let (runtime, logs) = (home.join(RUNTIME), self.log_folder());
             let prepared = fs::create_dir_all(&runtime).and_then(|()| match language {
                 Language::Java => java::prepare(&runtime, &logs),
-                Language::Rust => rust::prepare(&runtime, &logs, &self.mirror.root, &criteria),
+                Language::Rust => rust::prepare(&runtime, &logs, &self.mirror.root, service),
             });
             let variables = prepared.map_err(|cause| Error::Runtime {
                 language: name,
@@ -204,12 +218,9 @@ impl<'a> Stage<'a> {
 
     /// `command`, ready to be run in the copy.
     pub fn launch(&self, command: &[OsString]) -> Result<Launch> {
-        Ok(Launch::new(
-            &self.mirror,
-            &self.own,
-            command,
-            self.environment()?,
-        ))
+        let mut launch = Launch::new(&self.mirror, &self.own, command, self.environment()?);
+        launch.transcript = (self.state.is_for_target).then(|| self.log_folder().join(OUTPUT));
+        Ok(launch)
     }
 
     /// From here until [`Self::finish`], the logs are kept for the next run to find.

@@ -20,6 +20,9 @@ pub struct State {
     /// Of the plan that the copy was last written from.
     pub fingerprint: u64,
     pub criteria: Vec<String>,
+    /// The probes are those of firmware.
+    #[serde(default)]
+    pub is_for_target: bool,
     /// Code ran that the build should have replaced, so the next build starts from nothing.
     pub has_stale_output: bool,
     /// The run that was begun and not yet recorded.

@@ -24,6 +24,8 @@ pub struct Additions<'a> {
     /// Every file that was analysed, with its probes if it has any.
     sources: FxHashMap<PathBuf, (&'a SourceFile, Option<&'a Rewriting>)>,
     pub appendices: FxHashMap<PathBuf, String>,
+    /// In place of the text of these build files.
+    pub replacements: FxHashMap<PathBuf, String>,
 }
 
 pub struct Update<'a> {
@@ -41,7 +43,7 @@ impl<'a> Additions<'a> {
         let sources = plain.chain(probed).map(|it| (real(&it.0.path), it));
         Self {
             sources: sources.collect(),
-            appendices: FxHashMap::default(),
+            ..Self::default()
         }
     }
 }
@@ -168,6 +170,8 @@ impl<'a> Update<'a> {
             }
             let probed = rewriting.map(|it| it.bytes(&bytes));
             disk::write_if_changed(copy, &probed.unwrap_or(bytes))?;
+        } else if let Some(text) = additions.replacements.get(original) {
+            disk::write_if_changed(copy, &self.mirror.relocate(text.as_bytes()))?;
         } else if is_build_script(original) {
             let mut text = self.mirror.relocate(&fs::read(original).at(original)?);
             text.extend(

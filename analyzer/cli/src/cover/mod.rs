@@ -2,6 +2,8 @@
 
 pub mod advice;
 mod altered;
+mod bare;
+pub mod firmware;
 pub mod running;
 pub mod study;
 mod unprobed;
@@ -18,19 +20,22 @@ use std::path::{Path, PathBuf};
 use study::{Probing, Study, warn_of_each};
 use threadchart_criteria::Criterion;
 use threadchart_evidence::{self as evidence, Completeness};
-use threadchart_probe::Plan;
+use threadchart_probe::firmware::Firmware;
+use threadchart_probe::{Judgement, Plan};
 use threadchart_runner::steering::Rig;
-use threadchart_runner::{Begun, Ending, Extent, Instrumented, Leftover, Output, Signals};
+use threadchart_runner::{Begun, Ending, Extent, Instrumented, Leftover, Logs, Output, Signals};
 
 #[derive(Args)]
 pub struct Cover {
     #[command(flatten)]
     running: Running,
     /// Run nothing, and read the logs of the copy that `instrument --out DIR` wrote
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["command", "stop_after", "linger", "work", "clean"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["command", "stop_after", "linger", "work", "clean", "on"])]
     logs: Option<PathBuf>,
     #[command(flatten)]
     steering: Steering,
+    #[command(flatten)]
+    place: firmware::Where,
     #[command(flatten)]
     presentation: Presentation,
     #[command(flatten)]
@@ -38,6 +43,34 @@ pub struct Cover {
     /// What runs the tests: cargo test, mvn test, a script
     #[arg(last = true, value_name = "COMMAND", required_unless_present = "logs")]
     command: Vec<OsString>,
+}
+
+enum Probes<'a> {
+    Host(Plan<'a>),
+    Target(Firmware<'a>),
+}
+
+impl<'a> Probes<'a> {
+    fn plan(&self) -> &Plan<'a> {
+        match self {
+            Self::Host(plan) | Self::Target(Firmware { plan, .. }) => plan,
+        }
+    }
+
+    /// Also tells whether any probe was heard of.
+    fn judge(&self, study: &Study, logs: &Logs) -> (Judgement, bool) {
+        match self {
+            Self::Host(plan) => (study.judge(plan, logs), !logs.is_empty()),
+            Self::Target(firmware) => {
+                let (measurement, has_dump) = firmware::judge(study, firmware, logs);
+                let judgement = Judgement {
+                    measurement,
+                    ran_stale_code: false,
+                };
+                (judgement, has_dump)
+            }
+        }
+    }
 }
 
 pub fn run(options: &Cover) -> Result<Answer> {
@@ -55,17 +88,28 @@ fn measure(options: &Cover) -> Result<Answer> {
     };
     let study = Study::with_accesses(&options.probing, &Criterion::MEASURED, accesses)?;
     let layout = study.layout(&options.command, Extent::Repository)?;
-    let subject = study.subject(&layout);
+    let subject = study.subject(&layout.project);
     options.presentation.check(subject)?;
     let steersman = Steersman::new(&options.steering, &study, &layout.project)?;
     let gates = steersman.as_ref().map(Steersman::gates);
 
     let mut stage = options.running.stage(&layout)?;
-    let plan = study.plan_with(gates.as_ref(), stage.ledger());
-    if let Some(leftover) = stage.leftover(&plan)? {
-        salvage(leftover, &study, &plan, subject);
+    let probes = match options.place.is_target(&study, &layout, &options.command)? {
+        true if steersman.is_some() => {
+            bail!("firmware cannot be steered; if the code runs on this machine, add `--on host`")
+        }
+        true => Probes::Target(study.firmware()?),
+        false => Probes::Host(study.plan_with(gates.as_ref(), stage.ledger())),
+    };
+    let plan = probes.plan();
+    if let Some(leftover) = stage.leftover(plan)? {
+        salvage(leftover, |logs| probes.judge(&study, logs).0, subject);
     }
-    warn_of_each(&stage.write(&plan)?);
+    let runtime = match &probes {
+        Probes::Target(firmware) => Some(firmware.runtime(study.recipe(&layout)?)),
+        Probes::Host(_) => None,
+    };
+    warn_of_each(&stage.write(plan, runtime.as_ref())?);
     let launch = stage.launch(&options.command)?;
 
     let words = options.command.iter().map(|it| it.to_string_lossy().into());
@@ -77,12 +121,12 @@ fn measure(options: &Cover) -> Result<Answer> {
     })?;
     to_stderr("running in", stage.start().display());
     let patience = options.running.patience();
-    let written = stage.source_hashes(&plan);
+    let written = stage.source_hashes(plan);
     let voyage = match &steersman {
         None => Voyage::unsteered(launch.run(&signals, patience, Output::Shown)?),
         Some(steersman) => steersman.run(Rig {
             stage: &stage,
-            plan: &plan,
+            plan,
             atlas: &steersman.atlas,
             launch: &launch,
             signals: &signals,
@@ -93,9 +137,9 @@ fn measure(options: &Cover) -> Result<Answer> {
     let outcome = voyage.outcome;
 
     let logs = stage.logs()?;
-    let mut judgement = study.judge(&plan, &logs);
-    let left = stage.source_hashes(&plan);
-    altered::withdraw(&plan, [&written, &left], &mut judgement.measurement);
+    let (mut judgement, has_run) = probes.judge(&study, &logs);
+    let left = stage.source_hashes(plan);
+    altered::withdraw(plan, [&written, &left], &mut judgement.measurement);
     if outcome.stragglers > 0 {
         let count = counted(outcome.stragglers, "background job");
         to_stderr(
@@ -107,12 +151,13 @@ fn measure(options: &Cover) -> Result<Answer> {
         advice::stale_code("the next run builds from nothing");
         stage.note_stale_code();
     }
-    if advice::did_not_compile(&outcome, &plan) {
+    if advice::did_not_compile(&outcome, plan) {
         to_stderr("note", "the copy did not compile; trying without probes");
-        advice::blame(stage.blame(&options.command, &signals)?, &outcome, &plan);
-    } else if logs.is_empty() {
-        match outcome.ending {
-            Ending::Failed(_) => advice::failed_before_any_probe(),
+        advice::blame(stage.blame(&options.command, &signals)?, &outcome, plan);
+    } else if !has_run {
+        match (&probes, outcome.ending) {
+            (Probes::Target(firmware), _) => firmware::advise_on_missing_dump(firmware),
+            (_, Ending::Failed(_)) => advice::failed_before_any_probe(),
             _ => advice::no_probe_ran(),
         }
     }
@@ -134,14 +179,14 @@ fn measure(options: &Cover) -> Result<Answer> {
 }
 
 /// Nothing that goes wrong here is a reason not to run the command.
-pub fn salvage(leftover: Leftover, study: &Study, plan: &Plan, subject: Subject) {
+pub fn salvage(leftover: Leftover, judge: impl FnOnce(&Logs) -> Judgement, subject: Subject) {
     match leftover {
         Leftover::Usable(begun, logs) => {
             to_stderr(
                 "note",
                 "the last run was never recorded, and is kept as partial",
             );
-            let measurement = study.judge(plan, &logs).measurement;
+            let measurement = judge(&logs).measurement;
             let execution = execution(begun.command, Ending::LOST);
             if let Err(error) = report::record(subject, begun.name, measurement, execution) {
                 to_stderr("warning", format_args!("{error:#}"));
@@ -153,6 +198,12 @@ pub fn salvage(leftover: Leftover, study: &Study, plan: &Plan, subject: Subject)
 
 fn read_logs(options: &Cover, folder: &Path) -> Result<Answer> {
     let copy = Instrumented::open(folder)?;
+    if copy.is_for_target() {
+        bail!(
+            "{} is firmware, which writes no logs; give its dump to `threadchart report`",
+            folder.display()
+        );
+    }
     let study = Study::new(&options.probing, &copy.criteria())?;
     let plan = study.plan(&mut copy.ledger());
     if !copy.was_written_from(&plan) {
@@ -178,7 +229,7 @@ fn read_logs(options: &Cover, folder: &Path) -> Result<Answer> {
     };
     report::conclude(
         &options.presentation,
-        study.subject(&layout),
+        study.subject(&layout.project),
         judgement.measurement,
         execution,
     )

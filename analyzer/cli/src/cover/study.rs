@@ -1,6 +1,6 @@
 //! What `cover` and `instrument` work out before they touch the disk.
 
-use super::unprobed;
+use super::{bare, unprobed};
 use crate::arguments::{Criteria, Source};
 use crate::commands::{self, Accesses};
 use crate::output::{printable, to_stderr};
@@ -9,14 +9,15 @@ use anyhow::{Result, bail};
 use clap::Args;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use threadchart_criteria::{Criterion, Request, Requirement};
-use threadchart_evidence::Measurement;
+use threadchart_evidence::{Measurement, path_from};
 use threadchart_ir::FileId;
 use threadchart_pcfg::Selection;
+use threadchart_probe::firmware::{Firmware, Recipe};
 use threadchart_probe::{Gates, Judgement, Ledger, Plan};
 use threadchart_runner::{Extent, Layout, Logs};
-use threadchart_session::{Analysis, NotBuilt, Sources};
+use threadchart_session::{Analysis, Input, NotBuilt, Sources, resolve};
 
 #[derive(Args)]
 pub struct Probing {
@@ -35,6 +36,22 @@ pub struct Study<'a> {
     request: Request,
     requirements: &'static [Requirement],
     unprobed: BTreeSet<FileId>,
+}
+
+impl Probing {
+    /// The options that a dump's firmware was instrumented with.
+    pub fn of(project: &Path, recipe: &Recipe) -> Self {
+        let no_probes = recipe.no_probes.iter();
+        Self {
+            no_probes: no_probes.map(|it| project.join(it)).collect(),
+            criteria: Criteria::of(&recipe.criteria, &recipe.scope),
+            source: Source::of(project, &recipe.scope),
+        }
+    }
+
+    pub fn input(&self) -> Input {
+        self.source.input()
+    }
 }
 
 impl<'a> Study<'a> {
@@ -117,16 +134,45 @@ impl<'a> Study<'a> {
         &self.request.selection
     }
 
+    pub fn firmware(&self) -> Result<Firmware<'_>> {
+        let (pcfg, directives) = (&self.analysis.pcfg, self.analysis.directives());
+        let (criteria, requirements) = (&self.request.criteria, self.requirements);
+        Ok(Firmware::new(
+            pcfg,
+            criteria,
+            requirements,
+            &self.unprobed,
+            &directives,
+        )?)
+    }
+
+    /// What [`Probing::of`] takes.
+    pub fn recipe(&self, layout: &Layout) -> Result<Recipe> {
+        let (here, project) = (
+            std::env::current_dir()?,
+            self.analysis.project.as_reached(&layout.project),
+        );
+        let no_probes = self.options.no_probes.iter();
+        Ok(Recipe {
+            criteria: self.request.criteria.clone(),
+            scope: self.subject(&layout.project).scope(),
+            no_probes: no_probes
+                .map(|it| path_from(project, &resolve(&here, it)))
+                .collect(),
+        })
+    }
+
     pub fn judge(&self, plan: &Plan, logs: &Logs) -> Judgement {
         let (pcfg, mut judgement) = (&self.analysis.pcfg, logs.judge(plan));
         let measurement = &mut judgement.measurement;
         unprobed::withdraw_doubtful(pcfg, &self.unprobed, self.requirements, measurement);
+        bare::doubt(pcfg, self.requirements, logs, measurement);
         self.mark_not_built(&logs.rust_builds, measurement);
         judgement
     }
 
     /// Marks what lies in code that every build of its Rust package switched off.
-    fn mark_not_built(&self, builds: &[(PathBuf, Vec<String>)], measurement: &mut Measurement) {
+    pub fn mark_not_built(&self, builds: &[(PathBuf, Vec<String>)], measurement: &mut Measurement) {
         let input = self.options.source.input();
         // A manifest that was broken during the run must not cost its results.
         let code = NotBuilt::find(&input, &self.analysis.pcfg, builds).unwrap_or_default();
@@ -140,9 +186,9 @@ impl<'a> Study<'a> {
         }
     }
 
-    pub fn subject<'s>(&'s self, layout: &'s Layout) -> Subject<'s> {
+    pub fn subject<'s>(&'s self, project: &'s Path) -> Subject<'s> {
         Subject {
-            project: &layout.project,
+            project,
             source: &self.options.source,
             presets: &self.options.criteria.presets.chosen,
             analysis: self.analysis,

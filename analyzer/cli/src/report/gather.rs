@@ -14,7 +14,7 @@ const NAMED: usize = 5;
 pub struct Origin {
     /// The folder that `cover` measured [default: the nearest with .threadchart/runs, or with the runs' files]
     #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
+    pub project: Option<PathBuf>,
 }
 
 impl Origin {

@@ -1,5 +1,7 @@
 //! What follows a measurement: the recorded run, the report and the gate.
 
+#[cfg(unix)]
+mod dumps;
 mod gather;
 pub mod justify;
 mod text;
@@ -35,7 +37,7 @@ pub struct Presentation {
 
 #[derive(Args)]
 pub struct Report {
-    /// Recorded runs, and folders of them [default: those of the project that fit its source]
+    /// Recorded runs, folders of them, and dumps of firmware [default: those of the project that fit its source]
     #[arg(value_name = "RUN")]
     runs: Vec<PathBuf>,
     /// Report nothing, and delete the project's runs whose source has changed
@@ -79,7 +81,10 @@ pub fn run(options: &Report) -> Result<Answer> {
         to_stderr("deleted", counted(outdated.len(), "run"));
         return Ok(Answer::Complete);
     }
-    let gathered = options.origin.gather(&options.runs)?;
+    let runs = &options.runs;
+    #[cfg(unix)]
+    let runs = &dumps::record(runs, options.origin.project.as_deref())?;
+    let gathered = options.origin.gather(runs)?;
     let analysis = gathered.analysis();
     let terms = Terms {
         analysis,

@@ -144,12 +144,16 @@ fn hear(
     let mut stage = options.running.stage(layout)?;
     let plan = study.plan_with(Some(&gates), stage.ledger());
     if let Some(leftover) = stage.leftover(&plan)? {
-        crate::cover::salvage(leftover, study, &plan, study.subject(layout));
+        crate::cover::salvage(
+            leftover,
+            |logs| study.judge(&plan, logs),
+            study.subject(&layout.project),
+        );
     }
     if let Some((replay, path)) = replay.zip(options.replay.as_deref()) {
         replay.check(path, &plan)?;
     }
-    warn_of_each(&stage.write(&plan)?);
+    warn_of_each(&stage.write(&plan, None)?);
     let (launch, signals) = (stage.launch(&options.command)?, Signals::catch()?);
     to_stderr("running in", stage.start().display());
     let rig = Rig {

@@ -4,7 +4,7 @@ use super::Disposition;
 use crate::{Rule, UnknownRule};
 use rustc_hash::FxHashMap;
 use threadchart_ir::{FileId, Location, SourceFile, Span, Workspace};
-use threadchart_pcfg::{Directive, Finding, JUSTIFY, StepKind, directives, tokens};
+use threadchart_pcfg::{DUMP, Directive, Finding, JUSTIFY, StepKind, directives, tokens};
 
 pub(super) struct Suppressions<'w> {
     workspace: &'w Workspace,
@@ -41,8 +41,8 @@ impl<'w> Suppressions<'w> {
             by_line: FxHashMap::default(),
         };
         for directive in directives(workspace, comments) {
-            // Those are read where coverage is reported.
-            if directive.after(JUSTIFY).is_none() {
+            // Those are read where coverage is measured and reported.
+            if directive.after(JUSTIFY).or(directive.after(DUMP)).is_none() {
                 all.read(&directive);
             }
         }

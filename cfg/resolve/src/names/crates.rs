@@ -109,7 +109,8 @@ impl Catalog<'_> {
 
     /// The root of the crate that a Rust file is in.
     pub fn crate_root(&self, file: FileId) -> FileId {
-        self.index.crates.files[file].root.unwrap_or(file)
+        let known = self.index.crates.files.get(file);
+        known.and_then(|it| it.root).unwrap_or(file)
     }
 
     fn grow_crate(&mut self, root: FileId, name: Name, by_path: &FxHashMap<&Path, FileId>) {

@@ -100,8 +100,27 @@ impl<'a> Verbatim<'a> {
         while self.tokens.text_at(first) == "#" && self.tokens.text_at(first + 1) == "!" {
             first = self.tokens.after(first + 2);
         }
+        // `#[interrupt]` and its kin take the statics that a function begins with for its own.
+        while let Some(next) = self.after_static(first, closer) {
+            first = next;
+        }
         let start = self.tokens[first.min(closer)].offset;
         Span::new(start, self.tokens[closer - 1].end().max(start))
+    }
+
+    /// What follows the `static` item that starts at this token, if one does.
+    fn after_static(&self, mut at: usize, closer: usize) -> Option<usize> {
+        while self.tokens.text_at(at) == "#" && self.tokens.text_at(at + 1) == "[" {
+            at = self.tokens.after(at + 1);
+        }
+        let is_static = self.tokens.text_at(at) == "static";
+        while is_static && at < closer {
+            if self.tokens.text_at(at) == ";" {
+                return Some(at + 1);
+            }
+            at = self.tokens.after(at);
+        }
+        None
     }
 
     /// The span with the outer attributes before it, and those of them that are `cfg`s.

@@ -1,18 +1,21 @@
 //! Control-flow probes in Rust.
 
 use super::actions::Slot;
-use super::text::{Around, Code, Dialect};
+use super::text::{Around, Code, Dialect, plain_hit};
+use crate::draft::Platform;
+use crate::insertions::Number;
 use crate::rust::RUNTIME;
 use threadchart_ir::{Braces, Hook, HookForm, Span};
 use threadchart_pcfg::tokens;
 
 pub struct Rust<'a> {
     text: &'a str,
+    platform: Platform,
 }
 
 impl<'a> Rust<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text }
+    pub fn new(text: &'a str, platform: Platform) -> Self {
+        Self { text, platform }
     }
 
     /// Source on one line, without its comments.
@@ -43,6 +46,15 @@ impl Dialect for Rust<'_> {
 
     fn call(&self, function: &str, arguments: &str) -> String {
         format!("{RUNTIME}::{function}({arguments})")
+    }
+
+    /// A constant keeps a target's probe short at every level of optimisation.
+    fn hit(&self, number: Number, way: Option<Slot>) -> String {
+        match (self.platform, way) {
+            (Platform::Host, _) => plain_hit(self, number, way),
+            (Platform::Target, None) => format!("{RUNTIME}::hit::<{number}>()"),
+            (_, Some(way)) => self.call("hit_among", &format!("{number},{}", self.slot(way))),
+        }
     }
 
     fn wide(&self, number: &str) -> String {

@@ -4,7 +4,7 @@ use super::actions::{Program, Slot, Step, Term, mark};
 use super::lanes::Points;
 use super::{entry_hook, java, rust};
 use crate::draft::{Draft, Meaning};
-use crate::insertions::Layer;
+use crate::insertions::{Layer, Number};
 use std::collections::BTreeMap;
 use threadchart_ir::{Anatomy, Braces, FunctionId, Hook, HookForm, Language, Span};
 
@@ -23,6 +23,10 @@ pub type Around = (String, String);
 pub trait Dialect {
     fn slot(&self, slot: Slot) -> String;
     fn call(&self, function: &str, arguments: &str) -> String;
+    /// Passes the probe with this number, or the one that the slot chooses from there on.
+    fn hit(&self, number: Number, way: Option<Slot>) -> String {
+        plain_hit(self, number, way)
+    }
     /// A 64-bit number, from one of 32 bits or from a literal.
     fn wide(&self, number: &str) -> String;
     fn narrow(&self, number: &str) -> String;
@@ -49,7 +53,7 @@ pub fn write(
 ) {
     let dialect: Box<dyn Dialect> = match draft.file.language {
         Language::Java => Box::new(java::Java::new(draft, function)),
-        Language::Rust => Box::new(rust::Rust::new(&draft.file.text)),
+        Language::Rust => Box::new(rust::Rust::new(&draft.file.text, draft.platform)),
     };
     let entry = entry_hook(draft, function).ok();
     let entry_code = draft.entry_code.remove(&function).unwrap_or_default();
@@ -121,6 +125,11 @@ pub fn write(
     }
 }
 
+pub fn plain_hit(dialect: &(impl Dialect + ?Sized), number: Number, way: Option<Slot>) -> String {
+    let more = way.map_or(String::new(), |it| format!("+{}", dialect.slot(it)));
+    dialect.call("hit", &format!("{number}{more}"))
+}
+
 fn layer_of(form: HookForm) -> Layer {
     match form {
         HookForm::Outcome(_) | HookForm::Matched | HookForm::Tried { .. } => Layer::Condition,
@@ -130,13 +139,11 @@ fn layer_of(form: HookForm) -> Layer {
 
 fn step_text(draft: &mut Draft, dialect: &dyn Dialect, step: Step) -> String {
     match step {
-        Step::Hit(credits) => {
-            dialect.call("hit", &draft.number(Meaning::Flow(credits)).to_string())
-        }
+        Step::Hit(credits) => dialect.hit(draft.number(Meaning::Flow(credits)), None),
         Step::HitOneOf(slot, table) => {
             let numbers = table.into_iter().map(|it| draft.number(Meaning::Flow(it)));
             let numbers: Vec<_> = numbers.collect();
-            dialect.call("hit", &format!("{}+{}", numbers[0], dialect.slot(slot)))
+            dialect.hit(numbers[0], Some(slot))
         }
         Step::Set(slot, value) => format!("{}={value}", dialect.slot(slot)),
         Step::Add(slot, value) => format!("{}+={value}", dialect.slot(slot)),

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use threadchart_criteria::{Criterion, Kind, Requirement, Status};
 use threadchart_evidence::{Handover, Measurement, Prediction, Tests};
 use threadchart_ir::Location;
+use threadchart_pcfg::{EdgeKind, Pcfg};
 
 const UNWATCHED: &str = "no probe can watch this operation";
 const SAME_SITE: &str = "a run cannot tell its object from the others of this edge";
@@ -93,24 +94,28 @@ fn obstacle(plan: &Plan, sightings: &Sightings, end: Location) -> Option<String>
 
 fn handovers(plan: &Plan, sightings: &Sightings) -> Vec<Handover> {
     let seen = sightings.edges.iter();
-    seen.filter_map(|(&(kind, [from, to]), objects)| {
+    seen.filter_map(|(&(kind, ends), objects)| {
         let Kind::Sync(kind) = kind else { return None };
-        let predicted = plan.pcfg.sync_edges();
-        let found = predicted.binary_search_by_key(&(from, to, kind), |edge| {
-            (edge.from.location, edge.to.location, edge.kind)
-        });
-        let prediction = match found.map(|index| predicted[index].infeasible) {
-            Ok(None) => Prediction::Predicted,
-            Ok(Some(_)) => Prediction::CalledInfeasible,
-            Err(_) => Prediction::Missing,
-        };
-        Some(Handover {
-            kind,
-            from,
-            to,
-            prediction,
-            tests: all_tests(objects),
-        })
+        Some(handover(plan.pcfg, kind, ends, all_tests(objects)))
     })
     .collect()
+}
+
+pub fn handover(pcfg: &Pcfg, kind: EdgeKind, [from, to]: [Location; 2], tests: Tests) -> Handover {
+    let predicted = pcfg.sync_edges();
+    let found = predicted.binary_search_by_key(&(from, to, kind), |edge| {
+        (edge.from.location, edge.to.location, edge.kind)
+    });
+    let prediction = match found.map(|index| predicted[index].infeasible) {
+        Ok(None) => Prediction::Predicted,
+        Ok(Some(_)) => Prediction::CalledInfeasible,
+        Err(_) => Prediction::Missing,
+    };
+    Handover {
+        kind,
+        from,
+        to,
+        prediction,
+        tests,
+    }
 }

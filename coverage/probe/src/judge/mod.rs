@@ -3,6 +3,8 @@
 mod between_threads;
 mod sightings;
 
+pub(crate) use between_threads::handover;
+
 use crate::{Log, Plan};
 use sightings::Sightings;
 use threadchart_criteria::Status;
@@ -24,9 +26,7 @@ impl Plan<'_> {
         if self.criteria.iter().any(|it| !it.is_local()) {
             sightings.doubt_libraries();
         }
-        let mut measurement = std::mem::take(&mut sightings.measurement);
-        let unplaced = self.files.iter().flat_map(|file| &file.unmeasured);
-        (measurement.unmeasured).extend(unplaced.map(|(id, reason)| (*id, reason.to_string())));
+        let mut measurement = self.take_flow(&mut sightings);
         between_threads::judge(self, &sightings, &mut measurement);
         self.doubt_build_scripts(&mut measurement);
         let covered = &measurement.covered;
@@ -35,6 +35,21 @@ impl Plan<'_> {
             measurement,
             ran_stale_code: sightings.ran_stale_code,
         }
+    }
+
+    /// What control flow alone has shown.
+    pub(crate) fn judge_flow(&self, log: &Log) -> Measurement {
+        let mut sightings = Sightings::new(self);
+        sightings.add(log);
+        self.take_flow(&mut sightings)
+    }
+
+    fn take_flow(&self, sightings: &mut Sightings) -> Measurement {
+        let mut measurement = std::mem::take(&mut sightings.measurement);
+        let unplaced = self.files.iter().flat_map(|file| &file.unmeasured);
+        let unplaced = unplaced.filter(|it| !measurement.covered.contains_key(&it.0));
+        (measurement.unmeasured).extend(unplaced.map(|(id, reason)| (*id, reason.to_string())));
+        measurement
     }
 
     /// That a build script did not run says nothing of the tests.

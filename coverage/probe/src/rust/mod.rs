@@ -12,6 +12,7 @@ mod threads;
 mod tracking;
 
 pub(crate) use libraries::Builds;
+pub(crate) use operations::{callee_name, type_path};
 pub(crate) use places::locate;
 pub use sources::RUNTIME_SOURCES;
 

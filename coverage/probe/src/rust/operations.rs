@@ -127,8 +127,15 @@ fn watched(pcfg: &Pcfg, event: &Event, callee: Option<&str>) -> Result<(), Reaso
 
 /// Such as `std::sync::Mutex`. Empty if no table type was called.
 pub fn library_path(pcfg: &Pcfg, event: &Event) -> String {
+    event
+        .library
+        .map_or(String::new(), |it| type_path(pcfg, it.index()))
+}
+
+/// The same for a type by its number. Those of the table come first.
+pub fn type_path(pcfg: &Pcfg, index: usize) -> String {
     let types = &pcfg.library.types;
-    let upwards = std::iter::successors(event.library, |&id| types[id].parent);
+    let upwards = std::iter::successors(types.indices().nth(index), |&id| types[id].parent);
     let mut names: Vec<_> = upwards.map(|id| types[id].name.as_str()).collect();
     names.pop();
     names.reverse();

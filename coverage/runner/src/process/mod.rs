@@ -19,6 +19,7 @@ use relay::Relay;
 use rustix::process::Signal;
 use signals::Event;
 use std::ffi::OsString;
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -37,6 +38,8 @@ pub struct Launch {
     environment: Environment,
     /// The copy's root, and the user's folder that it stands for.
     roots: [PathBuf; 2],
+    /// A file that gets all the output too.
+    pub(crate) transcript: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +94,7 @@ impl Launch {
             folder,
             environment,
             roots: [mirror.root.clone(), mirror.base.to_owned()],
+            transcript: None,
         }
     }
 
@@ -149,8 +153,12 @@ impl Launch {
             .current_dir(&self.folder)
             .envs(&self.environment);
         command.stdout(writer.try_clone()?).stderr(writer);
+        let transcript = self.transcript.as_ref().map(File::create).transpose()?;
         let family = Family::start(command)?;
-        Ok((family, Relay::start(reader, &self.roots, output)))
+        Ok((
+            family,
+            Relay::start(reader, &self.roots, output, transcript),
+        ))
     }
 }
 

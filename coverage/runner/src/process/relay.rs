@@ -3,6 +3,7 @@
 use super::Output;
 use regex::bytes::{Captures, Regex};
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io::{self, PipeReader, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -45,7 +46,12 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn start(mut pipe: PipeReader, [copy, original]: &[PathBuf; 2], output: Output) -> Self {
+    pub fn start(
+        mut pipe: PipeReader,
+        [copy, original]: &[PathBuf; 2],
+        output: Output,
+        mut transcript: Option<File>,
+    ) -> Self {
         let errors = Arc::new(Mutex::new(CompilerErrors::default()));
         let (alive, running) = mpsc::channel();
         // Only source is the same in both places: a test report is really in the copy.
@@ -61,6 +67,10 @@ impl Relay {
                     Ok(0) | Err(_) => return,
                     Ok(length) => length,
                 };
+                if let Some(file) = &mut transcript {
+                    // What is lost here shows as a dump that was cut short.
+                    let _ = file.write_all(&buffer[..length]);
+                }
                 let users =
                     |found: &Captures| [original.as_os_str().as_bytes(), &found[1]].concat();
                 let text = source.replace_all(&buffer[..length], users);

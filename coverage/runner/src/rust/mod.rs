@@ -11,29 +11,29 @@ mod runtime;
 mod setup;
 mod wrapper;
 
-pub(crate) use builds::{BUILD_NOTES, builds};
+pub(crate) use builds::{BUILD_NOTES, builds, inert_crates};
 pub(crate) use libraries::LIBRARY_NOTES;
+pub use setup::Service;
 pub use wrapper::as_compiler_wrapper;
 
 use setup::{Role, Setup};
 use std::ffi::OsString;
 use std::path::Path;
 use std::{env, fs, io};
-use threadchart_criteria::Criterion;
 
 /// Gives the environment for the command. `runtime_folder` should last from one run to the next.
 pub fn prepare(
     runtime_folder: &Path,
     log_folder: &Path,
     copy: &Path,
-    criteria: &[Criterion],
+    service: Service,
 ) -> io::Result<Vec<(OsString, OsString)>> {
     let log_folder = std::path::absolute(log_folder)?;
     let users = |key| cargo_config::build_tool(key, copy).filter(|it| !Setup::is_ours(it));
     let setup = Setup {
         folder: std::path::absolute(runtime_folder)?,
         copy: fs::canonicalize(copy).or_else(|_| std::path::absolute(copy))?,
-        watches_threads: criteria.iter().any(|it| !it.is_local()),
+        service,
         wrapper: users("rustc-wrapper"),
         rustdoc: users("rustdoc"),
     };

@@ -1,7 +1,7 @@
 //! Compiles the runtime and the stand-in for `std`, once for each compiler and target.
 
 use super::invocation::Invocation;
-use super::setup::Setup;
+use super::setup::{Service, Setup};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
@@ -55,6 +55,18 @@ pub fn arguments(
     Ok(arguments)
 }
 
+/// Whether these [`arguments`] give a crate probes that do nothing.
+pub fn are_inert(arguments: &[OsString]) -> bool {
+    let folder = arguments
+        .get(1)
+        .and_then(|it| it.to_str()?.strip_prefix("dependency="));
+    folder.is_some_and(|it| !library_in(it.as_ref(), STAND_IN).exists())
+}
+
+fn library_in(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("lib{name}.rlib"))
+}
+
 /// What the command prints; if it fails, an error with its message.
 pub fn output(command: &mut Command) -> io::Result<String> {
     let output = command.output()?;
@@ -97,7 +109,7 @@ impl<'a> Runtime<'a> {
     }
 
     fn library(&self, name: &str) -> PathBuf {
-        self.folder.join(format!("lib{name}.rlib"))
+        library_in(&self.folder, name)
     }
 
     fn minor_version(&self) -> Option<u32> {
@@ -145,7 +157,7 @@ impl<'a> Runtime<'a> {
         let mut command = self.command(STAND_IN, "std/lib.rs");
         let runtime = assignment(RUNTIME, &self.library(RUNTIME));
         command.arg("--extern").arg(runtime);
-        if self.setup.watches_threads {
+        if self.setup.service == Service::Threads {
             command.arg("--cfg=watches_threads");
         }
         if self.minor_version() >= Some(RUST_WITH_SPAWN_UNCHECKED) {

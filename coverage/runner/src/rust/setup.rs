@@ -13,10 +13,21 @@ const SETTINGS: &str = "threadchart-settings.json";
 pub struct Setup {
     pub folder: PathBuf,
     pub copy: PathBuf,
-    pub watches_threads: bool,
+    pub service: Service,
     /// The user's own.
     pub wrapper: Option<PathBuf>,
     pub rustdoc: Option<PathBuf>,
+}
+
+/// What the compilers get from us.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Service {
+    /// The runtime, for criteria within functions.
+    Flow,
+    /// Also the stand-ins for locks and channels.
+    Threads,
+    /// Nothing, since firmware has its runtime as a dependency. Only its settings are noted.
+    Notes,
 }
 
 /// What this program was started as.
@@ -71,7 +82,7 @@ impl Setup {
 
     /// It changes with whatever the compiled runtime depends on, but for the compiler.
     pub fn fingerprint(&self) -> String {
-        let mut hash = Xxh3::with_seed(self.watches_threads.into());
+        let mut hash = Xxh3::with_seed(self.service as u64);
         hash.update(self.folder.as_os_str().as_encoded_bytes());
         hash.update(self.copy.as_os_str().as_encoded_bytes());
         for (_, text) in RUNTIME_SOURCES {

@@ -3,7 +3,7 @@
 use super::invocation::Invocation;
 use super::libraries::Library;
 use super::runtime::{self, Linkage};
-use super::setup::{Role, Setup};
+use super::setup::{Role, Service, Setup};
 use super::{builds, no_std};
 use std::ffi::OsString;
 use std::io::Write;
@@ -42,13 +42,14 @@ fn run(role: Role, program: &Path, mut arguments: Vec<OsString>) -> io::Result<E
         command.args(additions).args(&invocation.arguments);
         command
     };
-    if invocation.asks_for_version() {
+    let only_notes = setup.service == Service::Notes;
+    if invocation.asks_for_version() && !only_notes {
         // To Cargo this is another compiler, so it mixes our crates with no others.
         let (version, ours) = (runtime::output(&mut command(&[]))?, setup.fingerprint());
         writeln!(io::stdout(), "{version}threadchart: {ours}")?;
         return Ok(ExitCode::SUCCESS);
     }
-    if invocation.has_runtime() || !invocation.needs_runtime() {
+    if invocation.has_runtime() && !only_notes || !invocation.needs_runtime() {
         return replace_process(command(&[]));
     }
     let root = invocation
@@ -57,12 +58,16 @@ fn run(role: Role, program: &Path, mut arguments: Vec<OsString>) -> io::Result<E
     let in_copy = root
         .as_ref()
         .and_then(|it| it.strip_prefix(&setup.copy).ok());
-    if let Some(root) = in_copy.filter(|_| role != Role::Rustdoc) {
-        // Bad options are for the compiler itself to report.
-        let _ = builds::note(&setup, &invocation, root);
+    // Bad options are for the compiler itself to report.
+    let noted = in_copy.filter(|_| role != Role::Rustdoc);
+    let note = noted.and_then(|root| builds::Note::new(&setup, &invocation, root).ok()?);
+    if only_notes {
+        note.iter().for_each(|it| it.write(false));
+        return replace_process(command(&[]));
     }
     let linked = |linkage| {
         let mut additions = runtime::arguments(&setup, &invocation, linkage)?;
+        (note.iter()).for_each(|it| it.write(runtime::are_inert(&additions)));
         // Other source has no probes, and a test or a build script may be asking for its warnings.
         additions.extend(in_copy.map(|_| "--cap-lints=allow".into()));
         Ok(command(&additions))

@@ -55,7 +55,7 @@ pub fn gate(draft: &mut Draft) {
 fn obscured(draft: &Draft, objects: &FxHashSet<ObjectId>) -> FxHashSet<ObjectId> {
     let mut obscured = FxHashSet::default();
     for file in files_that_write(draft.pcfg, objects) {
-        let other = Draft::new(draft.pcfg, file, draft.criteria);
+        let other = Draft::new(draft.pcfg, file, draft.criteria, draft.platform);
         let writes = access::in_file(&other).into_iter().filter(|it| it.writes);
         let relevant = writes.filter(|it| it.objects.iter().any(|it| objects.contains(it)));
         let unwatched = relevant.filter(|it| it.form(&other).is_err());

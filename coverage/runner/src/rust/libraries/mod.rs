@@ -7,7 +7,7 @@ mod outline;
 mod recipe;
 
 use super::invocation::Invocation;
-use super::setup::Setup;
+use super::setup::{Service, Setup};
 use recipe::Recipe;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ impl<'a> Library<'a> {
     pub fn of(setup: &'a Setup, invocation: &'a Invocation) -> Option<Self> {
         let package = env::var("CARGO_PKG_NAME").ok()?;
         let name = invocation.values("--crate-name").next()?;
-        if !setup.watches_threads || name != package.replace('-', "_") {
+        if setup.service != Service::Threads || name != package.replace('-', "_") {
             return None;
         }
         let recipe = Recipe::of(&package)?;
