@@ -35,7 +35,7 @@ pub enum Command {
     Generate(crate::generate::Generate),
     /// Run tests in an instrumented copy, and report which requirements they met
     #[cfg(unix)]
-    Cover(crate::cover::Cover),
+    Cover(Box<crate::cover::Cover>),
     /// Drive the real program into the deadlocks and races that `check` predicts
     #[cfg(unix)]
     Confirm(crate::steering::confirm::Confirm),
