@@ -278,6 +278,9 @@ impl Session {
             4 if path.ends_with(".rs") => {
                 lines.push("macro_rules! println { ($($all:tt)*) => {} }".to_owned())
             }
+            5 if path.ends_with(".rs") && at % 2 == 0 => {
+                lines.push("use cortex_m::interrupt;".to_owned())
+            }
             _ if path.ends_with(".rs") => lines.push(format!("struct Spare{at};")),
             _ => lines.push(format!("class Spare{at} {{ }}")),
         }

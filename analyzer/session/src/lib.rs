@@ -40,7 +40,7 @@ use scope::Scope;
 use std::path::PathBuf;
 use std::sync::Arc;
 use threadchart_effects::Library;
-use threadchart_ir::{FileId, IndexVec, Workspace};
+use threadchart_ir::{FileId, IndexVec, Language, Workspace};
 use threadchart_pcfg::{Pcfg, ShownGap};
 
 /// What the user asks to have read.
@@ -69,6 +69,8 @@ pub struct Sources {
     /// Sorted by file.
     pub problems: Vec<Problem>,
     origins: IndexVec<FileId, Origin>,
+    /// The library has the table for firmware too.
+    is_firmware: bool,
 }
 
 pub struct Analysis {
@@ -92,19 +94,17 @@ impl Sources {
         let (config, buffers) = (Config::load(&scope, input)?, Buffers::default());
         let plan = Plan::new(&scope, &config, &buffers)?;
         let languages = plan.languages();
-        let (mut library, lowered) = rayon::join(
+        let (library, lowered) = rayon::join(
             || config.hosted_library(&languages),
             || lower::workspace(plan, input.anatomy, Default::default()),
         );
-        if threadchart_effects::mentions_firmware(&lowered.workspace) {
-            library = config.library(&languages);
-        }
-        Self::new(lowered, library, scope, config)
+        Self::new(lowered, library, &languages, scope, config)
     }
 
     fn new(
         lowered: Lowered,
-        library: Result<Library, Error>,
+        hosted: Result<Library, Error>,
+        languages: &[Language],
         scope: Scope,
         config: Config,
     ) -> Result<Self, Error> {
@@ -113,6 +113,12 @@ impl Sources {
             origins,
             mut problems,
         } = lowered;
+        let is_firmware = threadchart_effects::mentions_firmware(&workspace);
+        let library = if is_firmware {
+            config.library(languages)
+        } else {
+            hosted
+        };
         problems.sort();
         problems.dedup();
         let has_source = workspace.files.iter().any(|file| file.in_scope);
@@ -128,6 +134,7 @@ impl Sources {
             project: Project::new(scope, config),
             problems,
             origins,
+            is_firmware,
         })
     }
 

@@ -32,6 +32,7 @@ pub struct Model {
     pub snapshot: Snapshot,
     pub layout: Layout,
     pub origins: IndexVec<FileId, Origin>,
+    pub is_firmware: bool,
     pub drafts: BTreeMap<FileId, Draft>,
     /// The first stage whose result is out of date.
     pub next: Stage,
@@ -57,6 +58,7 @@ impl Model {
             snapshot: Snapshot::new(analysis, &sources.origins),
             layout,
             origins: sources.origins,
+            is_firmware: sources.is_firmware,
             drafts: BTreeMap::new(),
             next: Stage::Declare,
             found: Vec::new(),

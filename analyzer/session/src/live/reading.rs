@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
+use threadchart_effects::mentions_firmware;
 use threadchart_ir::FileId;
 
 /// What the last edits showed to be needed besides.
@@ -85,6 +86,10 @@ impl Live {
             }
             version.into_iter().for_each(|it| model.edit(file, it));
         }
+        // The first or the last mention of firmware changes the library.
+        let workspace = &model.snapshot.analysis.pcfg.workspace;
+        self.upheaval.regathers |=
+            model.next <= Stage::Link && mentions_firmware(workspace) != model.is_firmware;
     }
 
     /// Reads the settings and finds the files, as a fresh run does.
@@ -103,7 +108,8 @@ impl Live {
                 model
             }
             _ => {
-                let library = config.library(&plan.languages())?;
+                let languages = plan.languages();
+                let library = Ok(config.hosted_library(&languages)?);
                 let lost = std::mem::take(&mut self.upheaval).lost;
                 let mut earlier = model.take().map_or_else(FxHashMap::default, |it| {
                     drafted.extend(it.drafts.keys().map(|&file| it.origins[file].real.clone()));
@@ -111,7 +117,7 @@ impl Live {
                 });
                 earlier.retain(|real, _| !lost.contains(real));
                 let lowered = lower::workspace(plan, self.input.anatomy, earlier);
-                let sources = Sources::new(lowered, Ok(library), scope, config)?;
+                let sources = Sources::new(lowered, library, &languages, scope, config)?;
                 model.insert(Model::new(sources, layout, &self.options))
             }
         };
