@@ -1,6 +1,6 @@
 // The catalogue, and the parts that are unpacked on demand.
 
-/** @import { Catalogue, Parts, StatusName } from "page/model.d.ts" */
+/** @import { Catalogue, Parts, Ranges, StatusName } from "page/model.d.ts" */
 
 /** @type {Catalogue} */
 export const catalogue = JSON.parse(document.getElementById("catalogue")?.textContent ?? "");
@@ -51,6 +51,11 @@ function unpack(base64) {
   const bytes = new Uint8Array(letters.length);
   for (let at = 0; at < bytes.length; at += 1) bytes[at] = letters.charCodeAt(at);
   return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+/** @param {Ranges} ranges @returns {number[]} */
+export function expanded(ranges) {
+  return ranges.flatMap(([start, end]) => Array.from({ length: end - start }, (_, it) => start + it));
 }
 
 /** @template T @param {T | undefined} value @returns {T} */

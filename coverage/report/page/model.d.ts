@@ -71,6 +71,7 @@ export interface Thread {
   contexts: number;
   runs: string;
   start: Place | null;
+  parent: number | null;
   canEnd: boolean;
   programs: number[];
   hasPage: boolean;
@@ -120,6 +121,7 @@ export interface Run {
   time: string;
   ending: string;
   isPartial: boolean;
+  steered: number | null;
   criteria: string[];
   tests: number;
   unknown: number;
@@ -136,9 +138,11 @@ export interface Justification {
   requirements: number[];
 }
 
+export type Ranges = [start: number, end: number][];
+
 export interface Credit {
   runs: number[];
-  tests: [start: number, end: number][];
+  tests: Ranges;
 }
 
 export interface Index {
@@ -196,7 +200,8 @@ export interface Use {
   at: Place;
   code: string;
   function: string;
-  threads: number[];
+  /** Places in the catalogue's list. */
+  threads: Ranges;
 }
 
 export interface Source {

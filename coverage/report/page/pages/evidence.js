@@ -146,6 +146,7 @@ function runs() {
         cell: (it) => [
           it.command ? element("code", {}, it.command) : "Run by other means",
           aside(it.criteria.join(", ")),
+          it.steered !== null && aside(`Steered: threads were held, which gained ${counted(it.steered, "requirement")}.`),
           it.unknown > 0 && aside(`Not counted: ${counted(it.unknown, "result")} for requirements that this analysis does not list.`),
         ],
       },

@@ -1,6 +1,6 @@
 // The list of shared objects, and the page of one.
 
-import { catalogue, found, objects, part } from "page/data.js";
+import { catalogue, expanded, found, objects, part } from "page/data.js";
 import { element } from "page/dom.js";
 import { HAND_OVERS, loadListing } from "page/listing.js";
 import { link, objectLink, placeLink, placeRank, threadLinks } from "page/widgets/links.js";
@@ -91,7 +91,7 @@ function pairings(listing, object, uses, own) {
     element("code", {}, breakable(use.function)),
     " ",
     placeLink(use.at),
-    aside(threadLinks(use.threads)),
+    aside(threadsAt(use)),
   ];
   return PAIRINGS.map(({ gives, takes, title, corner }) => {
     const rows = uses.filter((it) => it.usage === gives);
@@ -106,6 +106,11 @@ function pairings(listing, object, uses, own) {
   });
 }
 
+/** @param {Use} use @returns {Child} */
+function threadsAt({ threads }) {
+  return threadLinks(expanded(threads).map((it) => catalogue.threads[it].id));
+}
+
 /** @param {Use[]} uses @returns {Child} */
 function useTable(uses) {
   return table({
@@ -115,7 +120,7 @@ function useTable(uses) {
     columns: [
       { title: "Use", cell: (it) => it.usage, rank: (it) => it.usage },
       { title: "Code", class: "name", cell: (it) => [element("code", {}, it.code), aside("in ", breakable(it.function))] },
-      { title: "Threads", class: "name", cell: (it) => threadLinks(it.threads) },
+      { title: "Threads", class: "name", cell: threadsAt },
       { title: "Place", cell: (it) => placeLink(it.at), rank: (it) => placeRank(it.at) },
     ],
   });

@@ -119,7 +119,12 @@ function peersOf(listing, thread) {
     const wasMet = edge.requirements.some((it) => listing.status(it) === "covered");
     for (const way of edge.infeasible && !wasMet ? [] : [0, 1]) {
       if (!holds[edge.threads[way]]) continue;
-      for (const other of listing.index.threadSets[edge.threads[1 - way]]) peers.get(other)?.ways[way].push(edge);
+      for (const other of listing.index.threadSets[edge.threads[1 - way]]) {
+        const [from, to] = way === 0 ? [thread.id, other] : [other, thread.id];
+        // One place can start many threads, each for another starter.
+        const isReal = edge.kind !== "spawn" || (threads.get(to)?.parent ?? from) === from;
+        if (isReal) peers.get(other)?.ways[way].push(edge);
+      }
     }
   }
   const met = Array.from(peers.values()).filter(({ ways }) => ways.some((it) => it.length > 0));

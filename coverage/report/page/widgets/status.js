@@ -1,6 +1,6 @@
 // Statuses and totals. Each has a sign and a word besides its colour.
 
-import { catalogue, isMeasured } from "page/data.js";
+import { catalogue, expanded, isMeasured } from "page/data.js";
 import { element, joined } from "page/dom.js";
 import { link } from "page/widgets/links.js";
 import { table } from "page/widgets/table.js";
@@ -107,7 +107,7 @@ function threshold({ bound, passes, gated, coverage }) {
 
 /** The tests, and the runs, that made something happen. @param {Credit} credit @returns {Child} */
 export function credited({ runs, tests }) {
-  const numbers = tests.flatMap(([start, end]) => Array.from({ length: end - start }, (_, it) => start + it));
+  const numbers = expanded(tests);
   const testLink = (/** @type {number} */ test) => link("requirements", breakable(catalogue.tests[test]), { test });
   const names = few(numbers, (shown) => joined(shown.map(testLink)));
   const inRuns = [runs.length > 1 ? "runs " : "run ", few(runs, (shown) => joined(shown.map((it) => catalogue.runs[it].name)))];

@@ -26,6 +26,8 @@ pub struct RunRow<'a> {
     time: Time,
     ending: String,
     is_partial: bool,
+    /// If threads were held in it: how many requirements it met only so.
+    steered: Option<usize>,
     criteria: &'a [Criterion],
     tests: usize,
     /// How many of its results are for requirements that this analysis does not list.
@@ -72,6 +74,7 @@ pub fn runs<'a>(context: &'a Context) -> Vec<RunRow<'a>> {
             time: run.time,
             ending: run.ending.to_string(),
             is_partial: run.completeness == Completeness::Partial,
+            steered: run.steered.as_ref().map(|it| it.gained.len()),
             criteria: &run.criteria,
             tests: run.results.test_count(),
             unknown: merged.unknown_ids.len(),

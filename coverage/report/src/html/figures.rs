@@ -9,13 +9,16 @@ use std::collections::BTreeSet;
 use threadchart_draw::{Atlas, Charts, Detail, Drawing, Subject};
 use threadchart_ir::FunctionRef;
 
-/// Fields, atomics and collections are drawn only if there are no more objects than this.
-const FEW_OBJECTS: usize = 300;
+/// With more threads and objects, their drawings would be most of the file and of its time. Then
+/// none is unfolded, and fields, atomics and collections have none.
+const FEW_SUBJECTS: usize = 400;
+const ONLY_FOLDED: &str = "In so large a program it is drawn folded only. A report narrowed by --thread or --object unfolds it.";
 
 pub struct Figures<'a> {
     context: &'a Context<'a>,
     atlas: &'a Atlas<'a>,
     charts: Charts<'a>,
+    is_small: bool,
 }
 
 #[derive(Serialize)]
@@ -60,6 +63,7 @@ impl<'a> Figures<'a> {
             context,
             atlas,
             charts: Charts::new(atlas, context.report.chart),
+            is_small: context.threads.len() + context.overview.shared.len() <= FEW_SUBJECTS,
         }
     }
 
@@ -73,8 +77,7 @@ impl<'a> Figures<'a> {
         });
         let objects = shared.par_iter().map(|it| {
             let id = it.objects[0];
-            let is_drawn =
-                it.object(context.pcfg).kind.synchronises() || shared.len() <= FEW_OBJECTS;
+            let is_drawn = it.object(context.pcfg).kind.synchronises() || self.is_small;
             let mut sheet = match is_drawn {
                 true => self.sheet(Subject::Object(id)),
                 false => Sheet::default(),
@@ -92,15 +95,25 @@ impl<'a> Figures<'a> {
     }
 
     fn sheet(&self, subject: Subject) -> Sheet {
-        let details = [Detail::Folded, Detail::Unfolded];
-        let lanes = details.map(|detail| self.atlas.lanes(subject, detail));
-        let chart = details.map(|detail| self.charts.regions(subject, detail));
+        let details = [
+            Some(Detail::Folded),
+            self.is_small.then_some(Detail::Unfolded),
+        ];
+        let lanes = details.map(|detail| self.atlas.lanes(subject, detail?));
+        let chart = details.map(|detail| self.charts.regions(subject, detail?));
+        let figure = |drawing: Option<Drawing>| {
+            let mut figure = Figure::of(&drawing?);
+            figure
+                .notes
+                .extend((!self.is_small).then(|| ONLY_FOLDED.to_owned()));
+            Some(figure)
+        };
         let drawings = lanes.iter().chain(&chart).flatten();
         Sheet {
             map: Some(Figure::of(&self.atlas.map(subject))),
             functions: drawings.flat_map(Drawing::functions).copied().collect(),
-            lanes: lanes.map(|it| it.as_ref().map(Figure::of)),
-            chart: chart.map(|it| it.as_ref().map(Figure::of)),
+            lanes: lanes.map(figure),
+            chart: chart.map(figure),
             uses: Vec::new(),
         }
     }

@@ -1,6 +1,6 @@
 //! The list of shared objects, and the places that use each.
 
-use super::records::{Context, Place};
+use super::records::{Context, Place, Ranges};
 use serde::Serialize;
 use threadchart_pcfg::{ObjectKind, Origin, SharedObject, series};
 
@@ -29,7 +29,7 @@ pub struct UseRow {
     at: Place,
     code: String,
     function: String,
-    threads: Vec<usize>,
+    threads: Ranges,
 }
 
 pub fn rows<'a>(context: &'a Context) -> Vec<ObjectRow<'a>> {
@@ -74,7 +74,7 @@ pub fn uses(context: &Context, shared: &SharedObject) -> Vec<UseRow> {
             at: context.place(site.location),
             code: pcfg.quote_instruction(site.at),
             function: pcfg.workspace.function_name(site.at.function),
-            threads: context.thread_numbers(&pcfg.threads_in(site.thread_sets.iter().copied())),
+            threads: context.thread_rows(&pcfg.threads_in(site.thread_sets.iter().copied())),
         })
     });
     uses.collect()

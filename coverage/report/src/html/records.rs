@@ -20,8 +20,8 @@ pub struct Context<'a> {
     pub statuses: Statuses,
     /// Whether each set has a thread that not only tests run.
     pub is_listed_set: IndexVec<ThreadSetId, bool>,
-    /// Whether each thread is the leader of a group that a page may name.
-    is_named: Vec<bool>,
+    /// For the leader of each group that a page may name, its place in the catalogue.
+    rows: Vec<Option<usize>>,
     /// The object whose page stands for each.
     pages: FxHashMap<ObjectId, ObjectId>,
 }
@@ -34,9 +34,12 @@ pub struct Place(pub usize, pub u32, pub u32);
 #[derive(Serialize)]
 pub struct Credited {
     runs: Vec<usize>,
-    /// Ranges, each a start and an end after its last.
-    tests: Vec<[usize; 2]>,
+    tests: Ranges,
 }
+
+/// Rising numbers, as the start of each run of them and the end after its last.
+#[derive(Serialize)]
+pub struct Ranges(Vec<[usize; 2]>);
 
 impl<'a> Context<'a> {
     pub fn new(report: &'a Report<'a>) -> Self {
@@ -44,10 +47,10 @@ impl<'a> Context<'a> {
         let (pcfg, selection) = (coverage.listing.pcfg, &coverage.listing.request.selection);
         let (overview, statuses) = rayon::join(|| pcfg.overview(selection), || statuses(coverage));
         let groups = ThreadGroups::new(pcfg);
-        let mut is_named = vec![false; pcfg.threads.len()];
+        let mut rows = vec![None; pcfg.threads.len()];
         let listed = selection.listed_threads(pcfg);
-        for leader in groups.leaders(listed.ones().map(ThreadId::new)) {
-            is_named[leader.index()] = true;
+        for (row, leader) in (0..).zip(groups.leaders(listed.ones().map(ThreadId::new))) {
+            rows[leader.index()] = Some(row);
         }
         let pages = overview.shared.iter().flat_map(|shared| {
             let objects = shared.objects.iter();
@@ -64,7 +67,7 @@ impl<'a> Context<'a> {
             overview,
             statuses,
             is_listed_set: pcfg.sets_with(|it| listed[it.index()]),
-            is_named,
+            rows,
         }
     }
 
@@ -74,7 +77,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn is_named(&self, leader: ThreadId) -> bool {
-        self.is_named[leader.index()]
+        self.rows[leader.index()].is_some()
     }
 
     /// The leaders of their groups, without those that only tests run.
@@ -82,6 +85,12 @@ impl<'a> Context<'a> {
         let leaders = self.groups.leaders(threads.iter().copied()).into_iter();
         let named = leaders.filter(|&it| self.is_named(it));
         named.map(ThreadId::index).collect()
+    }
+
+    /// The same threads by their places in the catalogue, which is shorter where they are hundreds.
+    pub fn thread_rows(&self, threads: &[ThreadId]) -> Ranges {
+        let leaders = self.groups.leaders(threads.iter().copied()).into_iter();
+        leaders.filter_map(|it| self.rows[it.index()]).collect()
     }
 
     /// Of the pages that these objects are on.
@@ -97,15 +106,22 @@ impl<'a> Context<'a> {
 impl Credited {
     /// `None` if nobody did.
     pub fn of(credit: &Credit) -> Option<Self> {
-        let mut tests: Vec<[usize; 2]> = Vec::new();
-        for test in credit.tests().map(|it| it.index()) {
-            match tests.last_mut() {
-                Some([_, end]) if *end == test => *end += 1,
-                _ => tests.push([test, test + 1]),
-            }
-        }
+        let tests = credit.tests().map(|it| it.index()).collect();
         let runs = credit.runs().map(|it| it.index()).collect();
         (!credit.is_empty()).then_some(Self { runs, tests })
+    }
+}
+
+impl FromIterator<usize> for Ranges {
+    fn from_iter<I: IntoIterator<Item = usize>>(numbers: I) -> Self {
+        let mut ranges: Vec<[usize; 2]> = Vec::new();
+        for number in numbers {
+            match ranges.last_mut() {
+                Some([_, end]) if *end == number => *end += 1,
+                _ => ranges.push([number, number + 1]),
+            }
+        }
+        Self(ranges)
     }
 }
 

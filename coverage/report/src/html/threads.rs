@@ -10,11 +10,13 @@ use threadchart_pcfg::series;
 pub struct ThreadRow<'a> {
     id: usize,
     name: &'a str,
-    kind: &'static str,
+    kind: String,
     instances: String,
     contexts: usize,
     runs: String,
     start: Option<Place>,
+    /// The only thread that starts it.
+    parent: Option<usize>,
     can_end: bool,
     /// Threads meet only if they have one of these in common.
     programs: BTreeSet<usize>,
@@ -30,14 +32,17 @@ pub fn rows<'a>(context: &'a Context) -> Vec<ThreadRow<'a>> {
     let rows = named.map(|group| {
         let members = group.threads.iter();
         let programs = members.flat_map(|&it| &pcfg.threads[it].programs);
+        let parent = pcfg.threads[group.leader()].parent;
+        let parent = parent.filter(|_| group.threads.len() == 1);
         ThreadRow {
             id: group.leader().index(),
             name: &pcfg.threads[group.leader()].name,
-            kind: group.kind.name(),
+            kind: pcfg.describe_kind(group.leader()),
             instances: group.instances(pcfg),
             contexts: group.threads.len(),
             runs: series(group.entry_names(pcfg), "and"),
             start: group.place(pcfg).map(|at| context.place(at)),
+            parent: parent.map(|it| context.groups.of(it.0).leader().index()),
             can_end: group.can_end(pcfg),
             programs: programs.map(|it| it.index()).collect(),
             has_page: with_page.contains(&group.leader()),

@@ -8,6 +8,7 @@ use crate::diagram::{Arrow, Diagram};
 use crate::legend::Mark;
 use crate::status::Blend;
 use crate::text::{Face, Text};
+use threadchart_ir::Location;
 use threadchart_machine::{ChartedRegion, EffectKind, Passage, StateId};
 
 impl Charts<'_> {
@@ -37,10 +38,24 @@ impl Charts<'_> {
     }
 
     fn place(&self, state: StateId) -> Option<SourceLine> {
-        let source = self.traced.chart.states[state].source.as_ref()?;
-        Some(SourceLine {
-            file: source.function?.file,
-            line: source.line,
+        let source = self.traced.chart.states[state].source.as_ref();
+        let own = source.and_then(|it| Some((it.function?.file, it.line)));
+        let (file, line) = own.or_else(|| {
+            let at = self.end_of_thread(state)?;
+            Some((at.file, self.atlas.pcfg.show(at).line))
+        })?;
+        Some(SourceLine { file, line })
+    }
+
+    /// A state with no code of its own lies where its thread begins, or where it ends.
+    fn end_of_thread(&self, state: StateId) -> Option<Location> {
+        let pcfg = self.atlas.pcfg;
+        let index = self.regions.partition_point(|it| it.1.states.end <= state);
+        let thread = self.regions.get(index)?.1.thread?;
+        let function = pcfg.frames[*pcfg.threads[thread].entries.last()?].function;
+        Some(match self.traced.chart.transitions_from(state) {
+            [] => pcfg.workspace.exit(function),
+            _ => pcfg.workspace.entry(function),
         })
     }
 
@@ -78,7 +93,7 @@ impl Charts<'_> {
     }
 
     pub(super) fn unfolded(&self, region: &ChartedRegion) -> Diagram {
-        let (chart, mut diagram) = (&self.traced.chart, started());
+        let (chart, mut diagram) = (&self.traced.chart, started(self.place(region.states.start)));
         let place = |state: StateId| state.index() - region.states.start.index() + 1;
         for state in (region.states.start.index()..region.states.end.index()).map(StateId::new) {
             diagram.add(self.state(state, self.deed_of(state, None), false));
@@ -134,7 +149,7 @@ impl Charts<'_> {
     }
 
     pub(super) fn folded(&self, folded: &Folded, users: Option<&Users>) -> Diagram {
-        let mut diagram = started();
+        let mut diagram = started(folded.states.first().and_then(|&it| self.place(it)));
         for &state in &folded.states {
             diagram.add(self.state(state, self.deed_of(state, users), true));
         }
@@ -162,9 +177,16 @@ impl Charts<'_> {
 }
 
 /// With the dot that leads to the box which is added next.
-fn started() -> Diagram {
+fn started(at: Option<SourceLine>) -> Diagram {
     let mut diagram = Diagram::default();
-    let dot = diagram.add(Tile::dot("start"));
-    diagram.connect(Arrow::new(dot, dot + 1, Tag::titled("start")));
+    let tag = || Tag {
+        at,
+        ..Tag::titled("start")
+    };
+    let dot = diagram.add(Tile {
+        tag: tag(),
+        ..Tile::dot("start")
+    });
+    diagram.connect(Arrow::new(dot, dot + 1, tag()));
     diagram
 }
