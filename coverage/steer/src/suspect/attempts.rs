@@ -48,6 +48,14 @@ impl Suspect<'_> {
                     .chain(waiting)
                     .collect()
             }
+            // The waiter must test its condition before another thread makes it true.
+            (Sort::Waits, 0) => {
+                let locks = first.before.iter().flat_map(|&it| self.atlas.objects(it));
+                let mut sections = self.atlas.users(locks, Role::Lock);
+                sections.retain(|it| self.parts.iter().all(|part| !part.before.contains(it)));
+                let waiting = |at| hold(at, Until::Blocked(first.at));
+                sections.into_iter().map(waiting).collect()
+            }
             (Sort::Waits, 2) => others.iter().take(1).map(|it| behind(it, first)).collect(),
             (Sort::KeptLock, 0 | 1) => self.orders_of_takers(attempt == 0),
             _ => Vec::new(),
