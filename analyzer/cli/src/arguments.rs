@@ -31,8 +31,13 @@ pub enum Command {
     Export(crate::export::Export),
     /// Count the states of a program or a model, and find its deadlocks
     Explore(crate::explore::Explore),
+    /// Check CTL properties of a program or a model
+    Verify(crate::verify::Verify),
     /// Write test cases for a model or a program
     Generate(crate::generate::Generate),
+    /// Run a test from `generate --purpose` against a program that reads and writes lines
+    #[cfg(unix)]
+    Conform(crate::conform::Conform),
     /// Run tests in an instrumented copy, and report which requirements they met
     #[cfg(unix)]
     Cover(Box<crate::cover::Cover>),
@@ -161,7 +166,7 @@ pub struct Source {
     /// Only this program: a main or a test
     #[arg(long, value_name = "NAME")]
     pub entry: Option<String>,
-    /// In the statechart of export, explore and generate, track no flags or counters: fewer states, more false runs
+    /// In the statechart of export, explore, verify and generate, track no flags or counters: fewer states, more false runs
     #[arg(long)]
     no_data: bool,
     /// Cargo features that are on, with the default ones; all others are off

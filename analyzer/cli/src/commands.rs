@@ -30,7 +30,10 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Requirements(options) => requirements(&options)?,
         Command::Check(options) => return check::run(&options),
         Command::Explore(options) => return crate::explore::run(&options),
+        Command::Verify(options) => return crate::verify::run(&options),
         Command::Generate(options) => return crate::generate::run(&options),
+        #[cfg(unix)]
+        Command::Conform(options) => return crate::conform::run(&options),
         #[cfg(unix)]
         Command::Cover(options) => return crate::cover::run(&options),
         #[cfg(unix)]

@@ -6,6 +6,8 @@ mod arguments;
 mod check;
 mod commands;
 #[cfg(unix)]
+mod conform;
+#[cfg(unix)]
 mod cover;
 mod explain;
 mod explore;
@@ -23,6 +25,7 @@ mod report;
 #[cfg(unix)]
 mod steering;
 mod summary;
+mod verify;
 mod watch;
 
 use arguments::Arguments;

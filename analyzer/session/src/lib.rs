@@ -25,7 +25,7 @@ pub use cover::CoverConfig;
 pub use discover::{is_build_output, language_of};
 pub use error::Error;
 pub use live::{Cancelled, Effort, Live, Snapshot, Stage, WATCHED_PATTERNS, Watcher};
-pub use model::ModelFile;
+pub use model::{ModelFile, read_input, read_system};
 pub use problem::{Problem, ProblemKind};
 pub use read::{MAX_FILE_BYTES, decode};
 pub use scope::{folder_of, resolve};

@@ -3,7 +3,7 @@
 use crate::read::read_text;
 use crate::{Error, ProblemKind};
 use std::path::{Path, PathBuf};
-use threadchart_machine::{Model, ModelFormat};
+use threadchart_machine::{Lts, Model, ModelFormat, read_aut};
 
 pub struct ModelFile {
     /// The path, as the user wrote it.
@@ -22,18 +22,28 @@ impl ModelFile {
             let cause = "a model file must be the only input".to_owned();
             return Err(Error::Path { path: file, cause });
         }
-        let text = read_text(path).map_err(|fault| {
-            let (path, cause) = (file.clone(), fault.reason);
-            match fault.kind {
-                ProblemKind::Limit => Error::Limit { path, cause },
-                _ => Error::Path { path, cause },
-            }
-        })?;
-        match Model::read(&text, format) {
+        match Model::read(&read_input(path)?, format) {
             Ok(model) => Ok(Some(Self { file, model })),
             Err(error) => Err(Error::Model { file, error }),
         }
     }
+}
+
+/// A transition system in the `.aut` format, whatever the file is called.
+pub fn read_system(path: &Path) -> Result<Lts, Error> {
+    let file = path.display().to_string();
+    read_aut(&read_input(path)?).map_err(|error| Error::Model { file, error })
+}
+
+/// The text of a file that the user has named.
+pub fn read_input(path: &Path) -> Result<String, Error> {
+    read_text(path).map_err(|fault| {
+        let (path, cause) = (path.display().to_string(), fault.reason);
+        match fault.kind {
+            ProblemKind::Limit => Error::Limit { path, cause },
+            _ => Error::Path { path, cause },
+        }
+    })
 }
 
 fn format_of(path: &Path) -> Option<ModelFormat> {

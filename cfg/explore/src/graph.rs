@@ -30,10 +30,7 @@ impl Graph<'_> {
 
     /// One process, with a location for each state that is initial or the end of a transition.
     pub fn commands(&self) -> Commands {
-        let steps = 0..match self {
-            Self::Mealy(mealy) => mealy.transitions().len(),
-            Self::Lts(lts) => lts.transitions.len(),
-        };
+        let steps = 0..self.step_count();
         let ends = steps.clone().flat_map(|it| <[_; 2]>::from(self.ends(it)));
         let mut states: Vec<_> = ends.chain([self.first()]).collect();
         states.sort_unstable();
@@ -70,14 +67,22 @@ impl Graph<'_> {
         }
     }
 
-    fn first(&self) -> FlatStateId {
+    pub fn step_count(&self) -> usize {
+        match self {
+            Self::Mealy(mealy) => mealy.transitions().len(),
+            Self::Lts(lts) => lts.transitions.len(),
+        }
+    }
+
+    pub fn first(&self) -> FlatStateId {
         match self {
             Self::Mealy(mealy) => mealy.initial,
             Self::Lts(lts) => lts.initial,
         }
     }
 
-    fn ends(&self, position: usize) -> (FlatStateId, FlatStateId) {
+    /// The source and the target of a transition.
+    pub fn ends(&self, position: usize) -> (FlatStateId, FlatStateId) {
         match self {
             Self::Mealy(mealy) => (
                 mealy.transitions()[position].source,

@@ -36,6 +36,8 @@ pub struct Overflow {
 pub struct Repacking {
     from: Layout,
     to: Layout,
+    /// So many words follow those of the layout, and stay as they are.
+    tail: usize,
 }
 
 impl Layout {
@@ -126,7 +128,7 @@ impl Layout {
         }
         let to = Self::new(ranges.into_iter().map(|(least, most)| least..=most));
         let from = std::mem::replace(self, to.clone());
-        Some(Repacking { from, to })
+        Some(Repacking { from, to, tail: 0 })
     }
 
     pub(crate) fn field(&self, variable: VariableId) -> Field {
@@ -168,15 +170,20 @@ impl Field {
 
 impl Repacking {
     pub fn words(&self) -> usize {
-        self.to.words
+        self.to.words + self.tail
+    }
+
+    pub(crate) fn with_tail(self, tail: usize) -> Self {
+        Self { tail, ..self }
     }
 
     /// Takes any number of states, one after the other.
     pub fn apply(&self, states: &[u64]) -> Vec<u64> {
-        let old = states.chunks_exact(self.from.words);
-        let mut new = vec![0; old.len() * self.to.words];
-        for (old, new) in old.zip(new.chunks_exact_mut(self.to.words)) {
+        let old = states.chunks_exact(self.from.words + self.tail);
+        let mut new = vec![0; old.len() * self.words()];
+        for (old, new) in old.zip(new.chunks_exact_mut(self.words())) {
             self.to.pack_into(self.from.values(old), new);
+            new[self.to.words..].copy_from_slice(&old[self.from.words..]);
         }
         new
     }

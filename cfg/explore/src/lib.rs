@@ -1,9 +1,10 @@
-//! The state-space engine: reachability, deadlocks, shortest paths and flattening.
+//! The state-space engine: reachability, deadlocks, CTL, shortest paths and flattening.
 //!
 //! Everything runs on a [`System`]. Petri nets and plain statecharts become one by way of
 //! [`Commands`], which [`Packed`] compiles to mask tests on the words of a state.
 
 mod compiled;
+pub mod ctl;
 mod flatten;
 mod graph;
 mod guarded;
@@ -11,6 +12,7 @@ mod layout;
 mod limits;
 mod macrosteps;
 mod promela;
+mod record;
 mod reduce;
 mod search;
 mod store;
@@ -25,7 +27,7 @@ pub use layout::{Layout, Overflow, Repacking};
 pub use limits::{Limit, Limits};
 pub use macrosteps::{ChartError, Macrosteps};
 pub use promela::{Commentary, PromelaError, promela};
-pub use reduce::{Deadlocks, Reduction, Witness, deadlocks};
+pub use reduce::{Deadlocks, PrivateFlags, Reduction, Witness, deadlocks};
 pub use search::{Outcome, search};
 pub use survey::{Counts, Progress, Survey, Until, survey};
 pub use system::{Label, Successors, System, Trace};

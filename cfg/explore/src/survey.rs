@@ -4,7 +4,8 @@
 //! then store them. Neither the rounds nor the shares depend on the number of threads. No state
 //! keeps its parent: a path is found again in the rounds that gave its states.
 
-use crate::store::{Batch, Store};
+use crate::record::{Keep, Notes, Record};
+use crate::store::{Batch, Numbers, Store};
 use crate::{Label, Limit, Limits, Overflow, Successors, System, Trace};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -51,60 +52,33 @@ pub enum Until {
 pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);
 
 pub fn survey(system: &mut dyn System, limits: Limits, until: Until, progress: Progress) -> Survey {
-    let mut run = Run {
-        store: Store::new(&system.initial()),
-        system,
-        shares: (0..SHARES).map(|_| Share::default()).collect(),
-        rounds: Vec::new(),
-        total: Tally::default(),
-    };
-    let mut counts = Counts::default();
-    let (mut next, mut layer_end, mut round_states, mut reported) = (0, 1, LEAST_SHARED, 0);
-    let stop = loop {
-        let (capacity, limit) = limits.capacity(run.store.words(), 2 * size_of_val(&*run.rounds));
-        counts.states = run.store.len().min(capacity) as u64;
-        if next == layer_end {
-            counts.depth += 1;
-            layer_end = run.store.len();
-        }
-        if run.store.len() > capacity {
-            break Some(limit);
-        }
-        if next == layer_end || until == Until::FirstDeadlock && run.total.deadlocks.count > 0 {
-            break None;
-        }
-        let sources = next..layer_end.min(next + round_states);
-        next = sources.end;
-        let firings = match run.round(sources.clone()) {
-            Ok(firings) => firings,
-            Err(limit) => break Some(limit),
-        };
-        let words_each = firings.div_ceil(sources.len()).max(1) * run.store.words();
-        let fitting = ROUND_WORDS.min(limits.bytes / 64) / words_each;
-        round_states = fitting.min(2 * round_states).max(SHARES);
-        if next - reported >= STATES_PER_REPORT {
-            reported = next;
-            progress(run.store.len() as u64);
-        }
-    };
-    let total = &run.total;
+    let mut run = Run::new(system, Keep::Counts);
+    while !(until == Until::FirstDeadlock && run.total.deadlocks.count > 0)
+        && run.advance(system, limits, progress)
+    {}
+    let [to_deadlock, to_proper_end] = [&run.total.deadlocks, &run.total.proper_ends]
+        .map(|found| Some(run.trace(system, found.first?)));
     Survey {
-        counts: Counts {
-            transitions: total.firings,
-            deadlocks: total.deadlocks.count,
-            proper_ends: total.proper_ends.count,
-            limit: stop.or(total.cut.map(Limit::Count)),
-            ..counts
-        },
-        to_deadlock: total.deadlocks.first.map(|id| run.trace(id)),
-        to_proper_end: total.proper_ends.first.map(|id| run.trace(id)),
+        counts: run.counts(),
+        to_deadlock,
+        to_proper_end,
     }
 }
 
-struct Run<'a> {
-    system: &'a mut dyn System,
-    store: Store,
+/// An exploration under way. States are numbered layer by layer.
+pub(crate) struct Run {
+    pub store: Store,
+    pub record: Record,
+    /// The states before this one have been expanded.
+    pub next: usize,
+    layer_end: usize,
+    round_states: usize,
+    reported: usize,
+    depth: u64,
+    /// The limit that stopped it, with how many states that allowed.
+    stop: Option<(Limit, usize)>,
     shares: Vec<Share>,
+    numbers: Numbers,
     rounds: Vec<Round>,
     total: Tally,
 }
@@ -119,6 +93,7 @@ struct Round {
 struct Share {
     successors: Successors,
     batch: Batch,
+    notes: Notes,
     tally: Tally,
 }
 
@@ -136,16 +111,76 @@ struct Found {
     first: Option<usize>,
 }
 
-impl Run<'_> {
+impl Run {
+    pub fn new(system: &dyn System, keep: Keep) -> Self {
+        Self {
+            store: Store::new(&system.initial()),
+            record: Record::new(keep),
+            next: 0,
+            layer_end: 1,
+            round_states: LEAST_SHARED,
+            reported: 0,
+            depth: 0,
+            stop: None,
+            shares: (0..SHARES).map(|_| Share::default()).collect(),
+            numbers: Numbers::default(),
+            rounds: Vec::new(),
+            total: Tally::default(),
+        }
+    }
+
+    /// Expands one more round. False if no state is left, or a limit is reached.
+    pub fn advance(&mut self, system: &mut dyn System, limits: Limits, progress: Progress) -> bool {
+        let spent = 2 * size_of_val(&*self.rounds) + self.record.bytes();
+        let (capacity, limit) = limits.capacity(self.store.words(), spent);
+        if self.next == self.layer_end {
+            self.depth += 1;
+            self.layer_end = self.store.len();
+        }
+        self.stop = (self.store.len() > capacity).then_some((limit, capacity));
+        if self.stop.is_some() || self.next == self.layer_end {
+            return false;
+        }
+        let sources = self.next..self.layer_end.min(self.next + self.round_states);
+        let firings = match self.round(system, sources.clone()) {
+            Ok(firings) => firings,
+            Err(limit) => {
+                self.stop = Some((limit, capacity));
+                return false;
+            }
+        };
+        self.next = sources.end;
+        let words_each = firings.div_ceil(sources.len()).max(1) * self.store.words();
+        let fitting = ROUND_WORDS.min(limits.bytes / 64) / words_each;
+        self.round_states = fitting.min(2 * self.round_states).max(SHARES);
+        if self.next - self.reported >= STATES_PER_REPORT {
+            self.reported = self.next;
+            progress(self.store.len() as u64);
+        }
+        true
+    }
+
+    pub fn counts(&self) -> Counts {
+        let (limit, capacity) = self.stop.unzip();
+        Counts {
+            states: self.store.len().min(capacity.unwrap_or(usize::MAX)) as u64,
+            transitions: self.total.firings,
+            deadlocks: self.total.deadlocks.count,
+            proper_ends: self.total.proper_ends.count,
+            depth: self.depth,
+            limit: limit.or(self.total.cut.map(Limit::Count)),
+        }
+    }
+
     /// Returns the number of firings.
-    fn round(&mut self, sources: Range<usize>) -> Result<usize, Limit> {
+    fn round(&mut self, system: &mut dyn System, sources: Range<usize>) -> Result<usize, Limit> {
         let used = if sources.len() < LEAST_SHARED {
             1
         } else {
             SHARES
         };
         loop {
-            self.expand(sources.clone(), used);
+            self.expand(system, sources.clone(), used);
             let shares = self.shares[..used].iter();
             let overflows: Vec<Overflow> = shares
                 .flat_map(|it| it.successors.overflows.clone())
@@ -153,22 +188,24 @@ impl Run<'_> {
             if overflows.is_empty() {
                 break;
             }
-            self.store.widen(self.system, &overflows)?;
+            self.store.widen(system, &overflows)?;
         }
         self.rounds.push(Round {
             source: sources.start as u32,
             found: self.store.len() as u32,
         });
-        match &self.shares[..used] {
+        let targets = match &self.shares[..used] {
             [only] => {
-                for (_, state) in only.successors.iter() {
-                    self.store.insert(state);
-                }
+                let states = only.successors.iter();
+                states.map(|it| self.store.insert(it.1) as u32).collect()
             }
-            shares => self
-                .store
-                .insert_all(&Vec::from_iter(shares.iter().map(|it| &it.batch))),
-        }
+            shares => {
+                let batches = Vec::from_iter(shares.iter().map(|it| &it.batch));
+                self.store.insert_all(&batches, &mut self.numbers)
+            }
+        };
+        let notes = self.shares[..used].iter().map(|it| &it.notes);
+        self.record.add(notes, &targets);
         let before = self.total.firings;
         for share in &self.shares[..used] {
             self.total.add(&share.tally);
@@ -176,10 +213,13 @@ impl Run<'_> {
         Ok((self.total.firings - before) as usize)
     }
 
-    fn expand(&mut self, sources: Range<usize>, used: usize) {
-        let (system, store) = (&*self.system, &self.store);
+    fn expand(&mut self, system: &dyn System, sources: Range<usize>, used: usize) {
+        let store = &self.store;
+        for share in &mut self.shares[..used] {
+            share.tally = Tally::default();
+            share.notes.start(self.record.keep);
+        }
         if let [only] = &mut self.shares[..used] {
-            only.tally = Tally::default();
             return only.list(system, store, sources);
         }
         let bound = |share: usize| sources.start + sources.len() * share / used;
@@ -189,11 +229,12 @@ impl Run<'_> {
         });
     }
 
-    fn trace(&self, end: usize) -> Trace {
+    /// A shortest path.
+    pub fn trace(&self, system: &dyn System, end: usize) -> Trace {
         let mut labels = Vec::new();
         let mut successors = Successors::default();
         let mut at = end;
-        while let Some((parent, label)) = self.parent(at, &mut successors) {
+        while let Some((parent, label)) = self.parent(system, at, &mut successors) {
             labels.push(label);
             at = parent;
         }
@@ -203,7 +244,12 @@ impl Run<'_> {
     }
 
     /// `None` for the initial state.
-    fn parent(&self, id: usize, successors: &mut Successors) -> Option<(usize, Label)> {
+    fn parent(
+        &self,
+        system: &dyn System,
+        id: usize,
+        successors: &mut Successors,
+    ) -> Option<(usize, Label)> {
         let round = self
             .rounds
             .partition_point(|it| it.found as usize <= id)
@@ -211,7 +257,7 @@ impl Run<'_> {
         let child = self.store.get(id);
         (self.rounds[round].source as usize..id).find_map(|source| {
             successors.clear();
-            self.system.successors(self.store.get(source), successors);
+            system.successors(self.store.get(source), successors);
             let (label, _) = successors.iter().find(|&(_, state)| state == child)?;
             Some((source, label))
         })
@@ -220,14 +266,17 @@ impl Run<'_> {
 
 impl Share {
     fn fill_batch(&mut self, system: &dyn System, store: &Store, sources: Range<usize>) {
-        self.tally = Tally::default();
         self.batch.clear();
         self.successors.clear();
         for start in sources.clone().step_by(STRIDE) {
             // They pile up, so that one widening serves the whole round.
             let mut overflows = std::mem::take(&mut self.successors.overflows);
             self.list(system, store, start..sources.end.min(start + STRIDE));
-            self.batch.extend(&self.successors.words, store.words());
+            let states = &self.successors.words;
+            match self.notes.keep {
+                Keep::Edges => self.batch.extend_in_order(states, store.words()),
+                Keep::Counts | Keep::Ends => self.batch.extend(states, store.words()),
+            }
             overflows.append(&mut self.successors.overflows);
             self.successors.overflows = overflows;
         }
@@ -237,7 +286,11 @@ impl Share {
         self.successors.clear();
         for id in sources {
             let (state, before) = (store.get(id), self.successors.steps());
+            let listed = self.successors.labels.len();
             system.successors(state, &mut self.successors);
+            let firings = self.successors.labels.len() - listed;
+            self.notes
+                .add(id, firings, self.successors.steps() - before);
             if self.successors.steps() == before {
                 let found = match system.is_proper_end(state) {
                     true => &mut self.tally.proper_ends,

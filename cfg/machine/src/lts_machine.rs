@@ -41,6 +41,12 @@ impl Lts {
         }
     }
 
+    /// The input and the outputs of a label that is written `a/x,y`.
+    pub fn reaction(label: &str) -> Option<(String, Vec<String>)> {
+        let [only] = Label::plain(label).exchanges().ok()?.try_into().ok()?;
+        Some(only)
+    }
+
     fn by_labels(&self) -> Mealy {
         let mut builder = MealyBuilder::default();
         let exchanges = IndexVec::<LabelId, _>::from_iter(self.labels.iter().map(|label| {

@@ -3,6 +3,7 @@
 mod case;
 mod finding;
 mod layout;
+mod run;
 
 use crate::Atlas;
 use threadchart_ir::FileId;

@@ -28,7 +28,9 @@ pub use error::Error;
 pub use instrumented::Instrumented;
 pub use layout::{Extent, Layout};
 pub use logs::Logs;
-pub use process::{CompilerErrors, Ending, Launch, Outcome, Output, Patience, Signals};
+pub use process::{
+    CompilerErrors, Dialogue, Ending, Launch, Outcome, Output, Patience, Reply, Signals,
+};
 pub use stage::{Leftover, Reuse, Stage};
 pub use state::Begun;
 

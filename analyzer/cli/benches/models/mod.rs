@@ -27,7 +27,7 @@ pub fn all() -> Result<[Model; 3]> {
     ])
 }
 
-fn of_net(name: &'static str, net: &Net) -> Result<Model> {
+pub fn of_net(name: &'static str, net: &Net) -> Result<Model> {
     let mut text = Vec::new();
     write_pnml(net, &mut text)?;
     Ok(Model {
@@ -39,7 +39,7 @@ fn of_net(name: &'static str, net: &Net) -> Result<Model> {
 }
 
 /// Each thinks, takes, takes, puts and puts. The last is left-handed.
-fn philosophers(count: usize) -> Net {
+pub fn philosophers(count: usize) -> Net {
     let mut net = Net::default();
     let forks: Vec<_> = (0..count).map(|_| place(&mut net, 1)).collect();
     for seat in 0..count {
@@ -57,7 +57,7 @@ fn philosophers(count: usize) -> Net {
 }
 
 /// Ciardo and Tilgner's four cells, as in the Model Checking Contest.
-fn kanban(cards: u32) -> Net {
+pub fn kanban(cards: u32) -> Net {
     let mut net = Net::default();
     let [first, left, right, last] = [(); 4].map(|()| {
         let [free, working, faulty, done] = [cards, 0, 0, 0].map(|it| place(&mut net, it));

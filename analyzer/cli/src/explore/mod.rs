@@ -14,17 +14,18 @@ use crate::output::{Length, to_stdout};
 use anyhow::Result;
 use clap::Args;
 pub use limits::LimitOptions;
-use progress::Spinner;
+pub use progress::Spinner;
 use story::Story;
+pub use text::amount;
 use threadchart_explore::{
     Commands, Compiled, Counts, DEFAULT_HEADROOM, Exceptions, Graph, Limit, Limits, Reduction,
     Regions, Until, Witness, deadlocks, survey,
 };
 use threadchart_machine::{Approximation, Model, Statechart};
 
-const DEFAULT_STATES: usize = 100_000_000;
+pub const DEFAULT_STATES: usize = 100_000_000;
 /// A real program's state space seldom ends, and a project can have many programs.
-const DEFAULT_PROGRAM_STATES: usize = 5_000_000;
+pub const DEFAULT_PROGRAM_STATES: usize = 5_000_000;
 
 #[derive(Args)]
 pub struct Explore {

@@ -73,19 +73,7 @@ impl Story {
             .labels
             .iter()
             .map(|it| net.transitions[it.index()].name.clone());
-        let marked = net
-            .places
-            .iter()
-            .zip(&witness.values)
-            .filter(|it| *it.1 > 0);
-        let marking: Vec<_> = marked
-            .map(|(place, tokens)| format!("{} = {tokens}", place.name))
-            .collect();
-        let state = if marking.is_empty() {
-            "no tokens".to_owned()
-        } else {
-            marking.join(", ")
-        };
+        let state = net.describe(witness.values.iter().copied());
         Self {
             shortest: witness.is_shortest,
             ..Self::of_events(firings, state)

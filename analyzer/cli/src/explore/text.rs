@@ -162,7 +162,7 @@ fn stuck_row(stuck: &Stuck) -> [String; 3] {
     [stuck.at.thread.clone(), stuck.at.place(), what]
 }
 
-fn amount(count: u64, noun: &str) -> String {
+pub fn amount(count: u64, noun: &str) -> String {
     format!(
         "{} {noun}{}",
         grouped(count),

@@ -1,13 +1,17 @@
 //! What the inputs of a flattened program stand for.
 
 use std::collections::BTreeMap;
-use threadchart_machine::Model;
+use threadchart_machine::{Model, Statechart};
 
 /// A program's inputs are bare labels, one for each step of a thread.
 pub fn legend(model: &Model) -> BTreeMap<String, String> {
-    let Model::Statechart(chart) = model else {
-        return BTreeMap::new();
-    };
+    match model {
+        Model::Statechart(chart) => of_chart(chart),
+        _ => BTreeMap::new(),
+    }
+}
+
+pub fn of_chart(chart: &Statechart) -> BTreeMap<String, String> {
     let entries = chart.transitions.iter().filter_map(|it| {
         let state = &chart.states[it.source];
         let thread = state

@@ -28,9 +28,14 @@ pub struct ByMethod {
     /// Refuse a suite of more inputs
     #[arg(long, value_name = "N", requires = "method", default_value_t = Request::MOST_INPUTS, value_parser = value_parser!(u32).range(1..=1_000_000_000))]
     max_inputs: u32,
-    /// Flatten a chart, a net or a program to this many states at most
-    #[arg(long, value_name = "N", requires = "method", default_value = "100000")]
-    max_states: NonZeroUsize,
+    /// Flatten a chart, a net or a program to this many states at most; also for --purpose
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "criterion",
+        default_value = "100000"
+    )]
+    pub max_states: NonZeroUsize,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -4,6 +4,9 @@ mod cases;
 mod criterion;
 mod legend;
 mod method;
+mod purpose;
+
+pub use cases::text::sign as reliance_sign;
 
 use crate::arguments::{Source, SummaryFormat};
 use crate::commands::Answer;
@@ -22,12 +25,15 @@ pub struct Generate {
     #[command(flatten)]
     by_method: method::ByMethod,
     #[command(flatten)]
+    by_purpose: purpose::ByPurpose,
+    #[command(flatten)]
     source: Source,
 }
 
 pub fn run(options: &Generate) -> Result<Answer> {
-    match options.by_criterion.criterion {
-        Some(criterion) => criterion::run(options, criterion),
-        None => method::run(options),
+    match (options.by_criterion.criterion, &options.by_purpose.purpose) {
+        (Some(criterion), _) => criterion::run(options, criterion),
+        (None, Some(aim)) => purpose::run(options, aim),
+        (None, None) => method::run(options),
     }
 }

@@ -145,6 +145,14 @@ impl Sum {
         self.combined(other, i64::saturating_sub)
     }
 
+    pub fn times(mut self, factor: i64) -> Self {
+        self.constant = self.constant.saturating_mul(factor);
+        for (_, own) in &mut self.terms {
+            *own = own.saturating_mul(factor);
+        }
+        self
+    }
+
     fn combined(mut self, other: &Self, combine: fn(i64, i64) -> i64) -> Self {
         self.constant = combine(self.constant, other.constant);
         for &(variable, factor) in &other.terms {

@@ -180,7 +180,8 @@ impl<'a> Regions<'a> {
         ))
     }
 
-    fn ends_process(&self) -> Condition {
+    /// Holds once a thread has ended whose end is that of all.
+    pub fn ends_process(&self) -> Condition {
         let states = self
             .regions
             .iter()

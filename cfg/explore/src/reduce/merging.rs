@@ -15,8 +15,10 @@ pub(super) struct Merged {
 }
 
 impl Merged {
-    pub fn new(original: &Commands) -> Self {
+    /// The steps that are `kept` stay steps of their own.
+    pub fn new(original: &Commands, kept: impl Fn(Label) -> bool) -> Self {
         let mut silent = silent_steps(original);
+        silent.retain(|_, step| !kept(step.0));
         let mut ends: FxHashMap<Location, usize> = FxHashMap::default();
         let mut commands = original.clone();
         let mut targets = FxHashMap::default();
@@ -51,18 +53,23 @@ impl Merged {
     pub fn restore(&self, witness: Witness) -> Witness {
         let mut labels = Vec::new();
         for label in witness.labels {
-            labels.push(label);
-            let mut at = self.targets.get(&label).copied();
-            while let Some((process, location)) = at {
-                let step = self.silent.get(&(process, location));
-                labels.extend(step.map(|it| it.0));
-                at = step.map(|it| (process, it.1));
-            }
+            self.unfold(label, &mut labels);
         }
         Witness {
             labels,
             is_shortest: self.targets.is_empty(),
             ..witness
+        }
+    }
+
+    /// Adds the step, and those that were merged into it.
+    pub fn unfold(&self, label: Label, labels: &mut Vec<Label>) {
+        labels.push(label);
+        let mut at = self.targets.get(&label).copied();
+        while let Some((process, location)) = at {
+            let step = self.silent.get(&(process, location));
+            labels.extend(step.map(|it| it.0));
+            at = step.map(|it| (process, it.1));
         }
     }
 }

@@ -2,8 +2,10 @@
 //!
 //! Each reduction keeps every dead state: [`groups`] that share nothing are explored alone,
 //! [`merging`] skips steps that no one can notice, and [`stubborn`] sets spare most of the orders
-//! of steps that commute.
+//! of steps that commute. With the restraints in [`ample`], the last two keep a formula too.
 
+mod ample;
+mod coarse;
 mod groups;
 mod merging;
 mod stubborn;
@@ -12,8 +14,10 @@ mod uses;
 use crate::{
     Commands, Condition, Counts, Label, Limit, Limits, Packed, Progress, Trace, Until, survey,
 };
+pub(crate) use ample::Ample;
+pub use coarse::PrivateFlags;
 use merging::Merged;
-use stubborn::Stubborn;
+pub(crate) use stubborn::Stubborn;
 use threadchart_ir::IndexVec;
 use threadchart_machine::VariableId;
 
@@ -106,7 +110,7 @@ struct Group {
 
 impl Group {
     fn explore(commands: Commands, limits: Limits, progress: Progress) -> (Counts, Self) {
-        let merged = Merged::new(&commands);
+        let merged = Merged::new(&commands, |_| false);
         let mut system = Stubborn::new(&merged.commands);
         let found = survey(&mut system, limits, Until::Exhausted, progress);
         let [to_deadlock, to_proper_end] = [found.to_deadlock, found.to_proper_end]

@@ -4,6 +4,7 @@
 //! it can ever, from where it is, interfere with an enabled command of the set or enable a disabled
 //! one. Every dead state is then still reached, in as few steps.
 
+use super::ample::Restraints;
 use super::uses::{Conflict, Use, Uses};
 use crate::{Commands, Overflow, Packed, Repacking, Successors, System};
 use fixedbitset::FixedBitSet;
@@ -12,12 +13,14 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use threadchart_machine::VariableId;
 
-pub(super) struct Stubborn<'a> {
+pub(crate) struct Stubborn<'a> {
     packed: Packed<'a>,
     agents: Vec<Agent>,
     /// One for each command.
     relations: Vec<Relations>,
     users: FxHashMap<Use, Vec<User>>,
+    /// Without them, only the dead states are kept.
+    restraints: Option<Restraints>,
 }
 
 struct Agent {
@@ -126,7 +129,24 @@ impl<'a> Stubborn<'a> {
             agents,
             relations,
             users,
+            restraints: None,
         }
+    }
+
+    /// Fires a set only if the restraints allow it, and else every command.
+    pub(super) fn restrained(commands: &'a Commands, restraints: Restraints) -> Self {
+        let mut stubborn = Self::new(commands);
+        for agent in &mut stubborn.agents {
+            for (location, commands) in agent.commands.iter().enumerate() {
+                if commands.len() > restraints.most_commands
+                    || commands.iter().any(|&it| restraints.barred[it])
+                {
+                    agent.local.remove(location);
+                }
+            }
+        }
+        stubborn.restraints = Some(restraints);
+        stubborn
     }
 
     pub fn packed(&self) -> &Packed<'a> {
@@ -154,7 +174,16 @@ impl<'a> Stubborn<'a> {
         for &command in &enabled {
             scratch.counts[agent(command)] += 1;
         }
-        let mut fewest = enabled.len();
+        let mut bound = enabled.len();
+        if let Some(restraints) = &self.restraints {
+            bound = bound.min(restraints.most_commands.saturating_add(1));
+            for &command in &enabled {
+                if restraints.bars(command, &self.packed, state) {
+                    scratch.tried.insert(agent(command));
+                }
+            }
+        }
+        let mut fewest = bound;
         for seed in enabled.iter().map(|&it| agent(it)) {
             if !scratch.tried[seed]
                 && let Some(count) = self.grow(state, seed, fewest, scratch)
@@ -167,14 +196,14 @@ impl<'a> Stubborn<'a> {
             }
             scratch.tried.insert(seed);
         }
-        if fewest < enabled.len() {
+        if fewest < bound {
             enabled.retain(|&it| scratch.best.contains[agent(it)]);
         }
         scratch.enabled = enabled;
     }
 
     /// The enabled commands of the set around the seed, if they are fewer than `bound`. A set that
-    /// holds an earlier seed is taken to be no better than that one's.
+    /// holds an earlier seed is taken to be no better than that one's. A barred agent counts as one.
     fn grow(
         &self,
         state: &[u64],

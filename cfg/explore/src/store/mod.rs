@@ -22,7 +22,15 @@ pub(crate) struct Store {
 
 /// States that wait to be stored, sorted by table.
 #[derive(Default)]
-pub(crate) struct Batch([Vec<u64>; SHARDS]);
+pub(crate) struct Batch {
+    states: [Vec<u64>; SHARDS],
+    /// The table of each, in the order in which they came; only where their numbers are wanted.
+    order: Vec<u8>,
+}
+
+/// Room for the numbers that each table gives the states of some batches.
+#[derive(Default)]
+pub(crate) struct Numbers([Vec<u32>; SHARDS]);
 
 impl Store {
     pub fn new(initial: &[u64]) -> Self {
@@ -63,19 +71,39 @@ impl Store {
     }
 
     /// The numbers that the new states get depend on the batches alone, not on the threads.
-    pub fn insert_all(&mut self, batches: &[&Batch]) {
+    /// Returns the number of each state whose order its batch has kept.
+    pub fn insert_all(&mut self, batches: &[&Batch], numbers: &mut Numbers) -> Vec<u32> {
+        let ordered: usize = batches.iter().map(|it| it.order.len()).sum();
         let arena = &self.arena;
-        let tables = self.tables.par_iter_mut().with_max_len(1).enumerate();
-        tables.for_each(|(shard, table)| {
-            let words: usize = batches.iter().map(|it| it.0[shard].len()).sum();
+        let tables = self.tables.par_iter_mut().zip(&mut numbers.0);
+        let tables = tables.with_max_len(1).enumerate();
+        tables.for_each(|(shard, (table, ids))| {
+            let words: usize = batches.iter().map(|it| it.states[shard].len()).sum();
             table.warm(words / arena.words());
+            ids.clear();
             for batch in batches {
-                by_width!(arena.words(), table.insert_all(&batch.0[shard], arena));
+                let (states, ids) = (&batch.states[shard], (ordered > 0).then_some(&mut *ids));
+                by_width!(arena.words(), table.insert_all(states, arena, ids));
             }
         });
-        for table in &mut self.tables {
+        let base = self.len() as u32;
+        for (table, ids) in self.tables.iter_mut().zip(&mut numbers.0) {
+            let overtaken_by = self.arena.len() as u32 - base;
+            for id in ids {
+                *id += if *id >= base { overtaken_by } else { 0 };
+            }
             table.commit(&mut self.arena);
         }
+        let mut next = [0; SHARDS];
+        let mut ids = Vec::with_capacity(ordered);
+        for batch in batches {
+            ids.extend(batch.order.iter().map(|&shard| {
+                let shard = usize::from(shard) % SHARDS;
+                next[shard] += 1;
+                numbers.0[shard][next[shard] - 1]
+            }));
+        }
+        ids
     }
 
     /// Lists the successors of one state, and widens the system until they fit.
@@ -117,17 +145,31 @@ impl Store {
 
 impl Batch {
     pub fn clear(&mut self) {
-        self.0.iter_mut().for_each(Vec::clear);
+        self.states.iter_mut().for_each(Vec::clear);
+        self.order.clear();
     }
 
     pub fn extend(&mut self, states: &[u64], words: usize) {
         by_width!(words, self.sort_in(states, words));
     }
 
+    pub fn extend_in_order(&mut self, states: &[u64], words: usize) {
+        by_width!(words, self.sort_in_order(states, words));
+    }
+
     fn sort_in<const W: usize>(&mut self, states: &[u64], words: usize) {
         for state in states.chunks_exact(width::<W>(words)) {
-            self.0[shard(hash(state))].extend_from_slice(state);
+            self.states[shard(hash(state))].extend_from_slice(state);
         }
+    }
+
+    fn sort_in_order<const W: usize>(&mut self, states: &[u64], words: usize) {
+        let states = states.chunks_exact(width::<W>(words));
+        self.order.extend(states.map(|state| {
+            let shard = shard(hash(state));
+            self.states[shard].extend_from_slice(state);
+            shard as u8
+        }));
     }
 }
 

@@ -38,7 +38,13 @@ impl Table {
         }
     }
 
-    pub fn insert_all<const W: usize>(&mut self, states: &[u64], arena: &Arena) {
+    /// Adds the number of each state to `ids`, if given; that of a fresh one is not final.
+    pub fn insert_all<const W: usize>(
+        &mut self,
+        states: &[u64],
+        arena: &Arena,
+        mut ids: Option<&mut Vec<u32>>,
+    ) {
         let words = width::<W>(arena.words());
         let (mut hashes, mut guesses, mut doubtful) =
             ([0; LOOKAHEAD], [0; LOOKAHEAD], [0; LOOKAHEAD]);
@@ -58,7 +64,11 @@ impl Table {
                 doubts += usize::from(known.fold(0, |differs, (a, b)| differs | (a ^ b)) != 0);
             }
             for &index in &doubtful[..doubts] {
-                self.insert::<W>(&group[index * words..][..words], hashes[index], arena);
+                let state = &group[index * words..][..words];
+                guesses[index] = self.insert::<W>(state, hashes[index], arena);
+            }
+            if let Some(ids) = &mut ids {
+                ids.extend(guesses[..group.len() / words].iter().map(|&it| it as u32));
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The engine against a naive explorer, on seeded random models and on models of known size.
 
+mod ctl;
 mod naive;
+mod naive_ctl;
 mod random;
 
 use naive::Naive;

@@ -51,11 +51,11 @@ pub fn replay(commands: &Commands, labels: &[Label]) -> State {
     })
 }
 
-fn initial(commands: &Commands) -> State {
+pub fn initial(commands: &Commands) -> State {
     commands.variables.iter().map(|it| it.initial).collect()
 }
 
-fn fire(commands: &Commands, command: &Command, state: &State) -> Option<State> {
+pub fn fire(commands: &Commands, command: &Command, state: &State) -> Option<State> {
     let movement = command
         .movement
         .map(|it| (commands.processes[it.process].control.index(), it));

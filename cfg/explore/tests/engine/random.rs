@@ -47,9 +47,13 @@ pub fn net(seed: u64) -> Net {
 
 /// They use every kind of condition and update, and watch each other's locations.
 pub fn processes(seed: u64) -> Commands {
+    so_many_processes(seed, 2 + seed as usize % 2)
+}
+
+pub fn so_many_processes(seed: u64, processes: usize) -> Commands {
     let mut maker = Maker {
         rng: Rng::with_seed(seed),
-        processes: 2 + seed as usize % 2,
+        processes,
     };
     let declaration = Declaration {
         name: String::new(),

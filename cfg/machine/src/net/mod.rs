@@ -38,6 +38,18 @@ pub struct NetArc {
     pub weight: u32,
 }
 
+impl Net {
+    /// Such as `ready = 2, busy = 1`, from the tokens of each place.
+    pub fn describe(&self, marking: impl IntoIterator<Item = i64>) -> String {
+        let marked = self.places.iter().zip(marking).filter(|it| it.1 > 0);
+        let parts = marked.map(|(place, tokens)| format!("{} = {tokens}", place.name));
+        match Vec::from_iter(parts).join(", ") {
+            text if text.is_empty() => "no tokens".to_owned(),
+            text => text,
+        }
+    }
+}
+
 impl NetTransition {
     /// The tokens that a firing adds to each place, where that is not 0.
     pub fn changes(&self) -> BTreeMap<PlaceId, i64> {

@@ -88,13 +88,17 @@ fn is_reserved(name: &str) -> bool {
 /// Those that the chart raises, or sends to itself.
 fn own_events(chart: &Statechart) -> FixedBitSet {
     let mut events = FixedBitSet::with_capacity(chart.events.len());
-    events.extend(
-        chart
-            .transitions
-            .iter()
-            .filter_map(|it| it.output)
-            .map(EventId::index),
-    );
+    let own = sent_events(chart)
+        .into_iter()
+        .filter(|it| !matches!(it.1, Recipient::Other(_)));
+    events.extend(own.map(|it| it.0.index()));
+    events
+}
+
+/// Each that the chart raises or sends, as often as it says so.
+pub(super) fn sent_events(chart: &Statechart) -> Vec<(EventId, &Recipient)> {
+    let raised = chart.transitions.iter().filter_map(|it| it.output);
+    let mut events = Vec::from_iter(raised.map(|it| (it, &Recipient::Internal)));
     let of_states = chart.states.iter().flat_map(|it| {
         let initial = it.initial.iter().flat_map(|initial| &initial.actions);
         it.entry.iter().chain(&it.exit).chain(initial)
@@ -111,10 +115,8 @@ fn own_events(chart: &Statechart) -> FixedBitSet {
             Action::If {
                 then, otherwise, ..
             } => pending.extend(then.iter().chain(otherwise)),
-            Action::Send(event, Recipient::Internal | Recipient::Own) => {
-                events.insert(event.index())
-            }
-            Action::Send(..) | Action::Assign(..) => {}
+            Action::Send(event, recipient) => events.push((*event, recipient)),
+            Action::Assign(..) => {}
         }
     }
     events

@@ -15,6 +15,7 @@ use fixedbitset::FixedBitSet;
 use outline::Outline;
 use run::Run;
 use slots::Slots;
+use std::collections::BTreeSet;
 use threadchart_ir::IndexVec;
 
 pub struct Interpreter<'a> {
@@ -77,6 +78,13 @@ impl<'a> Interpreter<'a> {
     /// The events that transitions name, less those that the chart gives itself.
     pub fn inputs(&self) -> &[EventId] {
         &self.alphabet.inputs
+    }
+
+    /// The events that a step can give to the world outside, sorted.
+    pub fn outputs(&self) -> Vec<EventId> {
+        let sent = alphabet::sent_events(self.chart).into_iter();
+        let outputs = sent.filter(|&(event, recipient)| self.alphabet.is_output(event, recipient));
+        Vec::from_iter(BTreeSet::from_iter(outputs.map(|it| it.0)))
     }
 
     pub fn start(&self) -> Result<Macrostep, Fault> {

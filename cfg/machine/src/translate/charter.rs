@@ -8,6 +8,7 @@ use super::focus::Focus;
 use super::inline::Inliner;
 use super::runner::{Order, Runner, synchronises};
 use super::scope::Scope;
+use super::shown::Shown;
 use super::step::Routine;
 use super::trace::TracedChart;
 use super::writer::Writer;
@@ -41,6 +42,7 @@ pub struct Charter<'a> {
     data: Data,
     /// For the charts that do without.
     no_data: Data,
+    shown: Shown,
 }
 
 impl<'a> Charter<'a> {
@@ -57,7 +59,13 @@ impl<'a> Charter<'a> {
                 Tracking::ControlOnly => Data::default(),
             },
             no_data: Data::default(),
+            shown: Shown::default(),
         }
+    }
+
+    /// Its whole charts and its envelopes then have this code too.
+    pub fn showing(self, shown: Shown) -> Self {
+        Self { shown, ..self }
     }
 
     /// The [`super::statechart`].
@@ -67,7 +75,8 @@ impl<'a> Charter<'a> {
         } else {
             &self.no_data
         };
-        let scope = Scope::new(self.pcfg, selection, data);
+        let mut scope = Scope::new(self.pcfg, selection, data);
+        scope.shown = Some(&self.shown);
         let mut inliner = Inliner::new(&scope);
         let programs = programs(self.pcfg, selection);
         let mut writer = Writer::new(&scope, programs.len());
@@ -129,6 +138,7 @@ impl<'a> Charter<'a> {
         };
         let mut scope = Scope::new(self.pcfg, &selection, data);
         (scope.focus, scope.envelope) = (Some(&focus), Some(envelope));
+        scope.shown = Some(&self.shown);
         let mut inliner = Inliner::new(&scope);
         let mut writer = Writer::new(&scope, 1);
         let (mut cast, mut spent) = (Cast::default(), 0);

@@ -3,6 +3,7 @@
 use super::data::Data;
 use super::envelope::Envelope;
 use super::focus::Focus;
+use super::shown::Shown;
 use super::step::{Objects, Threads};
 use fixedbitset::FixedBitSet;
 use threadchart_pcfg::{EventKind, FrameId, ObjectId, Pcfg, Selection, ThreadId};
@@ -14,6 +15,7 @@ pub(super) struct Scope<'a> {
     pub focus: Option<&'a Focus>,
     /// With one, the chart must have every run of the program.
     pub envelope: Option<&'a Envelope>,
+    pub shown: Option<&'a Shown>,
     /// The frames that lead to something selected, where the selection is narrowed.
     leading: Option<FixedBitSet>,
 }
@@ -26,6 +28,7 @@ impl<'a> Scope<'a> {
             data,
             focus: None,
             envelope: None,
+            shown: None,
             leading: None,
         };
         if !selection.is_all() {
@@ -50,6 +53,7 @@ impl<'a> Scope<'a> {
     /// Whether other threads would notice if a call of the frame were stepped over.
     pub fn matters(&self, frame: FrameId) -> bool {
         match &self.leading {
+            _ if self.shown.is_some_and(|it| it.has_frame(frame)) => true,
             Some(leading) => leading[frame.index()],
             None => self.pcfg.frames[frame].synchronises || self.data.involves(frame),
         }

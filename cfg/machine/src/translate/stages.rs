@@ -99,6 +99,12 @@ pub(super) fn stages_of(
     });
     let mut all = built.filter(|(_, it)| !it.stages.is_empty()).collect();
     weave(scope, id, graph, &mut all);
+    let stops = scope
+        .shown
+        .map(|it| it.stops(workspace, frame.function, graph, &all));
+    for at in stops.unwrap_or_default() {
+        all.entry(at).or_default().stages.push(vec![pass(1)]);
+    }
     all
 }
 

@@ -27,6 +27,22 @@ pub struct ChartedProgram {
     pub regions: IndexVec<RegionId, ChartedRegion>,
     /// No thread is left out, and no call is stepped over or shared to bound the size.
     pub is_whole: bool,
+    /// The variables that hold the state of its objects, sorted.
+    pub gauges: Vec<(Resource, Gauge, VariableId)>,
+}
+
+/// What a variable tells of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gauge {
+    /// One more than the number of the region that holds the lock, or 0.
+    Holder,
+    /// The read sections that a region has open.
+    Reading(RegionId),
+    Messages,
+    /// Not 0 while a message is offered at a rendezvous.
+    Offer,
+    /// A semaphore's permits, or the count of a latch.
+    Count,
 }
 
 #[derive(Clone, Debug)]

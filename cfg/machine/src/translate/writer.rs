@@ -61,13 +61,6 @@ impl<'a> Writer<'a> {
         let regions = members.iter().flat_map(instances);
         let regions = regions.map(|(member, instance)| self.region(parent, member, instance));
         let regions: Vec<_> = regions.collect();
-        self.programs.push(ChartedProgram {
-            id,
-            // The transitions that choose a program all leave the first state that has any.
-            opening: self.alternatives.map(|_| self.programs.len()),
-            regions: regions.iter().map(charted).collect(),
-            is_whole: missing.is_nothing() && !missing.returns,
-        });
         let variables = std::mem::take(&mut self.chart.variables);
         let identifiers = std::mem::take(&mut self.identifiers);
         let encoder = Encoder::new(self.scope, &regions, missing, variables, identifiers);
@@ -84,6 +77,14 @@ impl<'a> Writer<'a> {
         for _ in 0..encoder.unknown_counts() {
             self.note(Approximation::UnknownCount);
         }
+        self.programs.push(ChartedProgram {
+            id,
+            // The transitions that choose a program all leave the first state that has any.
+            opening: self.alternatives.map(|_| self.programs.len()),
+            regions: regions.iter().map(charted).collect(),
+            is_whole: missing.is_nothing() && !missing.returns,
+            gauges: encoder.gauges(),
+        });
         (self.chart.variables, self.identifiers) = encoder.finish();
     }
 

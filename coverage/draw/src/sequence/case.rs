@@ -17,9 +17,13 @@ enum Name<'a> {
 impl Sequence {
     /// Its steps have the numbers that `generate` prints.
     pub fn of_case(atlas: &Atlas, case: &Case) -> Self {
+        Self::of_steps(atlas, &case.steps)
+    }
+
+    pub(super) fn of_steps(atlas: &Atlas, steps: &[cases::Step]) -> Self {
         let mut sequence = Self::default();
         let mut places = FxHashMap::default();
-        for step in &case.steps {
+        for step in steps {
             let mut place = |name, lifeline: &dyn Fn() -> Option<Lifeline>| {
                 if let Some(&known) = places.get(&name) {
                     return Some(known);

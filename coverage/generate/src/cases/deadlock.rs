@@ -2,12 +2,12 @@
 
 use super::plan::whole_program;
 use super::position::Position;
-use super::stage::Stage;
+use super::stage::{Move, Stage};
 use super::story::{Step, parts};
 use threadchart_explore::{DEFAULT_HEADROOM, Exceptions, Limits, Reduction, Regions, deadlocks};
 use threadchart_ir::Location;
-use threadchart_machine::{Charter, Deed, EffectKind, Envelope, Repose, Statechart};
-use threadchart_pcfg::{ProgramId, ThreadId};
+use threadchart_machine::{Charter, Deed, Doubt, EffectKind, Envelope, Repose, Statechart};
+use threadchart_pcfg::{Pcfg, ProgramId, ThreadId};
 
 pub struct Deadlock {
     /// Each thread that has not ended, with the operation that it is blocked at.
@@ -24,12 +24,7 @@ pub fn real_deadlock(
     most_states: usize,
 ) -> Option<Deadlock> {
     let pcfg = charter.pcfg;
-    let envelope = Envelope::of(pcfg, program).ok()?;
-    envelope
-        .objects
-        .values()
-        .all(Option::is_none)
-        .then_some(())?;
+    follows_exactly(pcfg, program).ok()?;
     let traced = charter.focused(&whole_program(pcfg, program));
     let stage = Stage::new(
         pcfg,
@@ -43,16 +38,7 @@ pub fn real_deadlock(
     let (mut position, mut steps) = (Position::initial(&stage), Vec::new());
     for step in witness.labels.iter().map(|it| it.index()) {
         let told = parts(&stage, &position, step);
-        let others = stage.moves_from(stage.transition(step).source);
-        let mut others =
-            others.filter(|&it| it != step && stage.effect(it) != Some(EffectKind::Exception));
-        if told.iter().any(|it| it.reliance.is_some())
-            || others.any(|it| position.allows(&stage, it))
-            || stage.loses_thread(step)
-            || matches!(stage.trace(step).deed, Deed::GivesUp | Deed::Strays)
-        {
-            return None;
-        }
+        is_forced(&stage, &position, step, &told).then_some(())?;
         steps.extend(told);
         position.fire(&stage, step);
     }
@@ -68,4 +54,22 @@ pub fn real_deadlock(
         stuck: stuck.collect::<Option<_>>()?,
         steps,
     })
+}
+
+/// Whether a chart can follow each object of the program as it is.
+pub fn follows_exactly(pcfg: &Pcfg, program: ProgramId) -> Result<(), Doubt> {
+    let envelope = Envelope::of(pcfg, program)?;
+    let mut doubts = envelope.objects.into_values().flatten();
+    doubts.next().map_or(Ok(()), Err)
+}
+
+/// Whether the thread takes this step as soon as it is let run, whatever its data.
+pub fn is_forced(stage: &Stage, position: &Position, step: Move, told: &[Step]) -> bool {
+    let others = stage.moves_from(stage.transition(step).source);
+    let mut others =
+        others.filter(|&it| it != step && stage.effect(it) != Some(EffectKind::Exception));
+    told.iter().all(|it| it.reliance.is_none())
+        && !others.any(|it| position.allows(stage, it))
+        && !stage.loses_thread(step)
+        && !matches!(stage.trace(step).deed, Deed::GivesUp | Deed::Strays)
 }

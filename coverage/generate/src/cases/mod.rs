@@ -5,21 +5,21 @@
 //! steers runs from goal to goal, and [`pairing`] says which edges they really exercise.
 
 mod cover;
-mod deadlock;
+pub(crate) mod deadlock;
 mod flat;
 mod goal;
 mod map;
 mod obstacle;
 mod pairing;
 mod plan;
-mod position;
+pub(crate) mod position;
 mod proof;
 mod pursuit;
 mod route;
 mod run;
-mod stage;
+pub(crate) mod stage;
 mod steer;
-mod story;
+pub(crate) mod story;
 mod suite;
 mod sweep;
 

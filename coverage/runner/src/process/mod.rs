@@ -2,10 +2,12 @@
 //!
 //! The command stays in our process group, so that it can read the terminal.
 
+mod dialogue;
 mod family;
 mod relay;
 mod signals;
 
+pub use dialogue::{Dialogue, Reply};
 pub(crate) use family::survivors;
 pub use relay::CompilerErrors;
 pub use signals::Signals;

@@ -1,7 +1,7 @@
 //! The cases for a criterion, and what became of each requirement.
 
 mod json;
-mod text;
+pub(super) mod text;
 
 use serde::Serialize;
 use threadchart_criteria::{Criterion, Requirement, Status};

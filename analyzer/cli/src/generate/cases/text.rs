@@ -165,7 +165,7 @@ fn place(step: &Step) -> String {
     shown.unwrap_or_default()
 }
 
-fn sign(reliance: Reliance) -> char {
+pub fn sign(reliance: Reliance) -> char {
     match reliance {
         Reliance::FreeChoice => '?',
         Reliance::Exception => '!',

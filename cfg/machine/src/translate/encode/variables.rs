@@ -4,7 +4,7 @@ use super::{Encoder, RegionId, Resource};
 use crate::translate::cast::Use;
 use crate::translate::track::Track;
 use crate::translate::wording::{self, Identifiers};
-use crate::{Variable, VariableId};
+use crate::{Gauge, Variable, VariableId};
 use rustc_hash::FxHashMap;
 use threadchart_ir::IndexVec;
 use threadchart_pcfg::ObjectId;
@@ -61,6 +61,21 @@ impl Variables {
 }
 
 impl Encoder<'_> {
+    pub fn gauges(&self) -> Vec<(Resource, Gauge, VariableId)> {
+        let variables = self.variables.borrow();
+        let gauges = variables.ids.iter().filter_map(|(&key, &id)| match key {
+            Key::Holder(it) => Some((it, Gauge::Holder, id)),
+            Key::Reading(region, it) => Some((it, Gauge::Reading(region), id)),
+            Key::Messages(it) => Some((it, Gauge::Messages, id)),
+            Key::Offer(it) => Some((it, Gauge::Offer, id)),
+            Key::Permits(it) | Key::Remaining(it) => Some((it, Gauge::Count, id)),
+            _ => None,
+        });
+        let mut gauges: Vec<_> = gauges.collect();
+        gauges.sort_unstable();
+        gauges
+    }
+
     pub(super) fn variable(&self, key: Key) -> VariableId {
         if let Some(&id) = self.variables.borrow().ids.get(&key) {
             return id;

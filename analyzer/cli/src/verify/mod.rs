@@ -1,0 +1,174 @@
+//! The `verify` command: CTL properties of a program or a model.
+
+mod diagrams;
+mod formulas;
+mod models;
+mod text;
+
+pub use formulas::Formulas;
+pub use models::{Named, Subjects};
+pub use text::write_verdict;
+
+use crate::arguments::{Source, SummaryFormat};
+use crate::commands::{Accesses, Answer};
+use crate::explore::{LimitOptions, Spinner};
+use crate::input::Input;
+use crate::output::{Length, to_stdout};
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use std::io::Write;
+use std::path::PathBuf;
+use threadchart_explore::ctl::{Fairness, Settings};
+use threadchart_explore::{DEFAULT_HEADROOM, Exceptions, Reduction};
+use threadchart_generate::properties::{Bounds, Outcome, Verdict, check, check_built_in};
+
+#[derive(Args)]
+pub struct Verify {
+    /// A CTL formula or a pattern, such as 'AG !deadlock' or 'request leads to reply'; may be repeated [default: the built-in properties]
+    #[arg(long, value_name = "FORMULA", allow_hyphen_values = true)]
+    ctl: Vec<String>,
+    /// A file of properties, each as `NAME: FORMULA`
+    #[arg(long, value_name = "FILE", conflicts_with = "ctl")]
+    properties: Option<PathBuf>,
+    /// Leave out the endless runs in which a thread or an input can always move, and never does
+    #[arg(long)]
+    fair: bool,
+    /// Also fail if a property holds vacuously
+    #[arg(long)]
+    deny_vacuous: bool,
+    /// How to print the verdicts
+    #[arg(long, value_enum, default_value_t = SummaryFormat::Text)]
+    format: SummaryFormat,
+    /// Draw each witness and counter-example here, as a sequence diagram in SVG
+    #[arg(long, value_name = "DIR")]
+    diagrams: Option<PathBuf>,
+    /// Show every step of a run, and the witnesses of a file's true properties
+    #[arg(short, long)]
+    verbose: bool,
+    /// Use no partial-order reduction: far more states, and shortest runs
+    #[arg(long)]
+    no_reduce: bool,
+    /// Let a call throw wherever a `catch` covers it
+    #[arg(long)]
+    exceptions: bool,
+    #[command(flatten)]
+    limits: LimitOptions,
+    /// How far a program's unbounded queues and semaphores may grow
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_HEADROOM as u32, help_heading = "Limits")]
+    max_count: u32,
+    #[command(flatten)]
+    source: Source,
+}
+
+#[derive(Serialize)]
+struct Report {
+    version: u32,
+    /// Of all the properties together; `None` if it is unknown.
+    holds: Option<bool>,
+    complete: bool,
+    properties: Vec<Entry>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Entry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+}
+
+pub fn run(options: &Verify) -> Result<Answer> {
+    let fairness = if options.fair {
+        Fairness::Weak
+    } else {
+        Fairness::None
+    };
+    let formulas = match &options.properties {
+        Some(path) => Formulas::of_file(path, fairness)?,
+        None => Formulas::of_flag("--ctl", &options.ctl, fairness)?,
+    };
+    let input = Input::load(&options.source, Accesses::Synchronising)?;
+    let subjects = Subjects::new(&input, options.source.title(), &formulas);
+    let report = options.report(&subjects, &formulas)?;
+    if let Some(folder) = &options.diagrams {
+        diagrams::write(&input, &options.source.title(), &report.properties, folder)?;
+    }
+    to_stdout(|out| match options.format {
+        SummaryFormat::Text => {
+            let shows_witnesses = options.verbose || !options.ctl.is_empty();
+            text::write(&report, Length::of(options.verbose), shows_witnesses, out)
+        }
+        SummaryFormat::Json => report.write_json(out),
+    })?;
+    let is_vacuous = report.properties.iter().any(|it| it.verdict.vacuous);
+    Ok(input.qualify(match report.holds {
+        Some(false) => Answer::GateFailed,
+        _ if is_vacuous && options.deny_vacuous => Answer::GateFailed,
+        Some(true) => Answer::Complete,
+        None => Answer::LimitReached,
+    }))
+}
+
+impl Verify {
+    fn report(&self, subjects: &Subjects, formulas: &Formulas) -> Result<Report> {
+        let models = subjects.models(Bounds {
+            headroom: self.max_count.into(),
+            exceptions: if self.exceptions {
+                Exceptions::Taken
+            } else {
+                Exceptions::LeftOut
+            },
+        })?;
+        let questions = formulas.questions(&models)?;
+        let spinner = Spinner::new();
+        let (mut entries, mut notes) = (Vec::new(), Vec::new());
+        for (Named { program, model }, questions) in models.iter().zip(&questions) {
+            let name = program.as_deref().unwrap_or(&subjects.title);
+            let settings = Settings {
+                reduction: if self.no_reduce {
+                    Reduction::Off
+                } else {
+                    Reduction::On
+                },
+                progress: &|states| spinner.show(name, states),
+                ..Settings::new(self.limits.or_states(subjects.default_states(models.len())))
+            };
+            let verdicts = match formulas.properties.is_empty() {
+                true => check_built_in(&**model, settings, &mut notes),
+                false => check(&**model, questions, settings),
+            };
+            let verdicts = verdicts.map_err(|it| subjects.fault(&it))?.into_iter();
+            entries.extend(verdicts.map(|verdict| Entry {
+                program: program.clone(),
+                verdict,
+            }));
+        }
+        notes.extend(subjects.notes());
+        Ok(Report::new(entries, notes, subjects.is_whole()))
+    }
+}
+
+impl Report {
+    fn new(properties: Vec<Entry>, notes: Vec<String>, is_whole: bool) -> Self {
+        let has = |outcome| properties.iter().any(|it| it.verdict.outcome == outcome);
+        let complete = is_whole && !has(Outcome::Unknown);
+        Self {
+            version: 1,
+            holds: if has(Outcome::False) {
+                Some(false)
+            } else {
+                complete.then_some(true)
+            },
+            complete,
+            properties,
+            notes,
+        }
+    }
+
+    fn write_json(&self, out: &mut impl Write) -> std::io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+}
