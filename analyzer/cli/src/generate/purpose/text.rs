@@ -95,7 +95,7 @@ fn purpose_rows(purpose: &Purpose) -> Vec<[String; 4]> {
     };
     let states = purpose.states.iter().enumerate();
     let rows = states.flat_map(|(state, own)| {
-        let other = (own.otherwise != state).then(|| (own.otherwise, "any other step"));
+        let other = (own.otherwise != state).then_some((own.otherwise, "any other step"));
         let is_last = |index: usize| index + 1 == own.edges.len();
         let edges = own
             .edges

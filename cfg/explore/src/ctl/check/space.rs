@@ -19,6 +19,9 @@ pub(super) struct Space<'a> {
     sources: OnceLock<Edges>,
 }
 
+/// Tells whether a state, by its number, is one that a search is after.
+pub(super) type Goal<'a> = &'a (dyn Fn(&Space, usize) -> bool + Sync);
+
 /// Tells whether a claim with no temporal operator holds in a state.
 pub(super) struct Judge<'a> {
     pub question: &'a Question,
@@ -38,12 +41,7 @@ impl<'a> Space<'a> {
     }
 
     /// Goes on from where it stopped, until the limits or a state that is the goal.
-    pub fn grow(
-        &mut self,
-        limits: Limits,
-        progress: Progress,
-        is_goal: Option<&(dyn Fn(&Self, usize) -> bool + Sync)>,
-    ) {
+    pub fn grow(&mut self, limits: Limits, progress: Progress, is_goal: Option<Goal>) {
         self.sources.take();
         let mut judged = self.run.next;
         while self.reached.is_none() && self.run.advance(&mut self.system, limits, progress) {
