@@ -7,6 +7,8 @@ use threadchart_explore::{Limits, Reduction};
 /// No one has asked for the expectations, so they may cost little.
 const MOST_EXPECTATIONS: usize = 2000;
 const MOST_STATES: usize = 100_000;
+/// The properties after the first get far less reduction, and one in so many of its states.
+const SHARE: usize = 20;
 
 /// Adds a note for each expectation that is surely unmet.
 pub fn check_built_in(
@@ -25,7 +27,12 @@ pub fn check_built_in(
             question.property.name = Some(name);
             Some(question)
         });
-    let mut verdicts = check(model, &Vec::from_iter(questions), settings)?;
+    let (mut verdicts, mut limits) = (Vec::new(), settings.limits);
+    for question in questions {
+        verdicts.extend(check(model, &[question], Settings { limits, ..settings })?);
+        let most = settings.limits.states;
+        limits.states = (most / SHARE).max(most.min(MOST_STATES));
+    }
     // That a part of one is needless is not the user's concern.
     verdicts.iter_mut().for_each(Verdict::forget_vacuity);
 
