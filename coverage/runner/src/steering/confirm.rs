@@ -105,7 +105,7 @@ impl Rig<'_> {
             let is_news = news.fold(false, |any, it| any | it);
             let is_cut_short = matches!(trial.cut, Some(Cut::Limit | Cut::Signal));
             // A deadlock that has just been confirmed may have kept the others from their turn.
-            if !is_cut_short && !(is_news && trial.cut == Some(Cut::Deadlock)) {
+            if !(is_cut_short || is_news && trial.cut == Some(Cut::Deadlock)) {
                 chosen.iter().for_each(|&it| dockets[it].attempts += 1);
             }
             let is_known = |it: &Deadlock| hearing.suspects.iter().any(|own| own.is_shown_by(it));
