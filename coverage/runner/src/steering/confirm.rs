@@ -102,7 +102,7 @@ impl Rig<'_> {
             let news = dockets
                 .iter_mut()
                 .map(|it| it.hear(&trial, confirmation.runs, holds));
-            let is_news = news.fold(false, |any, it| any | it);
+            let is_news = news.filter(|&it| it).count() > 0;
             let is_cut_short = matches!(trial.cut, Some(Cut::Limit | Cut::Signal));
             // A deadlock that has just been confirmed may have kept the others from their turn.
             if !(is_cut_short || is_news && trial.cut == Some(Cut::Deadlock)) {
