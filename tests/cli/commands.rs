@@ -138,21 +138,17 @@ fn entry_selects_one_program() {
 
 #[test]
 fn output_is_the_same_whatever_the_number_of_jobs() {
+    let tree = Tree::copy_of(&fixture(""));
     let run = |jobs| {
-        let tree = Tree::copy_of(&fixture(""));
-        let summary = tree
-            .run(&[
-                "analyze", "--format", "json", "--out", "out", "--jobs", jobs,
-            ])
-            .exits(0);
+        let paths = ["analyze", "examples", "cases/edges", "--cases", "8"];
+        let options = ["--format", "json", "--out", jobs, "--jobs", jobs];
+        let summary = tree.run(&[&paths[..], &options].concat()).exits(0);
         (
             summary.stdout,
-            REPORT.map(|name| tree.read(format!("out/{name}"))),
+            REPORT.map(|name| tree.read(format!("{jobs}/{name}"))),
         )
     };
-    let alone = run("1");
-    assert!(run("2") == alone);
-    assert!(run("7") == alone);
+    assert!(run("1") == run("7"));
 }
 
 #[test]

@@ -14,17 +14,6 @@ fn catalogue(tree: &Tree, arguments: &[&str]) -> Value {
 }
 
 #[test]
-fn the_file_is_the_same_for_any_number_of_jobs() {
-    let tree = Tree::copy_of(&fixture("examples/obc-java"));
-    let [one, many] = ["1", "4"].map(|jobs| {
-        tree.run(&["analyze", "--out", jobs, "--jobs", jobs])
-            .exits(0);
-        tree.read(format!("{jobs}/index.html"))
-    });
-    assert!(one == many);
-}
-
-#[test]
 fn the_revision_names_the_files_that_are_not_as_committed() {
     let tree = Tree::copy_of(&fixture("report"));
     let git = |arguments: &[&str]| {

@@ -110,6 +110,8 @@ scenario("requirements can be searched, filtered and sorted", MEASURED, "require
   assert.deepEqual(await idsShown(), open);
   await click(page.getByRole("button", { name: "Place" }));
   await click(page.getByRole("button", { name: "Place" }));
+  await page.reload();
+  await shown(page);
   assert.deepEqual(await idsShown(), open.toReversed());
   await page.getByRole("searchbox").fill("<I>STOPPED");
   await shown(page);
@@ -150,7 +152,7 @@ scenario("coupling has the calls between classes", MEASURED, "coupling", async (
   await click(page.locator(".matrix").getByRole("link", { name: "1/0" }));
   assert.equal(await page.locator("h1").innerText(), "Station → Log");
   const calls = await page.locator("section").last().locator("tbody td > div").allInnerTexts();
-  assert.deepEqual(calls, ["✓ Log.note(frames.take()) Station.java:31", '○ Log.note("<i>stopped</i>") Station.java:34']);
+  assert.deepEqual(calls, ["Log.note(frames.take()) Station.java:31 its statement ran", 'Log.note("<i>stopped</i>") Station.java:34 ○ open']);
 });
 
 for (const view of ["Control flow", "Statechart"]) {

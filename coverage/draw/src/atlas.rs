@@ -153,6 +153,15 @@ impl<'a> Atlas<'a> {
         self.statuses.shown(blend)
     }
 
+    /// A thread that no run started has no share in what others covered at its places.
+    pub(crate) fn status_in(&self, thread: ThreadId, blend: Blend) -> Option<Status> {
+        let starts = Blend::from_iter(self.ties.starts(thread, 1).map(|it| it.blend));
+        match (self.status(starts), self.status(blend)) {
+            (Some(Status::Open), Some(Status::Covered | Status::Partly)) => Some(Status::Open),
+            (_, status) => status,
+        }
+    }
+
     pub(crate) fn leader(&self, thread: ThreadId) -> ThreadId {
         self.groups.of(thread).leader()
     }

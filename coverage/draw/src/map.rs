@@ -150,7 +150,7 @@ impl Atlas<'_> {
         let ends = [usage.gives.is_some(), usage.gets.is_some() || is_lock];
         let tag = Tag {
             kind,
-            status: self.status(self.ties.blend(usage.object, ends, is_there)),
+            status: self.status_in(usage.thread, self.ties.blend(usage.object, ends, is_there)),
             to: Some(self.line(shared.row.object(self.pcfg).created)),
             ..self.tag(&title, sites.next().map(|it| self.line(it.location)))
         };

@@ -38,9 +38,9 @@ impl<'p> Switches<'p> {
         };
         let is_meant = |it: Moment| {
             let method = self.op(it).method();
-            method.is_none_or(|it| it.1.contains("interrupt"))
-                || self.names_interrupt(it)
-                || is_undone()
+            self.names_interrupt(it)
+                || !self.names_another(it)
+                    && (method.is_none_or(|it| it.1.contains("interrupt")) || is_undone())
         };
         let masks = self.calls(frame, &library.masks, &is_meant, MAX_DEPTH);
         let mut lasting = masks.into_iter().filter(|it| !unmasks.contains(it));
@@ -90,9 +90,22 @@ impl<'p> Switches<'p> {
 
     /// As in `NVIC::unmask(Interrupt::TIM2)` or `systick.enable_interrupt()`.
     fn names_interrupt(&self, at: Moment) -> bool {
+        self.words(at)
+            .any(|it| it.eq_ignore_ascii_case(&self.name()))
+    }
+
+    /// Only a handler with the name of its vector, which has a capital, can be told from others.
+    fn names_another(&self, at: Moment) -> bool {
+        let is_vector = |name: &str| name.starts_with(char::is_uppercase);
+        let words: Vec<_> = self.words(at).filter(|it| !it.is_empty()).collect();
+        let names_one =
+            |pair: &[&str]| pair[0].eq_ignore_ascii_case("interrupt") && is_vector(pair[1]);
+        is_vector(&self.name()) && words.windows(2).any(names_one)
+    }
+
+    fn name(&self) -> Name {
         let function = self.pcfg.frames[self.intruder.entries[0]].function;
-        let name = self.pcfg.workspace.function(function).name;
-        self.words(at).any(|it| it.eq_ignore_ascii_case(&name))
+        self.pcfg.workspace.function(function).name
     }
 
     /// As `interrupt::enable()` is.

@@ -77,7 +77,8 @@ fn changes<'t>(
     let bytes = |starts: &[u32], pieces: std::ops::Range<u32>| {
         Span::new(starts[pieces.start as usize], starts[pieces.end as usize])
     };
-    let diff = Diff::compute(Algorithm::Myers, &input);
+    // It anchors on rare words, where a shortest diff would pair brackets.
+    let diff = Diff::compute(Algorithm::Histogram, &input);
     let change = |hunk: imara_diff::Hunk| Change {
         old: bytes(&old_starts, hunk.before),
         new: bytes(&new_starts, hunk.after),

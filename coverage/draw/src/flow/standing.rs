@@ -47,13 +47,17 @@ pub fn blends(
                 outcome,
                 condition,
                 decision,
-            } => (
-                get(Key::Test(own)) | get(Key::Test(start(decision))),
-                (tests.get(&decision) == Some(&2))
-                    .then(|| is_negated(Span::new(decision.start, condition.start).text(text)))
-                    .flatten()
-                    .map(|negated| get(Key::Outcome(start(decision), outcome != negated))),
-            ),
+            } => {
+                let negation = is_negated(Span::new(decision.start, condition.start).text(text));
+                // A short circuit may have skipped any condition but the first.
+                let whole = negation.map(|_| get(Key::Test(start(decision))));
+                (
+                    get(Key::Test(own)) | whole.unwrap_or_default(),
+                    negation
+                        .filter(|_| tests.get(&decision) == Some(&2))
+                        .map(|negated| get(Key::Outcome(start(decision), outcome != negated))),
+                )
+            }
             FlowEdgeKind::Arm { .. } => (get(Key::Arm(own)), Some(get(Key::Arm(own)))),
             _ => (Blend::default(), None),
         };

@@ -4,11 +4,11 @@ import { found, part, statusName } from "page/data.js";
 import { element } from "page/dom.js";
 import { link, objectLink, placeLink } from "page/widgets/links.js";
 import { matrix } from "page/widgets/matrix.js";
-import { glyph } from "page/widgets/status.js";
+import { badge } from "page/widgets/status.js";
 import { table } from "page/widgets/table.js";
-import { breakable, few, grouped, heading, kindLabel, note, section } from "page/widgets/text.js";
+import { breakable, few, grouped, heading, kindLabel, note, section, tag } from "page/widgets/text.js";
 
-/** @import { Child, Link, Page, Parts, Route, Site } from "page/model.d.ts" */
+/** @import { Child, Link, Page, Parts, Route, Site, StatusName } from "page/model.d.ts" */
 
 /** @typedef {Parts["coupling"]} Coupling */
 
@@ -91,7 +91,7 @@ async function pairPage({ components }, from, to) {
       { title: "From", class: "name", cell: (it) => sites(it.givers) },
     ],
   });
-  const meaning = "A sign is the status of the statement around a place. It shows that the statement was begun, and not that this call was made or this value passed.";
+  const meaning = "Each place has the status of the statement around it. That a statement ran does not show that this call was made, or this value passed.";
   const content = [heading("Coupling", breakable(title)), hasStatus && note(meaning), section("Data", data), section("Control", control)];
   return { title, section: "coupling", content };
 }
@@ -99,6 +99,11 @@ async function pairPage({ components }, from, to) {
 /** @param {Site[]} all @returns {Child} */
 function sites(all) {
   const line = (/** @type {Site} */ [at, code, status]) =>
-    element("div", {}, status !== null && [glyph(statusName(status)), " "], element("code", {}, code), " ", placeLink(at));
+    element("div", {}, element("code", {}, code), " ", placeLink(at), status !== null && [" ", standing(statusName(status))]);
   return few(all, (shown) => shown.map(line));
+}
+
+/** No tick, since a statement can run without this part of it. @param {StatusName} status @returns {Child} */
+function standing(status) {
+  return status === "covered" ? tag("its statement ran") : badge(status);
 }

@@ -98,7 +98,7 @@ function verdict(tooComplex) {
   const gated = catalogue.summary.filter((it) => it.bound !== null);
   const isMet = gated.every((it) => it.passes) && tooComplex === 0;
   const [tone, sentence] = !isMeasured
-    ? ["", "Nothing was measured. This page lists what tests must do, and is no evidence of coverage."]
+    ? ["", "Nothing was measured, so this page is no evidence of coverage."]
     : gated.length === 0
       ? ["", "No threshold was set."]
       : isMet

@@ -53,6 +53,7 @@ export async function threadPage({ id, query }) {
   const findings = catalogue.findings.filter((it) => it.threads.includes(thread.id));
   const content = [
     heading("Thread", breakable(thread.name)),
+    neverStarted(listing, thread) && element("p", { class: "notice" }, "No run started this thread. Other threads covered what is covered in its code."),
     facts({
       Kind: kindOf(thread),
       Instances: instancesOf(thread),
@@ -72,6 +73,13 @@ export async function threadPage({ id, query }) {
   return { title: thread.name, section: "threads", content };
 }
 
+/** @param {Listing} listing @param {Thread} thread @returns {boolean} */
+function neverStarted(listing, { id }) {
+  const { edges, threadSets } = listing.index;
+  const starts = edges.filter((it) => it.kind === "spawn" && threadSets[it.threads[1]].includes(id)).flatMap((it) => it.requirements);
+  return isMeasured && starts.length > 0 && starts.every((it) => listing.status(it) === "open");
+}
+
 /** @param {Thread} thread @returns {Child} */
 function kindOf({ kind, canEnd }) {
   return [kind, !canEnd && [" ", tag("never ends")]];
@@ -86,6 +94,7 @@ function instancesOf({ instances, contexts }) {
 function peerTable(listing, thread) {
   const edgesOf = (/** @type {Peer} */ { ways }) => Array.from(new Set(ways.flat()));
   const handOvers = (/** @type {Peer} */ peer) => {
+    if ([thread, peer.thread].some((it) => neverStarted(listing, it))) return "none happened";
     const statuses = edgesOf(peer).flatMap((edge) => edge.requirements.map((it) => listing.status(it)));
     return statusCounts(statuses, { criterion: HAND_OVERS, thread: thread.id, peer: peer.thread.id });
   };

@@ -74,7 +74,10 @@ export function figure(drawn, label, controls) {
   viewport.element.addEventListener("click", (event) => open(event.target));
   viewport.element.addEventListener("keydown", keydown);
 
-  const enlarge = button("Enlarge", () => (enlarge.ariaPressed = String(whole.classList.toggle("enlarged"))), { "aria-pressed": "false" });
+  const setEnlarged = (/** @type {boolean} */ isOn) => {
+    enlarge.ariaPressed = String(whole.classList.toggle("enlarged", isOn));
+  };
+  const enlarge = button("Enlarge", () => setEnlarged(enlarge.ariaPressed !== "true"), { "aria-pressed": "false" });
   const zooming = element(
     "span",
     { class: "group" },
@@ -91,6 +94,9 @@ export function figure(drawn, label, controls) {
     element("p", { class: "on-screen" }, `Click an item to open it. Drag to pan; Ctrl with the wheel zooms. ${KEYS}`),
   );
   const whole = element("figure", {}, element("div", { class: "toolbar" }, controls, zooming), viewport.element, inspector, caption);
+  // Enlarged, it would hide whatever else has the focus.
+  whole.addEventListener("focusout", ({ relatedTarget }) => relatedTarget instanceof Node && !whole.contains(relatedTarget) && setEnlarged(false));
+  whole.addEventListener("keydown", ({ key }) => key === "Escape" && setEnlarged(false));
   return whole;
 }
 

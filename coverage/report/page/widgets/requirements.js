@@ -70,7 +70,7 @@ function description(listing, number) {
 
 /** @param {Listing} listing @param {number[]} numbers @param {number} [first] @returns {Table<number>} */
 export function requirementTable(listing, numbers, first) {
-  return new Table({ columns: requirementColumns(listing), rows: numbers, first, load: (rows) => listing.load(rows) });
+  return new Table({ columns: requirementColumns(listing), rows: numbers, first, isMain: !first, load: (rows) => listing.load(rows) });
 }
 
 /** A short list within another page, with what is open first. @param {Listing} listing @param {number[]} numbers @returns {Promise<Child>} */

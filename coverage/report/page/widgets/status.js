@@ -90,7 +90,7 @@ export function summaryTable() {
   const columns = [
     {
       title: "Criterion",
-      cell: (it) => (it.requires ? [element("b", {}, it.name), aside(it.requires)] : element("div", { class: "part" }, kindLabel(it.name))),
+      cell: (it) => (it.requires ? [element("b", {}, it.name), aside(it.requires)] : element("div", { class: "part" }, it.name === "conflict" && element("span", { class: "aside part" }, "of these, "), kindLabel(it.name))),
     },
     ...tallyColumns((/** @type {SummaryLine} */ it) => ({ criterion: it.criterion, ...(!it.requires && { kind: it.name }) })),
   ];

@@ -23,6 +23,7 @@ import { grouped, note } from "page/widgets/text.js";
  * @property {Child} [empty] Stands in place of a table with no rows.
  * @property {number} [first] How many rows to begin with.
  * @property {(row: T) => string} [words] Makes it searchable.
+ * @property {boolean} [isMain] Its order is kept in the address, as a searchable one's is.
  * @property {(rows: T[]) => Promise<void>} [load] Fetches what the cells of these rows need.
  */
 
@@ -56,6 +57,9 @@ export class Table {
     this.search = layout.words && layout.rows.length > SHORT ? this.searchBox() : undefined;
     const whole = element("table", {}, element("thead", {}, element("tr", {}, this.headers)), this.body);
     this.element = element("div", { class: "table" }, this.search, element("div", { class: "wide" }, whole), this.footer);
+    this.keepsOrder = Boolean(layout.words || layout.isMain);
+    const kept = this.keepsOrder ? Number(parseAddress(location.hash).route.query.get("sort")) : 0;
+    if (layout.columns[Math.abs(kept) - 1]?.rank) this.setOrder(layout.columns[Math.abs(kept) - 1], Math.sign(kept));
     this.ready = this.replace(layout.rows);
   }
 
@@ -73,10 +77,17 @@ export class Table {
   /** @param {Column<T>} column */
   sortBy(column) {
     const first = column.class === "number" ? -1 : 1;
-    this.order = { column, sign: this.order?.column === column ? -this.order.sign : first };
-    const direction = this.order.sign > 0 ? "ascending" : "descending";
-    this.headers.forEach((it, index) => (it.ariaSort = this.layout.columns[index] === column ? direction : null));
+    const sign = this.order?.column === column ? -this.order.sign : first;
+    this.setOrder(column, sign);
+    if (this.keepsOrder) remember("sort", String(sign * (this.layout.columns.indexOf(column) + 1)));
     this.replace(this.rows);
+  }
+
+  /** @param {Column<T>} column @param {number} sign */
+  setOrder(column, sign) {
+    this.order = { column, sign };
+    const direction = sign > 0 ? "ascending" : "descending";
+    this.headers.forEach((it, index) => (it.ariaSort = this.layout.columns[index] === column ? direction : null));
   }
 
   /** @param {T[]} rows @returns {Promise<void>} */

@@ -17,11 +17,11 @@ impl Charts<'_> {
         let name = program.map_or("functions, called directly", |it| {
             &self.atlas.pcfg.programs[it].name
         });
-        Tile::new(
-            Form::Heading,
-            [Text::name(name)],
-            Tag::titled(format!("program {name}")),
-        )
+        let tag = Tag {
+            at: self.place(self.regions[region].1.states.start),
+            ..Tag::titled(format!("program {name}"))
+        };
+        Tile::new(Form::Heading, [Text::name(name)], tag)
     }
 
     pub(super) fn title(&self, region: &ChartedRegion) -> Tile {
