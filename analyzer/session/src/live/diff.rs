@@ -32,16 +32,12 @@ pub struct OffsetMap(Vec<Change>);
 
 impl OffsetMap {
     pub fn new(old: &str, new: &str) -> Self {
-        let within =
-            |span: Span, lines: Span| Span::new(lines.start + span.start, lines.start + span.end);
-        let fine = changed_lines(old, new).into_iter().flat_map(|lines| {
-            let words = changes(words(lines.old.text(old)), words(lines.new.text(new)));
-            words.into_iter().map(move |it| Change {
-                old: within(it.old, lines.old),
-                new: within(it.new, lines.new),
-            })
+        // What stands between blanks comes before single words, or brackets would pair up at random.
+        let lines = changed_lines(old, new);
+        let pieces = refined(lines, [old, new], |it| {
+            it.split_inclusive(char::is_whitespace)
         });
-        Self(fine.collect())
+        Self(refined(pieces, [old, new], words))
     }
 
     pub fn start(&self, offset: u32) -> u32 {
@@ -62,6 +58,24 @@ impl OffsetMap {
     }
 }
 
+/// The changes within each change, between the pieces that `split` gives.
+fn refined<'t, Pieces: Iterator<Item = &'t str>>(
+    coarse: Vec<Change>,
+    [old, new]: [&'t str; 2],
+    split: impl Fn(&'t str) -> Pieces,
+) -> Vec<Change> {
+    let within =
+        |span: Span, outer: Span| Span::new(outer.start + span.start, outer.start + span.end);
+    let fine = coarse.into_iter().flat_map(|outer| {
+        let inner = changes(split(outer.old.text(old)), split(outer.new.text(new)));
+        inner.into_iter().map(move |it| Change {
+            old: within(it.old, outer.old),
+            new: within(it.new, outer.new),
+        })
+    });
+    fine.collect()
+}
+
 fn changes<'t>(
     old: impl Iterator<Item = &'t str>,
     new: impl Iterator<Item = &'t str>,
@@ -77,8 +91,7 @@ fn changes<'t>(
     let bytes = |starts: &[u32], pieces: std::ops::Range<u32>| {
         Span::new(starts[pieces.start as usize], starts[pieces.end as usize])
     };
-    // It anchors on rare words, where a shortest diff would pair brackets.
-    let diff = Diff::compute(Algorithm::Histogram, &input);
+    let diff = Diff::compute(Algorithm::Myers, &input);
     let change = |hunk: imara_diff::Hunk| Change {
         old: bytes(&old_starts, hunk.before),
         new: bytes(&new_starts, hunk.after),
