@@ -167,7 +167,7 @@ for (const view of ["Control flow", "Statechart"]) {
     const isOnSend = () => page.evaluate(() => document.activeElement.dataset.at?.endsWith(":25"));
     for (let left = await viewport.locator("[role=button]").count(); left > 0 && !(await isOnSend()); left -= 1) await page.keyboard.press("ArrowRight");
     await page.keyboard.press("Enter");
-    assert.match(await page.locator(".inspector .line.chosen").first().innerText(), /frames\.add\("<b>frame<\/b>"\)/);
+    assert.match(await page.locator(".inspector .line.chosen").first().textContent(), /frames\.add\("<b>frame<\/b>"\)/);
 
     const width = async () => (await viewport.locator("> svg").boundingBox()).width;
     const before = await width();
@@ -182,7 +182,7 @@ for (const view of ["Control flow", "Statechart"]) {
     assert.ok((await scrolled()) > 0);
 
     await click(page.locator(".inspector").getByRole("link", { name: "Station.java:25" }));
-    assert.match(await page.locator(".line.chosen").innerText(), /^25/);
+    assert.match(await page.locator(".line.chosen").textContent(), /^25/);
   });
 }
 

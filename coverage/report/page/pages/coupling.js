@@ -32,7 +32,10 @@ export async function couplingPage({ id, query }) {
 
 /** @param {Coupling} coupling @returns {Child} */
 function pairMatrix({ components, pairs }) {
-  const coupled = Array.from(new Set(pairs.flatMap(([from, to]) => [from, to]))).sort((a, b) => a - b);
+  // The busiest come first, so that the first window of a large matrix is not empty.
+  const partners = components.map(() => 0);
+  for (const component of pairs.flatMap(([from, to]) => [from, to])) partners[component] += 1;
+  const coupled = partners.flatMap((count, it) => (count > 0 ? it : [])).sort((a, b) => partners[b] - partners[a]);
   const byEnds = new Map(pairs.map((it) => [`${it[0]} ${it[1]}`, it]));
   return matrix({
     corner: "From ↓ · To →",
