@@ -99,6 +99,7 @@ scenario("one click lists the hand-overs that were never tested, and says why on
   await click(excused.getByRole("link", { name: /^r[0-9a-f]{16}$/ }));
   assert.equal(await page.locator("blockquote").innerText(), "Static needs the <img src=x> simulator.");
   await page.goBack();
+  await page.getByRole("heading", { name: "Requirements", exact: true }).waitFor();
   await shown(page);
   assert.deepEqual(await idsShown(), untested);
 });
