@@ -1,10 +1,10 @@
 //! A finished drawing, for a page or as a file of its own.
 
+use crate::STYLE;
 use crate::canvas::Canvas;
 use crate::geometry::Size;
 use crate::legend::{self, Mark};
 use crate::text::{Face, Text, extent, push_escaped, wrapped};
-use crate::{STYLE, Statuses};
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::ops::Range;
@@ -31,13 +31,6 @@ pub enum Palette {
     #[default]
     Kinds,
     Statuses,
-}
-
-/// One legend for all drawings, as an inline SVG.
-pub fn legend(statuses: &Statuses) -> String {
-    let palette = statuses.palette();
-    let key = legend::key(Mark::common(palette), palette, legend::WIDTH);
-    Drawing::new(key, palette, Vec::new()).inline
 }
 
 impl Drawing {

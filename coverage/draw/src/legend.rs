@@ -23,15 +23,6 @@ pub enum Mark {
 }
 
 impl Mark {
-    /// Those of maps, lanes and charts.
-    pub fn common(palette: Palette) -> impl Iterator<Item = Self> {
-        use EdgeKind::{Channel, Join, Lock, Signal, Spawn};
-        let statuses = (Status::ALL.into_iter())
-            .filter(move |&it| palette == Palette::Statuses || it == Status::Infeasible);
-        let kinds = [Channel, Lock, Signal, Spawn, Join].map(Self::Kind);
-        kinds.into_iter().chain(statuses.map(Self::Status))
-    }
-
     pub fn class(self) -> &'static str {
         match self {
             Self::Kind(kind) => kind.name(),

@@ -39,7 +39,7 @@ mod text;
 pub use atlas::{Atlas, Detail, Subject};
 pub use chart::{Charts, MOST_ARROWS, MOST_STATES, flat_machine, net, statechart};
 pub use dot::write_dot;
-pub use drawing::{Drawing, legend};
+pub use drawing::Drawing;
 pub use flow::MOST_NODES;
 pub use json::write_json;
 pub use mermaid::write_mermaid;

@@ -10,11 +10,11 @@ use crate::diagram::{Arrow, Diagram};
 use crate::geometry::{Direction, Size, size};
 use crate::layered::Reading;
 use crate::status::Blend;
-use crate::text::{Text, counted};
+use crate::text::Text;
 use petgraph::unionfind::UnionFind;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use threadchart_pcfg::{EdgeKind, ThreadId};
+use threadchart_pcfg::{EdgeKind, ThreadId, counted};
 
 /// A map with more boxes than this is folded.
 const MOST_BOXES: usize = 90;

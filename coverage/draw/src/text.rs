@@ -128,11 +128,6 @@ pub fn wrapped(face: Face, sentence: &str, length: usize) -> Vec<Text> {
         .collect()
 }
 
-/// "1 thread", "2 threads".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// XML cannot carry most control characters, and those that turn the direction of writing would
 /// disguise what follows.
 fn printable(character: char) -> char {

@@ -7,8 +7,9 @@ use crate::diagram::{Arrow, Diagram};
 use crate::drawing::Palette;
 use crate::geometry::Direction;
 use crate::layered::Reading;
-use crate::text::{Text, counted};
+use crate::text::Text;
 use threadchart_machine::{FlatStates, Lts, Net, NetArc};
+use threadchart_pcfg::counted;
 
 /// `None` past [`MOST_STATES`] or [`MOST_ARROWS`]. With no `names`, the states are numbered.
 pub fn flat_machine(system: &Lts, names: Option<&FlatStates>) -> Option<Drawing> {

@@ -9,11 +9,12 @@ use crate::diagram::{Arrow, Diagram};
 use crate::drawing::Palette;
 use crate::geometry::Direction;
 use crate::layered::Reading;
-use crate::text::{Text, counted};
+use crate::text::Text;
 use crate::{Detail, Drawing};
 use rustc_hash::FxHashMap;
 use threadchart_ir::IndexVec;
 use threadchart_machine::{StateId, StateKind, Statechart, Transition};
+use threadchart_pcfg::counted;
 
 /// A folded chart shows its first level, and as many more as stay within so many states.
 const FOLDED_STATES: usize = 40;

@@ -9,12 +9,11 @@ use crate::atlas::{Atlas, Detail, SharedId, Subject};
 use crate::canvas::Canvas;
 use crate::geometry::Direction;
 use crate::layered::Reading;
-use crate::text::counted;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use threadchart_machine::{ChartedRegion, Deed, EffectKind, StateId, TracedChart};
-use threadchart_pcfg::ThreadId;
+use threadchart_pcfg::{ThreadId, counted};
 
 /// The most regions in a folded chart of the program, and of a thread or an object.
 const REGIONS: [usize; 2] = [12, 6];

@@ -4,10 +4,9 @@ use super::cards::MOST_LANES;
 use super::{Arrow, End, Owner, Row, Sketch};
 use crate::atlas::{SharedId, Subject, Tie, verb};
 use crate::canvas::Heads;
-use crate::text::counted;
 use std::collections::{BTreeMap, BTreeSet};
 use threadchart_ir::Location;
-use threadchart_pcfg::{EdgeKind, Point, Site, Usage, series};
+use threadchart_pcfg::{EdgeKind, Point, Site, Usage, counted, series};
 
 /// The most pairs of places on one object, before its own box stands between them.
 const PAIRS: usize = 15;

@@ -2,11 +2,12 @@
 
 use super::{Card, Lane, Owner, Row, Sketch};
 use crate::atlas::{Detail, SharedId, Subject, verb};
-use crate::text::counted;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 use threadchart_ir::FunctionRef;
-use threadchart_pcfg::{Event, FrameId, OperationSite, Point, Site, Standing, ThreadId, Usage};
+use threadchart_pcfg::{
+    Event, FrameId, OperationSite, Point, Site, Standing, ThreadId, Usage, counted,
+};
 
 pub const MOST_LANES: usize = 12;
 /// The most functions in a folded lane, and in an unfolded one.

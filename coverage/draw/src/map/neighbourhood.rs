@@ -7,9 +7,8 @@ use crate::canvas::Tag;
 use crate::diagram::{Arrow, Diagram};
 use crate::geometry::Direction;
 use crate::layered::Reading;
-use crate::text::counted;
 use rustc_hash::FxHashMap;
-use threadchart_pcfg::{ThreadId, series};
+use threadchart_pcfg::{ThreadId, counted, series};
 
 /// The most on one side of a thread.
 const OBJECTS: usize = 14;

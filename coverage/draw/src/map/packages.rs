@@ -7,11 +7,11 @@ use crate::canvas::{Canvas, Form, Tag, Tile};
 use crate::diagram::Diagram;
 use crate::geometry::{Direction, size};
 use crate::layered::Reading;
-use crate::text::{Face, PHRASE_LENGTH, Text, counted};
+use crate::text::{Face, PHRASE_LENGTH, Text};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use threadchart_ir::FileId;
-use threadchart_pcfg::ThreadId;
+use threadchart_pcfg::{ThreadId, counted};
 
 const PACKAGES: usize = 15;
 /// The most in one package's map.

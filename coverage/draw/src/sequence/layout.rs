@@ -7,8 +7,8 @@ use crate::canvas::{Canvas, Form, Heads, SourceLine, Stroke, Tag, Tile};
 use crate::drawing::Palette;
 use crate::geometry::{Direction, point, size};
 use crate::legend::Mark;
-use crate::text::{Face, Text, counted, extent, wrapped};
-use threadchart_pcfg::EdgeKind;
+use crate::text::{Face, Text, extent, wrapped};
+use threadchart_pcfg::{EdgeKind, counted};
 
 /// The most steps that are drawn. A longer run loses its middle.
 const MOST_STEPS: usize = 240;
