@@ -47,6 +47,8 @@ pub enum Command {
     /// Only write the instrumented copy
     #[cfg(unix)]
     Instrument(crate::instrument::Instrument),
+    /// Plant small faults in a model or in source, and see which ones the tests notice
+    Mutate(Box<crate::mutate::Mutate>),
     /// Merge recorded runs and dumps of firmware into one report of coverage
     Report(crate::report::Report),
     /// Record why a requirement may stay uncovered

@@ -40,6 +40,7 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Confirm(options) => return crate::steering::confirm::run(&options),
         #[cfg(unix)]
         Command::Instrument(options) => return crate::instrument::run(&options),
+        Command::Mutate(options) => return crate::mutate::run(&options),
         Command::Report(options) => return crate::report::run(&options),
         Command::Justify(options) => return crate::report::justify::run(&options),
         Command::Lsp(_) => return Ok(crate::lsp::run()),

@@ -20,6 +20,7 @@ mod input;
 #[cfg(unix)]
 mod instrument;
 mod lsp;
+mod mutate;
 mod output;
 mod report;
 #[cfg(unix)]
