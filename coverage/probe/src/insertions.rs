@@ -1,4 +1,4 @@
-//! Text put into a file. Nothing is ever taken out of it, and no line break is added inside it.
+//! Text put into a file. Probes take nothing out of it, and add no line break inside it.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -44,11 +44,11 @@ struct Wrap {
     after: String,
 }
 
-/// The finished insertions of one file.
-#[derive(Debug, Default)]
+/// The finished insertions of one file, or the changes that make a mutant of it.
+#[derive(Clone, Debug, Default)]
 pub struct Rewriting {
-    /// In order, each with its offset in the file's decoded text.
-    pieces: Vec<(u32, String)>,
+    /// In order, each with the part of the file's decoded text that it replaces.
+    pieces: Vec<(Span, String)>,
 }
 
 impl fmt::Display for Number {
@@ -103,7 +103,7 @@ impl Insertions {
         }
         pieces.retain(|piece| !piece.1.is_empty());
         pieces.sort_by_key(|piece| piece.0);
-        let numbered = |(offset, text): (u32, &str)| (offset, with_numbers(text, first));
+        let numbered = |(at, text): (u32, &str)| (Span::new(at, at), with_numbers(text, first));
         Rewriting {
             pieces: pieces.into_iter().map(numbered).collect(),
         }
@@ -122,6 +122,11 @@ fn with_numbers(text: &str, first: u32) -> String {
 }
 
 impl Rewriting {
+    /// The spans must be in order, and apart.
+    pub fn replacing(pieces: Vec<(Span, String)>) -> Self {
+        Self { pieces }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.pieces.is_empty()
     }
@@ -129,10 +134,10 @@ impl Rewriting {
     /// The file's decoded `text`, as the compiler will see it.
     pub fn text(&self, text: &str) -> String {
         let (mut result, mut copied) = (String::with_capacity(2 * text.len()), 0);
-        for (offset, piece) in &self.pieces {
-            result.push_str(Span::new(copied, *offset).text(text));
+        for (span, piece) in &self.pieces {
+            result.push_str(Span::new(copied, span.start).text(text));
             result.push_str(piece);
-            copied = *offset;
+            copied = span.end;
         }
         result + &text[copied as usize..]
     }
@@ -151,20 +156,23 @@ impl Rewriting {
                 });
             return original[..copied].iter().copied().chain(units).collect();
         }
-        let mut result = original[..copied].to_vec();
-        let (mut pieces, mut decoded) = (self.pieces.iter().peekable(), 0);
         // Bytes that are no UTF-8, as in a Latin-1 comment, were decoded as one U+FFFD.
-        let mut start = copied;
+        let (mut stretches, mut decoded, mut start) = (vec![(0, copied)], 0, copied);
         for chunk in original[copied..].utf8_chunks() {
-            let end = decoded + chunk.valid().len();
-            while let Some((offset, piece)) = pieces.next_if(|it| it.0 as usize <= end) {
-                let at = start + (*offset as usize).saturating_sub(decoded);
-                result.extend_from_slice(&original[copied..at]);
-                result.extend_from_slice(piece.as_bytes());
-                copied = at;
-            }
             start += chunk.valid().len() + chunk.invalid().len();
-            decoded = end + char::REPLACEMENT_CHARACTER.len_utf8();
+            decoded += chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8();
+            stretches.push((decoded, start));
+        }
+        let in_bytes = |offset: u32| {
+            let after = stretches.partition_point(|it| it.0 <= offset as usize);
+            let (decoded, start) = stretches[after - 1];
+            start + offset as usize - decoded
+        };
+        let mut result = original[..copied].to_vec();
+        for (span, piece) in &self.pieces {
+            result.extend_from_slice(&original[copied..in_bytes(span.start)]);
+            result.extend_from_slice(piece.as_bytes());
+            copied = in_bytes(span.end);
         }
         result.extend_from_slice(&original[copied..]);
         result
@@ -173,11 +181,14 @@ impl Rewriting {
     /// Where an offset of [`Self::text`] lies in the original. Inserted text is at its point of
     /// insertion.
     pub fn original_offset(&self, mut offset: u32) -> u32 {
-        for (at, piece) in &self.pieces {
-            if offset <= *at {
+        for (span, piece) in &self.pieces {
+            if offset <= span.start {
                 break;
             }
-            offset = offset.saturating_sub(piece.len() as u32).max(*at);
+            offset = match offset.checked_sub(span.start + piece.len() as u32) {
+                Some(beyond) => span.end + beyond,
+                None => span.start,
+            };
         }
         offset
     }
@@ -213,6 +224,15 @@ mod tests {
         let rewriting = insertions(&[(10, 12, Layer::Hook, "{", "}")]).finish(1, "");
         let original = b"\xef\xbb\xbf/*\xe9\xe8*/a;";
         assert_eq!(rewriting.bytes(original), b"\xef\xbb\xbf/*\xe9\xe8*/{a;}");
+    }
+
+    #[test]
+    fn text_is_replaced_between_bytes_that_are_no_utf8() {
+        let rewriting = Rewriting::replacing(vec![(Span::new(8, 9), "<=".into())]);
+        assert_eq!(
+            rewriting.bytes(b"/*\xe9*/a<b/*\xe8*/"),
+            b"/*\xe9*/a<=b/*\xe8*/"
+        );
     }
 
     #[test]

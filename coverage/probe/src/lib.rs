@@ -21,5 +21,5 @@ pub use gates::Gates;
 pub use insertions::Rewriting;
 pub use judge::Judgement;
 pub use ledger::Ledger;
-pub use log::Log;
+pub use log::{Log, Words};
 pub use plan::Plan;

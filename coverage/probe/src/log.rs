@@ -63,18 +63,15 @@ pub(crate) struct Place<'a> {
     pub column: u32,
 }
 
-pub(crate) struct Words<'a>(pub &'a str);
+/// What is left of a line.
+pub struct Words<'a>(pub &'a str);
 
 impl<'a> Log<'a> {
     /// The log of one process.
     pub fn parse(text: &'a str) -> Self {
         let mut log = Self::default();
-        for line in text.split_inclusive('\n') {
-            // What stands before padding was reserved by a thread that never finished it.
-            let line = line.rsplit('\0').next().unwrap_or(line);
-            if let Some(whole) = line.strip_suffix('\n') {
-                log.read(Words(whole));
-            }
+        for line in Words::lines(text) {
+            log.read(line);
         }
         log
     }
@@ -129,6 +126,16 @@ fn edge_kind(name: &str) -> Option<Kind> {
 }
 
 impl<'a> Words<'a> {
+    /// The whole lines of a log.
+    pub fn lines(text: &'a str) -> impl Iterator<Item = Self> {
+        // What stands before padding was reserved by a thread that never finished it.
+        let lines = text
+            .split_inclusive('\n')
+            .filter_map(|it| it.rsplit('\0').next());
+        lines.filter_map(|it| it.strip_suffix('\n')).map(Self)
+    }
+
+    #[expect(clippy::should_implement_trait, reason = "it never runs out")]
     pub fn next(&mut self) -> &'a str {
         let (word, rest) = self.0.split_once(' ').unwrap_or((self.0, ""));
         self.0 = rest;
@@ -139,7 +146,7 @@ impl<'a> Words<'a> {
         self.next().parse().ok()
     }
 
-    pub fn site(&mut self) -> Option<Site> {
+    pub(crate) fn site(&mut self) -> Option<Site> {
         let word = self.next();
         match word.strip_prefix('@') {
             Some(id) => id.parse().ok().map(Site::Place),

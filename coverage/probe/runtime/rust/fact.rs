@@ -12,7 +12,9 @@ pub const LOCK: u64 = 4;
 pub const USE: u64 = 5;
 pub const HANDLE: u64 = 6;
 const BLIND: u64 = 7;
-const FIRST_EDGE: u64 = 8;
+pub const VIOLATION: u64 = 8;
+pub const PANIC: u64 = 9;
+const FIRST_EDGE: u64 = 10;
 
 #[derive(Clone, Copy)]
 pub enum Kind {

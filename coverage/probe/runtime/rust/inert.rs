@@ -36,6 +36,28 @@ pub mod steer {
     }
 }
 
+/// No mutant is active, and assertions are as written.
+pub mod faults {
+    pub fn at(_: u32) -> u32 {
+        0
+    }
+
+    pub fn step() {}
+
+    pub fn test(_: u32) {}
+
+    pub fn verify<R>(_: u32, _: bool, verifier: impl FnOnce() -> R) {
+        verifier();
+    }
+}
+
+#[macro_export]
+macro_rules! check {
+    ($sort:ident $number:literal $changes:literal $built:expr; $($assertion:tt)*) => {
+        $($assertion)*
+    };
+}
+
 pub mod libraries {
     pub use crate::{hold as arm, hold as awaited};
 }

@@ -5,6 +5,7 @@
 
 mod envelope;
 mod fact;
+pub mod faults;
 mod flow;
 mod hit;
 pub mod libraries;

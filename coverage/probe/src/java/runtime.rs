@@ -19,7 +19,7 @@ const CLASSES: &[(&str, &str)] = &classes! {
     Access Backlog Carrier Cell Census Contention Contents Creations Delivery Envelope Envelopes
     Enveloping EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind Launch Line Listing
     Locks LogFile Mark Marks Monitor Notes Permits Pool Run Sections Spawn Stand Steering Task Test
-    Tests Waiter
+    Tests Trial TrialHook Waiter
     WatchedBarrier WatchedCondition WatchedFuture WatchedLatch WatchedLock WatchedPhaser
     WatchedSemaphore WatchedStage WatchedStampedLock WeakTable
 };

@@ -11,6 +11,11 @@ macro_rules! sources {
 pub const RUNTIME_SOURCES: &[(&str, &str)] = sources![
     "envelope.rs",
     "fact.rs",
+    "faults/checks.rs",
+    "faults/macros.rs",
+    "faults/mod.rs",
+    "faults/panics.rs",
+    "faults/trial.rs",
     "flow.rs",
     "hit.rs",
     "inert.rs",

@@ -1,0 +1,115 @@
+//! The mutants of Java, and the text that switches them.
+
+mod checks;
+mod classes;
+mod fields;
+mod methods;
+mod sections;
+mod signals;
+mod switches;
+mod types;
+
+pub use checks::{is_check, is_own_call, step, switched_check, test_mark, verified, writes_field};
+pub use switches::{body, probe, stub, stub_name, switch, unit};
+pub use types::sort;
+
+use crate::Edit;
+use crate::finder::Finder;
+use crate::source::Member;
+use crate::syntax::Node;
+
+const CLASS_BODIES: &[&str] = &[
+    "class_body",
+    "interface_body",
+    "enum_body",
+    "annotation_type_body",
+];
+
+/// The more telling operator comes first, since two may make the same mutant.
+pub fn mutate(finder: &mut Finder) {
+    sections::mutate(finder);
+    signals::mutate(finder);
+    methods::mutate(finder);
+    classes::mutate(finder);
+    fields::mutate(finder);
+}
+
+pub fn member(node: Node) -> Option<Member> {
+    let is_field = node.kind() == "variable_declarator"
+        && node
+            .parent()
+            .is(&["field_declaration", "constant_declaration"]);
+    let name = match node.kind() {
+        "method_declaration"
+        | "constructor_declaration"
+        | "compact_constructor_declaration"
+        | "enum_constant" => node.child("name")?,
+        "static_initializer" => node.parts().next()?,
+        "block" if node.parent().is(&["class_body", "enum_body_declarations"]) => {
+            node.parts().next()?
+        }
+        _ => node.child("name").filter(|_| is_field)?,
+    };
+    let owner = class_body(node)?.parent().text_of("name");
+    let mut member = Member::new(node, name, owner, types::declared(node));
+    member.is_function = node.kind().ends_with("_declaration");
+    member.parameters = parameters(node).map(types::declared).collect();
+    member.is_compile_time = is_field && types::is_constant(node);
+    Some(member)
+}
+
+/// Whether nothing in the node is mutated.
+pub fn is_inert(node: Node) -> bool {
+    node.is(&["annotation", "switch_label"])
+}
+
+fn class_body(node: Node) -> Option<Node> {
+    node.enclosing(CLASS_BODIES)
+}
+
+fn parameters(function: Node) -> impl Iterator<Item = Node> {
+    let list = function.child("parameters").into_iter();
+    list.flat_map(Node::children)
+        .filter(|it| it.kind() != "receiver_parameter")
+}
+
+fn arguments(call: Node) -> Vec<Node> {
+    call.child("arguments")
+        .into_iter()
+        .flat_map(Node::children)
+        .collect()
+}
+
+/// A modifier of a declaration, or of the one that a declarator belongs to.
+fn modifier<'a>(node: Node<'a>, keyword: &str) -> Option<Node<'a>> {
+    let is_declarator = node.kind() == "variable_declarator";
+    let declaration = if is_declarator { node.parent() } else { node };
+    declaration.part("modifiers")?.part(keyword)
+}
+
+/// The call or assignment of a statement that is no value of a `switch`.
+fn effect(statement: Node) -> Option<Node> {
+    let is_plain =
+        statement.kind() == "expression_statement" && statement.parent().kind() != "switch_rule";
+    statement.children().next().filter(|_| is_plain)
+}
+
+fn is_in_sequence(statement: Node) -> bool {
+    statement
+        .parent()
+        .is(&["block", "constructor_body", "switch_block_statement_group"])
+}
+
+/// Keeps a statement from running. Its text stays if a `catch` may need what it throws.
+fn removal(statement: Node) -> Vec<Edit> {
+    let mut around = statement.ancestors().take_while(|it| !it.is(CLASS_BODIES));
+    let is_caught =
+        around.any(|it| it.field() == "body" && it.parent().part("catch_clause").is_some());
+    let can_throw = statement.holds(&["method_invocation", "object_creation_expression"]);
+    match (is_caught && can_throw, is_in_sequence(statement)) {
+        (true, true) => Edit::around(statement, "if (false) ", ""),
+        (true, false) => Edit::around(statement, "{ if (false) ", " }"),
+        (false, true) => vec![Edit::delete(statement)],
+        (false, false) => vec![Edit::replace(statement, "{}")],
+    }
+}

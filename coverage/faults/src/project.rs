@@ -1,0 +1,202 @@
+//! What is known of all files together. Members are found by name, with no compiler's help.
+
+use crate::source::{Member, Source};
+use crate::syntax::Node;
+use crate::{Options, java, rust};
+use rustc_hash::{FxHashMap, FxHashSet};
+use threadchart_ir::{Flags, Language};
+
+pub struct Project<'a> {
+    pub options: &'a Options,
+    by_name: FxHashMap<&'a str, Vec<&'a Member<'a>>>,
+    by_owner: FxHashMap<&'a str, Vec<&'a Member<'a>>>,
+    /// The functions that are not public, and that only checks and tests call.
+    check_helpers: FxHashSet<&'a str>,
+    /// The functions that change a field, or call one that does.
+    mutators: FxHashSet<&'a str>,
+}
+
+/// A function's name in production code.
+struct Call<'a> {
+    callee: &'a str,
+    caller: &'a str,
+    is_in_check: bool,
+}
+
+impl<'a> Project<'a> {
+    pub fn new(sources: &'a [Source<'a>], options: &'a Options) -> Self {
+        let mut project = Self {
+            options,
+            by_name: FxHashMap::default(),
+            by_owner: FxHashMap::default(),
+            check_helpers: FxHashSet::default(),
+            mutators: FxHashSet::default(),
+        };
+        for member in sources.iter().flat_map(|it| &it.members) {
+            project
+                .by_name
+                .entry(member.name())
+                .or_default()
+                .push(member);
+            project
+                .by_owner
+                .entry(member.owner)
+                .or_default()
+                .push(member);
+        }
+        let calls: Vec<_> = sources.iter().flat_map(|it| project.calls(it)).collect();
+        project.check_helpers = project.check_helpers(&calls);
+        project.mutators = project.mutators(sources);
+        project
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &'a Member<'a>> {
+        self.by_name.get(name).into_iter().flatten().copied()
+    }
+
+    pub fn members_of(&self, owner: &str) -> impl Iterator<Item = &'a Member<'a>> {
+        self.by_owner.get(owner).into_iter().flatten().copied()
+    }
+
+    /// The declared type that all fields, or all functions, of this name agree on. Those of
+    /// `owner` come first.
+    pub fn declared(&self, name: &str, owner: &str, is_function: bool) -> Option<&'a str> {
+        let all = || self.named(name).filter(|it| it.is_function == is_function);
+        let is_own = all().any(|it| it.owner == owner);
+        let mut fitting = all().filter(|it| !is_own || it.owner == owner);
+        let first = &fitting.next()?.declared;
+        fitting.all(|it| it.declared == *first).then_some(first)
+    }
+
+    pub fn is_verifier(&self, member: &Member) -> bool {
+        (self.options.verifiers.iter()).any(|name| is_called(member, name))
+    }
+
+    pub fn has_verifier(&self, name: &str) -> bool {
+        self.named(name).any(|it| self.is_verifier(it))
+    }
+
+    pub fn unknown_verifiers(&self) -> Vec<String> {
+        let all = || self.by_name.values().flatten();
+        let names = self.options.verifiers.iter();
+        let unknown = names.filter(|name| !all().any(|it| is_called(it, name)));
+        unknown.cloned().collect()
+    }
+
+    /// Whether the member is there to check the program, and so is not mutated.
+    pub fn only_checks(&self, member: &Member) -> bool {
+        self.is_verifier(member) || member.is_function && self.check_helpers.contains(member.name())
+    }
+
+    pub fn is_mutator(&self, name: &str) -> bool {
+        self.mutators.contains(name)
+    }
+
+    /// Whether the node is an assertion, or a statement that calls a verifier.
+    pub fn is_check(&self, node: Node, language: Language) -> bool {
+        match language {
+            Language::Java => java::is_check(self, node),
+            Language::Rust => rust::is_check(self, node),
+        }
+    }
+
+    fn calls(&self, source: &'a Source<'a>) -> Vec<Call<'a>> {
+        let (mut calls, language) = (Vec::new(), source.file.language);
+        for member in source.members.iter().filter(|it| it.is_production) {
+            for node in source.nodes_of(member).filter(|it| *it != member.name) {
+                if may_name_function(node) && self.named(node.text()).any(|it| it.is_function) {
+                    calls.push(Call {
+                        callee: node.text(),
+                        caller: member.name(),
+                        is_in_check: self.is_verifier(member)
+                            || node.ancestors().any(|it| self.is_check(it, language)),
+                    });
+                }
+            }
+        }
+        calls
+    }
+
+    fn check_helpers(&self, calls: &[Call<'a>]) -> FxHashSet<&'a str> {
+        let is_open = |it: &Member| it.flags.intersects(Flags::PUBLIC | Flags::PROTECTED);
+        let is_hidden = |name| !self.named(name).any(|it| it.is_function && is_open(it));
+        let is_checking =
+            |call: &Call, all: &FxHashSet<_>| call.is_in_check || all.contains(call.caller);
+        let mut helpers = FxHashSet::default();
+        until_stable(&mut helpers, |helpers| {
+            for call in calls {
+                if is_checking(call, helpers) && is_hidden(call.callee) {
+                    helpers.insert(call.callee);
+                }
+            }
+        });
+        until_stable(&mut helpers, |helpers| {
+            for call in calls {
+                if !is_checking(call, helpers) {
+                    helpers.remove(call.callee);
+                }
+            }
+        });
+        helpers
+    }
+
+    fn mutators(&self, sources: &'a [Source<'a>]) -> FxHashSet<&'a str> {
+        let (mut mutators, mut own_calls) = (FxHashSet::default(), Vec::new());
+        for source in sources {
+            for member in source
+                .members
+                .iter()
+                .filter(|it| it.is_production && it.is_function)
+            {
+                let is_java = source.file.language == Language::Java;
+                let writes = is_java && source.nodes_of(member).any(java::writes_field);
+                if writes || member.flags.contains(Flags::MUTABLE) {
+                    mutators.insert(member.name());
+                }
+                let calls = member.node.subtree().filter(|it| java::is_own_call(*it));
+                own_calls.extend(calls.map(|it| (member.name(), it.text_of("name"))));
+            }
+        }
+        until_stable(&mut mutators, |mutators| {
+            for (caller, callee) in &own_calls {
+                if mutators.contains(callee) {
+                    mutators.insert(*caller);
+                }
+            }
+        });
+        mutators
+    }
+}
+
+fn until_stable<T>(set: &mut FxHashSet<T>, mut round: impl FnMut(&mut FxHashSet<T>)) {
+    let mut size = usize::MAX;
+    while size != set.len() {
+        size = set.len();
+        round(set);
+    }
+}
+
+/// Whether it is the function that a user means by `f`, `Type.f`, `Type::f` or `package.Type.f`.
+fn is_called(member: &Member, name: &str) -> bool {
+    let mut segments = name
+        .trim_end_matches("()")
+        .rsplit(['.', ':', '#'])
+        .filter(|it| !it.is_empty());
+    member.is_function
+        && segments.next() == Some(member.name())
+        && segments
+            .next()
+            .is_none_or(|it| it == member.owner || member.owner.is_empty())
+}
+
+/// Whether it is a name that is called, ends a path, or is passed to a Rust function.
+fn may_name_function(node: Node) -> bool {
+    node.is(&["identifier", "field_identifier"]) && {
+        let text = node.syntax().text;
+        let (before, after) = (&text[..node.start() as usize], &text[node.end() as usize..]);
+        after.trim_start().starts_with('(')
+            || after.starts_with("::<")
+            || before.ends_with("::")
+            || node.parent().kind() == "arguments"
+    }
+}
