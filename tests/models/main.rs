@@ -4,6 +4,8 @@
 mod common;
 mod export;
 mod framework;
+mod les;
+mod les_steps;
 mod random;
 mod refusals;
 mod round_trips;

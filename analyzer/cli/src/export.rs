@@ -166,6 +166,13 @@ impl Export {
                 .map_err(|why| self.refusal(&format!("has no exact net: {why}; {TRY_FLAT}")))?;
             return self.net(&net);
         }
+        if chart.semantics == machine::Semantics::Harel
+            && matches!(self.format, Format::Pcml | Format::Scxml)
+        {
+            return Err(self.refusal(&format!(
+                "has steps that take a set of events, which SCXML and PcML lack; {TRY_FLAT}"
+            )));
+        }
         self.write(|out| match self.format {
             Format::Json => machine::write_json(chart, out),
             Format::Dot => machine::write_dot(chart, out),

@@ -95,5 +95,8 @@ impl<'a> Flattener<'a> {
 }
 
 pub fn in_file(file: &str, error: &ChartError) -> Error {
-    anyhow!(printable(&format!("{file}:{error}")))
+    match printable(&format!("{file}:{error}")) {
+        message if error.is_limit => TooLarge(message).into(),
+        message => anyhow!(message),
+    }
 }

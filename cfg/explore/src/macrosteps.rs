@@ -27,15 +27,26 @@ pub struct ChartError {
     pub fault: Fault,
     /// None if the chart fails as it starts.
     pub inputs: Vec<String>,
+    /// The chart is sound, but its inputs are too many to try.
+    pub is_limit: bool,
 }
 
 impl<'a> Macrosteps<'a> {
     pub fn new(chart: &'a Statechart) -> Result<Self, ChartError> {
         let interpreter = Interpreter::new(chart);
-        let start = interpreter.start().map_err(|fault| ChartError {
+        let at_start = |fault| ChartError {
             fault,
             inputs: Vec::new(),
-        })?;
+            is_limit: chart.lacks_inputs,
+        };
+        if chart.lacks_inputs {
+            return Err(at_start(Fault {
+                line: chart.states[Statechart::ROOT].declared_at,
+                cause: "over 10,000 sets of events can make a step, which is the limit".to_owned(),
+                outgrown: None,
+            }));
+        }
+        let start = interpreter.start().map_err(at_start)?;
         Ok(Self {
             layout: Layout::new(interpreter.slot_ranges(&start.configuration)),
             interpreter,
@@ -68,11 +79,13 @@ impl<'a> Macrosteps<'a> {
             return Err(ChartError {
                 fault,
                 inputs: labels.map(|it| self.input(it).to_owned()).collect(),
+                is_limit: false,
             });
         }
         Err(ChartError {
             fault: met,
             inputs: vec!["…".to_owned()],
+            is_limit: false,
         })
     }
 
@@ -181,19 +194,15 @@ impl System for Macrosteps<'_> {
 impl fmt::Display for ChartError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         const SHOWN: usize = 20;
-        write!(
-            f,
-            "{}: {}, ",
-            self.fault.line.unwrap_or(1),
-            self.fault.cause
-        )?;
+        write!(f, "{}: {}", self.fault.line.unwrap_or(1), self.fault.cause)?;
         match &self.inputs[..] {
-            [] => write!(f, "as the chart starts"),
-            [only] => write!(f, "on the input {only}"),
-            all if all.len() <= SHOWN => write!(f, "on the inputs {}", all.join(", ")),
+            _ if self.is_limit => Ok(()),
+            [] => write!(f, ", as the chart starts"),
+            [only] => write!(f, ", on the input {only}"),
+            all if all.len() <= SHOWN => write!(f, ", on the inputs {}", all.join(", ")),
             all => write!(
                 f,
-                "on {} inputs that end in {}",
+                ", on {} inputs that end in {}",
                 all.len(),
                 all[all.len() - SHOWN..].join(", ")
             ),

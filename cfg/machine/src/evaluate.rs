@@ -1,6 +1,6 @@
 //! The values of expressions and guards, as ECMAScript has them for whole numbers.
 
-use crate::{Expression, Guard, Operator, StateId, VariableId};
+use crate::{Expression, Guard, Operator, StateId, Trigger, VariableId};
 
 /// Beyond this, ECMAScript's numbers skip integers.
 pub(crate) const LARGEST_INTEGER: i64 = (1 << 53) - 1;
@@ -24,6 +24,19 @@ pub(crate) trait Valuation {
 
     fn is_active(&self, state: StateId) -> Result<bool, Self::Error>;
 
+    /// The three that follow differ only within a step of a LES chart.
+    fn current_value(&self, expression: &Expression) -> Result<i64, Self::Error> {
+        self.value(expression)
+    }
+
+    fn holds_currently(&self, guard: &Guard) -> Result<bool, Self::Error> {
+        self.holds(guard)
+    }
+
+    fn has_happened(&self, _trigger: &Trigger) -> Result<bool, Self::Error> {
+        Ok(false)
+    }
+
     fn value(&self, expression: &Expression) -> Result<i64, Self::Error> {
         let value = match expression {
             Expression::Constant(value) => *value,
@@ -36,6 +49,7 @@ pub(crate) trait Valuation {
             Expression::Choose(guard, both) => {
                 self.value(&both[usize::from(!self.holds(guard)?)])?
             }
+            Expression::Current(inner) => self.current_value(inner)?,
         };
         match value.unsigned_abs() <= LARGEST_INTEGER as u64 {
             true => Ok(value),
@@ -58,7 +72,30 @@ pub(crate) trait Valuation {
             Guard::Not(inner) => !self.holds(inner)?,
             Guard::All(parts) => !some_part_is(parts, false)?,
             Guard::Any(parts) => some_part_is(parts, true)?,
+            Guard::Current(inner) => self.holds_currently(inner)?,
+            Guard::NotYet(trigger) => !self.has_happened(trigger)?,
         })
+    }
+}
+
+struct Supposed<'a>(&'a dyn Fn(VariableId) -> i64, &'a [StateId]);
+
+impl Valuation for Supposed<'_> {
+    type Error = Undefined;
+
+    fn variable(&self, variable: VariableId) -> Result<i64, Undefined> {
+        Ok(self.0(variable))
+    }
+
+    fn is_active(&self, state: StateId) -> Result<bool, Undefined> {
+        Ok(self.1.contains(&state))
+    }
+}
+
+impl Guard {
+    /// With these values and active states, before anything has happened. A fault is no truth.
+    pub fn holds_with(&self, values: &dyn Fn(VariableId) -> i64, active: &[StateId]) -> bool {
+        Supposed(values, active).holds(self) == Ok(true)
     }
 }
 

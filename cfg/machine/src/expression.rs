@@ -13,6 +13,8 @@ pub enum Expression {
     Apply(Operator, Box<[Expression; 2]>),
     /// The first if the guard holds, else the second. Never in a plain chart.
     Choose(Box<Guard>, Box<[Expression; 2]>),
+    /// Its value so far in this step. Only in LES.
+    Current(Box<Expression>),
 }
 
 /// Each means what it does in ECMAScript.
@@ -56,6 +58,26 @@ pub enum Guard {
     Not(Box<Guard>),
     All(Vec<Guard>),
     Any(Vec<Guard>),
+    /// Its truth so far in this step. Only in LES.
+    Current(Box<Guard>),
+    /// It has not happened so far in this step. Only in LES.
+    NotYet(Box<Trigger>),
+}
+
+/// What has to happen in a step for a transition of a LES chart to fire.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    /// Happens in every step.
+    Null,
+    Event(EventId),
+    /// The guard has this value now, and had the other before the step.
+    Becomes(bool, Guard),
+    Changed(Expression),
+    Exit(StateId),
+    Entered(StateId),
+    Guarded(Box<Trigger>, Guard),
+    All(Vec<Trigger>),
+    Any(Vec<Trigger>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +90,11 @@ pub enum Action {
     },
     /// Never in a plain chart.
     Send(EventId, Recipient),
+    /// Erases the history of the state, and if `is_deep` of all within it. Only in LES.
+    Clear {
+        state: StateId,
+        is_deep: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,6 +137,24 @@ impl Guard {
     }
 }
 
+impl Expression {
+    /// 1 if the guard holds, else 0.
+    pub fn of_truth(guard: Guard) -> Self {
+        match guard {
+            Guard::Constant(value) => Self::Constant(value.into()),
+            _ => Self::Choose(Box::new(guard), Box::new([1, 0].map(Self::Constant))),
+        }
+    }
+
+    /// The guard that [`Self::of_truth`] made it of, unless that was a constant.
+    pub fn as_truth(&self) -> Option<&Guard> {
+        match self {
+            Self::Choose(guard, both) if **both == [1, 0].map(Self::Constant) => Some(guard),
+            _ => None,
+        }
+    }
+}
+
 impl Not for Guard {
     type Output = Self;
 
@@ -117,7 +162,7 @@ impl Not for Guard {
         match self {
             Self::Constant(value) => Self::Constant(!value),
             Self::Compare(left, comparison, right) => Self::Compare(left, !comparison, right),
-            Self::In(_) => Self::Not(Box::new(self)),
+            Self::In(_) | Self::Current(_) | Self::NotYet(_) => Self::Not(Box::new(self)),
             Self::Not(inner) => *inner,
             Self::All(parts) => Self::any(parts.into_iter().map(Not::not)),
             Self::Any(parts) => Self::all(parts.into_iter().map(Not::not)),

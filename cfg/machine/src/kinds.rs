@@ -18,6 +18,7 @@ pub enum ModelFormat {
     Pnml,
     Aut,
     Dot,
+    Les,
     /// One of the XML formats; the root element says which.
     Xml,
 }
@@ -29,6 +30,7 @@ impl Model {
             ModelFormat::Pcml => crate::read_pcml(text).map(Self::Statechart),
             ModelFormat::Pnml => crate::read_pnml(text).map(Self::Net),
             ModelFormat::Xml => Self::read(text, ModelFormat::of_xml(text)?),
+            ModelFormat::Les => crate::read_les(text),
             ModelFormat::Aut => crate::read_aut(text).map(Self::Lts),
             ModelFormat::Dot => crate::read_mealy_dot(text).map(Self::Mealy),
         }
@@ -52,6 +54,7 @@ impl ModelFormat {
             "scxml" => Self::Scxml,
             "pcml" => Self::Pcml,
             "pnml" => Self::Pnml,
+            "les" => Self::Les,
             "aut" => Self::Aut,
             "dot" | "gv" => Self::Dot,
             "xml" => Self::Xml,

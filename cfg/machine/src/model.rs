@@ -1,6 +1,6 @@
 //! Hierarchical state machines with parallel regions and integer data.
 
-use crate::{Action, Guard};
+use crate::{Action, Guard, Trigger};
 use smallvec::{SmallVec, smallvec};
 use std::collections::BTreeMap;
 use threadchart_ir::{FunctionRef, IndexVec, ids};
@@ -22,6 +22,8 @@ pub struct Statechart {
     pub events: IndexVec<EventId, String>,
     /// The events that come from outside, where the chart says so itself.
     pub declared_inputs: Option<Vec<EventId>>,
+    /// Its steps take sets of events, and those were too many to be listed as inputs.
+    pub lacks_inputs: bool,
     pub semantics: Semantics,
     /// The notes of the file that it was read from.
     pub remarks: Vec<String>,
@@ -29,13 +31,18 @@ pub struct Statechart {
     pub approximations: BTreeMap<Approximation, usize>,
 }
 
-/// Interpreters differ on a transition that leaves a region, and ends within the same AND state.
+/// Interpreters of SCXML differ on a transition that leaves a region, and ends within the same
+/// AND state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Semantics {
     /// All the regions start again, but the AND state stays active.
     Scion,
     /// The AND state is left and entered too.
     W3c,
+    /// Not SCXML's but LES's: a step takes a set of events, and a region moves at most once in it.
+    /// Each set is an event of the chart, called `a+b` or `{}`. A truth variable with the name of
+    /// an event says whether the last step had that event.
+    Harel,
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +104,10 @@ pub struct Transition {
     /// Each stands for the event of that name and for those that continue it after a dot; `*`
     /// stands for all. With none, the transition fires as soon as its guard holds.
     pub inputs: SmallVec<[EventId; 2]>,
+    /// In place of inputs, under [`Semantics::Harel`].
+    pub trigger: Option<Box<Trigger>>,
+    /// Further sources, in other regions, under [`Semantics::Harel`].
+    pub joined: Box<[StateId]>,
     pub kind: TransitionKind,
     pub guard: Guard,
     /// In order: each sees what those before it assigned.
@@ -169,6 +180,10 @@ pub enum Sort {
     Integer,
     /// 0 or 1.
     Boolean,
+    /// LES's `REAL`. It holds whole numbers only.
+    Real,
+    /// LES's `STRING`. The language has no way to write one, so it stays empty, which is 0.
+    Text,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -192,6 +207,7 @@ impl Default for Statechart {
             variables: IndexVec::new(),
             events: IndexVec::new(),
             declared_inputs: None,
+            lacks_inputs: false,
             semantics: Semantics::Scion,
             remarks: Vec::new(),
             approximations: BTreeMap::new(),
@@ -216,6 +232,17 @@ impl Statechart {
     /// Innermost first.
     pub fn ancestors(&self, state: StateId) -> impl Iterator<Item = StateId> {
         std::iter::successors(self.states[state].parent, |&it| self.states[it].parent)
+    }
+
+    /// Whether the two can be active together, with neither inside the other.
+    pub fn are_orthogonal(&self, first: StateId, second: StateId) -> bool {
+        // A state comes after its parent, so the later of two is never the common ancestor.
+        let (mut one, mut other) = (first, second);
+        while one != other {
+            let later = if one > other { &mut one } else { &mut other };
+            *later = self.states[*later].parent.unwrap_or(Self::ROOT);
+        }
+        one != first && one != second && self.states[one].kind == StateKind::And
     }
 
     pub fn transitions_from(&self, state: StateId) -> &[Transition] {
@@ -270,6 +297,8 @@ impl Transition {
             source,
             targets: smallvec![target],
             inputs: smallvec![input],
+            trigger: None,
+            joined: Box::default(),
             kind: TransitionKind::External,
             guard: Guard::TRUE,
             actions: Vec::new(),
@@ -283,6 +312,10 @@ impl Transition {
     /// The first target, which in a plain chart is the only one; with none, the source.
     pub fn target(&self) -> StateId {
         self.targets.first().copied().unwrap_or(self.source)
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = StateId> {
+        std::iter::once(self.source).chain(self.joined.iter().copied())
     }
 
     /// The first input. In a plain chart there is exactly one.

@@ -77,7 +77,7 @@ impl Action {
                 guard.is_plain(may_test)
                     && then.iter().chain(otherwise).all(|it| it.is_plain(may_test))
             }
-            Self::Send(..) => false,
+            Self::Send(..) | Self::Clear { .. } => false,
         }
     }
 }
@@ -86,6 +86,7 @@ impl Guard {
     fn is_plain(&self, may_test: &dyn Fn(StateId) -> bool) -> bool {
         match self {
             Self::Constant(_) => true,
+            Self::Current(_) | Self::NotYet(_) => false,
             Self::In(state) => may_test(*state),
             Self::Compare(left, _, right) => left.is_plain() && right.is_plain(),
             Self::Not(inner) => inner.is_plain(may_test),
@@ -99,7 +100,7 @@ impl Expression {
         match self {
             Self::Constant(_) | Self::Variable(_) => true,
             Self::Add(both) | Self::Subtract(both) => both.iter().all(Self::is_plain),
-            Self::Apply(..) | Self::Choose(..) => false,
+            Self::Apply(..) | Self::Choose(..) | Self::Current(_) => false,
         }
     }
 }

@@ -98,6 +98,7 @@ impl<'a> Regions<'a> {
             Guard::Constant(true) => Condition::TRUE,
             Guard::Constant(false) => Condition::FALSE,
             Guard::In(state) => self.is_active(*state),
+            Guard::Current(_) | Guard::NotYet(_) => unreachable!("the chart is plain"),
             Guard::Not(inner) => !self.condition(inner),
             Guard::All(parts) => Condition::all(parts.iter().map(|it| self.condition(it))),
             Guard::Any(parts) => Condition::any(parts.iter().map(|it| self.condition(it))),
@@ -167,7 +168,7 @@ impl<'a> Regions<'a> {
                 then: self.updates(then),
                 otherwise: self.updates(otherwise),
             }),
-            Action::Send(..) => None,
+            Action::Send(..) | Action::Clear { .. } => None,
         });
         updates.collect()
     }
@@ -217,6 +218,8 @@ fn sum(expression: &Expression) -> Sum {
         Expression::Variable(variable) => Sum::of_variable(*variable),
         Expression::Add(both) => sum(&both[0]).plus(&sum(&both[1])),
         Expression::Subtract(both) => sum(&both[0]).minus(&sum(&both[1])),
-        Expression::Apply(..) | Expression::Choose(..) => unreachable!("the chart is plain"),
+        Expression::Apply(..) | Expression::Choose(..) | Expression::Current(_) => {
+            unreachable!("the chart is plain")
+        }
     }
 }

@@ -340,7 +340,7 @@ impl Case<'_> {
                     then,
                     otherwise,
                 } => self.run(if self.holds(guard)? { then } else { otherwise })?,
-                Action::Send(..) => {}
+                Action::Send(..) | Action::Clear { .. } => {}
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use crate::{StateId, StateKind, Statechart, Transition, TransitionKind};
 
 impl Statechart {
     pub fn transition_caption(&self, transition: &Transition) -> Vec<String> {
-        let mut trigger = self.event_names(&transition.inputs);
+        let mut trigger = self.trigger_text(transition);
         if let Some(output) = transition.output {
             trigger = format!("{trigger} / {}", self.events[output])
                 .trim_start()
@@ -14,6 +14,10 @@ impl Statechart {
             transition.kind == TransitionKind::Internal && !transition.targets.is_empty();
         without_blanks([
             trigger,
+            match &*transition.joined {
+                [] => String::new(),
+                others => format!("(also from {})", self.state_names(others)),
+            },
             transition.description.clone(),
             self.condition_text(transition)
                 .map(|it| format!("[{it}]"))

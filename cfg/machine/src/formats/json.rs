@@ -45,10 +45,10 @@ struct Variable<'a> {
     description: &'a str,
 }
 
-/// Several targets or inputs are separated by spaces, as in SCXML.
+/// Several sources, targets or inputs are separated by spaces, as in SCXML.
 #[derive(Serialize)]
 struct Transition<'a> {
-    source: &'a str,
+    source: String,
     target: Option<String>,
     input: Option<String>,
     output: Option<&'a str>,
@@ -101,9 +101,9 @@ pub fn write_json(chart: &Statechart, out: impl Write) -> io::Result<()> {
     });
     let unless_empty = |text: String| Some(text).filter(|it| !it.is_empty());
     let transitions = chart.transitions.iter().map(|it| Transition {
-        source: name(it.source),
+        source: chart.state_names(&Vec::from_iter(it.sources())),
         target: unless_empty(chart.state_names(&it.targets)),
-        input: unless_empty(chart.event_names(&it.inputs)),
+        input: unless_empty(chart.trigger_text(it)),
         output: it.output.map(|it| chart.events[it].as_str()),
         internal: it.kind == TransitionKind::Internal,
         guard: chart.condition_text(it),

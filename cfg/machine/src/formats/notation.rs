@@ -1,5 +1,6 @@
-//! Guards, actions and labels as text. Expressions are valid ECMAScript.
+//! Guards, actions and labels as text. Expressions are valid ECMAScript, or LES in a LES chart.
 
+use super::les::Les;
 use crate::{
     Action, Comparison, EventId, Expression, Guard, Operator, Recipient, Semantics, Sort, StateId,
     Statechart, Transition, Variable, VariableId,
@@ -97,8 +98,29 @@ impl Phrase {
 }
 
 impl Statechart {
-    pub(super) fn guard_text(&self, guard: &Guard) -> String {
-        self.guard_phrase(guard).0
+    pub fn guard_text(&self, guard: &Guard) -> String {
+        match self.semantics {
+            Semantics::Harel => Les(self).guard(guard),
+            _ => self.guard_phrase(guard).0,
+        }
+    }
+
+    /// What fires the transition, without its guard. Empty for an eventless one of SCXML.
+    pub fn trigger_text(&self, transition: &Transition) -> String {
+        match &transition.trigger {
+            Some(trigger) => Les(self).trigger(trigger),
+            None => self.event_names(&transition.inputs),
+        }
+    }
+
+    /// For the formats whose steps are SCXML's.
+    pub(super) fn refuse_sets_of_events(&self) -> std::io::Result<()> {
+        match self.semantics {
+            Semantics::Harel => Err(std::io::Error::other(
+                "the format has no steps that take a set of events",
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// `None` for a transition that is always enabled.
@@ -110,18 +132,18 @@ impl Statechart {
     pub(super) fn value_text(&self, variable: VariableId, value: &Expression) -> String {
         match (self.variables[variable].sort, value) {
             (sort, Expression::Constant(value)) => sort.show(*value),
-            (Sort::Boolean, Expression::Choose(guard, both))
-                if **both == [1, 0].map(Expression::Constant) =>
-            {
-                self.guard_text(guard)
-            }
-            (Sort::Boolean, _) => format!("{} != 0", self.phrase(value).at(Level::Order)),
+            (Sort::Boolean, _) => match value.as_truth() {
+                Some(guard) => self.guard_text(guard),
+                None => format!("{} != 0", self.phrase(value).at(Level::Order)),
+            },
             _ => self.phrase(value).0,
         }
     }
 
-    pub(super) fn action_text(&self, action: &Action) -> String {
+    pub fn action_text(&self, action: &Action) -> String {
         match action {
+            Action::Clear { .. } => Les(self).action(action),
+            _ if self.semantics == Semantics::Harel => Les(self).action(action),
             Action::Assign(variable, value) => {
                 format!(
                     "{} = {}",
@@ -150,7 +172,11 @@ impl Statechart {
 
     /// `None` for the default.
     pub(super) fn semantics_text(&self) -> Option<&'static str> {
-        (self.semantics == Semantics::W3c).then_some("w3c")
+        match self.semantics {
+            Semantics::Scion => None,
+            Semantics::W3c => Some("w3c"),
+            Semantics::Harel => Some("les"),
+        }
     }
 
     pub(super) fn state_names(&self, states: &[StateId]) -> String {
@@ -176,6 +202,7 @@ impl Statechart {
                 let guard = self.guard_phrase(guard).at(Level::Or);
                 return Phrase(format!("{guard} ? {then} : {otherwise}"), Level::Choice);
             }
+            Expression::Current(inner) => return self.phrase(inner),
             Expression::Apply(operator, both) => (*operator, &**both),
         };
         let quotient = || self.infixed(left, Infix::Apply(Operator::Divide), right).0;
@@ -235,6 +262,7 @@ impl Statechart {
             Guard::Not(inner) => {
                 Phrase::atom(format!("!{}", self.guard_phrase(inner).at(Level::Prefix)))
             }
+            Guard::Current(_) | Guard::NotYet(_) => Phrase::atom(Les(self).guard(guard)),
             Guard::All(parts) => joined(parts, " && ", Level::And),
             Guard::Any(parts) => joined(parts, " || ", Level::Or),
         }
@@ -256,7 +284,7 @@ impl Sort {
     pub fn show(self, value: i64) -> String {
         match self {
             Self::Boolean => (value != 0).to_string(),
-            Self::Count | Self::Integer => value.to_string(),
+            Self::Count | Self::Integer | Self::Real | Self::Text => value.to_string(),
         }
     }
 }

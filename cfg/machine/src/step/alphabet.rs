@@ -1,6 +1,6 @@
 //! Which events are a chart's inputs and outputs, and which descriptors match each.
 
-use crate::{Action, EventId, Recipient, StateId, StateKind, Statechart};
+use crate::{Action, EventId, Recipient, Semantics, StateId, StateKind, Statechart, VariableId};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -8,6 +8,9 @@ use threadchart_ir::IndexVec;
 
 /// The descriptor of all events. As an input, it is any event that no other descriptor matches.
 pub(crate) const ANY_EVENT: &str = "*";
+
+/// The name of the set with no event.
+pub const EMPTY_STEP: &str = "{}";
 
 /// Only an interpreter raises these, and those that continue them.
 const RESERVED: [&str; 5] = [
@@ -28,11 +31,16 @@ pub(super) struct Alphabet {
     pub matching_done: FxHashMap<StateId, Descriptors>,
     /// For each descriptor, the positions of the inputs that it matches.
     pub matched_inputs: IndexVec<EventId, Vec<usize>>,
+    /// In LES, the conditions that the environment sets, each with the event that does.
+    pub sensed: Vec<(VariableId, EventId)>,
     any: Option<EventId>,
 }
 
 impl Alphabet {
     pub fn new(chart: &Statechart) -> Self {
+        if chart.semantics == Semantics::Harel {
+            return Self::of_sets(chart);
+        }
         let descriptors = || chart.transitions.iter().flat_map(|it| &it.inputs).copied();
         let by_name: FxHashMap<&str, EventId> = descriptors()
             .map(|it| (chart.events[it].as_str(), it))
@@ -61,6 +69,7 @@ impl Alphabet {
                 .map(|(id, it)| (id, matching(&format!("done.state.{}", it.name))))
                 .collect(),
             matched_inputs: chart.events.iter().map(|_| Vec::new()).collect(),
+            sensed: Vec::new(),
             any: by_name.get(ANY_EVENT).copied(),
         };
         for (position, &input) in alphabet.inputs.iter().enumerate() {
@@ -69,6 +78,27 @@ impl Alphabet {
             }
         }
         alphabet
+    }
+
+    fn of_sets(chart: &Statechart) -> Self {
+        let events = chart.events.iter_enumerated();
+        let by_name = FxHashMap::from_iter(events.map(|(id, name)| (name.as_str(), id)));
+        let named = |name: &str| by_name.get(name).copied();
+        let members = |name: &String| {
+            let names = name.split('+').filter(|it| *it != EMPTY_STEP);
+            names.filter_map(named).collect()
+        };
+        let variables = chart.variables.iter_enumerated();
+        Self {
+            inputs: chart.declared_inputs.clone().unwrap_or_default(),
+            matching: chart.events.iter().map(members).collect(),
+            matching_done: FxHashMap::default(),
+            matched_inputs: IndexVec::new(),
+            sensed: variables
+                .filter_map(|(id, it)| Some((id, named(&it.name)?)))
+                .collect(),
+            any: None,
+        }
     }
 
     /// An event that the chart gives itself is an output too, if no transition asks for it by name.
@@ -116,7 +146,7 @@ pub(super) fn sent_events(chart: &Statechart) -> Vec<(EventId, &Recipient)> {
                 then, otherwise, ..
             } => pending.extend(then.iter().chain(otherwise)),
             Action::Send(event, recipient) => events.push((*event, recipient)),
-            Action::Assign(..) => {}
+            Action::Assign(..) | Action::Clear { .. } => {}
         }
     }
     events

@@ -31,7 +31,10 @@ impl Interpreter<'_> {
         if transition.targets.is_empty() {
             return 0..0;
         }
-        let targets = self.effective_targets(configuration, &transition.targets);
+        let targets = match self.chart.semantics {
+            Semantics::Harel => self.ends(transition),
+            _ => self.effective_targets(configuration, &transition.targets),
+        };
         let source = transition.source;
         let is_xor = |state: StateId| self.chart.states[state].kind == StateKind::Xor;
         let may_stay = transition.kind == TransitionKind::Internal || source == Statechart::ROOT;
@@ -51,6 +54,16 @@ impl Interpreter<'_> {
         domain.map_or(self.outline.subtree(Statechart::ROOT), |it| {
             self.outline.descendants(it)
         })
+    }
+
+    /// In LES, a transition to a history leaves and enters the state that has it.
+    fn ends(&self, transition: &Transition) -> Targets {
+        let ends = transition.targets.iter().chain(&transition.joined);
+        let owners = ends.map(|&it| match &self.chart.states[it] {
+            state if state.kind.is_history() => state.parent.unwrap_or(it),
+            _ => it,
+        });
+        owners.collect()
     }
 
     fn effective_targets(&self, configuration: &Configuration, targets: &[StateId]) -> Targets {

@@ -1,31 +1,38 @@
-//! Runs any statechart by the algorithm of W3C SCXML, appendix D.
+//! Runs any statechart by the algorithm of W3C SCXML, appendix D, or by the steps of LES.
 
 mod alphabet;
 mod entry;
+mod moment;
 mod outline;
 mod run;
 mod slots;
 
 pub(crate) use alphabet::ANY_EVENT;
+pub use alphabet::EMPTY_STEP;
 pub use run::MAX_MICROSTEPS;
 
-use crate::{EventId, StateId, StateKind, Statechart, Transition, Variable, VariableId};
+use crate::{EventId, Semantics, StateId, StateKind, Statechart, Transition, Variable, VariableId};
 use alphabet::Alphabet;
 use fixedbitset::FixedBitSet;
 use outline::Outline;
 use run::Run;
 use slots::Slots;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use threadchart_ir::IndexVec;
 
+/// A clone shares its tables.
+#[derive(Clone)]
 pub struct Interpreter<'a> {
     pub chart: &'a Statechart,
-    outline: Outline,
-    alphabet: Alphabet,
-    slots: Slots,
-    leaving: IndexVec<StateId, &'a [Transition]>,
+    outline: Arc<Outline>,
+    alphabet: Arc<Alphabet>,
+    slots: Arc<Slots>,
+    leaving: Arc<IndexVec<StateId, &'a [Transition]>>,
+    /// Sorted. These stand for the chart's own transitions from their states.
+    replaced: &'a [(StateId, Vec<Transition>)],
     /// The history states, in the order of their records.
-    histories: Vec<StateId>,
+    histories: Arc<[StateId]>,
 }
 
 /// All that a chart remembers between two inputs.
@@ -56,6 +63,13 @@ pub struct Fault {
     pub outgrown: Option<VariableId>,
 }
 
+impl Configuration {
+    /// Both must be of charts with the same states.
+    pub fn has_states_of(&self, other: &Self) -> bool {
+        self.active == other.active
+    }
+}
+
 impl<'a> Interpreter<'a> {
     pub fn new(chart: &'a Statechart) -> Self {
         let outline = Outline::new(chart);
@@ -67,12 +81,28 @@ impl<'a> Interpreter<'a> {
         );
         Self {
             chart,
-            alphabet: Alphabet::new(chart),
-            slots: Slots::new(chart, &outline, &histories),
-            leaving: states.map(|it| chart.transitions_from(it)).collect(),
-            outline,
-            histories,
+            alphabet: Alphabet::new(chart).into(),
+            slots: Slots::new(chart, &outline, &histories).into(),
+            leaving: Arc::new(states.map(|it| chart.transitions_from(it)).collect()),
+            replaced: &[],
+            outline: outline.into(),
+            histories: histories.into(),
         }
+    }
+
+    /// Runs the chart with other transitions from some states, in which it costs nothing to make
+    /// and has the same configurations. The states are sorted, and the transitions wait only for
+    /// events that the chart's own do.
+    pub fn with_transitions(&self, replaced: &'a [(StateId, Vec<Transition>)]) -> Self {
+        Self {
+            replaced,
+            ..self.clone()
+        }
+    }
+
+    /// The descriptors that match the event; in LES, the members of the set.
+    pub fn matching(&self, event: EventId) -> &[EventId] {
+        &self.alphabet.matching[event]
     }
 
     /// The events that transitions name, less those that the chart gives itself.
@@ -93,12 +123,31 @@ impl<'a> Interpreter<'a> {
 
     /// `None` if the event fires no transition.
     pub fn step(&self, from: &Configuration, input: EventId) -> Result<Option<Macrostep>, Fault> {
-        Run::new(self, from.clone()).react(&self.alphabet.matching[input])
+        self.step_on(from, self.matching(input), &mut Vec::new())
+    }
+
+    /// Takes what [`Self::matching`] gives. In LES, it adds to `missed` each event that the step
+    /// looked for in vain, in order: a set that is larger by other events does the same.
+    pub fn step_on(
+        &self,
+        from: &Configuration,
+        events: &[EventId],
+        missed: &mut Vec<EventId>,
+    ) -> Result<Option<Macrostep>, Fault> {
+        let run = Run::new(self, from.clone());
+        match self.chart.semantics {
+            Semantics::Harel => run.react_to_set(from, events, missed),
+            _ => run.react(events),
+        }
     }
 
     /// The positions in [`Self::inputs`] of those that an active state has a transition for.
+    /// In LES that is all, as a transition may need no event.
     pub fn awaited(&self, configuration: &Configuration) -> Vec<usize> {
-        let transitions = self.active(configuration).flat_map(|it| self.leaving[it]);
+        if self.chart.semantics == Semantics::Harel {
+            return (0..self.inputs().len()).collect();
+        }
+        let transitions = self.active(configuration).flat_map(|it| self.leaving(it));
         let descriptors = transitions.flat_map(|it| &it.inputs);
         let mut inputs = Vec::from_iter(
             descriptors
@@ -150,6 +199,19 @@ impl<'a> Interpreter<'a> {
             format!("{}={}", name(history), targets.join("+"))
         });
         Vec::from_iter(leaves.chain(values).chain(records)).join(" ")
+    }
+
+    /// The input that sets a condition of the environment, in LES.
+    pub fn sensor(&self, variable: VariableId) -> Option<EventId> {
+        Some(self.alphabet.sensed.iter().find(|it| it.0 == variable)?.1)
+    }
+
+    /// By priority.
+    pub fn leaving(&self, state: StateId) -> &'a [Transition] {
+        match self.replaced.binary_search_by_key(&state, |it| it.0) {
+            Ok(at) => &self.replaced[at].1,
+            Err(_) => self.leaving[state],
+        }
     }
 
     fn blank(&self) -> Configuration {

@@ -1,10 +1,12 @@
 //! One macrostep: microsteps until the chart has no event of its own left.
 
 use super::entry::Entry;
+use super::moment::Moment;
 use super::{Configuration, Fault, Interpreter, Macrostep};
 use crate::evaluate::{Undefined, Valuation};
 use crate::{
-    Action, EventId, Recipient, StateId, StateKind, Statechart, Transition, Variable, VariableId,
+    Action, EventId, Expression, Guard, Recipient, Semantics, StateId, StateKind, Statechart,
+    Transition, Trigger, Variable, VariableId,
 };
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -15,8 +17,10 @@ pub const MAX_MICROSTEPS: usize = 100_000;
 const MAX_EVENTS: usize = 10 * MAX_MICROSTEPS;
 
 pub(super) struct Run<'a> {
-    interpreter: &'a Interpreter<'a>,
-    configuration: Configuration,
+    pub interpreter: &'a Interpreter<'a>,
+    pub configuration: Configuration,
+    /// Only in a step of a LES chart.
+    pub moment: Option<Moment<'a>>,
     /// Events are known by the descriptors that match them.
     raised: VecDeque<&'a [EventId]>,
     sent: VecDeque<&'a [EventId]>,
@@ -38,6 +42,7 @@ impl<'a> Run<'a> {
         Self {
             interpreter,
             configuration,
+            moment: None,
             raised: VecDeque::new(),
             sent: VecDeque::new(),
             outputs: Vec::new(),
@@ -50,7 +55,10 @@ impl<'a> Run<'a> {
         let all = self.interpreter.outline.subtree(Statechart::ROOT);
         entry.add(&self.configuration, &[Statechart::ROOT], all);
         self.enter(&entry)?;
-        self.settle()
+        match self.interpreter.chart.semantics {
+            Semantics::Harel => Ok(self.finish()),
+            _ => self.settle(),
+        }
     }
 
     pub fn react(mut self, input: &[EventId]) -> Result<Option<Macrostep>, Fault> {
@@ -91,7 +99,7 @@ impl<'a> Run<'a> {
         Ok(self.finish())
     }
 
-    fn finish(self) -> Macrostep {
+    pub fn finish(self) -> Macrostep {
         Macrostep {
             configuration: self.configuration,
             outputs: self.outputs,
@@ -110,7 +118,7 @@ impl<'a> Run<'a> {
         let mut offered: Vec<&Transition> = Vec::new();
         for leaf in interpreter.leaves(&self.configuration) {
             let states = std::iter::once(leaf).chain(interpreter.chart.ancestors(leaf));
-            for transition in states.flat_map(|it| interpreter.leaving[it]) {
+            for transition in states.flat_map(|it| interpreter.leaving(it)) {
                 let is_triggered = match event {
                     Some(descriptors) => {
                         transition.inputs.iter().any(|it| descriptors.contains(it))
@@ -152,7 +160,7 @@ impl<'a> Run<'a> {
         kept
     }
 
-    fn microstep(&mut self, firings: &[Firing<'a>]) -> Result<(), Fault> {
+    pub fn microstep(&mut self, firings: &[Firing<'a>]) -> Result<(), Fault> {
         self.exit(firings)?;
         let mut entry = Entry::new(self.interpreter);
         for (transition, domain) in firings {
@@ -243,9 +251,22 @@ impl<'a> Run<'a> {
                     otherwise,
                 } => self.run(if self.holds(guard)? { then } else { otherwise })?,
                 Action::Send(event, recipient) => self.send(*event, recipient),
+                Action::Clear { state, is_deep } => self.clear(*state, *is_deep),
             }
         }
         Ok(())
+    }
+
+    fn clear(&mut self, state: StateId, is_deep: bool) {
+        let interpreter = self.interpreter;
+        let records = &mut self.configuration.records;
+        for (&history, record) in interpreter.histories.iter().zip(records) {
+            if interpreter.chart.states[history].parent == Some(state)
+                || is_deep && interpreter.outline.is_within(history, state)
+            {
+                record.clear();
+            }
+        }
     }
 
     fn send(&mut self, event: EventId, recipient: &Recipient) {
@@ -253,6 +274,9 @@ impl<'a> Run<'a> {
         self.events += 1;
         if alphabet.is_output(event, recipient) {
             self.outputs.push(event);
+        }
+        if let Some(moment) = &mut self.moment {
+            return moment.events.push(event);
         }
         match recipient {
             Recipient::Internal => self.raised.push_back(&alphabet.matching[event]),
@@ -279,13 +303,17 @@ impl<'a> Run<'a> {
         )
     }
 
-    fn in_transition(&self, transition: &Transition, trouble: Trouble) -> Fault {
+    pub fn in_transition(&self, transition: &Transition, trouble: Trouble) -> Fault {
         self.fault(transition.declared_at, self.subject(transition), trouble)
     }
 
     fn fault(&self, line: Option<u32>, subject: String, trouble: Trouble) -> Fault {
         let name = |variable: VariableId| &self.interpreter.chart.variables[variable].name;
         let (cause, outgrown) = match trouble {
+            Trouble::Undefined(Undefined::Fraction) if self.moment.is_some() => (
+                format!("{subject} divides with a remainder, and a REAL holds only whole numbers"),
+                None,
+            ),
             Trouble::Undefined(undefined) => (format!("{subject} meets {undefined}"), None),
             Trouble::Unset(it) => (
                 format!("{subject} reads `{}` before it has a value", name(it)),
@@ -315,7 +343,23 @@ impl Valuation for Run<'_> {
     }
 
     fn is_active(&self, state: StateId) -> Result<bool, Trouble> {
-        Ok(self.interpreter.is_active(&self.configuration, state))
+        let configuration = self
+            .moment
+            .as_ref()
+            .map_or(&self.configuration, |it| it.before);
+        Ok(self.interpreter.is_active(configuration, state))
+    }
+
+    fn current_value(&self, expression: &Expression) -> Result<i64, Trouble> {
+        self.now().value(expression)
+    }
+
+    fn holds_currently(&self, guard: &Guard) -> Result<bool, Trouble> {
+        self.now().holds(guard)
+    }
+
+    fn has_happened(&self, trigger: &Trigger) -> Result<bool, Trouble> {
+        self.now().has_happened(trigger)
     }
 }
 

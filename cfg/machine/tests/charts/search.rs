@@ -149,7 +149,7 @@ impl Configuration {
                 }
                 Action::If { guard, then, .. } if self.holds(guard) => self.run(then),
                 Action::If { otherwise, .. } => self.run(otherwise),
-                Action::Send(..) => panic!("not a plain chart"),
+                Action::Send(..) | Action::Clear { .. } => panic!("not a plain chart"),
             }
         }
     }
@@ -168,6 +168,7 @@ impl Configuration {
         match guard {
             Guard::Constant(value) => *value,
             Guard::In(state) => self.states.contains(state),
+            Guard::Current(_) | Guard::NotYet(_) => panic!("not a plain chart"),
             Guard::Not(inner) => !self.holds(inner),
             Guard::All(parts) => parts.iter().all(|it| self.holds(it)),
             Guard::Any(parts) => parts.iter().any(|it| self.holds(it)),

@@ -71,7 +71,7 @@ pub fn obstacles(stage: &Stage, position: &Position, guard: &Guard, found: &mut 
             [left, right].into_iter().for_each(|it| involved(it, found))
         }
         Guard::In(state) => found.push(Obstacle::NotIn(*state)),
-        Guard::Constant(_) | Guard::Not(_) => {}
+        Guard::Constant(_) | Guard::Not(_) | Guard::Current(_) | Guard::NotYet(_) => {}
     }
 }
 
@@ -121,7 +121,7 @@ impl<'a> Remedies<'a> {
                     conditions.pop();
                     self.note(by, otherwise, conditions);
                 }
-                Action::Send(..) => {}
+                Action::Send(..) | Action::Clear { .. } => {}
             }
         }
     }

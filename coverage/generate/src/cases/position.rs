@@ -42,6 +42,7 @@ impl Position {
                 comparison.holds(self.value(left), self.value(right))
             }
             Guard::In(state) => self.states[stage.region_of(*state)] == *state,
+            Guard::Current(_) | Guard::NotYet(_) => unreachable!("the chart is plain"),
             Guard::Not(inner) => !self.holds(stage, inner),
             Guard::All(parts) => parts.iter().all(|it| self.holds(stage, it)),
             Guard::Any(parts) => parts.iter().any(|it| self.holds(stage, it)),
@@ -55,7 +56,7 @@ impl Position {
             Expression::Add(both) => self.value(&both[0]) + self.value(&both[1]),
             Expression::Subtract(both) => self.value(&both[0]) - self.value(&both[1]),
             // The chart of a program only adds and subtracts.
-            Expression::Apply(..) | Expression::Choose(..) => 0,
+            Expression::Apply(..) | Expression::Choose(..) | Expression::Current(_) => 0,
         }
     }
 
@@ -67,7 +68,7 @@ impl Position {
                     self.perform(stage, then)
                 }
                 Action::If { otherwise, .. } => self.perform(stage, otherwise),
-                Action::Send(..) => {}
+                Action::Send(..) | Action::Clear { .. } => {}
             }
         }
     }

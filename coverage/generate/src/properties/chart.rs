@@ -8,7 +8,8 @@ use threadchart_explore::ctl::{
 };
 use threadchart_explore::{ChartError, Condition, Label, Regions, Sum};
 use threadchart_machine::{
-    Configuration, EffectKind, EventId, Interpreter, Macrostep, StateId, Statechart, VariableId,
+    Configuration, EffectKind, EventId, Interpreter, Macrostep, Semantics, StateId, Statechart,
+    VariableId,
 };
 
 const FUNCTIONS: [&str; 3] = ["in", "input", "output"];
@@ -19,7 +20,7 @@ pub(super) struct ChartModel<'a> {
 }
 
 enum Engine<'a> {
-    Compiled(Regions<'a>, Guarded),
+    Compiled(Regions<'a>, Box<Guarded>),
     Interpreted(Interpreter<'a>, ChartSubject<'a>),
 }
 
@@ -54,7 +55,7 @@ impl<'a> ChartModel<'a> {
         let engine = if chart.is_plain() {
             let regions = Regions::new(chart, Statechart::ROOT, bounds.exceptions);
             let guarded = guarded(&regions, bounds.headroom, EventSpan::UntilNextStep);
-            Engine::Compiled(regions, guarded)
+            Engine::Compiled(regions, Box::new(guarded))
         } else {
             Engine::Interpreted(Interpreter::new(chart), ChartSubject::new(chart)?)
         };
@@ -83,11 +84,19 @@ impl<'a> ChartModel<'a> {
                     .filter_map(|(at, it)| Some((it.input()?, at)))
                     .collect()
             }
-            Engine::Interpreted(interpreter, _) => interpreter
-                .inputs()
-                .iter()
-                .map(|&it| (it, it.index()))
-                .collect(),
+            Engine::Interpreted(interpreter, _) => {
+                // In LES, an event comes with each set that has it.
+                let has_sets = self.chart.semantics == Semantics::Harel;
+                let each = interpreter.inputs().iter().flat_map(|&input| {
+                    let members = interpreter.matching(input).iter().copied();
+                    let members = members.filter(move |&it| has_sets && it != input);
+                    [input]
+                        .into_iter()
+                        .chain(members)
+                        .map(move |it| (it, input.index()))
+                });
+                each.collect()
+            }
         }
     }
 
@@ -174,7 +183,7 @@ impl Vocabulary for ChartModel<'_> {
 impl Checkable for ChartModel<'_> {
     fn model(&self) -> &dyn Verifiable {
         match &self.engine {
-            Engine::Compiled(_, guarded) => guarded,
+            Engine::Compiled(_, guarded) => &**guarded,
             Engine::Interpreted(_, subject) => subject,
         }
     }
@@ -268,7 +277,7 @@ impl Checkable for ChartModel<'_> {
                 chart
                     .transitions_from(at)
                     .iter()
-                    .any(|it| it.inputs.is_empty())
+                    .any(|it| it.inputs.is_empty() && it.trigger.is_none())
             };
             state.children.is_empty() && !state.kind.is_history() && !is_passed(*id)
         });

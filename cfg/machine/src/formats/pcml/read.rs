@@ -253,6 +253,8 @@ fn add_transition<'a>(
         source,
         targets: draft.targets(node, node.attribute("Destination"))?,
         inputs,
+        trigger: None,
+        joined: Box::default(),
         kind: if flag("Internal") {
             TransitionKind::Internal
         } else {

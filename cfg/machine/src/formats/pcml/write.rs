@@ -5,6 +5,7 @@ use crate::{Action, Recipient, StateId, StateKind, Statechart, Transition, Trans
 use std::io::{self, Write};
 
 pub fn write_pcml(chart: &Statechart, out: impl Write) -> io::Result<()> {
+    chart.refuse_sets_of_events()?;
     let inputs = chart
         .declared_inputs
         .as_ref()
@@ -109,6 +110,7 @@ fn actions(
                 .with("Event", &chart.events[*event])
                 .with("Target", recipient.address()),
         ),
+        Action::Clear { .. } => unreachable!("a LES chart is refused"),
         Action::If {
             guard,
             then,

@@ -339,12 +339,9 @@ impl<'a> Draft<'a> {
             .unwrap_or(id)
     }
 
-    /// `first` comes no later than `second`.
     fn are_parallel(&self, first: StateId, second: StateId) -> bool {
-        let (first, second) = (self.extent(first), self.extent(second));
-        let common = self.chart.ancestors(second).find(|&it| it <= first);
-        first != second
-            && common.is_some_and(|it| it != first && self.chart.states[it].kind == StateKind::And)
+        self.chart
+            .are_orthogonal(self.extent(first), self.extent(second))
     }
 }
 

@@ -7,8 +7,9 @@ mod tokens;
 
 pub(super) use data::Declaration;
 pub(super) use draft::{Annotations, Draft};
+pub(super) use script::MAX_DEPTH;
 
 /// The user's text in a message.
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     format!("`{}`", crate::translate::brief(text))
 }

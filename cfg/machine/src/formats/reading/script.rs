@@ -7,7 +7,7 @@ use crate::formats::notation::{Infix, Level};
 use crate::{Comparison, Expression, Guard, Operator, Sort};
 
 /// Of brackets and of operators in a row, other than `&&` and `||`.
-const MAX_DEPTH: usize = 200;
+pub(in crate::formats) const MAX_DEPTH: usize = 200;
 
 pub(super) enum Term {
     Number(Expression),
@@ -209,11 +209,7 @@ impl Term {
     pub fn into_number(self) -> Result<Expression, Refusal> {
         match self {
             Self::Number(value) => Ok(value),
-            Self::Truth(Guard::Constant(value)) => Ok(Expression::Constant(value.into())),
-            Self::Truth(guard) => Ok(Expression::Choose(
-                Box::new(guard),
-                Box::new([1, 0].map(Expression::Constant)),
-            )),
+            Self::Truth(guard) => Ok(Expression::of_truth(guard)),
             Self::Test(_) => refuse("`&&` and `||` on numbers are supported only in a condition"),
         }
     }

@@ -252,6 +252,8 @@ impl<'a> Reader<'a> {
             source,
             targets: draft.targets(node, node.attribute("target"))?,
             inputs: draft.descriptors(node.attribute("event")),
+            trigger: None,
+            joined: Box::default(),
             kind: match node.attribute("type") {
                 None | Some("external") => TransitionKind::External,
                 Some("internal") => TransitionKind::Internal,

@@ -6,6 +6,7 @@ use crate::{Action, Recipient, State, StateId, StateKind, Statechart, Transition
 use std::io::{self, Write};
 
 pub fn write_scxml(chart: &Statechart, out: impl Write) -> io::Result<()> {
+    chart.refuse_sets_of_events()?;
     let root = &chart.states[Statechart::ROOT];
     let is_document = root.kind == StateKind::Xor;
     let mut element = Element::new("scxml")
@@ -144,6 +145,7 @@ fn actions(xml: &mut Document<impl Write>, chart: &Statechart, list: &[Action]) 
                 .with("event", &chart.events[*event])
                 .with("target", recipient.address()),
         ),
+        Action::Clear { .. } => unreachable!("a LES chart is refused"),
         Action::If {
             guard,
             then,
