@@ -79,6 +79,63 @@ fn no_keystroke_of_a_rust_statement_changes_the_findings_even_in_a_macro() {
         "println!",
         "loop { std::thread::park(); break; }",
     );
+    type_above(
+        &mut editor,
+        "src/bus.rs",
+        "println!",
+        "let _spare = std::sync::Mutex::new(0);",
+    );
+}
+
+/// The rules that have findings after each of `names` has stood in for `unlock`, in turn.
+fn retype_unlock(editor: &mut Editor, names: &[&str]) -> Vec<Vec<&'static str>> {
+    let text = editor.tree.read("Bus.java");
+    let retype = |name: &&str| {
+        editor.set_buffer("Bus.java", &text.replace("unlock", name));
+        editor.refresh();
+        let findings = editor.snapshot().verdict.findings.iter();
+        findings.map(|it| it.finding.rule).collect()
+    };
+    names.iter().map(retype).collect()
+}
+
+#[test]
+fn half_a_called_name_keeps_the_findings() {
+    let mut editor = open("java");
+    let names = ["unloc", "unl", "u", "", "i", "u", "unlo", "unlock"];
+    for rules in retype_unlock(&mut editor, &names) {
+        assert_eq!(rules, ["lock-order-cycle"]);
+    }
+    editor.agrees("retyping");
+}
+
+#[test]
+fn a_whole_name_counts_at_once_even_if_no_source_declares_it() {
+    for names in [["unl", "", "getHoldCount"], ["unl", "", "lock"]] {
+        let mut editor = open("java");
+        retype_unlock(&mut editor, &names);
+        assert!(!editor.is_half_typed(), "{names:?}");
+        editor.agrees("retyping");
+    }
+}
+
+#[test]
+fn half_a_name_counts_once_it_is_saved_or_anything_else_changes() {
+    let mut editor = open("java");
+    let text = editor.tree.read("Bus.java").replace("unlock", "unlo");
+    editor.set_buffer("Bus.java", &text);
+    editor.refresh();
+    assert!(editor.is_half_typed());
+    editor.set_buffer("Bus.java", &text.replace("(clock)", "(frames)"));
+    editor.refresh();
+    editor.agrees("another edit");
+
+    let mut editor = open("java");
+    editor.set_buffer("Bus.java", &text);
+    editor.refresh();
+    editor.write("Bus.java", &text);
+    editor.refresh();
+    editor.agrees("saving");
 }
 
 #[test]

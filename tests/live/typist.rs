@@ -211,6 +211,8 @@ impl<'a> Site<'a> {
         let calls = self.function.body.instructions.iter();
         let calls: Vec<_> = calls
             .filter(|it| matches!(it.op, Op::Call { .. }))
+            // An implied `super()` stands at the constructor's own name.
+            .filter(|it| it.at != self.function.name_span.start)
             .collect();
         let at = rng.choice(calls)?.at as usize;
         let name = self

@@ -62,9 +62,9 @@ impl Successor<'_> {
         let mut above = self.last.text[..change.old.end as usize].lines().rev();
         let was_preceded_by = above.find_map(|it| tokens(it).last())?.text;
         let is_around = |it: Span| (it.start + 1..it.end).contains(&change.old.end);
-        let runs_on = !ends_a_line(tokens(line).last()?.text)
+        let runs_on = (line.ends_with("::") || !ends_a_line(tokens(line).last()?.text))
             && !line.trim_start().starts_with('@')
-            && next.trim_start().starts_with(is_word)
+            && next.trim_start().starts_with(begins_a_statement)
             && indentation(next) <= indentation(line)
             && matches!(was_preceded_by, ";" | "{" | "}")
             && self.last.ir.functions.iter().any(|it| is_around(it.span));
@@ -89,6 +89,10 @@ fn ends_a_line(token: &str) -> bool {
         token,
         ";" | "{" | "}" | ")" | "]" | "," | ":" | "|" | "else" | "do"
     )
+}
+
+fn begins_a_statement(first: char) -> bool {
+    is_word(first) || matches!(first, '*' | '(' | '[' | '&')
 }
 
 fn indentation(line: &str) -> usize {

@@ -4,6 +4,7 @@
 
 mod damage;
 mod diff;
+mod half_name;
 mod model;
 mod overlay;
 mod places;

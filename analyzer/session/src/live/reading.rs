@@ -52,9 +52,9 @@ impl Live {
 
     /// Reads and lowers files again.
     fn follow(&mut self, model: &mut Model, files: Vec<FileId>) {
-        let sources = &model.snapshot.analysis.pcfg.workspace.files;
+        let known = &model.snapshot.analysis.pcfg;
         let choose = |file: FileId| {
-            let (last, origin) = (&sources[file], &model.origins[file]);
+            let (last, origin) = (&known.workspace.files[file], &model.origins[file]);
             let chooser = Chooser {
                 last,
                 lower: &|text| {
@@ -63,6 +63,8 @@ impl Live {
                         .lower(last.language, text, self.input.anatomy)
                 },
                 is_saved: self.buffers.is_saved(&origin.real),
+                is_typing: model.drafts.contains_key(&file),
+                known,
             };
             let text = self.buffers.read(&origin.real);
             let sound = text.and_then(|text| chooser.choose(text)).ok();

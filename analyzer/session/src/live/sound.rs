@@ -4,6 +4,7 @@ use super::damage::Successor;
 use super::diff::{Change, changed_lines, with_changes};
 use crate::problem::Fault;
 use threadchart_ir::{FileIr, Flags, Function, FunctionKind, SourceFile, Span};
+use threadchart_pcfg::Pcfg;
 
 /// The most changed functions of a damaged file that are parsed one by one.
 const MAX_TRIALS: usize = 8;
@@ -33,6 +34,10 @@ pub struct Chooser<'a> {
     pub lower: &'a dyn Fn(&str) -> Result<FileIr, Fault>,
     /// Saved text is taken as it parses, however it looks.
     pub is_saved: bool,
+    /// The file's text before this one was half typed.
+    pub is_typing: bool,
+    /// All the files as they last were, and the library table.
+    pub known: &'a Pcfg,
 }
 
 impl Chooser<'_> {
@@ -59,7 +64,11 @@ impl Chooser<'_> {
         let last = self.last;
         let successor = Successor { last, text, ir };
         match successor.new_errors() {
-            errors if errors.is_empty() && !self.is_saved => successor.suspects(),
+            errors if errors.is_empty() && !self.is_saved => {
+                let mut suspects = successor.suspects();
+                suspects.extend(successor.half_name(self.known, self.is_typing));
+                suspects
+            }
             errors => errors,
         }
     }
