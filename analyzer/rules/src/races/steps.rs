@@ -57,7 +57,13 @@ pub(super) struct Step {
 }
 
 /// By frame, and by how many calls deep they were looked for.
-pub(super) type Known = Mutex<FxHashMap<(FrameId, u8), Arc<[Step]>>>;
+pub(super) type Known = Mutex<FxHashMap<(FrameId, u8, Viewer), Arc<[Step]>>>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Viewer {
+    Itself,
+    Caller,
+}
 
 #[derive(Default)]
 struct Steps(Vec<Step>);
@@ -89,11 +95,12 @@ impl Steps {
 impl Search<'_> {
     /// The frame's own steps, and at each call those of its callees.
     pub(super) fn steps(&self, frame: FrameId) -> Arc<[Step]> {
-        self.steps_within(frame, MAX_DEPTH)
+        self.steps_within(frame, MAX_DEPTH, Viewer::Itself)
     }
 
     pub(super) fn has_own_step(&self, (frame, at): Moment) -> bool {
-        self.steps_within(frame, 0).iter().any(|it| it.at == at)
+        let own = self.steps_within(frame, 0, Viewer::Itself);
+        own.iter().any(|it| it.at == at)
     }
 
     pub(super) fn does(&self, (frame, at): Moment, is_wanted: impl Fn(Action) -> bool) -> bool {
@@ -101,14 +108,14 @@ impl Search<'_> {
         events.any(|it| matches!(it.kind, EventKind::Operation { action, .. } if is_wanted(action)))
     }
 
-    fn steps_within(&self, frame: FrameId, depth: u8) -> Arc<[Step]> {
+    fn steps_within(&self, frame: FrameId, depth: u8, viewer: Viewer) -> Arc<[Step]> {
         let memo = || {
             self.index
                 .steps
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)
         };
-        if let Some(known) = memo().get(&(frame, depth)) {
+        if let Some(known) = memo().get(&(frame, depth, viewer)) {
             return Arc::clone(known);
         }
         let (pcfg, mut steps) = (self.pcfg, Steps::default());
@@ -125,15 +132,20 @@ impl Search<'_> {
             .filter(|it| depth > 0 && is_reliable(pcfg, it))
         {
             for &callee in event.targets().iter().take(MAX_CALLEES) {
-                let below = self.steps_within(callee, depth - 1);
-                let seen = below
-                    .iter()
-                    .filter_map(|&it| self.seen_by_caller(callee, it));
-                seen.for_each(|it| steps.add(Step { at: event.at, ..it }));
+                for &step in &*self.steps_within(callee, depth - 1, Viewer::Caller) {
+                    steps.add(Step {
+                        at: event.at,
+                        ..step
+                    });
+                }
             }
         }
-        let steps: Arc<[_]> = steps.0.into();
-        memo().insert((frame, depth), Arc::clone(&steps));
+        let seen = steps.0.into_iter().filter_map(|step| match viewer {
+            Viewer::Itself => Some(step),
+            Viewer::Caller => self.seen_by_caller(frame, step),
+        });
+        let steps: Arc<[_]> = seen.collect();
+        memo().insert((frame, depth, viewer), Arc::clone(&steps));
         steps
     }
 
