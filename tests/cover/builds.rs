@@ -2,10 +2,9 @@
 
 use crate::common::{Outcome, Tree, fixture};
 use crate::copy::{MAIN, snapshot};
-use crate::setup::{Running, cover, cover_command, statuses, threadchart};
+use crate::setup::{Running, cover, cover_command, maven_repository, statuses, threadchart};
 use serde_json::Value;
 use std::fs;
-use std::os::unix::fs::symlink;
 use tempfile::TempDir;
 
 const CAMERA: &str = "payload/src/main/java/payload/Camera.java";
@@ -27,19 +26,7 @@ fn assert_only_the_bright_frame_was_sent(tree: &Tree, document: &Value) {
 fn a_maven_module_is_measured_with_its_sibling() {
     let tree = Tree::copy_of(&fixture("cover/java_modules"));
     let before = snapshot(&tree);
-    // Maven writes notes into its repository, so it gets one of links.
-    let repository = TempDir::new().unwrap();
-    let debian = ignore::WalkBuilder::new("/usr/share/maven-repo").build();
-    for file in debian
-        .map(|it| it.unwrap().into_path())
-        .filter(|it| it.is_file())
-    {
-        let link = repository
-            .path()
-            .join(file.strip_prefix("/usr/share/maven-repo").unwrap());
-        fs::create_dir_all(link.parent().unwrap()).unwrap();
-        symlink(file, link).unwrap();
-    }
+    let repository = maven_repository();
     let script = format!(
         "mvn -o -B -Dmaven.repo.local={} -pl payload -am test",
         repository.path().display()

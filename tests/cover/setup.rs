@@ -63,6 +63,23 @@ pub fn statuses<'a>(
         .collect()
 }
 
+/// Maven writes notes into its repository, so it gets one of links to Debian's.
+pub fn maven_repository() -> TempDir {
+    let repository = TempDir::new().unwrap();
+    let debian = ignore::WalkBuilder::new("/usr/share/maven-repo").build();
+    for file in debian
+        .map(|it| it.unwrap().into_path())
+        .filter(|it| it.is_file())
+    {
+        let link = repository
+            .path()
+            .join(file.strip_prefix("/usr/share/maven-repo").unwrap());
+        std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(file, link).unwrap();
+    }
+    repository
+}
+
 /// All tests share one compiled Java runtime.
 fn new_cache() -> TempDir {
     let cache = TempDir::with_prefix("threadchart-cache-").unwrap();

@@ -80,6 +80,7 @@ fn write_folder(
             findings,
             charter,
             chart,
+            mutants: None,
         };
         to_file(&folder.join(html::FILE_NAME), |out| {
             contents.write(&options.html, out)

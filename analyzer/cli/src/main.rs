@@ -42,7 +42,9 @@ const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> ExitCode {
     #[cfg(unix)]
-    if let Some(status) = threadchart_runner::rust::as_compiler_wrapper() {
+    if let Some(status) = threadchart_runner::rust::as_compiler_wrapper()
+        .or_else(threadchart_runner::mutation::as_assistant)
+    {
         return status;
     }
     // SAFETY: no thread has been started, and tree-sitter has not been used.

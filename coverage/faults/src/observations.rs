@@ -146,7 +146,8 @@ impl Schema<'_> {
                 return Some(());
             }
             "checks" => {
-                *seen.checks.entry(check(&mut words)?).or_default() += words.number::<u64>()?;
+                let (check, count) = (check(&mut words)?, words.number::<u64>()?);
+                *seen.checks.entry(check).or_default() += count;
                 return Some(());
             }
             "steps" => {

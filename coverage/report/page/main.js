@@ -1,12 +1,13 @@
 // Shows the page that the address names.
 
-import { Missing, catalogue, isMeasured } from "page/data.js";
+import { Missing, catalogue, hasPart, isMeasured } from "page/data.js";
 import { button, element, fill } from "page/dom.js";
 import { casePage, casesPage } from "page/pages/cases.js";
 import { couplingPage } from "page/pages/coupling.js";
 import { evidencePage } from "page/pages/evidence.js";
 import { findingPage, findingsPage } from "page/pages/findings.js";
 import { gapsPage } from "page/pages/gaps.js";
+import { mutantsPage } from "page/pages/mutants.js";
 import { objectPage, objectsPage } from "page/pages/objects.js";
 import { overviewPage } from "page/pages/overview.js";
 import { requirementPage } from "page/pages/requirement.js";
@@ -35,12 +36,16 @@ const PAGES = new Map(
     finding: findingPage,
     cases: casesPage,
     case: casePage,
+    mutants: mutantsPage,
     gaps: gapsPage,
     evidence: evidencePage,
   }),
 );
 
+const hasMutants = hasPart("mutation");
+
 const SECTIONS = {
+  ...(hasMutants && { mutants: "Mutants" }),
   overview: "Overview",
   threads: "Threads",
   objects: "Objects",
@@ -94,6 +99,7 @@ async function build() {
   }
 }
 
+if (hasMutants && !location.hash) history.replaceState(null, "", "#/mutants");
 history.scrollRestoration = "manual";
 document.body.classList.toggle("measured", isMeasured);
 document.body.prepend(

@@ -251,6 +251,7 @@ export interface Parts {
   case: { figure: Figure; steps: CaseStep[] };
   coupling: { components: string[]; pairs: [from: number, to: number, control: number, data: number][] };
   links: Link[];
+  mutation: import("page/mutation.d.ts").Mutation;
   evidence: {
     hashes: string[];
     functions: [name: string, at: Place, complexity: number][];

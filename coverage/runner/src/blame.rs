@@ -104,7 +104,7 @@ impl Stage<'_> {
 }
 
 /// `command` made to stop before it runs anything, if it is a build tool's.
-fn compiling_part(command: &[OsString]) -> Option<Vec<OsString>> {
+pub(crate) fn compiling_part(command: &[OsString]) -> Option<Vec<OsString>> {
     let words: Vec<_> = command
         .iter()
         .map(|it| it.to_str())

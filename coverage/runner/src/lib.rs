@@ -15,6 +15,7 @@ pub mod java;
 mod layout;
 mod logs;
 mod mirror;
+pub mod mutation;
 mod process;
 pub mod rust;
 mod stage;

@@ -49,7 +49,22 @@ pub enum Leftover {
 impl<'a> Stage<'a> {
     /// The project's lasting copy, in `cache` or else in the user's cache folder.
     pub fn in_cache(layout: &'a Layout, cache: Option<&Path>, reuse: Reuse) -> Result<Self> {
-        let own = cache::folder_for(layout, cache)?;
+        Self::at(layout, cache::folder_for(layout, cache)?, reuse)
+    }
+
+    /// Another lasting copy, which has its own build.
+    pub(crate) fn named(
+        name: &str,
+        layout: &'a Layout,
+        cache: Option<&Path>,
+        reuse: Reuse,
+    ) -> Result<Self> {
+        let mut own = cache::folder_for(layout, cache)?.into_os_string();
+        own.push(format!("-{name}"));
+        Self::at(layout, own.into(), reuse)
+    }
+
+    fn at(layout: &'a Layout, own: PathBuf, reuse: Reuse) -> Result<Self> {
         // Whole paths are mirrored, so that no file moves when a new dependency lies further out.
         let mut stage = Self::open(layout, Path::new("/"), own.join("copy"), own.clone(), &own)?;
         stage.shared = folder_of(&own).to_owned();

@@ -11,7 +11,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
-use threadchart_ir::SourceFile;
+use threadchart_ir::{SourceFile, Workspace};
 use threadchart_probe::{Plan, Rewriting};
 use threadchart_session::decode;
 
@@ -37,14 +37,20 @@ pub struct Update<'a> {
 }
 
 impl<'a> Additions<'a> {
-    pub fn of(plan: &'a Plan) -> Self {
-        let plain = plan.pcfg.workspace.files.iter().map(|file| (file, None));
-        let probed = plan.rewritings().map(|(file, it)| (file, Some(it)));
-        let sources = plain.chain(probed).map(|it| (real(&it.0.path), it));
+    /// None, but the source must still be as it was analysed.
+    pub fn unprobed(workspace: &'a Workspace) -> Self {
+        let files = workspace.files.iter();
         Self {
-            sources: sources.collect(),
+            sources: files.map(|it| (real(&it.path), (it, None))).collect(),
             ..Self::default()
         }
+    }
+
+    pub fn of(plan: &'a Plan) -> Self {
+        let mut additions = Self::unprobed(&plan.pcfg.workspace);
+        let probed = plan.rewritings().map(|(file, it)| (file, Some(it)));
+        (additions.sources).extend(probed.map(|it| (real(&it.0.path), it)));
+        additions
     }
 }
 

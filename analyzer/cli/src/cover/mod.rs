@@ -6,7 +6,7 @@ mod bare;
 pub mod firmware;
 pub mod running;
 pub mod study;
-mod unprobed;
+pub mod unprobed;
 
 use crate::commands::{Accesses, Answer};
 use crate::output::{counted, to_stderr};

@@ -1,19 +1,25 @@
 //! Gathers what the HTML report shows, for `analyze --out` and for `--format html`.
 
-mod revision;
+pub mod revision;
 
+use crate::arguments::{Criteria, Source};
+use crate::commands;
 use crate::findings::Findings;
+use crate::report::Subject;
 use clap::Args;
 use std::io::{self, Write};
-use std::path::Path;
-use threadchart_evidence::{Check, Coverage, Preset, Scope};
+use std::path::{Path, PathBuf};
+use threadchart_criteria::Criterion;
+use threadchart_evidence::{Check, Coverage, Gate, Preset, Scope};
 use threadchart_machine::{Charter, TracedChart};
+use threadchart_pcfg::Selection;
 use threadchart_report::{Report, write_html};
 use threadchart_session::{Analysis, resolve};
+use threadchart_trials::Summary;
 
 pub const FILE_NAME: &str = "index.html";
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct HtmlOptions {
     /// Generate test cases for this many open hand-overs in the HTML report [default: 200; 0 in a large program]
     #[arg(long, value_name = "N")]
@@ -29,6 +35,7 @@ pub struct Contents<'a> {
     pub findings: &'a Findings<'a>,
     pub charter: &'a Charter<'a>,
     pub chart: &'a TracedChart,
+    pub mutants: Option<&'a Summary<'a>>,
 }
 
 impl Contents<'_> {
@@ -48,8 +55,51 @@ impl Contents<'_> {
             charter: self.charter,
             chart: self.chart,
             cases: options.cases,
+            mutants: self.mutants,
         };
         write_html(&report, out)
+    }
+}
+
+/// The report of the analysis, which opens at its page of mutants.
+pub fn write_mutants(
+    mutants: &Summary,
+    analysis: &Analysis,
+    source: &Source,
+    selection: Selection,
+    out: impl Write,
+) -> io::Result<()> {
+    let criteria = Criteria::of(&Criterion::DEFAULT, &Scope::default());
+    let request = &commands::request(&criteria, selection);
+    let (charter, verdict) = (&Charter::new(&analysis.pcfg), analysis.check(None));
+    let subject = Subject {
+        project: &std::env::current_dir()?,
+        source,
+        presets: &[],
+        analysis,
+        request,
+        requirements: &threadchart_criteria::requirements(&analysis.pcfg, request),
+    };
+    let coverage = &Coverage::before_any_run(subject.listing());
+    let contents = Contents {
+        analysis,
+        scope: &subject.scope(),
+        coverage,
+        checks: &Gate::default().check(coverage),
+        presets: &[],
+        findings: &Findings::new(analysis, &verdict, &request.selection),
+        charter,
+        chart: &charter.whole(&request.selection),
+        mutants: Some(mutants),
+    };
+    contents.write(&HtmlOptions::default(), out)
+}
+
+/// The report's file for `--out PATH`, which may name a folder.
+pub fn file_at(path: &Path) -> PathBuf {
+    match path.is_dir() || !path.exists() && path.extension().is_none() {
+        true => path.join(FILE_NAME),
+        false => path.to_owned(),
     }
 }
 

@@ -37,7 +37,7 @@ pub fn find(workspace: &Workspace) -> Option<Revision> {
 }
 
 /// It writes nothing to the repository, and starts no monitor.
-fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
+pub fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
     let mut git = Command::new("git");
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]);
     let output = git.args(arguments).current_dir(folder).output().ok()?;

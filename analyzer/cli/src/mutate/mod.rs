@@ -1,6 +1,8 @@
 //! The `mutate` command, and what its forms for models and for source share.
 
 mod common;
+#[cfg(unix)]
+mod source;
 mod table;
 
 use crate::arguments::Source;
@@ -15,8 +17,15 @@ pub struct Mutate {
     common: Common,
     #[command(flatten)]
     source: Source,
+    #[cfg(unix)]
+    #[command(flatten)]
+    for_source: source::ForSource,
 }
 
 pub fn run(options: &Mutate) -> Result<Answer> {
+    #[cfg(unix)]
+    if !options.for_source.command.is_empty() {
+        return source::run(&options.for_source, &options.common, &options.source);
+    }
     bail!("{}: it cannot be mutated", options.source.title())
 }

@@ -146,15 +146,15 @@ impl View {
             findings: &Findings::new(analysis, &verdict, selection),
             charter,
             chart: &chart,
+            mutants: None,
         };
         contents.write(&self.html, out)
     }
 
     fn file(&self) -> Option<PathBuf> {
         let path = self.out.clone()?;
-        let is_folder = path.is_dir() || !path.exists() && path.extension().is_none();
         Some(match self.format {
-            Format::Html if is_folder => path.join(html::FILE_NAME),
+            Format::Html => html::file_at(&path),
             _ => path,
         })
     }

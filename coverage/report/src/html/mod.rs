@@ -27,6 +27,7 @@ use threadchart_draw::Atlas;
 use threadchart_evidence::{Check, Coverage, Preset, Scope};
 use threadchart_machine::{Charter, TracedChart};
 use threadchart_pcfg::{Finding, ShownGap};
+use threadchart_trials::Summary;
 
 /// What the analysis found, and what runs measured, if there were any.
 #[derive(Clone, Copy)]
@@ -47,6 +48,7 @@ pub struct Report<'a> {
     pub chart: &'a TracedChart,
     /// The most open edges to generate test cases for. `None` chooses by the size of the program.
     pub cases: Option<usize>,
+    pub mutants: Option<&'a Summary<'a>>,
 }
 
 /// The commit that the source was checked out from.
@@ -83,6 +85,7 @@ pub fn write_html(report: &Report, out: impl Write) -> io::Result<()> {
     );
     parts.extend(others.into_iter().flatten());
     parts.extend(cases.parts);
+    parts.extend(report.mutants.map(|it| part::Part::new("mutation", it)));
     parts.extend(source::parts(context));
     document::write(&Catalogue::new(context, cases.listed), &parts, out)
 }

@@ -2,7 +2,7 @@
 
 use super::Ending;
 use rustix::io::Errno;
-use rustix::process::{self, Pid, Signal, WaitOptions};
+use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::Command;
@@ -22,7 +22,11 @@ pub struct Family {
 
 impl Family {
     pub fn start(mut command: Command) -> io::Result<Self> {
-        let strangers = descendants(&[]);
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let strangers = match process::waitid(WaitId::All, options) {
+            Err(Errno::CHILD) => Vec::new(),
+            _ => descendants(&[]),
+        };
         // Orphans then become our children, so that none gets out of sight.
         #[cfg(target_os = "linux")]
         let _ = process::set_child_subreaper(Some(process::getpid()));
@@ -59,12 +63,16 @@ impl Family {
         }
     }
 
+    pub fn members(&self) -> Vec<Pid> {
+        descendants(&self.strangers)
+    }
+
     /// Tells how many processes got it.
     pub fn signal(&self, signal: Signal) -> usize {
         if self.is_gone {
             return 0;
         }
-        let mut members = descendants(&self.strangers);
+        let mut members = self.members();
         if self.ending.is_none() && !members.contains(&self.first) {
             members.push(self.first);
         }
@@ -101,13 +109,8 @@ fn descendants(except: &[Pid]) -> Vec<Pid> {
 fn parents() -> Vec<(Pid, Pid)> {
     let read = |entry: fs::DirEntry| {
         let pid = parse(entry.file_name().to_str()?)?;
-        let status = fs::read(entry.path().join("stat")).ok()?;
-        // `PID (NAME) STATE PARENT …`, where the name may hold anything.
-        let status = String::from_utf8_lossy(&status);
-        Some((
-            pid,
-            parse(status.rsplit(')').next()?.split_whitespace().nth(1)?)?,
-        ))
+        let fields = super::usage::read_fields(&entry.path())?;
+        Some((pid, parse(fields.split_whitespace().nth(1)?)?))
     };
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     entries.filter_map(read).collect()

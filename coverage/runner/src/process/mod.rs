@@ -6,6 +6,8 @@ mod dialogue;
 mod family;
 mod relay;
 mod signals;
+mod usage;
+pub(crate) mod warden;
 
 pub use dialogue::{Dialogue, Reply};
 pub(crate) use family::survivors;
@@ -19,6 +21,7 @@ use crate::{Environment, tools};
 use family::Family;
 use relay::Relay;
 use rustix::process::Signal;
+use serde::{Deserialize, Serialize};
 use signals::Event;
 use std::ffi::OsString;
 use std::fs::File;
@@ -57,7 +60,7 @@ pub enum Output {
     Hidden,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Passed,
     /// Asked to end, by this signal: how a program that loops for ever ends its test.
@@ -104,6 +107,18 @@ impl Launch {
         let mut launch = self.clone();
         launch.environment.insert(name.into(), value.into());
         launch
+    }
+
+    /// For a warden. `None` if some of it is no UTF-8.
+    pub(crate) fn task(&self) -> Option<warden::Task> {
+        let text = |it: &OsString| it.to_str().map(str::to_owned);
+        let variables = self.environment.iter();
+        let variables = variables.map(|(name, value)| text(name).zip(text(value)));
+        Some(warden::Task {
+            command: self.command.iter().map(text).collect::<Option<_>>()?,
+            folder: self.folder.to_str()?.into(),
+            environment: variables.collect::<Option<_>>()?,
+        })
     }
 
     pub fn run(&self, signals: &Signals, patience: Patience, output: Output) -> Result<Outcome> {

@@ -93,6 +93,12 @@ impl Relay {
 }
 
 impl CompilerErrors {
+    pub(crate) fn are_in(output: &str) -> bool {
+        let mut errors = Self::default();
+        errors.read(output.as_bytes(), &mut Vec::new());
+        errors.any
+    }
+
     /// `line` holds the start of a line from one call to the next.
     fn read(&mut self, text: &[u8], line: &mut Vec<u8>) {
         for piece in text.split_inclusive(|it| *it == b'\n') {

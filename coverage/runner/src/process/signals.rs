@@ -80,6 +80,10 @@ impl Signals {
         self.last_request.get().is_some()
     }
 
+    pub(crate) fn await_request(&self) {
+        while self.wait(Duration::MAX).is_none() {}
+    }
+
     pub(crate) fn stopper(&self) -> Stopper {
         Stopper(self.own_events.clone())
     }

@@ -15,11 +15,14 @@ pub(crate) use builds::{BUILD_NOTES, builds, inert_crates};
 pub(crate) use libraries::LIBRARY_NOTES;
 pub use setup::Service;
 pub use wrapper::as_compiler_wrapper;
+pub(crate) use wrapper::exit_code;
 
 use setup::{Role, Setup};
 use std::ffi::OsString;
 use std::path::Path;
 use std::{env, fs, io};
+
+pub(crate) const LOG_VARIABLE: &str = "THREADCHART_RUST_LOGS";
 
 /// Gives the environment for the command. `runtime_folder` should last from one run to the next.
 pub fn prepare(
@@ -46,6 +49,6 @@ pub fn prepare(
         ("PATH".into(), search_path.map_err(io::Error::other)?),
         ("RUSTC_WRAPPER".into(), setup.tool(Role::Wrapper).into()),
         ("RUSTDOC".into(), setup.tool(Role::Rustdoc).into()),
-        ("THREADCHART_RUST_LOGS".into(), log_folder.into()),
+        (LOG_VARIABLE.into(), log_folder.into()),
     ])
 }

@@ -109,7 +109,7 @@ fn rustc_beside(rustdoc: &Path) -> PathBuf {
     Setup::real(&chosen.unwrap_or(name.into()))
 }
 
-fn exit_code(status: ExitStatus) -> ExitCode {
+pub(crate) fn exit_code(status: ExitStatus) -> ExitCode {
     ExitCode::from(
         status
             .code()
