@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const page = "coverage/report/page/**";
+const page = "coverage/report/{page,templates}/**";
 
 export default [
   { ignores: ["**/target/", "fixtures/"] },

@@ -7,4 +7,6 @@ pub mod properties;
 pub mod purposes;
 
 pub use case::{TestCase, write_json};
-pub use methods::{FreeInputs, Guarantee, Method, Refusal, Request, Suite, suite};
+pub use methods::{
+    FreeInputs, Guarantee, Method, REFUSED, Refusal, Request, Suite, counted, grouped, suite,
+};

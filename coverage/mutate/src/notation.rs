@@ -20,6 +20,8 @@ pub trait Notation: Sized + Send + Sync {
     type Look: PartialEq + Send + Sync;
 
     const OPERATORS: &'static [Operator];
+    /// Whether [`Self::output_names`] can be held against the outputs that a test expects.
+    const SHOWS_OUTPUTS: bool = true;
 
     /// The mutants of `OPERATORS[operator]`, always in the same order.
     fn changes(&self, operator: usize) -> impl Iterator<Item = Self::Change>;
@@ -83,11 +85,13 @@ pub struct Reaction<N: Notation> {
 }
 
 /// A step with no result.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Halt {
     /// Such as a division by zero. It kills a mutant; in the model, it makes the test unusable.
+    #[error("fails: {0}")]
     Fault(String),
     /// The step is possible but too large to follow, so it decides nothing.
+    #[error("reaches a limit")]
     Limit,
 }
 

@@ -2,5 +2,7 @@
 
 pub mod coverage;
 mod html;
+mod mutation;
 
 pub use html::{Report, Revision, write_html};
+pub use mutation::write_mutation_html;

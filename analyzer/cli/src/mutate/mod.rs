@@ -1,13 +1,14 @@
 //! The `mutate` command, and what its forms for models and for source share.
 
 mod common;
+mod model;
 #[cfg(unix)]
 mod source;
 mod table;
 
 use crate::arguments::Source;
 use crate::commands::Answer;
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use common::Common;
 
@@ -15,6 +16,8 @@ use common::Common;
 pub struct Mutate {
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    for_models: model::ForModels,
     #[command(flatten)]
     source: Source,
     #[cfg(unix)]
@@ -27,5 +30,5 @@ pub fn run(options: &Mutate) -> Result<Answer> {
     if !options.for_source.command.is_empty() {
         return source::run(&options.for_source, &options.common, &options.source);
     }
-    bail!("{}: it cannot be mutated", options.source.title())
+    model::run(options)
 }

@@ -18,11 +18,12 @@ mod wrong_targets;
 
 pub use method::Method;
 pub use refusal::Refusal;
+pub use subject::REFUSED;
 pub use suite::{Guarantee, Suite};
+pub use wording::{counted, grouped};
 
 use subject::Subject;
 use threadchart_machine::Mealy;
-use wording::counted;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request {

@@ -1,6 +1,8 @@
 //! Why a method gives no suite, and the budgets that keep it quick.
 
 use super::wording::{counted, grouped, listed};
+use std::borrow::Cow;
+use threadchart_machine::{FlatStateId, Mealy, MealyTransition};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
@@ -56,6 +58,31 @@ impl Refusal {
     /// Otherwise the method is impossible.
     pub fn is_limit(&self) -> bool {
         matches!(self, Self::TooLarge { .. } | Self::Bound { .. })
+    }
+
+    pub fn if_nondeterministic<'a>(
+        machine: &Mealy,
+        name: impl Fn(FlatStateId) -> Cow<'a, str>,
+    ) -> Result<(), Self> {
+        let transitions = machine.transitions();
+        let choices = transitions.chunk_by(|a, b| (a.source, a.input) == (b.source, b.input));
+        let mut choices = choices.filter(|choice| choice.len() > 1);
+        let Some(choice) = choices.next() else {
+            return Ok(());
+        };
+        let outcome = |it: MealyTransition| {
+            let target = name(it.target);
+            match Vec::from_iter(machine.output_names(it.response)).join(",") {
+                outputs if outputs.is_empty() => format!("no output and state {target}"),
+                outputs => format!("`{outputs}` and state {target}"),
+            }
+        };
+        Err(Self::Nondeterministic {
+            state: name(choice[0].source).into_owned(),
+            input: machine.inputs[choice[0].input].clone(),
+            outcomes: [choice[0], choice[1]].map(outcome),
+            more: choices.count(),
+        })
     }
 
     pub(super) fn if_above(limit: u32, inputs: f64) -> Result<(), Self> {

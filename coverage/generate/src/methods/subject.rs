@@ -7,7 +7,7 @@ use threadchart_ir::IndexVec;
 use threadchart_machine::{FlatStateId, FlatStates, InputId, Mealy, MealyTransition};
 
 /// The output of a free input under [`FreeInputs::Refused`].
-const REFUSED: &str = "(refused)";
+pub const REFUSED: &str = "(refused)";
 
 pub type ByState<T> = IndexVec<FlatStateId, T>;
 pub type Sequence = Vec<InputId>;
@@ -54,7 +54,7 @@ impl<'a> Subject<'a> {
             depths,
             in_model,
         };
-        subject.check_determinism()?;
+        Refusal::if_nondeterministic(&subject.machine, |state| subject.name(state))?;
         subject.define_free_inputs(request)?;
         Ok(subject)
     }
@@ -84,28 +84,6 @@ impl<'a> Subject<'a> {
         let names = Vec::from_iter(lost.map(|it| self.model.states.name(it).into_owned()));
         let count = counted(names.len(), "unreachable state");
         (!names.is_empty()).then(|| format!("Left out {count}: {}.", listed(&names)))
-    }
-
-    fn check_determinism(&self) -> Result<(), Refusal> {
-        let transitions = self.machine.transitions();
-        let choices = transitions.chunk_by(|a, b| (a.source, a.input) == (b.source, b.input));
-        let mut choices = choices.filter(|choice| choice.len() > 1);
-        let Some(choice) = choices.next() else {
-            return Ok(());
-        };
-        let outcome = |it: MealyTransition| {
-            let target = self.name(it.target);
-            match Vec::from_iter(self.machine.output_names(it.response)).join(",") {
-                outputs if outputs.is_empty() => format!("no output and state {target}"),
-                outputs => format!("`{outputs}` and state {target}"),
-            }
-        };
-        Err(Refusal::Nondeterministic {
-            state: self.name(choice[0].source).into_owned(),
-            input: self.machine.inputs[choice[0].input].clone(),
-            outcomes: [choice[0], choice[1]].map(outcome),
-            more: choices.count(),
-        })
     }
 
     fn define_free_inputs(&mut self, request: &Request) -> Result<(), Refusal> {

@@ -1,0 +1,81 @@
+//! A session's marks and results on disk.
+
+use super::job::{Job, in_batches};
+use crate::mutate::common::{read_if_there, save};
+use anyhow::Result;
+use rayon::prelude::*;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use threadchart_mutate::session::{Ledger, Results};
+use threadchart_mutate::{Analysis, Marks, Notation, Population};
+
+/// An interruption loses about so much work, or ten times what saving takes.
+const SAVED_EVERY: Duration = Duration::from_secs(1);
+
+pub struct Session {
+    path: PathBuf,
+    /// Of all mutants.
+    ids: Vec<String>,
+    marks: Marks,
+    results: Results,
+}
+
+impl Session {
+    /// `None` if none was asked for.
+    pub fn open<N: Notation>(job: &Job, population: &Population<N>) -> Result<Option<Self>> {
+        let common = &job.options.common;
+        let Some(folder) = &common.session else {
+            return Ok(None);
+        };
+        let ids = (0..population.len())
+            .into_par_iter()
+            .map(|it| population.id(it));
+        let ids: Vec<_> = ids.collect();
+        let version = env!("CARGO_PKG_VERSION");
+        let stamp = format!(
+            "{version} {:?} {} {}",
+            job.model, job.shows_refusals, job.rules
+        );
+        let (path, mut results) = (folder.join(Results::FILE_NAME), Results::new(&stamp));
+        read_if_there(&path, |text| results.read(text))?;
+        let marks = common.marks(|id| ids.iter().any(|it| it == id))?;
+        Ok(Some(Self {
+            path,
+            ids,
+            marks,
+            results,
+        }))
+    }
+
+    pub fn judge<N: Notation>(&mut self, analysis: &mut Analysis<N>) -> Result<()> {
+        let marked = self
+            .ids
+            .iter()
+            .enumerate()
+            .filter_map(|(index, id)| Some((index, self.marks.equivalent.get(id)?.clone())));
+        analysis.marked = marked.collect();
+        let subject = (analysis.population.model, analysis.most_states());
+        let ledger = Ledger::new(subject.0, &analysis.suite);
+        let mut due = Instant::now() + SAVED_EVERY;
+        in_batches(analysis, |analysis, count| {
+            let first = analysis.verdicts.len();
+            analysis.judge(count, |it| {
+                self.results.recall(&self.ids[it], subject, &ledger)
+            });
+            self.results.record(analysis, first, &self.ids, &ledger);
+            let now = Instant::now();
+            if now >= due || analysis.is_judged() {
+                save(&self.path, &self.results.text())?;
+                due = Instant::now() + SAVED_EVERY.max(now.elapsed() * 10);
+            }
+            Ok(())
+        })
+    }
+
+    /// After the suite has grown.
+    pub fn record_all<N: Notation>(&mut self, analysis: &Analysis<N>) -> Result<()> {
+        let ledger = Ledger::new(analysis.population.model, &analysis.suite);
+        self.results.record(analysis, 0, &self.ids, &ledger);
+        save(&self.path, &self.results.text())
+    }
+}
