@@ -82,7 +82,7 @@ fn the_far_end_of_an_edge_names_no_thread_of_a_test() {
 fn graphviz_lays_out_both_examples() {
     for example in std::fs::read_dir(fixture("examples")).unwrap() {
         let path = example.unwrap().path();
-        if path.is_dir() {
+        if path.is_dir() && !path.to_string_lossy().contains("structures-") {
             let layout = laid_out(&Tree::copy_of(&path), &[]);
             assert!(
                 drawn(&layout, "edges")

@@ -112,6 +112,8 @@ pub(crate) struct Fittings {
     /// What inserted text calls: a class in Java, a crate in Rust.
     pub runtime: String,
     pub comments: Vec<Span>,
+    /// Those that lose their `const`, by a wrap among the `checks`.
+    pub const_functions: Vec<Span>,
     pub checks: Vec<Wrap>,
     pub steps: Vec<Wrap>,
     pub tests: Vec<Wrap>,

@@ -2,61 +2,13 @@
 
 use crate::catalog::Fittings;
 use crate::project::Project;
+use crate::side_effects::side_effect;
 use crate::source::{Member, Source};
 use crate::syntax::Node;
 use crate::weave::Wrap;
 use crate::{Assertion, AssertionKind, Catalog, java, rust};
 use threadchart_ir::{Flags, Language};
 use threadchart_pcfg::{quote, tokens};
-
-/// Methods of the standard libraries that change their receiver.
-const MUTATORS: &[&str] = &[
-    "add",
-    "addAll",
-    "addAndGet",
-    "addFirst",
-    "addLast",
-    "clear",
-    "compareAndSet",
-    "compare_exchange",
-    "decrementAndGet",
-    "delete",
-    "fetch_add",
-    "fetch_and",
-    "fetch_or",
-    "fetch_sub",
-    "getAndAdd",
-    "getAndDecrement",
-    "getAndIncrement",
-    "getAndSet",
-    "incrementAndGet",
-    "insert",
-    "join",
-    "next",
-    "offer",
-    "poll",
-    "pop",
-    "pop_back",
-    "pop_front",
-    "push",
-    "put",
-    "putIfAbsent",
-    "recv",
-    "remove",
-    "removeAll",
-    "removeFirst",
-    "removeLast",
-    "replace",
-    "send",
-    "set",
-    "swap",
-    "take",
-    "tryAcquire",
-    "tryLock",
-    "try_recv",
-    "try_send",
-    "write_all",
-];
 
 /// A loop that mentions one of these goes round as often as the clock or other threads decide.
 const WAITING: &[&str] = &[
@@ -101,6 +53,11 @@ pub fn fit(project: &Project, source: &Source, catalog: &mut Catalog) -> Fitting
             fitter.test(member);
         }
         if member.is_production {
+            if let Some(wrap) = rust::without_const(member).filter(|_| project.is_run_time(member))
+            {
+                fitter.fittings.const_functions.push(member.node.span());
+                fitter.fittings.checks.push(wrap);
+            }
             fitter.inserted_verifier(member);
             for node in source.nodes_of(member) {
                 if project.is_check(node, language) {
@@ -143,7 +100,7 @@ impl Fitter<'_> {
         ];
         let body = node
             .child("body")
-            .filter(|_| node.is(&loops) && !member.is_compile_time)?;
+            .filter(|_| node.is(&loops) && self.project.is_run_time(member))?;
         body.children().next()?;
         if tokens(node.text()).any(|it| WAITING.contains(&it.text)) {
             return None;
@@ -156,13 +113,13 @@ impl Fitter<'_> {
     }
 
     fn check(&mut self, member: &Member, node: Node) {
-        let side_effect = side_effect(self.project, node);
+        let side_effect = side_effect(self.project, member, node);
         let check = self.next_check(side_effect.is_some());
         let wraps = match self.source.file.language {
             Language::Java => java::switched_check(&check, node),
             Language::Rust => rust::switched_check(&check, node),
         };
-        let Some(wraps) = wraps.filter(|_| !member.is_compile_time) else {
+        let Some(wraps) = wraps.filter(|_| self.project.is_run_time(member)) else {
             let gap = "this assertion cannot be switched, so its failure counts as a runtime error";
             return self
                 .catalog
@@ -183,7 +140,7 @@ impl Fitter<'_> {
         if !project.options.inserts_verifiers
             || !is_method(member)
             || !member.flags.contains(Flags::PUBLIC)
-            || member.is_compile_time
+            || !project.is_run_time(member)
             || project.only_checks(member)
         {
             return None;
@@ -237,38 +194,4 @@ impl Fitter<'_> {
             side_effect,
         });
     }
-}
-
-/// Goes by tokens, since the arguments of a Rust macro are not parsed.
-fn side_effect(project: &Project, check: Node) -> Option<String> {
-    let all: Vec<_> = check
-        .subtree()
-        .filter(|it| it.parts().next().is_none())
-        .collect();
-    all.windows(3).find_map(|window| {
-        let [before, token, after] = [0, 1, 2].map(|index| window[index].text());
-        let is_own = project
-            .named(token)
-            .any(|it| it.is_function && it.is_production);
-        // After a call, the receiver is most often an iterator or a copy that the check has made.
-        let is_on_temporary = || {
-            let earlier = &check.syntax().text[..window[0].start() as usize];
-            earlier.trim_end().ends_with(')')
-                && matches!(token, "next" | "take" | "replace" | "join" | "add")
-        };
-        let is_known = MUTATORS.contains(&token) && before == "." && !is_on_temporary();
-        match token {
-            "++" | "--" | "+=" | "-=" | "*=" | "/=" | "|=" | "&=" | "^=" => {
-                Some(format!("it assigns with `{token}`"))
-            }
-            "=" if window[1].parent().kind() == "assignment_expression" => {
-                Some("it assigns with `=`".to_owned())
-            }
-            "mut" if before == "&" => Some(format!("it lends `{after}` mutably")),
-            _ if after == "(" && (project.is_mutator(token) || is_known && !is_own) => {
-                Some(format!("it calls `{token}`, which changes state"))
-            }
-            _ => None,
-        }
-    })
 }

@@ -168,6 +168,10 @@ impl<'a> Finder<'a> {
                 (token, other),
                 ("+", "-") | ("-", "+") | ("|", "^") | ("^", "|") | (_, "/" | "%")
             ),
+            // Rust rejects `1 - 2` if it is unsigned.
+            Some(value) if other == "-" && literal(left).is_some_and(|it| it < value) => {
+                language == Language::Rust
+            }
             Some(1.0) => matches!((token, other), ("*", "/") | ("/", "*")),
             _ => false,
         };

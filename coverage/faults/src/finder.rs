@@ -64,6 +64,7 @@ impl<'a> Finder<'a> {
         let (language, operations) = (source.file.language, Operations::new(source));
         let is_left_alone = |it: Node| {
             project.is_check(it, language)
+                || project.calls_asserter(it)
                 || match language {
                     Language::Java => java::is_inert(it),
                     Language::Rust => rust::is_inert(it),
@@ -128,7 +129,7 @@ impl<'a> Finder<'a> {
             Language::Java => (java::body(self.member), java::probe(self.member, change.at)),
             Language::Rust => (rust::body(self.member), rust::probe(self.member, change.at)),
         };
-        let runs = !self.member.is_compile_time;
+        let runs = self.project.is_run_time(self.member);
         self.found.push(Mutant {
             id: self.key(&change),
             operator: change.operator,
@@ -167,7 +168,10 @@ impl<'a> Finder<'a> {
             .filter(|it| *it != ",")
             .collect();
         let added = change.edits.iter().flat_map(|it| tokens(&it.text));
-        let added: String = added.map(|it| it.text).collect();
+        let added: String = added
+            .map(|it| it.text)
+            .filter(|it| !matches!(*it, "(" | ")"))
+            .collect();
         let folder = file.path.parent().filter(|_| file.path.ends_with("mod.rs"));
         format!(
             "{:?} {:?} {:?} {} {} {:?} {} {head} {} {added}",

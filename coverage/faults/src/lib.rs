@@ -15,6 +15,7 @@ mod operator;
 mod project;
 mod rust;
 mod schema;
+mod side_effects;
 mod source;
 mod syntax;
 mod trial;

@@ -1,6 +1,7 @@
 //! What is known of all files together. Members are found by name, with no compiler's help.
 
-use crate::source::{Member, Source};
+use crate::side_effects::Mutators;
+use crate::source::{Member, Source, Time};
 use crate::syntax::Node;
 use crate::{Options, java, rust};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,8 +13,11 @@ pub struct Project<'a> {
     by_owner: FxHashMap<&'a str, Vec<&'a Member<'a>>>,
     /// The functions that are not public, and that only checks and tests call.
     check_helpers: FxHashSet<&'a str>,
-    /// The functions that change a field, or call one that does.
-    mutators: FxHashSet<&'a str>,
+    /// The functions that hold nothing but checks.
+    asserters: FxHashSet<&'a str>,
+    pub mutators: Mutators<'a>,
+    /// The names of the `const fn`s that the compiler may run.
+    evaluated: FxHashSet<&'a str>,
 }
 
 /// A function's name in production code.
@@ -30,7 +34,9 @@ impl<'a> Project<'a> {
             by_name: FxHashMap::default(),
             by_owner: FxHashMap::default(),
             check_helpers: FxHashSet::default(),
-            mutators: FxHashSet::default(),
+            asserters: FxHashSet::default(),
+            mutators: Mutators::new(sources),
+            evaluated: rust::evaluated_functions(sources),
         };
         for member in sources.iter().flat_map(|it| &it.members) {
             project
@@ -46,7 +52,7 @@ impl<'a> Project<'a> {
         }
         let calls: Vec<_> = sources.iter().flat_map(|it| project.calls(it)).collect();
         project.check_helpers = project.check_helpers(&calls);
-        project.mutators = project.mutators(sources);
+        project.asserters = project.asserters(sources);
         project
     }
 
@@ -85,11 +91,28 @@ impl<'a> Project<'a> {
 
     /// Whether the member is there to check the program, and so is not mutated.
     pub fn only_checks(&self, member: &Member) -> bool {
-        self.is_verifier(member) || member.is_function && self.check_helpers.contains(member.name())
+        let names = [&self.check_helpers, &self.asserters];
+        self.is_verifier(member)
+            || member.is_function && names.iter().any(|it| it.contains(member.name()))
     }
 
-    pub fn is_mutator(&self, name: &str) -> bool {
-        self.mutators.contains(name)
+    /// Whether the node is a statement that calls a function of nothing but checks.
+    pub fn calls_asserter(&self, node: Node) -> bool {
+        let call = node
+            .children()
+            .next()
+            .filter(|_| node.kind() == "expression_statement");
+        call.and_then(callee)
+            .is_some_and(|it| self.asserters.contains(it))
+    }
+
+    /// Whether only the running program runs the member, so that it can hold switches.
+    pub fn is_run_time(&self, member: &Member) -> bool {
+        match member.time {
+            Time::Run => true,
+            Time::Compile => false,
+            Time::Either => !self.evaluated.contains(member.name()),
+        }
     }
 
     /// Whether the node is an assertion, or a statement that calls a verifier.
@@ -118,7 +141,10 @@ impl<'a> Project<'a> {
     }
 
     fn check_helpers(&self, calls: &[Call<'a>]) -> FxHashSet<&'a str> {
-        let is_open = |it: &Member| it.flags.intersects(Flags::PUBLIC | Flags::PROTECTED);
+        // One that changes something is at work for the program, even inside an assertion.
+        let is_open = |it: &Member<'a>| {
+            it.flags.intersects(Flags::PUBLIC | Flags::PROTECTED) || self.mutators.has(it)
+        };
         let is_hidden = |name| !self.named(name).any(|it| it.is_function && is_open(it));
         let is_checking =
             |call: &Call, all: &FxHashSet<_>| call.is_in_check || all.contains(call.caller);
@@ -140,35 +166,55 @@ impl<'a> Project<'a> {
         helpers
     }
 
-    fn mutators(&self, sources: &'a [Source<'a>]) -> FxHashSet<&'a str> {
-        let (mut mutators, mut own_calls) = (FxHashSet::default(), Vec::new());
+    fn asserters(&self, sources: &'a [Source<'a>]) -> FxHashSet<&'a str> {
+        let (mut asserters, mut others) = (FxHashSet::default(), FxHashSet::default());
         for source in sources {
+            let is_check = |it: Node| self.is_check(it, source.file.language);
             for member in source
                 .members
                 .iter()
                 .filter(|it| it.is_production && it.is_function)
             {
-                let is_java = source.file.language == Language::Java;
-                let writes = is_java && source.nodes_of(member).any(java::writes_field);
-                if writes || member.flags.contains(Flags::MUTABLE) {
-                    mutators.insert(member.name());
+                let body = member.body().filter(|it| it.subtree().any(is_check));
+                let only_asserts = matches!(member.declared.as_str(), "" | "void")
+                    && member.name() != member.owner
+                    && body.is_some_and(|it| does_nothing_else(it, &is_check));
+                if only_asserts {
+                    &mut asserters
+                } else {
+                    &mut others
                 }
-                let calls = member.node.subtree().filter(|it| java::is_own_call(*it));
-                own_calls.extend(calls.map(|it| (member.name(), it.text_of("name"))));
+                .insert(member.name());
             }
         }
-        until_stable(&mut mutators, |mutators| {
-            for (caller, callee) in &own_calls {
-                if mutators.contains(callee) {
-                    mutators.insert(*caller);
-                }
-            }
-        });
-        mutators
+        &asserters - &others
     }
 }
 
-fn until_stable<T>(set: &mut FxHashSet<T>, mut round: impl FnMut(&mut FxHashSet<T>)) {
+/// Whether it has only checks, and loops or blocks of them.
+fn does_nothing_else(node: Node, is_check: &impl Fn(Node) -> bool) -> bool {
+    is_check(node)
+        || match node.kind() {
+            "block" | "expression_statement" => {
+                node.children().all(|it| does_nothing_else(it, is_check))
+            }
+            "for_statement" | "enhanced_for_statement" | "for_expression" => node
+                .child("body")
+                .is_some_and(|it| does_nothing_else(it, is_check)),
+            _ => false,
+        }
+}
+
+/// The name of the function that a call runs.
+pub fn callee<'a>(call: Node<'a>) -> Option<&'a str> {
+    match rust::method(call) {
+        Some((_, name)) => Some(name.text()),
+        None if call.kind() == "method_invocation" => Some(call.text_of("name")),
+        None => call.child("function")?.text().rsplit("::").next(),
+    }
+}
+
+pub fn until_stable<T>(set: &mut FxHashSet<T>, mut round: impl FnMut(&mut FxHashSet<T>)) {
     let mut size = usize::MAX;
     while size != set.len() {
         size = set.len();

@@ -33,8 +33,16 @@ pub struct Member<'a> {
     pub declared: String,
     pub flags: Flags,
     pub is_production: bool,
-    /// The compiler may run it, so nothing in it can be switched.
-    pub is_compile_time: bool,
+    pub time: Time,
+}
+
+/// When a member is evaluated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Time {
+    Run,
+    Compile,
+    /// A `const fn`.
+    Either,
 }
 
 impl<'a> Source<'a> {
@@ -53,6 +61,7 @@ impl<'a> Source<'a> {
             gaps: Vec::new(),
         };
         let (declared, is_production) = (source.declarations(), source.is_production());
+        let test_classes = java::test_classes(file, syntax.root());
         let is_macro = source.crate_root().text.contains("#[proc_macro");
         for mut member in syntax.root().subtree().filter_map(describe) {
             let known = declared.get(&member.name.start());
@@ -65,12 +74,17 @@ impl<'a> Source<'a> {
             let outside = Flags::TEST_CODE | Flags::GENERATED | Flags::NOT_BUILT;
             member.function = known.and_then(|it| it.1);
             member.is_production = is_production
+                && !test_classes
+                    .iter()
+                    .any(|it| it.contains(member.node.span()))
                 && !known
                     .or_else(around)
                     .is_some_and(|it| it.0.intersects(outside))
                 && (member.function).is_none_or(|it| pcfg.standing(it) == Standing::Required);
             member.flags = known.map_or(Flags::empty(), |it| it.0);
-            member.is_compile_time |= is_macro && file.language == Language::Rust;
+            if is_macro && file.language == Language::Rust {
+                member.time = Time::Compile;
+            }
             if let Some(reason) = flaw(member.node).filter(|_| member.is_production) {
                 let gap = format!("`{}` has no mutants: {reason}", source.name_of(&member));
                 source
@@ -162,7 +176,16 @@ impl<'a> Source<'a> {
         let is_aside =
             root.path.ends_with("build.rs") || folders.any(|it| it.ends_with("examples"));
         let flags = self.pcfg.file_flags[self.id];
-        let is_left_out = flags.intersects(Flags::TEST_CODE | Flags::NOT_BUILT);
+        // With no manifest, only its name tells a program of tests.
+        let stem = self
+            .file
+            .path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let is_named_test = self.pcfg.workspace.packages[package].crates.is_empty()
+            && stem.split('_').any(|it| matches!(it, "test" | "tests"));
+        let is_left_out = is_named_test || flags.intersects(Flags::TEST_CODE | Flags::NOT_BUILT);
         self.file.in_scope && !(self.file.in_tests || is_left_out || is_program && is_aside)
     }
 }
@@ -180,7 +203,7 @@ impl<'a> Member<'a> {
             declared,
             flags: Flags::empty(),
             is_production: false,
-            is_compile_time: false,
+            time: Time::Run,
         }
     }
 

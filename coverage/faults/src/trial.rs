@@ -32,19 +32,6 @@ pub struct Trial<'a> {
 impl Schema<'_> {
     /// A variable that has no part in the trial is empty.
     pub fn environment(&self, trial: &Trial) -> Vec<(&'static str, String)> {
-        self.variables(trial, |test| test.to_string())
-    }
-
-    /// The same for a copy made of [`Self::for_steering`], whose tests have other numbers.
-    pub fn steered_environment(&self, trial: &Trial) -> Vec<(&'static str, String)> {
-        self.variables(trial, |_| "*".to_owned())
-    }
-
-    fn variables(
-        &self,
-        trial: &Trial,
-        test: impl Fn(usize) -> String,
-    ) -> Vec<(&'static str, String)> {
         let mutant = trial
             .mutant
             .and_then(|it| Some(format!("{}:{}", self.switch(it)?, it.index() + 1)));
@@ -58,7 +45,7 @@ impl Schema<'_> {
         let expected = events.filter_map(|event| match event.observer {
             Observer::Assertion(check) | Observer::CrashInCheck(check) => {
                 let number = event.test.map_or(0, |it| it.index() + 1);
-                Some(format!("{}:{}", test(number), check.index() + 1))
+                Some(format!("{number}:{}", check.index() + 1))
             }
             _ => None,
         });

@@ -14,10 +14,6 @@ pub fn is_check(project: &Project, node: Node) -> bool {
     node.kind() == "assert_statement" || effect(node).is_some_and(verifies)
 }
 
-pub fn is_own_call(node: Node) -> bool {
-    node.kind() == "method_invocation" && matches!(node.text_of("object"), "" | "this")
-}
-
 pub fn writes_field(node: Node) -> bool {
     let target = node
         .children()

@@ -6,6 +6,7 @@ use super::{class_body, modifier};
 use crate::catalog::{Form, Unit};
 use crate::expressions::{Sort, literal};
 use crate::finder::{ALTERNATIVES, Change, Finder, quoted};
+use crate::source::Time;
 use crate::syntax::Node;
 use crate::{Edit, Operator};
 use threadchart_ir::{Flags, Span};
@@ -45,7 +46,8 @@ fn other_reference<'a>(finder: &mut Finder<'a>, value: Node<'a>) -> Option<()> {
         "identifier" => {
             let is_usable = |it: &Variable| match it.is_field() {
                 true => {
-                    (it.has("static") || !finder.member.is_static())
+                    (it.has("static")
+                        || !finder.member.is_static() && class_body(it.0) == class_body(value))
                         && !(it.is_final() && is_constructing(finder))
                 }
                 false => it.0.kind() != "variable_declarator" || it.0.child("value").is_some(),
@@ -185,7 +187,7 @@ fn modifiers<'a>(finder: &mut Finder<'a>, field: Node<'a>) -> Option<()> {
         }
         kind => kind == "this",
     };
-    let is_fixed = is_final && (member.is_compile_time || field.child("value").is_none());
+    let is_fixed = is_final && (member.time == Time::Compile || field.child("value").is_none());
     if !member.is_static()
         && !is_inner
         && !is_fixed

@@ -9,14 +9,15 @@ mod signals;
 mod switches;
 mod types;
 
-pub use checks::{is_check, is_own_call, step, switched_check, test_mark, verified, writes_field};
+pub use checks::{is_check, step, switched_check, test_mark, verified, writes_field};
 pub use switches::{body, probe, stub, stub_name, switch, unit};
 pub use types::sort;
 
 use crate::Edit;
 use crate::finder::Finder;
-use crate::source::Member;
+use crate::source::{Member, Time};
 use crate::syntax::Node;
+use threadchart_ir::{Flags, SourceFile, Span};
 
 const CLASS_BODIES: &[&str] = &[
     "class_body",
@@ -54,8 +55,32 @@ pub fn member(node: Node) -> Option<Member> {
     let mut member = Member::new(node, name, owner, types::declared(node));
     member.is_function = node.kind().ends_with("_declaration");
     member.parameters = parameters(node).map(types::declared).collect();
-    member.is_compile_time = is_field && types::is_constant(node);
+    if is_field && types::is_constant(node) {
+        member.time = Time::Compile;
+    }
     Some(member)
+}
+
+/// The top-level classes that hold a test or, outside Maven's `src/main`, are named like one.
+pub fn test_classes(file: &SourceFile, root: Node) -> Vec<Span> {
+    let is_in_main = file.path.ancestors().any(|it| it.ends_with("src/main"));
+    let is_test = |class: &Node| {
+        let name = class.text_of("name");
+        let is_named = ["Test", "Tests", "TestCase"]
+            .iter()
+            .any(|it| name.ends_with(it))
+            || name.starts_with("Test") && class.mentions("main").next().is_some();
+        let mut tests = file
+            .ir
+            .functions
+            .iter()
+            .filter(|it| it.flags.contains(Flags::TEST));
+        is_named && !is_in_main || tests.any(|it| class.span().contains(it.name_span))
+    };
+    let classes = root
+        .children()
+        .filter(|it| it.kind() == "class_declaration");
+    classes.filter(is_test).map(Node::span).collect()
 }
 
 /// Whether nothing in the node is mutated.

@@ -139,7 +139,10 @@ pub fn is_constant(declarator: Node) -> bool {
             && it.field() != "object"
             && it.text().contains(char::is_lowercase)
     };
-    let is_fixed = |value: Node| !value.holds(&made) && !value.subtree().any(is_variable);
+    // Final locals are common, and few are constants; a field that is taken for one costs little.
+    let is_field = Variable(declarator).is_field();
+    let is_fixed =
+        |value: Node| !value.holds(&made) && (is_field || !value.subtree().any(is_variable));
     Variable(declarator).is_final() && declarator.child("value").is_some_and(is_fixed)
 }
 
@@ -210,7 +213,9 @@ pub fn sort<'a>(finder: &Finder<'a>, node: Node<'a>) -> Sort {
         }
         "method_invocation" if node.text_of("object") == "Math" => Sort::Number,
         "method_invocation"
-            if matches!(node.text_of("name"), "toString" | "getName" | "substring") =>
+            if ["String", "Name", "substring", "format"]
+                .iter()
+                .any(|it| node.text_of("name").ends_with(it)) =>
         {
             Sort::Text
         }

@@ -1,8 +1,8 @@
 //! What is put around assertions, calls of verifiers, loops and tests.
 
-use super::{has_modifier, method, unwrapped};
+use super::{has_modifier, unwrapped};
 use crate::checks::Check;
-use crate::project::Project;
+use crate::project::{Project, callee};
 use crate::source::{Member, Source};
 use crate::syntax::Node;
 use crate::weave::{Layer, Wrap};
@@ -28,11 +28,7 @@ pub fn is_check(project: &Project, node: Node) -> bool {
         }
         "expression_statement" if !project.options.verifiers.is_empty() => {
             node.subtree().any(|call| {
-                let name = method(call).map_or_else(
-                    || call.text_of("function").rsplit("::").next(),
-                    |it| Some(it.1.text()),
-                );
-                name.is_some_and(|it| project.has_verifier(it))
+                callee(call).is_some_and(|it| project.has_verifier(it))
                     && unwrapped(call).parent() == node
                     && can_be_closure(node)
             })
@@ -61,6 +57,10 @@ pub fn switched_check(check: &Check, node: Node) -> Option<Vec<Wrap>> {
         number,
         changes,
     } = check;
+    // The runtime knows the check that is under way by its thread.
+    if node.subtree().any(|it| it.text() == "await") {
+        return None;
+    }
     let (name, path) = (macro_name(node), node.text_of("macro"));
     let is_standard = node.text().ends_with(')')
         && ["", "std::", "core::"].contains(&&path[..path.len() - name.len()]);

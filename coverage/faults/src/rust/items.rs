@@ -101,13 +101,13 @@ fn other_accessor<'a>(finder: &mut Finder<'a>, call: Node<'a>) -> Option<()> {
 }
 
 fn accessor(function: &Member) -> Option<Operator> {
-    let only = statements(function.body()?).next()?;
-    let gives_field = only
-        .child("value")
-        .filter(|_| only.kind() == "reference_expression")
-        .unwrap_or(only)
-        .kind()
-        == "field_expression";
+    let first = statements(function.body()?).next();
+    let given = first.map(|it| {
+        it.child("value")
+            .filter(|_| it.kind() == "reference_expression")
+            .unwrap_or(it)
+    });
+    let gives_field = given.is_some_and(|it| it.kind() == "field_expression");
     match function.parameters.len() {
         _ if function
             .flags

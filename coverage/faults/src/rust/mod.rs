@@ -2,18 +2,20 @@
 
 mod checks;
 mod concurrency;
+mod constants;
 mod items;
 mod methods;
 mod switches;
 mod types;
 
 pub use checks::{is_check, runtime_path, step, switched_check, test_mark, verified};
+pub use constants::{evaluated_functions, without_const};
 pub use switches::{body, probe, switch, unit};
 pub use types::sort;
 
 use crate::Edit;
 use crate::finder::Finder;
-use crate::source::Member;
+use crate::source::{Member, Time};
 use crate::syntax::Node;
 
 const CLOSURES: &[&str] = &["closure_expression", "async_block"];
@@ -52,7 +54,11 @@ pub fn member(node: Node) -> Option<Member> {
         .filter_map(|it| Some(it.child("type")?.spelling()))
         .collect();
     member.is_function = is_function;
-    member.is_compile_time = is_constant || has_modifier(node, "const");
+    member.time = match (is_constant, has_modifier(node, "const")) {
+        (true, _) => Time::Compile,
+        (_, true) => Time::Either,
+        _ => Time::Run,
+    };
     Some(member)
 }
 
@@ -92,7 +98,7 @@ fn statements(block: Node) -> impl Iterator<Item = Node> {
 }
 
 /// The receiver and the name of a method call.
-fn method(call: Node) -> Option<(Node, Node)> {
+pub fn method(call: Node) -> Option<(Node, Node)> {
     let callee = call
         .child("function")
         .filter(|_| call.kind() == "call_expression")?;

@@ -32,6 +32,10 @@ impl Schema<'_> {
     /// Takes the output of a failed build of [`Self::rewritings`]. False if it changes nothing.
     pub fn blame(&mut self, compiler_output: &str) -> bool {
         let output = uncoloured(compiler_output);
+        if output.contains("error[E0015]") && self.restore_const() {
+            self.number_sites();
+            return true;
+        }
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for diagnostic in diagnostics(&output) {
             if let Some(file) = self
@@ -55,6 +59,24 @@ impl Schema<'_> {
         }
         self.number_sites();
         has_changed
+    }
+
+    /// Something that was not foreseen needs a `const fn` at compile time.
+    fn restore_const(&mut self) -> bool {
+        let before = self.bare.len();
+        for (file, fittings) in &self.catalog.files {
+            self.bare
+                .extend(fittings.const_functions.iter().map(|it| (*file, *it)));
+            for mutant in self.mutants_in(*file) {
+                if fittings
+                    .const_functions
+                    .contains(&self.catalog.mutants[mutant].seat.member)
+                {
+                    self.states[mutant].unit = None;
+                }
+            }
+        }
+        self.bare.len() > before
     }
 
     fn complaints<'d>(&self, file: FileId, diagnostics: &[Diagnostic<'d>]) -> Vec<Complaint<'d>> {

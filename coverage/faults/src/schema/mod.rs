@@ -51,7 +51,6 @@ struct State {
 enum Purpose {
     Switching,
     Alone(MutantId),
-    Steering(MutantId),
 }
 
 impl<'a> Schema<'a> {
@@ -89,7 +88,9 @@ impl<'a> Schema<'a> {
 
     /// The files that differ in the copy.
     pub fn rewritings(&self) -> Vec<(&'a SourceFile, Rewriting)> {
-        self.all_rewritings(Purpose::Switching)
+        let files = self.catalog.files.keys();
+        let all = files.map(|id| self.rewriting(*id, Purpose::Switching));
+        all.filter(|it| !it.1.is_empty()).collect()
     }
 
     /// The mutant's file with its edits made, to take the place of that file's rewriting.
@@ -98,11 +99,6 @@ impl<'a> Schema<'a> {
             self.catalog.mutants[mutant].location.file,
             Purpose::Alone(mutant),
         )
-    }
-
-    /// Source with the mutant's edits and the assertions' switches, to be analysed and steered.
-    pub fn for_steering(&self, mutant: MutantId) -> Vec<(&'a SourceFile, Rewriting)> {
-        self.all_rewritings(Purpose::Steering(mutant))
     }
 
     /// The site at which the mutant is switched.
@@ -187,15 +183,6 @@ impl<'a> Schema<'a> {
         (before(file)..before(file + 1)).map(MutantId::new)
     }
 
-    fn all_rewritings(&self, purpose: Purpose) -> Vec<(&'a SourceFile, Rewriting)> {
-        let all = self
-            .catalog
-            .files
-            .keys()
-            .map(|id| self.rewriting(*id, purpose));
-        all.filter(|it| !it.1.is_empty()).collect()
-    }
-
     fn rewriting(&self, id: FileId, purpose: Purpose) -> (&'a SourceFile, Rewriting) {
         let (file, wraps) = (&self.pcfg.workspace.files[id], self.wraps(id, purpose));
         let pieces = weave(&wraps)
@@ -207,13 +194,8 @@ impl<'a> Schema<'a> {
 
     fn wraps(&self, id: FileId, purpose: Purpose) -> Vec<Wrap> {
         let (file, fittings) = (&self.pcfg.workspace.files[id], &self.catalog.files[&id]);
-        let is_steered = matches!(purpose, Purpose::Steering(_));
-        let steps = fittings
-            .steps
-            .iter()
-            .filter(|_| self.counts_steps && !is_steered);
-        let tests = fittings.tests.iter().filter(|_| !is_steered);
-        let fitted = fittings.checks.iter().chain(steps).chain(tests);
+        let steps = fittings.steps.iter().filter(|_| self.counts_steps);
+        let fitted = fittings.checks.iter().chain(steps).chain(&fittings.tests);
         let mut wraps: Vec<_> = fitted
             .filter(|it| !self.is_bare(id, it.span))
             .cloned()
@@ -225,9 +207,8 @@ impl<'a> Schema<'a> {
         if file.language == Language::Java && !wraps.is_empty() {
             wraps.push(java::stub(&fittings.runtime, &file.text));
         }
-        if let Purpose::Alone(mutant) | Purpose::Steering(mutant) = purpose {
-            let mutant = Some(&self.catalog.mutants[mutant]).filter(|it| it.location.file == id);
-            for edit in mutant.iter().flat_map(|it| &it.edits) {
+        if let Purpose::Alone(mutant) = purpose {
+            for edit in &self.catalog.mutants[mutant].edits {
                 // Panics and messages keep the user's line numbers.
                 let breaks = edit.span.text(&file.text).matches('\n').collect::<String>();
                 wraps.push(Wrap::replacement(

@@ -79,7 +79,7 @@ public final class Trial implements Function<String, ToIntBiFunction<Integer, Ob
 
     /** Whether this thread's test wants the check to fail, as `assertThrows` may. */
     static boolean expects(int check) {
-        return EXPECTS_ANY && (EXPECTED.contains(test() + ":" + check) || EXPECTED.contains("*:" + check));
+        return EXPECTS_ANY && EXPECTED.contains(test() + ":" + check);
     }
 
     /** Logs `violated` or `crashed`, once for each test. Says whether the program is to throw. */

@@ -95,7 +95,8 @@ impl Trial {
     /// Whether this thread's test wants the assertion to fire, as `#[should_panic]` may.
     #[inline]
     pub fn expects(&self, assertion: u32) -> bool {
-        let is_meant = |test| test == test::current() || test == u32::MAX;
+        // While several tests run, a thread that one of them has started may work for none.
+        let is_meant = |test| [test, 0].contains(&test::current());
         self.expected_bits & 1 << (assertion % 64) != 0
             && pairs(self.expected).any(|it| it.1 == assertion && is_meant(it.0))
     }
@@ -109,10 +110,9 @@ impl Trial {
     }
 }
 
-/// `*` is the largest number.
 fn pairs(list: &str) -> impl Iterator<Item = (u32, u32)> + '_ {
     list.split(',').filter_map(|pair| {
         let (first, second) = pair.split_once(':')?;
-        Some((first.parse().unwrap_or(u32::MAX), second.parse().ok()?))
+        Some((first.parse().ok()?, second.parse().ok()?))
     })
 }
