@@ -5,6 +5,7 @@
 
 mod adequacy;
 mod analysis;
+pub mod chart;
 mod machine;
 mod marks;
 mod net;

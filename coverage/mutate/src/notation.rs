@@ -45,6 +45,16 @@ pub trait Notation: Sized + Send + Sync {
     /// The mutant as a model of its own, whose mutants are of the second order.
     fn mutated(&self, change: &Self::Change) -> Self;
 
+    /// The bound on each search, if the user gives none and so many mutants are judged.
+    fn fitting_bound(&self, _mutants: usize) -> usize {
+        crate::MOST_STATES
+    }
+
+    /// Whether `generate` wrote this step for another model of the same input.
+    fn is_input_elsewhere(&self, _text: &str) -> bool {
+        false
+    }
+
     /// A step as a test file has it: a name, or a set such as `{a, b}`. The error is a cause.
     fn read_input(&self, text: &str) -> Result<Self::Input, String>;
 
@@ -59,6 +69,11 @@ pub trait Notation: Sized + Send + Sync {
 
     /// To follow "the model" or "the mutant": `ends in idle, off`.
     fn look_in_words(&self, look: &Self::Look) -> String;
+
+    /// The same for one of two looks. It may leave out what they share.
+    fn look_among(&self, look: &Self::Look, _both: [&Self::Look; 2]) -> String {
+        self.look_in_words(look)
+    }
 }
 
 /// A model or a mutant, ready to run.
@@ -75,6 +90,16 @@ pub trait Behaviour<N: Notation>: Sync {
     /// Saying less than [`Footprint::Anywhere`] only saves time.
     fn footprint(&self) -> Footprint<N::State, N::Input> {
         Footprint::Anywhere
+    }
+
+    /// Whether nothing that a tester sees depends on the change, so that no search is needed.
+    fn is_evidently_equivalent(&self) -> bool {
+        false
+    }
+
+    /// A killing test, perhaps a long one, for a mutant that the search has left unknown.
+    fn distant_test(&self) -> Option<Vec<N::Input>> {
+        None
     }
 }
 

@@ -54,6 +54,24 @@ impl<'a, N: Notation> Product<'a, N> {
 
     /// Never [`Verdict::Killed`].
     pub fn separate(&self, rival: &Rival<N>) -> Verdict<N::Input> {
+        if rival.behaviour.is_evidently_equivalent() {
+            return Verdict::Equivalent;
+        }
+        match self.search_in_stages(rival) {
+            Verdict::Unknown => {
+                let test = rival.behaviour.distant_test();
+                test.map_or(Verdict::Unknown, |it| {
+                    Verdict::Live(Witness {
+                        inputs: it.into(),
+                        is_shortest: false,
+                    })
+                })
+            }
+            decided => decided,
+        }
+    }
+
+    fn search_in_stages(&self, rival: &Rival<N>) -> Verdict<N::Input> {
         if matches!(rival.footprint, Footprint::Anywhere) {
             return self.search_all(rival);
         }

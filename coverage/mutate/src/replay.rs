@@ -69,10 +69,12 @@ impl<N: Notation> Replay<N> {
                 model.output_in_words(it)
             })
         });
-        let ending = self
-            .ending
-            .iter()
-            .map(|it| turn(None, it, |it| model.look_in_words(it)));
+        let ending = self.ending.iter().map(|looks| {
+            turn(None, looks, |look| match looks {
+                [Ok(ours), Ok(its)] => model.look_among(look, [ours, its]),
+                _ => model.look_in_words(look),
+            })
+        });
         steps
             .chain(ending.filter(|it| !it.model.is_empty()))
             .collect()

@@ -19,6 +19,8 @@ pub struct Mutate {
     #[command(flatten)]
     for_models: model::ForModels,
     #[command(flatten)]
+    for_charts: model::ForCharts,
+    #[command(flatten)]
     source: Source,
     #[cfg(unix)]
     #[command(flatten)]

@@ -59,7 +59,10 @@ pub fn read<N: Notation>(model: &N, text: &str) -> Result<Vec<Test<N::Input>>, R
         lines.position(text, offset as u32).line
     };
     let tests = (1..).zip(document.tests).map(|(number, case)| {
-        let inputs = case.inputs.iter().map(|step| {
+        let is_elsewhere =
+            matches!(case.inputs.first(), Some(Step::Name(it)) if model.is_input_elsewhere(it));
+        let steps = case.inputs.iter().filter(|_| !is_elsewhere);
+        let inputs = steps.map(|step| {
             let (name, place) = match step {
                 Step::Name(name @ Cow::Borrowed(place)) => (name.clone(), *place),
                 Step::Name(name) => (name.clone(), case.key),
@@ -74,7 +77,7 @@ pub fn read<N: Notation>(model: &N, text: &str) -> Result<Vec<Test<N::Input>>, R
             line: line_of(case.key),
             inputs: inputs.collect::<Result<_, _>>()?,
             outputs: case.outputs,
-            is_enabled: true,
+            is_enabled: !is_elsewhere,
         })
     });
     tests.collect()

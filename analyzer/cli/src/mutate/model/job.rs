@@ -15,6 +15,7 @@ use serde::Serialize;
 use std::io::Write;
 use std::time::{Duration, Instant};
 use threadchart_machine::Model;
+use threadchart_mutate::chart::level_group;
 use threadchart_mutate::{
     Analysis, Behaviour, Choice, ChoiceError, Listing, Measures, Notation, Outcome, Population,
     Status, Verdict,
@@ -38,12 +39,22 @@ pub struct Job<'a> {
     pub shows_refusals: bool,
     /// Any other setting that decides what kills. A session's results hold only for the same.
     pub rules: String,
+    /// Those of a statechart's strategy, in the order in which they are taken.
+    pub levels: Vec<Level>,
+}
+
+#[derive(Serialize)]
+pub struct Level {
+    pub level: usize,
+    pub components: Vec<String>,
 }
 
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
     model: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    levels: &'a [Level],
     #[serde(flatten)]
     outcome: &'a Outcome,
 }
@@ -58,6 +69,7 @@ impl<'a> Job<'a> {
             notes: Vec::new(),
             shows_refusals: false,
             rules: String::new(),
+            levels: Vec::new(),
         }
     }
 
@@ -95,7 +107,9 @@ impl<'a> Job<'a> {
         let listing = self.listing(&population)?;
         let mut session = Session::open(self, &population)?;
         let (mut tests, suite) = Tests::gather(self, model, original)?;
-        let mut analysis = Analysis::new(population, suite, flags.most_states());
+        let fitting = || model.fitting_bound(population.len());
+        let bound = flags.max_states.map_or_else(fitting, usize::from);
+        let mut analysis = Analysis::new(population, suite, bound);
         match &mut session {
             Some(session) => session.judge(&mut analysis)?,
             None => judge(&mut analysis)?,
@@ -121,6 +135,10 @@ impl<'a> Job<'a> {
             notes: [&self.notes[..], &tests.notes].concat(),
             ..analysis.outcome(&listing, &tests.places, given)
         };
+        outcome.groups.sort_by_key(|group| {
+            let mut names = self.levels.iter().map(|it| level_group(it.level));
+            names.position(|it| it == group.name).unwrap_or(usize::MAX)
+        });
         if let Some((ranking, note)) = ranking {
             outcome.ranking = Some(ranking);
             outcome.notes.extend(note);
@@ -216,6 +234,7 @@ impl<'a> Job<'a> {
                 let document = Document {
                     version: 1,
                     model: &self.title,
+                    levels: &self.levels,
                     outcome,
                 };
                 serde_json::to_writer_pretty(&mut *out, &document)?;

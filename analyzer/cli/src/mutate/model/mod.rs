@@ -1,10 +1,13 @@
 //! `mutate INPUT --tests FILE`: its flags, and the notation that a model needs.
 
+mod chart;
 mod job;
 mod rank;
 mod session;
 mod tests;
 mod text;
+
+pub use chart::ForCharts;
 
 use super::Mutate;
 use crate::commands::{Accesses, Answer};
@@ -17,7 +20,7 @@ use job::Job;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use threadchart_machine::{Mealy, Model};
-use threadchart_mutate::{Choice, FreeInputs, MOST_STATES, Machine, PetriNet, Status};
+use threadchart_mutate::{Choice, FreeInputs, Machine, PetriNet, Status};
 
 #[derive(Args)]
 #[command(next_help_heading = "On a model")]
@@ -82,7 +85,7 @@ pub struct ForModels {
     /// What a tester sees where a machine has no transition for an input [default: ignored, if it has outputs]
     #[arg(long, value_enum, value_name = "EFFECT")]
     free_inputs: Option<Free>,
-    /// Call a mutant unknown when the search for a killing test has passed so many states [default: 100000]
+    /// Call a mutant unknown when the search for a killing test has passed so many states [default: 100000; for a statechart, what fits its size]
     #[arg(long, value_name = "N")]
     max_states: Option<NonZeroUsize>,
     /// Refuse more mutants, counted before sampling [default: 5000000]
@@ -113,6 +116,12 @@ pub fn run(options: &Mutate) -> Result<Answer> {
             model.noun()
         );
     }
+    if options.for_charts != ForCharts::default() && !matches!(*model, Model::Statechart(_)) {
+        bail!(
+            "--strategy, --component, --kill and --observe apply to statecharts, and {title} is {}",
+            model.noun()
+        );
+    }
     let mut job = Job::new(options, &input, &model);
     match &*model {
         Model::Mealy(mealy) => run_machine(job, mealy.clone()),
@@ -126,7 +135,7 @@ pub fn run(options: &Mutate) -> Result<Answer> {
             let net = PetriNet::new(net.clone());
             job.run(&net, &net)
         }
-        Model::Statechart(_) => bail!("{title}: a statechart cannot be mutated"),
+        Model::Statechart(chart) => chart::run(job, chart),
     }
 }
 
@@ -156,10 +165,6 @@ impl ForModels {
             self.show.len(),
         ];
         self.complete || self.rank || self.measures || lists != [0; 4]
-    }
-
-    fn most_states(&self) -> usize {
-        self.max_states.map_or(MOST_STATES, usize::from)
     }
 
     fn most_mutants(&self) -> usize {

@@ -106,7 +106,12 @@ fn by_criteria(input: &Input, enter: Enter) {
             lock_pairs: LockPairs::All,
         };
         let suite = cases(&charter, &criteria::requirements(&analysis.pcfg, &request));
-        let tests = suite.cases.iter().map(|it| it.inputs.clone());
+        // The further charts of a program are not the one that is mutated.
+        let cases = suite
+            .cases
+            .iter()
+            .filter(|it| suite.charts[it.chart].is_none());
+        let tests = cases.map(|it| it.inputs.clone());
         enter(format!("--criterion {criterion}"), Ok(tests.collect()));
     }
 }

@@ -45,6 +45,14 @@ impl Tests {
                     printable(&format!("{} has no test", path.display())),
                 );
             }
+            let idle = read.iter().filter(|it| !it.is_enabled).count();
+            if idle > 0 {
+                tests.notes.push(format!(
+                    "Not run, as disabled or for another chart of the program: {} of {}.",
+                    counted(idle, "test"),
+                    path.display()
+                ));
+            }
             for test in read.iter().filter(|it| it.is_enabled) {
                 tests.add(model, &mut suite, test, place(path, test.line))?;
             }
