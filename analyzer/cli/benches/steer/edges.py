@@ -3,16 +3,22 @@
 import argparse
 import json
 import shutil
+import statistics
 import subprocess
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 JARS = """junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-platform-commons
 junit-platform-console junit-platform-engine junit-platform-launcher junit-platform-reporting
 opentest4j opentest4j-reporting-events opentest4j-reporting-schema apiguardian-api picocli
 univocity-parsers junit4 junit-vintage-engine hamcrest commons-lang3 cglib asm-all"""
 CLASS_PATH = ":".join(f"/usr/share/java/{name}.jar" for name in JARS.split())
+
+
+class Gain(NamedTuple):
+    edges: int
+    runs: int
 
 
 def command(project: Path, selection: str) -> str:
@@ -48,41 +54,49 @@ def place(location: Any) -> str:
     return f"{Path(location['file']).name}:{location['line']}"
 
 
-def measure(options: argparse.Namespace) -> None:
-    project = options.scratch / options.folder.name
-    shutil.rmtree(project, ignore_errors=True)
-    shutil.copytree(options.folder, project)
-    # One run is the baseline for all, so no method gains by the luck of its own first run.
-    first = cover(options, project, "plain")
-    baseline = set(edges(first, "covered"))
-    print(f"first run: {len(baseline)} covered, {len(edges(first, 'open'))} open")
-    budget = ["--budget", f"{options.seconds}s"]
-    for aim in ("edges", "random"):
-        report = cover(options, project, "steered", f"--steer={aim}", *budget)
-        run, gained = report["runs"][0], set(edges(report, "covered")) - baseline
-        runs = (run["steered"] or {"runs": 0})["runs"]
-        print(
-            f"--steer={aim}: {len(gained)} gained in 1 + {runs} runs, {run['completeness']}"
-        )
-        if aim == "edges":
-            nodes = [
-                it for it in report["requirements"] if it["criterion"] != "all-edges-s"
-            ]
-            reached = {place(it["from"]) for it in nodes if it["status"] == "covered"}
-            left = [
-                (place(it["from"]), place(it["to"]), it["kind"])
-                for it in edges(report, "open").values()
-            ]
-            left = [it for it in left if it[0] in reached and it[1] in reached]
-            print(
-                f"  {len(edges(report, 'covered'))} covered; {len(left)} open with both ends reached"
-            )
-            for start, end, kind in left if options.verbose else []:
-                print(f"    {kind} {start} -> {end}")
-    seen, runs = set(edges(cover(options, project, "plain"), "covered")), 0
+def list_left(report: Any) -> None:
+    nodes = [it for it in report["requirements"] if it["criterion"] != "all-edges-s"]
+    reached = {place(it["from"]) for it in nodes if it["status"] == "covered"}
+    for edge in edges(report, "open").values():
+        start, end = place(edge["from"]), place(edge["to"])
+        if start in reached and end in reached:
+            print(f"    open with both ends reached: {edge['kind']} {start} -> {end}")
+
+
+def steer(options: argparse.Namespace, project: Path, aim: str) -> Gain:
+    budget = f"{int(options.seconds * 1000)}ms"
+    report = cover(options, project, "steered", f"--steer={aim}", "--budget", budget)
+    steered = report["runs"][0]["steered"] or {"runs": 0, "gained": []}
+    if aim == "edges" and options.left:
+        list_left(report)
+    gained = set(edges(report, "covered")) & set(steered["gained"])
+    return Gain(len(gained), steered["runs"])
+
+
+def rerun(options: argparse.Namespace, project: Path) -> Gain:
+    first = set(edges(cover(options, project, "plain"), "covered"))
+    seen, runs = set(first), 0
     end = time.monotonic() + options.seconds
     while (seconds := end - time.monotonic()) > 0:
         limit = ["--stop-after", f"{int(seconds * 1000) + 1}ms"]
         seen |= set(edges(cover(options, project, "plain", *limit), "covered"))
         runs += 1
-    print(f"plain reruns: {len(seen - baseline)} gained in 1 + {runs} runs")
+    return Gain(len(seen - first), runs)
+
+
+def measure(options: argparse.Namespace) -> None:
+    """Each trial has a plain run before its time starts, and gains what that left open."""
+    project = options.scratch / options.folder.name
+    shutil.rmtree(project, ignore_errors=True)
+    shutil.copytree(options.folder, project)
+    gains: dict[str, list[Gain]] = {it: [] for it in options.methods.split(",")}
+    for _ in range(options.trials):
+        for method, trials in gains.items():
+            if method == "plain":
+                trials.append(rerun(options, project))
+            else:
+                trials.append(steer(options, project, method))
+    for method, trials in gains.items():
+        each = [it.edges for it in trials]
+        runs = statistics.mean(it.runs for it in trials)
+        print(f"{method}: {statistics.mean(each):.1f} gained in {runs:.1f} runs {each}")
