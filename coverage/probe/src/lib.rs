@@ -19,7 +19,7 @@ mod tags;
 
 pub use gates::Gates;
 pub use insertions::Rewriting;
-pub use judge::Judgement;
+pub use judge::{Judgement, Visits};
 pub use ledger::Ledger;
 pub use log::{Log, Words};
 pub use plan::Plan;

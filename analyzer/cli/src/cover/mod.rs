@@ -64,6 +64,7 @@ impl<'a> Probes<'a> {
             Self::Target(firmware) => {
                 let (measurement, has_dump) = firmware::judge(study, firmware, logs);
                 let judgement = Judgement {
+                    visits: Default::default(),
                     measurement,
                     ran_stale_code: false,
                 };

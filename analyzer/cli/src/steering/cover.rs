@@ -113,8 +113,8 @@ impl<'a> Steersman<'a> {
             );
             return Ok(Voyage::unsteered(outcome));
         }
-        let judge = |logs: &Logs| self.study.judge(rig.plan, logs).measurement;
-        let before = judge(&rig.stage.logs()?);
+        let judge = |logs: &Logs| self.study.judge(rig.plan, logs);
+        let before = judge(&rig.stage.logs()?).measurement;
         let campaign = Campaign {
             aim: match self.options.steer {
                 Some(SteeringAim::Random) => Aim::Random,
@@ -141,7 +141,7 @@ impl<'a> Steersman<'a> {
             }
         })?;
         outcome.ending = failed.unwrap_or(outcome.ending);
-        let after = judge(&rig.stage.logs()?);
+        let after = judge(&rig.stage.logs()?).measurement;
         let ids = after.covered.keys().copied();
         steered.gained = ids.filter(|it| !before.covered.contains_key(it)).collect();
         let edges = (rig.plan.requirements.iter()).filter(|it| Pursuit::can_pursue(it));

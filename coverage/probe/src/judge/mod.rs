@@ -6,15 +6,21 @@ mod sightings;
 pub(crate) use between_threads::handover;
 
 use crate::{Log, Plan};
+use rustc_hash::{FxHashMap, FxHashSet};
 use sightings::Sightings;
 use threadchart_criteria::Status;
 use threadchart_evidence::Measurement;
+use threadchart_ir::{FunctionRef, Location};
 
 const IDLE_SCRIPT: &str = "Cargo did not need to run this build script";
+
+/// The tests that came to each watched operation. `None` is for a thread outside any test.
+pub type Visits = FxHashMap<Location, FxHashSet<Option<FunctionRef>>>;
 
 /// What the logs of one run come to.
 pub struct Judgement {
     pub measurement: Measurement,
+    pub visits: Visits,
     /// Some of the code that ran was built from other source, and is not counted.
     pub ran_stale_code: bool,
 }
@@ -33,6 +39,7 @@ impl Plan<'_> {
         (measurement.unmeasured).retain(|id, _| !covered.contains_key(id));
         Judgement {
             measurement,
+            visits: sightings.visits,
             ran_stale_code: sightings.ran_stale_code,
         }
     }

@@ -1,5 +1,6 @@
 //! The facts of all logs together, in terms of the source.
 
+use super::Visits;
 use crate::draft::Meaning;
 use crate::flow::Credit;
 use crate::log::{Fact, Place, Site};
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use threadchart_criteria::{Kind, RequirementId};
 use threadchart_evidence::{Measurement, TestId, Tests};
-use threadchart_ir::{FunctionRef, Location};
+use threadchart_ir::{FunctionRef, IndexVec, Location};
 use threadchart_pcfg::EdgeKind;
 
 pub struct Sightings<'a> {
@@ -20,11 +21,13 @@ pub struct Sightings<'a> {
     /// The tags of the messages that crossed each channel edge, and of those that got to each use.
     pub messages: FxHashMap<([Location; 2], Option<RequirementId>), BTreeMap<u64, Tests>>,
     pub reached: FxHashMap<Location, Tests>,
+    pub visits: Visits,
     pub locks: FxHashMap<(Location, Kind), Tests>,
     pub blind: FxHashMap<Location, String>,
     pub ran_stale_code: bool,
     libraries: rust::Builds,
     tests: FxHashMap<u32, TestId>,
+    test_functions: IndexVec<TestId, FunctionRef>,
     /// By path, line and column: each process of a run lists them again.
     places: FxHashMap<(String, u32, u32), Option<Location>>,
 }
@@ -44,11 +47,13 @@ impl<'a> Sightings<'a> {
             edges: BTreeMap::new(),
             messages: FxHashMap::default(),
             reached: FxHashMap::default(),
+            visits: Visits::default(),
             locks: FxHashMap::default(),
             blind: FxHashMap::default(),
             ran_stale_code: false,
             libraries: rust::Builds::default(),
             tests: FxHashMap::default(),
+            test_functions: IndexVec::new(),
             places: FxHashMap::default(),
         }
     }
@@ -103,7 +108,7 @@ impl<'a> Sightings<'a> {
             },
             Fact::Reach(site) => {
                 let site = locate(site, Side::Entry)?;
-                self.reached.entry(site).or_default().extend(test);
+                self.reach(site, test);
             }
             Fact::Edge {
                 kind,
@@ -113,7 +118,7 @@ impl<'a> Sightings<'a> {
             } => {
                 let located = [locate(ends[0], Side::Exit), locate(ends[1], Side::Entry)];
                 for end in located.into_iter().flatten() {
-                    self.reached.entry(end).or_default().extend(test);
+                    self.reach(end, test);
                 }
                 let ends = [located[0]?, located[1]?];
                 if kind == Kind::Sync(EdgeKind::Channel) {
@@ -126,7 +131,7 @@ impl<'a> Sightings<'a> {
             }
             Fact::Lock(site, kind) => {
                 let site = locate(site, Side::Entry)?;
-                self.reached.entry(site).or_default().extend(test);
+                self.reach(site, test);
                 self.locks.entry((site, kind)).or_default().extend(test);
             }
             Fact::Use { ends, tag, number } => {
@@ -149,6 +154,12 @@ impl<'a> Sightings<'a> {
         Some(())
     }
 
+    fn reach(&mut self, site: Location, test: Option<TestId>) {
+        self.reached.entry(site).or_default().extend(test);
+        let tests = self.visits.entry(site).or_default();
+        tests.insert(test.map(|it| self.test_functions[it]));
+    }
+
     fn credit(&mut self, credit: &Credit, test: Option<TestId>) {
         match credit {
             Credit::Requirement(id) => self.measurement.covered.entry(*id).or_default(),
@@ -167,7 +178,9 @@ impl<'a> Sightings<'a> {
         let (file, &Meaning::Test(function)) = self.plan.meaning(number)? else {
             return None;
         };
-        let name = (self.plan.pcfg.workspace).function_name(FunctionRef { file, function });
+        let function = FunctionRef { file, function };
+        let name = self.plan.pcfg.workspace.function_name(function);
+        self.test_functions.push(function);
         let id = self.measurement.tests.push(name);
         self.tests.insert(number, id);
         Some(id)

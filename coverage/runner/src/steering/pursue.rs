@@ -6,8 +6,8 @@ use crate::{Ending, Logs};
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 use threadchart_criteria::{Requirement, Status};
-use threadchart_evidence::Measurement;
 use threadchart_ir::FunctionRef;
+use threadchart_probe::Judgement;
 use threadchart_steer::{Deadlock, Following, Hold, Jitter, Made, Policy, Pursuit, Stand};
 
 /// So many runs in a row that gain nothing end it.
@@ -25,7 +25,7 @@ pub struct Campaign<'a> {
     /// How long the unsteered run took. Its logs are still in the stage.
     pub plain_run: Duration,
     pub seed: u64,
-    pub judge: &'a dyn Fn(&Logs) -> Measurement,
+    pub judge: &'a dyn Fn(&Logs) -> Judgement,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,8 +76,10 @@ impl Rig<'_> {
             campaign,
             end: Instant::now().checked_add(campaign.budget),
         };
-        let (mut pursuit, mut jitter) = (Pursuit::new(campaign.seed), Jitter::new(campaign.seed));
-        let (mut open, mut barren) = (chase.open_edges()?, 0);
+        let unsteered = chase.judge()?;
+        let (mut open, mut barren) = (chase.open_edges(&unsteered), 0);
+        let mut pursuit = Pursuit::new(campaign.seed, unsteered.visits);
+        let mut jitter = Jitter::new(campaign.seed);
         for number in 1.. {
             let is_spent = barren >= MOST_BARREN && campaign.aim == Aim::OpenEdges;
             if open.is_empty() || is_spent || !chase.may_go_on() {
@@ -89,7 +91,7 @@ impl Rig<'_> {
                 Aim::Random => &mut jitter,
             })?;
             let failure = chase.failure(&trial)?;
-            let before = std::mem::replace(&mut open, chase.open_edges()?).len();
+            let before = std::mem::replace(&mut open, chase.open_edges(&chase.judge()?)).len();
             let gained = before.saturating_sub(open.len());
             barren = match (gained, trial.performance.holds.len()) {
                 (0, 0) => barren + IDLE_RUN,
@@ -130,8 +132,13 @@ impl<'a> Chase<'a> {
         self.campaign.plain_run * OVERRUN.0 + OVERRUN.1
     }
 
-    fn open_edges(&self) -> Result<Vec<&'a Requirement>> {
-        let seen = (self.campaign.judge)(&self.rig.stage.logs()?);
+    /// All runs so far.
+    fn judge(&self) -> Result<Judgement> {
+        Ok((self.campaign.judge)(&self.rig.stage.logs()?))
+    }
+
+    fn open_edges(&self, judgement: &Judgement) -> Vec<&'a Requirement> {
+        let seen = &judgement.measurement;
         let is_open = |it: &&Requirement| {
             it.status == Status::Open
                 && Pursuit::can_pursue(it)
@@ -139,7 +146,7 @@ impl<'a> Chase<'a> {
                 && !seen.unmeasured.contains_key(&it.id)
                 && !seen.not_built.contains(&it.id)
         };
-        Ok(self.rig.plan.requirements.iter().filter(is_open).collect())
+        self.rig.plan.requirements.iter().filter(is_open).collect()
     }
 
     fn run(&self, policy: &mut dyn Policy) -> Result<Trial> {

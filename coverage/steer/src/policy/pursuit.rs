@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use threadchart_criteria::{Kind, Requirement};
 use threadchart_ir::{FunctionRef, Location};
 use threadchart_pcfg::EdgeKind;
+use threadchart_probe::Visits;
 use threadchart_probe::messages::{Arrival, Instance, Message, Process, Who};
 
 type Edge = [Location; 2];
@@ -27,6 +28,7 @@ pub struct Pursuit {
     /// For each place, what a thread can wait for there, and for the sake of which edge.
     lures: FxHashMap<Location, Vec<(Location, Edge)>>,
     places: FxHashSet<Location>,
+    unsteered: Visits,
     /// Who has come to each gate in each test; `Any` for several.
     visitors: FxHashMap<(Test, Location), Whose>,
     /// The tests of earlier runs, of which `visitors` is taken to be whole.
@@ -49,12 +51,13 @@ struct Run {
 }
 
 impl Pursuit {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, unsteered: Visits) -> Self {
         Self {
             open: FxHashSet::default(),
             lock_edges: FxHashMap::default(),
             lures: FxHashMap::default(),
             places: FxHashSet::default(),
+            unsteered,
             visitors: FxHashMap::default(),
             known: FxHashSet::default(),
             spared: FxHashSet::default(),
@@ -150,9 +153,14 @@ impl Pursuit {
     /// What it would be of use to wait for here.
     fn hopes(&self, arrival: &Arrival, scene: &Scene) -> Vec<Until> {
         let whose = scene.whose(arrival.process, arrival.who);
+        let came_unsteered = |place: Location| {
+            self.unsteered.get(&place).is_some_and(|tests| {
+                arrival.test.is_none() || tests.contains(&arrival.test) || tests.contains(&None)
+            })
+        };
         let may_come = |place: Location| match self.visitors.get(&(arrival.test, place)) {
             Some(&visitor) if visitor != whose => true,
-            _ => !self.known.contains(&arrival.test),
+            _ => !self.known.contains(&arrival.test) && came_unsteered(place),
         };
         let edges_at = |section| {
             let edges = self.lock_edges.get(&section).into_iter().flatten();
