@@ -2,8 +2,8 @@
 
 use crate::Context;
 use crate::rule::rule;
-use crate::waiting::{Cause, Hang, Lack, Need, Side, Want, counted, hangs};
-use threadchart_pcfg::{Finding, ObjectKind};
+use crate::waiting::{Cause, Hang, Lack, Need, Side, Want, hangs};
+use threadchart_pcfg::{Finding, ObjectKind, counted};
 
 rule! {
     /// Nothing can end a wait.
@@ -106,7 +106,7 @@ fn describe(cx: &Context, need: &Need, lack: &Lack) -> (String, &'static str) {
         Some(ObjectKind::Latch) if available > 0 => (
             format!(
                 "{what} starts at {amount}, but gets at most {}",
-                counted(available, "count-down")
+                counted(available as usize, "count-down")
             ),
             "count down once for each part of the work, in a `finally`, or lower the count",
         ),

@@ -3,8 +3,8 @@
 use crate::Context;
 use crate::route::routes_to;
 use crate::rule::rule;
-use crate::waiting::{Cause, Hang, Knot, Side, Want, counted, hangs, knots};
-use threadchart_pcfg::{EventRef, Finding, Step, Witness};
+use crate::waiting::{Cause, Hang, Knot, Side, Want, hangs, knots};
+use threadchart_pcfg::{EventRef, Finding, Step, Witness, counted};
 
 rule! {
     /// Threads wait for each other through channels, latches, joins or futures.
@@ -116,7 +116,7 @@ fn report(cx: &Context, hang: &Hang) -> Finding {
             format!(
                 "{}, but waiting tasks take up the executor's {}",
                 cx.waiting(wait).replacen("waits", "a thread waits", 1),
-                counted(pool.size, "thread")
+                counted(pool.size as usize, "thread")
             ),
             "do the work in the task itself, chain it without waiting, or give it another executor",
         ),

@@ -30,4 +30,3 @@ pub(crate) use lock_need::{Standoff, standoffs};
 pub(crate) use schedules::{Knot, knots};
 pub(crate) use supply::Lack;
 pub(crate) use survey::Side;
-pub(crate) use wording::counted;

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use threadchart_ir::{FileId, Flags, IndexVec, Location};
 use threadchart_pcfg::{
-    Action, EventKind, EventRef, FrameId, GapKind, Loops, ObjectId, ObjectKind, Origin, Pcfg,
-    ProgramKind, ThreadId,
+    Action, EventKind, EventRef, FrameId, GapKind, Loops, Object, ObjectId, ObjectKind, Origin,
+    Pcfg, ProgramKind, ThreadId,
 };
 use threadchart_resolve::{FunctionKey, TypeId};
 
@@ -27,6 +27,8 @@ pub(super) struct Survey<'p> {
     obscure: FxHashSet<FileId>,
     /// Where the objects that get a signal or a message are made.
     signalled_sites: FxHashSet<Location>,
+    /// The same for those that unseen code made, as one is that comes back through a raw pointer.
+    signalled_fields: FxHashSet<(ObjectKind, &'p str)>,
     pub loops: RefCell<FxHashMap<FunctionKey, Rc<Loops>>>,
     pub runs: RefCell<FxHashMap<(FrameId, Period), u32>>,
 }
@@ -71,6 +73,7 @@ impl<'p> Survey<'p> {
             entries: pcfg.threads.iter().map(|_| Vec::new()).collect(),
             obscure: gaps.map(|it| it.location.file).collect(),
             signalled_sites: FxHashSet::default(),
+            signalled_fields: FxHashSet::default(),
             loops: RefCell::default(),
             runs: RefCell::default(),
         };
@@ -84,9 +87,9 @@ impl<'p> Survey<'p> {
                         .iter()
                         .filter_map(|&it| Some((it, Side::of(*action)?)))
                     {
-                        survey
-                            .signalled_sites
-                            .extend((key.1 == Side::Gives).then(|| pcfg.objects[key.0].created));
+                        if key.1 == Side::Gives {
+                            survey.note_signalled(&pcfg.objects[key.0]);
+                        }
                         survey.operations.entry(key).or_default().push(at);
                     }
                 }
@@ -98,6 +101,13 @@ impl<'p> Survey<'p> {
             }
         }
         survey
+    }
+
+    fn note_signalled(&mut self, object: &'p Object) {
+        self.signalled_sites.insert(object.created);
+        if object.origin == Origin::StandIn {
+            self.signalled_fields.insert(field_of(object));
+        }
     }
 
     pub fn on(&self, object: ObjectId, side: Side) -> &[EventRef] {
@@ -165,7 +175,8 @@ impl<'p> Survey<'p> {
         let may_be_mislaid = (!self.obscure.is_empty()
             || pcfg.threads_of(made.0).all(|it| self.is_in_library(it)))
             && self.on(id, Side::Gives).is_empty()
-            && self.signalled_sites.contains(&object.created);
+            && (self.signalled_sites.contains(&object.created)
+                || object.escapes && self.signalled_fields.contains(&field_of(object)));
         let users = self
             .on(id, Side::Takes)
             .iter()
@@ -236,4 +247,10 @@ impl<'p> Survey<'p> {
         };
         made.is_some_and(|it| self.most_runs(it, Period::Call) == 1 || is_static(it.0))
     }
+}
+
+/// An object is named by the way to it, of which only the last step is the same for a stand-in.
+fn field_of(object: &Object) -> (ObjectKind, &str) {
+    let last = object.name.rsplit('.').next();
+    (object.kind, last.unwrap_or_default())
 }

@@ -3,7 +3,7 @@
 use super::gates::Want;
 use super::hangs::Hang;
 use crate::Context;
-use threadchart_pcfg::{Action, EventKind, EventRef, ObjectKind, Step, Witness};
+use threadchart_pcfg::{Action, EventKind, EventRef, ObjectKind, Step, Witness, counted};
 
 /// Operations and senders that one finding points to, for each wait.
 const MAX_NOTES: usize = 3;
@@ -104,7 +104,7 @@ impl Context<'_> {
             if let Some(pool) = lack.full_pool {
                 note(
                     pcfg.location(pool.made),
-                    format!("the executor has {}", counted(pool.size, "thread")),
+                    format!("the executor has {}", counted(pool.size as usize, "thread")),
                 );
             }
             if let Some(&object) = self
@@ -117,9 +117,4 @@ impl Context<'_> {
         }
         Witness { traces, ..witness }
     }
-}
-
-/// "1 thread", "2 threads".
-pub(crate) fn counted(count: u32, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
