@@ -73,7 +73,7 @@ fn fixes_are_offered_where_they_are_safe_and_leave_code_that_compiles() {
     let java = tree.read("Fixes.java");
     assert_eq!(java.matches('\n').count(), java.matches("\r\n").count());
     let checked = tree.json(&["check"]);
-    assert_eq!(checked["suppressed"].as_array().unwrap().len(), 10);
+    assert_eq!(checked["suppressed"].as_array().unwrap().len(), 13);
     let compilers: [&[&str]; 2] = [
         &["javac", "-encoding", "UTF-8", "Fixes.java"],
         &["rustc", "--edition=2021", "--emit=metadata", "fixes.rs"],

@@ -120,6 +120,37 @@ fn the_sections_of_a_wrapped_lock_are_at_the_calls_of_its_wrapper() {
 }
 
 #[test]
+fn a_referenced_method_is_an_entry_and_a_static_field_is_none() {
+    let tree = Tree::copy_of(&fixture("lsp/Relay.java"));
+    let (editor, file) = (&mut Editor::new(&tree, json!({})), "Relay.java");
+    let lenses = editor.request(
+        "textDocument/codeLens",
+        json!({"textDocument": editor.document(file)}),
+    );
+    let lines = lenses
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["range"]["start"]["line"]);
+    assert_eq!(Vec::from_iter(lines), [6, 10]);
+    assert_eq!(
+        places(editor, "definition", file, "start()"),
+        ["Relay.java:7 produce()"]
+    );
+    for at in ["frames =", "LinkedBlockingQueue<>"] {
+        assert!(
+            hover(editor, file, at).starts_with("Shared channel"),
+            "{at}"
+        );
+        let references = places(editor, "references", file, at);
+        assert!(
+            references.contains(&"Relay.java:13 take()".to_owned()),
+            "{references:?}"
+        );
+    }
+}
+
+#[test]
 fn lenses_lead_to_starts_and_hovers_know_the_locks_of_callers() {
     let tree = bank();
     let capabilities = json!({"workspace": {"codeLens": {"refreshSupport": true}}, "window": {"showDocument": {"support": true}}});

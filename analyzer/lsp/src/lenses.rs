@@ -1,7 +1,7 @@
 //! A code lens on each function in which a thread begins.
 
 use crate::documents::Revision;
-use crate::graph::{self, begins_a_thread};
+use crate::graph;
 use crate::navigation::show_command;
 use crate::server::Server;
 use crate::uri;
@@ -50,14 +50,9 @@ fn lenses_of(uri: &Uri, server: &Server) -> Vec<CodeLens> {
 fn lenses(view: &View, file: FileId) -> Vec<CodeLens> {
     let pcfg = view.pcfg;
     let mut by_entry = BTreeMap::<Location, Vec<ThreadId>>::new();
-    for &(frame, thread) in &pcfg.entrances {
-        let function = pcfg.frames[frame].function;
-        if function.file == file && begins_a_thread(pcfg, thread) {
-            by_entry
-                .entry(pcfg.workspace.entry(function))
-                .or_default()
-                .push(thread);
-        }
+    for (function, thread) in graph::entrances_in(pcfg, file) {
+        let entry = pcfg.workspace.entry(function);
+        by_entry.entry(entry).or_default().push(thread);
     }
     let lens = |(entry, threads): (Location, Vec<ThreadId>)| {
         let threads = graph::without_tests(pcfg, threads);

@@ -59,14 +59,18 @@ fn peers(pcfg: &Pcfg, site: &Site) -> Vec<Location> {
 }
 
 fn all(pcfg: &Pcfg, site: &Site, reach: Reach) -> Vec<Location> {
+    let of_objects = |objects: &[ObjectId]| -> (Vec<_>, Vec<_>) {
+        let uses = graph::uses_of(pcfg, objects);
+        let made = objects.iter().map(|&it| pcfg.objects[it].created);
+        (uses.iter().map(|it| it.location).collect(), made.collect())
+    };
     let (places, origins) = match &site.subject {
-        Subject::Operation(_, objects) if synchronise(pcfg, objects) => (
-            graph::uses_of(pcfg, objects)
-                .iter()
-                .map(|it| it.location)
-                .collect(),
-            objects.iter().map(|&it| pcfg.objects[it].created).collect(),
-        ),
+        Subject::Operation(_, objects) | Subject::Creation(objects)
+            if synchronise(pcfg, objects) =>
+        {
+            of_objects(objects)
+        }
+        Subject::Field(field) => of_objects(&graph::objects_in(pcfg, *field)),
         Subject::Start(threads) | Subject::Join(threads) | Subject::Entry(threads) => {
             let starts = graph::starts(pcfg, threads);
             if starts.is_empty() {

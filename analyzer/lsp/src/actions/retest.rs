@@ -7,10 +7,10 @@ use super::Fix;
 use crate::graph;
 use crate::text::span_in;
 use threadchart_ir::{
-    Block, Body, Callee, FunctionRef, InstructionId, Language, Location, Op, Place, Span,
-    Terminator,
+    Block, Body, Callee, FunctionRef, InstructionId, Language, Location, Op, Span, Terminator,
 };
 use threadchart_pcfg::{Pcfg, Usage, tokens};
+use threadchart_resolve::{Flow, Member, Source, Summary, Target, Ty, Var};
 
 /// Methods that only look, by their whole name and by its first word.
 const QUERIES: [&str; 9] = [
@@ -201,33 +201,40 @@ fn can_change(
     }
 }
 
-/// It calls a method, or reads an element or a field that is written after its owner is made.
+/// It looks into an object that others can get, or reads a field that is written after its owner is made.
 fn reads_shared_state(pcfg: &Pcfg, function: FunctionRef, part: Span) -> bool {
     let instructions = &pcfg.workspace.function(function).body.instructions;
-    let is_indirect = |op: &Op| {
-        matches!(
-            op,
-            Op::Call { .. }
-                | Op::Read {
-                    place: Place::Element { .. },
-                    ..
-                }
-        )
+    let Some(&frame) = pcfg.frames_of(function).first() else {
+        return false;
     };
+    let summary = pcfg.summary(frame);
     let is_written = |field| {
         graph::accesses_of(pcfg, field)
             .iter()
             .any(|it| it.usage == Usage::Write)
     };
-    let frame = pcfg.frames_of(function).first();
-    let statements = frame
-        .into_iter()
-        .flat_map(|&it| &pcfg.summary(it).statements);
-    let inside = statements.filter(|it| part.contains(instructions[it.at].span));
-    instructions
-        .iter()
-        .any(|it| part.contains(it.span) && is_indirect(&it.op))
-        || inside
-            .filter_map(|it| graph::field_of(&it.flow))
-            .any(|it| is_written(it.0))
+    let can_differ = |flow: &Flow| match *flow {
+        Flow::Call(ref call) => match call.receiver {
+            Some(receiver) => is_live(summary, receiver),
+            None => matches!(call.target, Target::Function(_)) && call.arguments.is_empty(),
+        },
+        Flow::Load {
+            base,
+            member: Member::Named(_),
+            ..
+        } => is_live(summary, base),
+        _ => graph::field_of(flow).is_some_and(|it| is_written(it.0)),
+    };
+    let mut statements = summary.statements.iter();
+    statements.any(|it| part.contains(instructions[it.at].span) && can_differ(&it.flow))
+}
+
+/// It is the object itself, and neither a copy that this function took nor a value such as a string.
+fn is_live(summary: &Summary, var: Var) -> bool {
+    let variable = &summary.variables[var];
+    !matches!(variable.declared.ty, Ty::Plain(_))
+        && matches!(
+            variable.source,
+            Source::Parameter(_) | Source::Captured | Source::Member(..) | Source::Static(_)
+        )
 }

@@ -2,9 +2,9 @@
 
 use super::Fix;
 use crate::text;
-use threadchart_ir::{FunctionRef, InstructionId};
+use threadchart_ir::{FunctionRef, InstructionId, Op, TypeRef};
 use threadchart_pcfg::{Loops, Pcfg};
-use threadchart_resolve::{Call, Flow, Making, Source, Summary, Target, TypeId, Var};
+use threadchart_resolve::{Call, Flow, Home, Making, Source, Summary, Target, TypeId, Var};
 
 /// A thread can be started only once. So this function must have made it, for this call alone.
 pub fn fix(pcfg: &Pcfg, function: FunctionRef, at: InstructionId) -> Option<Fix> {
@@ -26,7 +26,8 @@ pub fn fix(pcfg: &Pcfg, function: FunctionRef, at: InstructionId) -> Option<Fix>
         && loops.around(made) == loops.around(at)
         && !others.any(|it| runs_or_starts(it.1))
         && !is_handed_on(summary, thread)
-        && !has_its_own_start(pcfg, class);
+        && !has_its_own_start(pcfg, class)
+        && is_typed_as_thread(pcfg, function, at, class);
     is_safe.then(|| Fix {
         title: "Call start() in place of run()".to_owned(),
         span: name,
@@ -67,6 +68,35 @@ fn is_handed_on(summary: &Summary, thread: Var) -> bool {
         _ => false,
     };
     summary.statements.iter().any(|it| is_given(&it.flow))
+}
+
+/// A thread in a variable of the type `Runnable` has no `start` for the compiler.
+fn is_typed_as_thread(
+    pcfg: &Pcfg,
+    function: FunctionRef,
+    at: InstructionId,
+    class: TypeId,
+) -> bool {
+    let (body, types) = (
+        &pcfg.workspace.function(function).body,
+        &pcfg.declarations.types,
+    );
+    let Some((receiver, _)) = body.instructions[at].op.method() else {
+        return false;
+    };
+    let lineage = |of: TypeId| types[of].ancestors.iter().copied().chain([of]);
+    let is_thread = |of: TypeId| {
+        lineage(of)
+            .any(|it| matches!(types[it].home, Home::Library(id) if pcfg.library.is_thread(id)))
+    };
+    let written = &pcfg.workspace.files[function.file].ir.type_refs;
+    match body.locals[receiver].declared.map(|it| &written[it]) {
+        Some(TypeRef::Named { path, .. }) => {
+            lineage(class).any(|it| path.last() == Some(&types[it].name) && is_thread(it))
+        }
+        _ => !(body.instructions.iter())
+            .any(|it| matches!(it.op, Op::Cast { dest, .. } if dest == receiver)),
+    }
 }
 
 /// The class overrides `start`, or calls it.

@@ -11,7 +11,8 @@ pub use held::{HeldLocks, held_at};
 pub use site::{Site, Subject};
 pub use threadchart_pcfg::sorted;
 pub use threads::{
-    Relevance, begins_a_thread, children, entries, joins, starts, threads_at, traits, without_tests,
+    Relevance, begins_a_thread, children, entrances_in, entries, joins, starts, threads_at, traits,
+    without_tests,
 };
 pub use uses::{Use, counterpart, used_by, uses_of};
 

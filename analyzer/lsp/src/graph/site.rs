@@ -2,7 +2,7 @@
 
 use super::fields::field_of;
 use super::uses::wrapped_holds;
-use super::{Relevance, begins_a_thread, sorted};
+use super::{Relevance, begins_a_thread, entrances_in, sorted};
 use crate::text;
 use threadchart_ir::{FunctionRef, InstructionId, Location, Op, Span};
 use threadchart_pcfg::{Action, EventKind, Moment, ObjectId, Pcfg, ThreadId, Waits};
@@ -44,9 +44,7 @@ enum Rank {
 struct Cursor<'p> {
     pcfg: &'p Pcfg,
     at: Location,
-    /// The functions around it.
-    functions: Vec<FunctionRef>,
-    /// Those that are placed at the name under it.
+    /// The instructions that are placed at the name under it.
     instructions: Vec<(FunctionRef, InstructionId)>,
 }
 
@@ -75,10 +73,9 @@ impl<'p> Cursor<'p> {
         let mut cursor = Self {
             pcfg,
             at,
-            functions: around.collect(),
             instructions: Vec::new(),
         };
-        for &function in &cursor.functions {
+        for function in around {
             for (id, instruction) in pcfg
                 .workspace
                 .function(function)
@@ -106,6 +103,14 @@ impl<'p> Cursor<'p> {
             let text = &self.pcfg.workspace.files[start.file].text;
             self.at.offset <= text::word(text, start.offset).end
         }
+    }
+
+    /// In Java, also on the type that follows `new`.
+    fn is_on_making(&self, start: Location) -> bool {
+        let text = &self.pcfg.workspace.files[start.file].text;
+        let of_type = text[start.offset as usize..].strip_prefix("new ");
+        let offset = of_type.map(|it| (text.len() - it.trim_start().len()) as u32);
+        self.is_on(start) || offset.is_some_and(|offset| self.is_on(Location { offset, ..start }))
     }
 
     fn moments(&self) -> impl Iterator<Item = Moment> {
@@ -177,19 +182,11 @@ impl<'p> Cursor<'p> {
     }
 
     fn entry(&self) -> Option<Site> {
-        let (pcfg, workspace) = (self.pcfg, &self.pcfg.workspace);
-        self.functions
-            .iter()
-            .filter(|&&it| self.is_on(workspace.entry(it)))
-            .find_map(|&function| {
-                let entering = pcfg
-                    .frames_of(function)
-                    .iter()
-                    .flat_map(|&it| pcfg.threads_entering(it));
-                let threads = sorted(entering.filter(|&it| begins_a_thread(pcfg, it)));
-                (!threads.is_empty())
-                    .then(|| declaration(workspace.entry(function), Subject::Entry(threads)))
-            })
+        let entrances = entrances_in(self.pcfg, self.at.file);
+        let entries = entrances.map(|(function, it)| (self.pcfg.workspace.entry(function), it));
+        let here = sorted(entries.filter(|it| self.is_on(it.0)));
+        let threads = sorted(here.iter().map(|it| it.1));
+        Some(declaration(here.first()?.0, Subject::Entry(threads)))
     }
 
     fn field(&self) -> Option<Site> {
@@ -218,7 +215,7 @@ impl<'p> Cursor<'p> {
     fn creation(&self) -> Option<Site> {
         let objects = self.pcfg.objects.iter_enumerated();
         let made = objects.filter(|(_, it)| {
-            it.kind.synchronises() && !it.stays_in_thread && self.is_on(it.created)
+            it.kind.synchronises() && !it.stays_in_thread && self.is_on_making(it.created)
         });
         let made: Vec<_> = made.map(|it| it.0).collect();
         Some(declaration(

@@ -1,7 +1,7 @@
 //! Where threads start, begin and are joined.
 
 use super::sorted;
-use threadchart_ir::Location;
+use threadchart_ir::{FileId, FunctionKind, FunctionRef, Location};
 use threadchart_pcfg::{EventKind, FrameId, Instances, Moment, Pcfg, ThreadId, ThreadKind};
 
 /// Callers and callbacks rest on an assumption, and a test has a lens of its own.
@@ -94,7 +94,40 @@ pub fn starts(pcfg: &Pcfg, threads: &[ThreadId]) -> Vec<Location> {
 
 pub fn entries(pcfg: &Pcfg, threads: &[ThreadId]) -> Vec<Location> {
     let frames = threads.iter().flat_map(|&it| &pcfg.threads[it].entries);
-    sorted(frames.map(|&it| pcfg.workspace.entry(pcfg.frames[it].function)))
+    let functions = frames.flat_map(|&it| entered_functions(pcfg, it));
+    sorted(functions.map(|it| pcfg.workspace.entry(it)))
+}
+
+/// Each function of a file in which threads begin, with one of them.
+pub fn entrances_in(pcfg: &Pcfg, file: FileId) -> impl Iterator<Item = (FunctionRef, ThreadId)> {
+    let begun = pcfg
+        .entrances
+        .iter()
+        .filter(|it| begins_a_thread(pcfg, it.1));
+    begun.flat_map(move |&(frame, thread)| {
+        let own = entered_functions(pcfg, frame).into_iter();
+        own.filter(move |it| it.file == file)
+            .map(move |it| (it, thread))
+    })
+}
+
+/// What a reader takes for the entry of a thread that begins in this frame: the method that a
+/// reference names, and not the initialisers that run before a `main`.
+fn entered_functions(pcfg: &Pcfg, frame: FrameId) -> Vec<FunctionRef> {
+    let own = pcfg.frames[frame].function;
+    match pcfg.workspace.function(own).kind {
+        FunctionKind::StaticInitializer => Vec::new(),
+        FunctionKind::MethodReference => {
+            let targets = pcfg.frames[frame].events.iter().flat_map(|it| it.targets());
+            let functions = targets.map(|&it| pcfg.frames[it].function);
+            let named =
+                functions.filter(|&it| pcfg.workspace.function(it).kind == FunctionKind::Named);
+            Some(sorted(named))
+                .filter(|it| !it.is_empty())
+                .unwrap_or(vec![own])
+        }
+        _ => vec![own],
+    }
 }
 
 /// `threads` is sorted.

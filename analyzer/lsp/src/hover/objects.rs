@@ -29,7 +29,7 @@ pub fn operation(card: &mut Card, pcfg: &Pcfg, site: &Site, action: Action, obje
     // Where linking has merged many objects, the near ones are the likeliest.
     peers.sort_by_key(|it| it.location.file != site.location.file);
     if !peers.is_empty() {
-        let title = if wanted == Usage::Acquire {
+        let title = if Usage::of(action) == Some(Usage::Acquire) {
             "Other sections"
         } else {
             title(wanted)
