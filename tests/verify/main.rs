@@ -6,6 +6,7 @@ mod conformance;
 mod models;
 mod programs;
 mod purposes;
+mod sql;
 
 use common::Tree;
 use serde_json::Value;

@@ -31,7 +31,7 @@ pub enum Command {
     Export(crate::export::Export),
     /// Count the states of a program or a model, and find its deadlocks
     Explore(crate::explore::Explore),
-    /// Check CTL properties of a program or a model
+    /// Check CTL properties of a program, a model or Transact-SQL
     Verify(crate::verify::Verify),
     /// Write test cases for a model or a program
     Generate(crate::generate::Generate),

@@ -17,6 +17,7 @@ mod problem;
 mod read;
 pub mod runs;
 mod scope;
+mod sql;
 
 pub use buffers::real_path;
 pub use built::NotBuilt;
@@ -29,6 +30,7 @@ pub use model::{ModelFile, read_input, read_system};
 pub use problem::{Problem, ProblemKind};
 pub use read::{MAX_FILE_BYTES, decode};
 pub use scope::{folder_of, resolve};
+pub use sql::SqlFiles;
 pub use threadchart_link::Options as LinkOptions;
 pub use threadchart_syntax::MAX_DEPTH;
 

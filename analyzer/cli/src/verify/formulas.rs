@@ -5,7 +5,7 @@ use crate::output::printable;
 use anyhow::{Error, Result, anyhow};
 use std::path::Path;
 use threadchart_explore::ctl::{
-    Fairness, FormulaError, PATTERNS, Property, Question, read_properties,
+    Fairness, FormulaError, Pattern, Property, Question, read_properties,
 };
 
 /// So many characters are quoted on each side of an error.
@@ -29,14 +29,19 @@ enum Origin {
 }
 
 impl Formulas {
-    pub fn of_flag(flag: &'static str, texts: &[String], fairness: Fairness) -> Result<Self> {
+    pub fn of_flag(
+        flag: &'static str,
+        texts: &[String],
+        patterns: &[Pattern],
+        fairness: Fairness,
+    ) -> Result<Self> {
         let mut formulas = Self::default();
         for text in texts {
             let text = Text {
                 origin: Origin::Flag(flag),
                 text: text.clone(),
             };
-            let property = Property::parse(&text.text, PATTERNS).map_err(|it| text.error(&it))?;
+            let property = Property::parse(&text.text, patterns).map_err(|it| text.error(&it))?;
             formulas.properties.push(Property {
                 fairness,
                 ..property
@@ -46,7 +51,7 @@ impl Formulas {
         Ok(formulas)
     }
 
-    pub fn of_file(path: &Path, fairness: Fairness) -> Result<Self> {
+    pub fn of_file(path: &Path, patterns: &[Pattern], fairness: Fairness) -> Result<Self> {
         let text = Text {
             origin: Origin::File(path.display().to_string()),
             text: threadchart_session::read_input(path)?
@@ -54,7 +59,7 @@ impl Formulas {
                 .replace('\r', "\n"),
         };
         Ok(Self {
-            properties: read_properties(&text.text, PATTERNS, fairness)
+            properties: read_properties(&text.text, patterns, fairness)
                 .map_err(|it| text.error(&it))?,
             texts: vec![text],
         })
@@ -73,10 +78,15 @@ impl Formulas {
             }
             let best = errors.iter().max_by_key(|it| (it.offset, it.nearness));
             if let Some(error) = best.filter(|_| errors.len() == models.len()) {
-                return Err(self.texts[index.min(self.texts.len() - 1)].error(error));
+                return Err(self.error(index, error));
             }
         }
         Ok(questions)
+    }
+
+    /// In the property at this position.
+    pub fn error(&self, index: usize, error: &FormulaError) -> Error {
+        self.texts[index.min(self.texts.len() - 1)].error(error)
     }
 }
 

@@ -3,6 +3,7 @@
 mod diagrams;
 mod formulas;
 mod models;
+mod sql;
 mod text;
 
 pub use formulas::Formulas;
@@ -19,9 +20,10 @@ use clap::Args;
 use serde::Serialize;
 use std::io::Write;
 use std::path::PathBuf;
-use threadchart_explore::ctl::{Fairness, Settings};
+use threadchart_explore::ctl::{Fairness, PATTERNS, Pattern, Settings};
 use threadchart_explore::{DEFAULT_HEADROOM, Exceptions, Reduction};
 use threadchart_generate::properties::{Bounds, Outcome, Verdict, check, check_built_in};
+use threadchart_session::SqlFiles;
 
 #[derive(Args)]
 pub struct Verify {
@@ -85,10 +87,14 @@ pub fn run(options: &Verify) -> Result<Answer> {
     } else {
         Fairness::None
     };
-    let formulas = match &options.properties {
-        Some(path) => Formulas::of_file(path, fairness)?,
-        None => Formulas::of_flag("--ctl", &options.ctl, fairness)?,
+    let formulas = |patterns: &[Pattern]| match &options.properties {
+        Some(path) => Formulas::of_file(path, patterns, fairness),
+        None => Formulas::of_flag("--ctl", &options.ctl, patterns, fairness),
     };
+    if let Some(files) = SqlFiles::load(&options.source.paths)? {
+        return sql::run(options, files, &formulas(&threadchart_sql::patterns())?);
+    }
+    let formulas = formulas(PATTERNS)?;
     let input = Input::load(&options.source, Accesses::Synchronising)?;
     let subjects = Subjects::new(&input, options.source.title(), &formulas);
     let report = options.report(&subjects, &formulas)?;
@@ -97,21 +103,29 @@ pub fn run(options: &Verify) -> Result<Answer> {
     }
     to_stdout(|out| match options.format {
         SummaryFormat::Text => {
-            let shows_witnesses = options.verbose || !options.ctl.is_empty();
-            text::write(&report, Length::of(options.verbose), shows_witnesses, out)
+            let length = Length::of(options.verbose);
+            text::write(&report, length, options.shows_witnesses(), out)
         }
-        SummaryFormat::Json => report.write_json(out),
+        SummaryFormat::Json => write_json(&report, out),
     })?;
     let is_vacuous = report.properties.iter().any(|it| it.verdict.vacuous);
-    Ok(input.qualify(match report.holds {
-        Some(false) => Answer::GateFailed,
-        _ if is_vacuous && options.deny_vacuous => Answer::GateFailed,
-        Some(true) => Answer::Complete,
-        None => Answer::LimitReached,
-    }))
+    Ok(input.qualify(options.answer(report.holds, is_vacuous)))
 }
 
 impl Verify {
+    fn shows_witnesses(&self) -> bool {
+        self.verbose || !self.ctl.is_empty()
+    }
+
+    fn answer(&self, holds: Option<bool>, is_vacuous: bool) -> Answer {
+        match holds {
+            Some(false) => Answer::GateFailed,
+            _ if is_vacuous && self.deny_vacuous => Answer::GateFailed,
+            Some(true) => Answer::Complete,
+            None => Answer::LimitReached,
+        }
+    }
+
     fn report(&self, subjects: &Subjects, formulas: &Formulas) -> Result<Report> {
         let models = subjects.models(Bounds {
             headroom: self.max_count.into(),
@@ -166,9 +180,9 @@ impl Report {
             notes,
         }
     }
+}
 
-    fn write_json(&self, out: &mut impl Write) -> std::io::Result<()> {
-        serde_json::to_writer_pretty(&mut *out, self)?;
-        writeln!(out)
-    }
+fn write_json(report: &impl Serialize, out: &mut impl Write) -> std::io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    writeln!(out)
 }

@@ -33,12 +33,23 @@ pub(super) fn write(
         write_verdict(verdict, length, shows_witnesses, out)?;
         writeln!(out)?;
     }
+    write_tally(report.properties.iter().map(|it| &it.verdict), out)?;
+    let room = length.room(BRIEF_NOTES);
+    for note in report.notes.iter().take(room) {
+        writeln!(out, "Note: {}", printable(note))?;
+    }
+    match report.notes.len().saturating_sub(room) {
+        0 => Ok(()),
+        more => writeln!(out, "… and {more} more notes (--verbose shows all)"),
+    }
+}
+
+pub(super) fn write_tally<'a>(
+    verdicts: impl Iterator<Item = &'a Verdict> + Clone,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let count = |is_counted: &dyn Fn(&Verdict) -> bool| {
-        report
-            .properties
-            .iter()
-            .filter(|it| is_counted(&it.verdict))
-            .count()
+        verdicts.clone().filter(|it| is_counted(it)).count()
     };
     let counts = [
         (count(&|it| it.outcome == Outcome::True), "true"),
@@ -50,21 +61,28 @@ pub(super) fn write(
         .iter()
         .filter(|it| it.0 > 0)
         .map(|(count, word)| format!("{count} {word}"));
-    writeln!(out, "Properties: {}", Vec::from_iter(parts).join(", "))?;
-    let room = length.room(BRIEF_NOTES);
-    for note in report.notes.iter().take(room) {
-        writeln!(out, "Note: {}", printable(note))?;
-    }
-    match report.notes.len().saturating_sub(room) {
-        0 => Ok(()),
-        more => writeln!(out, "… and {more} more notes (--verbose shows all)"),
-    }
+    writeln!(out, "Properties: {}", Vec::from_iter(parts).join(", "))
 }
 
 pub fn write_verdict(
     verdict: &Verdict,
     length: Length,
     shows_witness: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    write_heading(verdict, length, out)?;
+    match &verdict.witness {
+        Some(run) if verdict.outcome == Outcome::False => {
+            write_run(run, "counter-example", length, out)
+        }
+        Some(run) if shows_witness => write_run(run, "witness", length, out),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn write_heading(
+    verdict: &Verdict,
+    length: Length,
     out: &mut impl Write,
 ) -> io::Result<()> {
     let word = match verdict.outcome {
@@ -81,13 +99,7 @@ pub fn write_verdict(
     for line in details(verdict, length) {
         writeln!(out, "  {}", printable(&line))?;
     }
-    match &verdict.witness {
-        Some(run) if verdict.outcome == Outcome::False => {
-            write_run(run, "counter-example", length, out)
-        }
-        Some(run) if shows_witness => write_run(run, "witness", length, out),
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
 fn details(verdict: &Verdict, length: Length) -> Vec<String> {
@@ -99,7 +111,8 @@ fn details(verdict: &Verdict, length: Length) -> Vec<String> {
         (verdict.fair, ", fair runs only"),
     ];
     let ways = String::from_iter(ways.iter().filter(|it| it.0).map(|it| it.1));
-    lines.push(format!("{}{ways}", amount(verdict.states, "state")));
+    lines
+        .extend((verdict.states > 0).then(|| format!("{}{ways}", amount(verdict.states, "state"))));
     lines.extend(verdict.limit.iter().map(|limit| match limit {
         Stop::States => "The limit on states was reached first. Raise --max-states, or narrow the model.".to_owned(),
         Stop::Memory => "The limit on memory was reached first. Raise --max-memory, or narrow the model.".to_owned(),
@@ -123,7 +136,12 @@ fn details(verdict: &Verdict, length: Length) -> Vec<String> {
     lines
 }
 
-fn write_run(run: &Run, noun: &str, length: Length, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write_run(
+    run: &Run,
+    noun: &str,
+    length: Length,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let is_told = |&index: &usize| length == Length::Whole || !run.steps[index].is_routine;
     let told: Vec<_> = (0..run.steps.len()).filter(is_told).collect();
     let shown = &told[told.len().saturating_sub(length.room(BRIEF_STEPS))..];
@@ -192,6 +210,9 @@ fn write_end(run: &Run, out: &mut impl Write) -> io::Result<()> {
             out,
             "  No one run shows the rest, which is about other runs from these states too."
         )?;
+    }
+    if run.state.is_empty() {
+        return Ok(());
     }
     if let [only] = &run.state[..]
         && only.thread.is_none()

@@ -15,7 +15,7 @@ use clap::Args;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use threadchart_draw::{MOST_ARROWS, MOST_STATES, flat_machine};
-use threadchart_explore::ctl::{Fairness, Settings};
+use threadchart_explore::ctl::{Fairness, PATTERNS, Settings};
 use threadchart_explore::{DEFAULT_HEADROOM, Exceptions, Limits};
 use threadchart_generate::properties::Bounds;
 use threadchart_generate::purposes::{
@@ -68,7 +68,7 @@ pub fn run(options: &Generate, aim: &str) -> Result<Answer> {
         true => (Some(read(aim)?), Formulas::default()),
         false => (
             None,
-            Formulas::of_flag("--purpose", &[aim.to_owned()], fairness)?,
+            Formulas::of_flag("--purpose", &[aim.to_owned()], PATTERNS, fairness)?,
         ),
     };
     let input = Input::load(&options.source, Accesses::Synchronising)?;

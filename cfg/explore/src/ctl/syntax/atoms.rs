@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::parser::MOST_DEPTH;
-use super::{Atom, FormulaError, Term, on_one_line};
+use super::{Atom, FormulaError, Pattern, Term, Word, on_one_line};
 use threadchart_machine::Comparison;
 
 /// Each comes before those that it starts with.
@@ -39,6 +39,33 @@ pub(super) fn comparison(cursor: &mut Cursor) -> Result<Option<Atom>, FormulaErr
         terms: side.terms,
         comparison: Some((comparison, side.constant)),
     }))
+}
+
+pub(super) fn embedded(
+    cursor: &mut Cursor,
+    patterns: &[Pattern],
+) -> Result<Option<Atom>, FormulaError> {
+    let offset = cursor.at;
+    for pattern in patterns {
+        if let Pattern::Embedded(measure) = pattern
+            && let Some(bytes) = measure(cursor.rest())
+                .map_err(|it| FormulaError::new(offset + it.offset, it.cause))?
+        {
+            let name = Word {
+                text: cursor.rest()[..bytes].to_owned(),
+                offset,
+                is_quoted: true,
+            };
+            cursor.advance(bytes);
+            let arguments = Vec::new();
+            return Ok(Some(Atom {
+                text: on_one_line(&name.text),
+                terms: vec![(Term { name, arguments }, 1)],
+                comparison: None,
+            }));
+        }
+    }
+    Ok(None)
 }
 
 pub(super) fn lone_term(cursor: &mut Cursor) -> Result<Atom, FormulaError> {

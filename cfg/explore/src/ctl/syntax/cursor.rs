@@ -81,7 +81,7 @@ impl<'a> Cursor<'a> {
         let is_infix = self.sees(&["!=", "U", "W", "until", "and", "or", "implies", "iff"]);
         let is_opening = self
             .rest()
-            .starts_with(['(', '[', '!', '~', '¬', '"', '\'']);
+            .starts_with(['(', '[', '!', '~', '¬', '"', '\'', '@']);
         !is_infix && (is_opening || !self.peek_name().is_empty())
     }
 

@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::parser::{Definition, parse};
-use super::{Fairness, FormulaError, Pattern, Property};
+use super::{Fairness, FormulaError, Pattern, Property, Word};
 use std::ops::Range;
 
 /// `fairness` holds until the file says otherwise.
@@ -14,6 +14,7 @@ pub fn read_properties(
     let text = &without_comments(text);
     let mut definitions: Vec<Definition> = Vec::new();
     let mut properties: Vec<Property> = Vec::new();
+    let mut heading: Option<Word> = None;
     for Range { start, end } in entries(text) {
         let mut cursor = Cursor::new(&text[..end], start);
         let name = name_in(cursor.rest());
@@ -26,6 +27,12 @@ pub fn read_properties(
             cursor.expect("=")?;
             parse(text, cursor.at..end, patterns, &definitions)?;
             definitions.push((name.to_owned(), cursor.at..end));
+        } else if name.is_none() && take_heading(&mut cursor, patterns) {
+            if cursor.rest().trim_end().contains(['\n', '\r']) {
+                let cause = "a heading takes one line; do not indent the entries after it";
+                return Err(FormulaError::new(cursor.at, cause));
+            }
+            heading = Some(cursor.argument()?);
         } else if cursor.take(&["fairness:", "fairness"]) {
             let choices = [("weak", Fairness::Weak), ("none", Fairness::None)];
             let mut choices = choices.into_iter();
@@ -34,13 +41,16 @@ pub fn read_properties(
         } else {
             let first = cursor.at + name.map_or(0, |it| it.len() + 1);
             let name = name.map(|it| it.trim_end().to_owned());
-            if name.is_some() && properties.iter().any(|it| it.name == name) {
+            let place = |it: &Option<Word>| it.as_ref().map(|it| it.offset);
+            let is_twin = |it: &Property| it.name == name && place(&it.heading) == place(&heading);
+            if name.is_some() && properties.iter().any(is_twin) {
                 let cause = "an earlier property has this name";
                 return Err(FormulaError::new(cursor.at, cause));
             }
             properties.push(Property {
                 name,
                 fairness,
+                heading: heading.clone(),
                 ..parse(text, first..end, patterns, &definitions)?
             });
         }
@@ -51,11 +61,16 @@ pub fn read_properties(
     }
 }
 
+fn take_heading(cursor: &mut Cursor, patterns: &[Pattern]) -> bool {
+    (patterns.iter()).any(|it| matches!(it, Pattern::Heading(word) if cursor.take(&[word])))
+}
+
 /// What comes before a colon on the first line, unless that is within a formula.
 fn name_in(entry: &str) -> Option<&str> {
     let (name, rest) = entry.lines().next()?.split_once(':')?;
     let is_name = !name.is_empty() && !name.contains(['(', '"', '=']) && !rest.starts_with(':');
-    is_name.then_some(name)
+    let is_in_text = name.matches('\'').count() % 2 == 1 && rest.matches('\'').count() % 2 == 1;
+    (is_name && !is_in_text).then_some(name)
 }
 
 /// A line continues an entry if it is indented further than the entry's first.

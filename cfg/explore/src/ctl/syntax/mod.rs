@@ -23,6 +23,8 @@ pub struct Property {
     pub formula: Formula,
     pub atoms: IndexVec<AtomId, Atom>,
     pub fairness: Fairness,
+    /// What the last [`Pattern::Heading`] before it names.
+    pub heading: Option<Word>,
 }
 
 /// Which endless runs count.

@@ -66,6 +66,7 @@ pub(super) fn parse(
         formula,
         atoms: parser.atoms,
         fairness: Fairness::None,
+        heading: None,
     })
 }
 
@@ -239,6 +240,9 @@ impl<'a> Parser<'a> {
     }
 
     fn primary(&mut self) -> Parsed {
+        if let Some(atom) = atoms::embedded(&mut self.cursor, self.patterns)? {
+            return Ok(self.intern(atom));
+        }
         if let Some(atom) = atoms::comparison(&mut self.cursor)? {
             return Ok(self.intern(atom));
         }
@@ -298,7 +302,7 @@ impl<'a> Parser<'a> {
     fn infix_words(&self) -> impl Iterator<Item = &'static str> {
         self.patterns.iter().filter_map(|it| match *it {
             Pattern::Infix(words, _) => Some(words),
-            Pattern::Prefix(..) => None,
+            _ => None,
         })
     }
 
@@ -311,7 +315,7 @@ impl<'a> Parser<'a> {
         }
         let patterns = self.patterns.iter().filter_map(|it| match *it {
             Pattern::Prefix(words, _) => Some(words),
-            Pattern::Infix(..) => None,
+            _ => None,
         });
         let known = patterns.chain(["AG", "AF", "AX", "EG", "EF", "EX", "not"]);
         let near = nearest(name, known).into_iter().next()?;

@@ -1,7 +1,7 @@
 //! Named patterns, for those who do not write CTL.
 
 use crate::ctl::Temporal::{Finally, Globally, WeakUntil};
-use crate::ctl::{Formula, Operator};
+use crate::ctl::{Formula, FormulaError, Operator};
 
 /// Each has its words, and what it stands for.
 #[derive(Clone, Copy)]
@@ -10,6 +10,11 @@ pub enum Pattern {
     Prefix(&'static str, fn(Formula) -> Formula),
     /// `P precedes Q`
     Infix(&'static str, fn(Formula, Formula) -> Formula),
+    /// A proposition in the model's own language: how many bytes it takes, if a text starts with one.
+    /// It becomes one quoted name.
+    Embedded(fn(&str) -> Result<Option<usize>, FormulaError>),
+    /// A line of a file, as `procedure NAME`, that says what the entries after it are about.
+    Heading(&'static str),
 }
 
 /// Those that suit every kind of model.

@@ -1,0 +1,133 @@
+//! What holds before each step on every run, whatever the arguments and rows.
+
+use super::narrowing::{Knowledge, Slot, Wanted};
+use super::possible::Possible;
+use crate::program::{Action, Form, NodeId, Program, Role};
+use crate::values::{Aggregate, Value};
+use fixedbitset::FixedBitSet;
+use std::collections::BTreeSet;
+use threadchart_ir::IndexVec;
+
+pub(super) struct Flow {
+    /// `None` where no run comes.
+    pub before: IndexVec<NodeId, Option<Standing>>,
+    pub successors: IndexVec<NodeId, BTreeSet<NodeId>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Standing {
+    pub known: Knowledge,
+    /// The variables that may not have been assigned, and those that may have been.
+    pub unset: FixedBitSet,
+    pub set: FixedBitSet,
+}
+
+impl Flow {
+    pub fn of(program: &Program) -> Self {
+        let none = FixedBitSet::with_capacity(program.variables.len());
+        let mut start = Standing {
+            known: Knowledge::default(),
+            unset: none.clone(),
+            set: none,
+        };
+        for (id, _) in program
+            .variables
+            .iter_enumerated()
+            .filter(|it| it.1.role == Role::Local)
+        {
+            start
+                .known
+                .set(Slot::Variable(id), Possible::among(&[Value::Null]));
+            start.unset.insert(id.index());
+        }
+        let mut flow = Self {
+            before: program.nodes.iter().map(|_| None).collect(),
+            successors: program.nodes.iter().map(|_| BTreeSet::new()).collect(),
+        };
+        flow.before[0] = Some(start);
+        let mut open = BTreeSet::from([NodeId::default()]);
+        while let Some(id) = open.pop_first() {
+            let ways = flow.before[id]
+                .as_ref()
+                .filter(|_| id != program.exit())
+                .map(|it| it.after(program, id));
+            for (next, standing) in ways.into_iter().flatten() {
+                flow.successors[id].insert(next);
+                let is_changed = match &mut flow.before[next] {
+                    Some(known) => known.join(&standing),
+                    empty => empty.replace(standing).is_none(),
+                };
+                open.extend(is_changed.then_some(next));
+            }
+        }
+        flow
+    }
+}
+
+impl Standing {
+    fn join(&mut self, other: &Self) -> bool {
+        let is_new = !other.unset.is_subset(&self.unset) || !other.set.is_subset(&self.set);
+        self.unset.union_with(&other.unset);
+        self.set.union_with(&other.set);
+        self.known.join(&other.known) || is_new
+    }
+
+    fn after(&self, program: &Program, id: NodeId) -> Vec<(NodeId, Self)> {
+        let (node, mut next) = (&program.nodes[id], self.clone());
+        let mut ways = Vec::new();
+        let (assigned, is_sure) = node.action.assigned();
+        for (index, &variable) in assigned.iter().enumerate() {
+            let possible = match &node.action {
+                Action::Assign(pairs, _) => next.known.of(&pairs[index].1),
+                Action::Query { query, .. } if is_sure && let [value] = query.column(index)[..] => {
+                    match value.form {
+                        Form::Aggregate(Aggregate::Count, ..) => Possible::SOME.compared(
+                            &[std::cmp::Ordering::Equal, std::cmp::Ordering::Greater],
+                            &Value::FALSE,
+                            true,
+                        ),
+                        Form::Constant(_) => next.known.of(value),
+                        _ => Possible::ANY,
+                    }
+                }
+                _ => Possible::ANY,
+            };
+            next.known.set(Slot::Variable(variable), possible);
+            next.set.insert(variable.index());
+            // A FETCH is followed by a test of its status, and an unknown callee is trusted.
+            if is_sure || !matches!(node.action, Action::Query { .. }) {
+                next.unset.remove(variable.index());
+            }
+        }
+        if let Some(handler) = node
+            .handler
+            .filter(|_| !matches!(node.action, Action::Pass))
+        {
+            ways.extend([(handler, self.clone()), (handler, next.clone())]);
+        }
+        match &node.action {
+            Action::Throw(_) => {}
+            Action::Branch {
+                condition,
+                otherwise,
+                ..
+            } => {
+                for (target, wanted) in [(node.next, Wanted::TRUE), (*otherwise, Wanted::NOT_TRUE)]
+                {
+                    ways.extend(self.known.narrowed(condition, wanted).map(|known| {
+                        (
+                            target,
+                            Self {
+                                known,
+                                unset: next.unset.clone(),
+                                set: next.set.clone(),
+                            },
+                        )
+                    }));
+                }
+            }
+            _ => ways.push((node.next, next)),
+        }
+        ways
+    }
+}
