@@ -84,6 +84,20 @@ impl Tree {
         Outcome::of(&mut self.command(arguments))
     }
 
+    /// Runs a script below `tests/` here, which must succeed.
+    #[track_caller]
+    pub fn passes_node(&self, script: &str) {
+        let script = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests")
+            .join(script);
+        let Outcome {
+            status,
+            stdout,
+            stderr,
+        } = Outcome::of(Command::new("node").arg(script).current_dir(self.0.path()));
+        assert_eq!(status, Some(0), "{stdout}{stderr}");
+    }
+
     /// What a run that must succeed prints with `--format json`.
     pub fn json(&self, arguments: &[&str]) -> Value {
         self.run(&[arguments, &["--format", "json"]].concat())

@@ -3,7 +3,6 @@
 use crate::common::{Outcome, Tree, fixture};
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 const FOLDER: &str = "<img src=x>&'src";
 
@@ -35,14 +34,5 @@ fn the_main_paths_work_in_a_browser() {
     tree.run(&["analyze", example.to_str().unwrap(), "--out", "static"])
         .exits(0);
 
-    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/report/pages.test.mjs");
-    let mut node = Command::new("node");
-    let outcome = Outcome::of(node.arg(tests).current_dir(tree.path("")));
-    assert_eq!(
-        outcome.status,
-        Some(0),
-        "{}{}",
-        outcome.stdout,
-        outcome.stderr
-    );
+    tree.passes_node("report/pages.test.mjs");
 }

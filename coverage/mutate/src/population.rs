@@ -1,8 +1,6 @@
 //! The mutants of one run: those of the chosen operators, of the first or second order, sampled.
 
 use crate::{Behaviour, Footprint, Notation, Operator, Sample, choose_operators, mutant_id};
-use rustc_hash::FxHashSet;
-use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Clone, Debug)]
 pub struct Choice {
@@ -84,26 +82,20 @@ impl<'a, N: Notation> Population<'a, N> {
             mutants: Vec::new(),
         };
         let bases = bases(model, choice)?;
-        let mut pairs = FxHashSet::default();
         let mut lists = Vec::from_iter(choice.operators.iter().map(|_| Vec::new()));
         let mut room = choice.most_mutants;
-        let mut gather = |of: &N, base: Option<(u32, &str)>| {
+        let mut gather = |of: &N, base: Option<u32>| {
             for (&operator, list) in choice.operators.iter().zip(&mut lists) {
                 for change in of.changes(operator) {
                     room = room.checked_sub(1).ok_or(ChoiceError::TooMany {
                         operator: N::OPERATORS[operator].name,
                         limit: choice.most_mutants,
                     })?;
-                    // Two changes that can be made in either order are one mutant.
-                    let is_new = base.is_none_or(|(_, first)| {
-                        let [a, b] = [first, &of.words(&change)].map(|it| xxh3_64(it.as_bytes()));
-                        pairs.insert((a.min(b), a.max(b)))
-                    });
-                    list.extend(is_new.then_some(Mutant {
+                    list.push(Mutant {
                         operator: operator as u16,
-                        base: base.map(|it| it.0),
+                        base,
                         change,
-                    }));
+                    });
                 }
             }
             Ok(())
@@ -118,7 +110,7 @@ impl<'a, N: Notation> Population<'a, N> {
                 words: model.words(&change),
                 footprint: model.with_behaviour(Some(&change), |it| it.footprint()),
             };
-            gather(&base.model, Some((index, &base.words)))?;
+            gather(&base.model, Some(index))?;
             population.bases.push(base);
         }
         for (&operator, list) in choice.operators.iter().zip(lists) {

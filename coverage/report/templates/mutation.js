@@ -5,7 +5,7 @@ const MORE_ROWS = 200;
 
 /** @template {Element} T @param {string} selector @param {new () => T} kind @returns {T[]} */
 function all(selector, kind) {
-  return Array.from(document.querySelectorAll(selector)).filter((it) => it instanceof kind);
+  return Array.from(document.querySelectorAll(selector)).flatMap((it) => (it instanceof kind ? [it] : []));
 }
 
 const [search] = all("#mutants input", HTMLInputElement);

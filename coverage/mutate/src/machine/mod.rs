@@ -48,6 +48,10 @@ impl Machine {
         })
     }
 
+    pub fn mealy(&self) -> &Mealy {
+        &self.mealy
+    }
+
     fn transition(&self, position: u32) -> MealyTransition {
         self.mealy.transitions()[position as usize]
     }

@@ -27,6 +27,10 @@ impl PetriNet {
             net,
         }
     }
+
+    pub fn net(&self) -> &Net {
+        &self.net
+    }
 }
 
 impl Notation for PetriNet {

@@ -14,6 +14,9 @@ pub struct Mutant<'a> {
     transitions: Vec<(NetTransitionId, NetTransition)>,
     /// The places that start with another number of tokens.
     tokens: Vec<(PlaceId, u32)>,
+    /// A place that the change feeds and nothing drains, and the most tokens that make a difference
+    /// there. Counting no further keeps the mutant of a bounded net from growing without end.
+    ceiling: Option<(PlaceId, u32)>,
 }
 
 impl<'a> Mutant<'a> {
@@ -22,6 +25,7 @@ impl<'a> Mutant<'a> {
             net,
             transitions: Vec::new(),
             tokens: Vec::new(),
+            ceiling: None,
         };
         match change.copied() {
             None => {}
@@ -61,6 +65,25 @@ impl<'a> Mutant<'a> {
                 NetArc { place, weight },
             );
         }
+        let fed = match side {
+            Side::Input => from,
+            Side::Output => to,
+        };
+        self.ceiling = fed.and_then(|(_, place)| Some((place, self.most_needed(place)?)));
+    }
+
+    /// `None` if a transition takes more from the place than it gives back.
+    fn most_needed(&self, place: PlaceId) -> Option<u32> {
+        let weight = |arcs: &[NetArc]| {
+            arcs.iter()
+                .find(|it| it.place == place)
+                .map_or(0, |it| it.weight)
+        };
+        self.net.transitions.indices().try_fold(1, |most, id| {
+            let transition = self.transition(id);
+            let taken = weight(&transition.inputs);
+            (taken <= weight(&transition.outputs)).then_some(taken.max(most))
+        })
     }
 
     fn arcs_mut(&mut self, side: Side, id: NetTransitionId) -> &mut Vec<NetArc> {
@@ -125,9 +148,15 @@ impl Behaviour<PetriNet> for Mutant<'_> {
     fn step(&self, marking: &Marking, id: &NetTransitionId) -> Result<Reaction<PetriNet>, Halt> {
         let transition = self.transition(*id);
         let has_fired = marking.enables(transition);
+        let mut target = has_fired.then(|| marking.after(transition)).transpose()?;
+        if let (Some(marking), Some((place, most))) = (&mut target, self.ceiling)
+            && let Ok(at) = marking.find(place)
+        {
+            marking.0[at].1 = marking.0[at].1.min(most);
+        }
         Ok(Reaction {
             output: has_fired,
-            target: has_fired.then(|| marking.after(transition)).transpose()?,
+            target,
         })
     }
 

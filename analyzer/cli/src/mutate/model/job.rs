@@ -120,7 +120,7 @@ impl<'a> Job<'a> {
         let ranking = flags.rank.then(|| rank::rank(self, &analysis));
         let measures = flags
             .measures
-            .then(|| self.measures(&mut analysis, whole, &choice));
+            .then(|| self.measures(&mut analysis, whole, &choice, session.as_ref()));
         let score_before = flags.complete.then(|| analysis.tally().score());
         if flags.complete {
             analysis.complete();
@@ -193,6 +193,7 @@ impl<'a> Job<'a> {
         reduced: &mut Analysis<'m, N>,
         whole: &'m N,
         choice: &Choice,
+        session: Option<&Session>,
     ) -> Result<Measures> {
         let is_in = |it: &usize| N::OPERATORS[*it].is_default || choice.operators.contains(it);
         let full = Choice {
@@ -201,6 +202,9 @@ impl<'a> Job<'a> {
             ..choice.clone()
         };
         let mut full = reduced.of_others(self.population(whole, &full)?);
+        if let Some(session) = session {
+            full.marked = session.marked_among(&full.population);
+        }
         judge(&mut full)?;
         Ok(reduced.measures(&mut full, choice.seed))
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use threadchart_mutate::session::{Ledger, Results};
-use threadchart_mutate::{Analysis, Marks, Notation, Population};
+use threadchart_mutate::{Analysis, Marked, Marks, Notation, Population};
 
 /// An interruption loses about so much work, or ten times what saving takes.
 const SAVED_EVERY: Duration = Duration::from_secs(1);
@@ -27,10 +27,7 @@ impl Session {
         let Some(folder) = &common.session else {
             return Ok(None);
         };
-        let ids = (0..population.len())
-            .into_par_iter()
-            .map(|it| population.id(it));
-        let ids: Vec<_> = ids.collect();
+        let ids = ids(population);
         let version = env!("CARGO_PKG_VERSION");
         let stamp = format!(
             "{version} {:?} {} {}",
@@ -48,12 +45,7 @@ impl Session {
     }
 
     pub fn judge<N: Notation>(&mut self, analysis: &mut Analysis<N>) -> Result<()> {
-        let marked = self
-            .ids
-            .iter()
-            .enumerate()
-            .filter_map(|(index, id)| Some((index, self.marks.equivalent.get(id)?.clone())));
-        analysis.marked = marked.collect();
+        analysis.marked = self.marked(&self.ids);
         let subject = (analysis.population.model, analysis.most_states());
         let ledger = Ledger::new(subject.0, &analysis.suite);
         let mut due = Instant::now() + SAVED_EVERY;
@@ -72,10 +64,29 @@ impl Session {
         })
     }
 
+    /// Of other mutants than the run's own.
+    pub fn marked_among<N: Notation>(&self, population: &Population<N>) -> Marked {
+        self.marked(&ids(population))
+    }
+
     /// After the suite has grown.
     pub fn record_all<N: Notation>(&mut self, analysis: &Analysis<N>) -> Result<()> {
         let ledger = Ledger::new(analysis.population.model, &analysis.suite);
         self.results.record(analysis, 0, &self.ids, &ledger);
         save(&self.path, &self.results.text())
     }
+
+    fn marked(&self, ids: &[String]) -> Marked {
+        let reason = |id| self.marks.equivalent.get(id).cloned();
+        let marked = ids
+            .iter()
+            .enumerate()
+            .filter_map(|(index, id)| Some((index, reason(id)?)));
+        marked.collect()
+    }
+}
+
+fn ids<N: Notation>(population: &Population<N>) -> Vec<String> {
+    let all = (0..population.len()).into_par_iter();
+    all.map(|it| population.id(it)).collect()
 }
