@@ -6,7 +6,7 @@ use threadchart_faults::{Assertions, Build, Reach, Trial};
 #[test]
 fn an_error_far_from_its_cause_discards_only_that_mutant() {
     let source = "public class Main {
-        static int f(int[] all) { int n; if (all != null && (n = all.length) > 1) return n; return 0; }
+        static int f(int[] all) { int n; if (all != null ? (n = all.length) > 1 : false) return n; return 0; }
         public static void main(String[] arguments) { f(null); } }";
     let subject = Subject::new(&[("Main.java", source)]);
     let mut schema = subject.schema();
@@ -17,7 +17,7 @@ fn an_error_far_from_its_cause_discards_only_that_mutant() {
         .map(|it| (it.1.operator.name(), schema.build(it.0).clone()))
         .collect();
     let reason = Build::Discarded("variable n might not have been initialized".into());
-    assert_eq!(lost, [("COI", reason.clone()), ("COR", reason)]);
+    assert_eq!(lost, [("COI", reason)]);
 }
 
 #[test]

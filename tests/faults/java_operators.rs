@@ -147,6 +147,13 @@ fn logic_leaves_patterns_their_scope() {
 }
 
 #[test]
+fn logic_that_assigns_a_blank_local_keeps_its_shape() {
+    let source = method("int c;\nif (p && (c = a) > 0) n = c;");
+    makes("COR", &source, &[]);
+    makes("COI", &source, &["if (!p && (c = a) > 0) n = c;"]);
+}
+
+#[test]
 fn a_deleted_statement_leaves_what_javac_needs() {
     let source = method("int c;\nc = 1;\nn = c;\nif (p) g();\ntry { g(); } catch (Exception e) {}");
     makes(

@@ -1,7 +1,7 @@
 //! The class-level operators on methods and their calls.
 
 use super::types::{Variable, owner_of, simple_name};
-use super::{arguments, class_body, modifier, parameters};
+use super::{arguments, class_body, is_caught, modifier, parameters};
 use crate::finder::{ALTERNATIVES, Change, Finder, quoted};
 use crate::source::Member;
 use crate::syntax::Node;
@@ -174,7 +174,8 @@ fn super_keyword<'a>(finder: &mut Finder<'a>, call: Node<'a>) -> Option<()> {
     let own =
         siblings(finder).find(|it| it.name() == name.text() && it.parameters.len() == count)?;
     let change = match call.child("object") {
-        Some(keyword) if keyword.kind() == "super" => {
+        // A `catch` may need what only the inherited method throws.
+        Some(keyword) if keyword.kind() == "super" && !is_caught(call) => {
             let edit = Edit::new(Span::new(keyword.start(), name.start()), "");
             Change::new(
                 Operator::Isd,

@@ -95,6 +95,12 @@ fn this_keyword<'a>(finder: &mut Finder<'a>, node: Node<'a>) -> Option<()> {
     {
         return None;
     }
+    if node
+        .enclosing(&["explicit_constructor_invocation"])
+        .is_some()
+    {
+        return None;
+    }
     let name = node.child("field").unwrap_or(node);
     let local = Variable::named(name.text(), node).filter(|it| !it.is_field())?;
     let field = siblings(finder).find(|it| {

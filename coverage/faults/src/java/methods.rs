@@ -17,6 +17,9 @@ const LOOPS: &[&str] = &[
 
 pub fn mutate(finder: &mut Finder) {
     for node in finder.nodes.clone() {
+        if decides_assignment(node) {
+            continue;
+        }
         match node.kind() {
             "binary_expression" => finder.binary(node),
             "assignment_expression" => finder.compound_assignment(node),
@@ -31,6 +34,27 @@ pub fn mutate(finder: &mut Finder) {
             finder.condition(node);
         }
     }
+}
+
+/// Whether it is an `&&`, `||` or `!` of a condition that gives a local its first value only on
+/// some paths. With other logic, javac would find that local unassigned.
+fn decides_assignment(node: Node) -> bool {
+    let connects = |it: Node| matches!(it.text_of("operator"), "&&" | "||");
+    let is_logic = |it: &Node| connects(it.bare()) || it.bare().text_of("operator") == "!";
+    let Some(whole) = node.and_ancestors().take_while(is_logic).last() else {
+        return false;
+    };
+    let later_operands = whole
+        .subtree()
+        .filter(|it| it.field() == "right" && connects(it.parent()));
+    let mut assigned = later_operands
+        .flat_map(Node::subtree)
+        .filter(|it| it.text_of("operator") == "=");
+    let is_blank = |it: Variable| {
+        !it.is_field() && it.0.kind() == "variable_declarator" && it.0.child("value").is_none()
+    };
+    node.subtree().any(connects)
+        && assigned.any(|it| it.child("left").and_then(declaration).is_some_and(is_blank))
 }
 
 /// AORS and AODS.

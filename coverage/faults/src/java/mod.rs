@@ -125,13 +125,15 @@ fn is_in_sequence(statement: Node) -> bool {
         .is(&["block", "constructor_body", "switch_block_statement_group"])
 }
 
+fn is_caught(node: Node) -> bool {
+    let mut around = node.ancestors().take_while(|it| !it.is(CLASS_BODIES));
+    around.any(|it| it.field() == "body" && it.parent().part("catch_clause").is_some())
+}
+
 /// Keeps a statement from running. Its text stays if a `catch` may need what it throws.
 fn removal(statement: Node) -> Vec<Edit> {
-    let mut around = statement.ancestors().take_while(|it| !it.is(CLASS_BODIES));
-    let is_caught =
-        around.any(|it| it.field() == "body" && it.parent().part("catch_clause").is_some());
     let can_throw = statement.holds(&["method_invocation", "object_creation_expression"]);
-    match (is_caught && can_throw, is_in_sequence(statement)) {
+    match (is_caught(statement) && can_throw, is_in_sequence(statement)) {
         (true, true) => Edit::around(statement, "if (false) ", ""),
         (true, false) => Edit::around(statement, "{ if (false) ", " }"),
         (false, true) => vec![Edit::delete(statement)],

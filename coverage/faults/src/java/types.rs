@@ -154,8 +154,9 @@ pub fn type_of<'a>(finder: &Finder<'a>, node: Node<'a>) -> Option<String> {
             .named(node.text_of(field))
             .any(|it| it.owner == owner);
         let declared = project.declared(node.text_of(field), &owner, is_function);
+        let may_inherit = !is_function && project.members_of(&owner).next().is_some();
         declared
-            .filter(|_| is_known || !is_function)
+            .filter(|_| is_known || may_inherit)
             .map(str::to_owned)
     };
     let found = match node.kind() {

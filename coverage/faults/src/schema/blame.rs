@@ -20,6 +20,9 @@ const OF_THE_SWITCH: [&str; 6] = [
     "too large",
 ];
 
+/// javac reports only the first use of an unassigned variable, and so one mutant in each build.
+const MOST_FAILURES_OF_A_FUNCTION: u32 = 3;
+
 struct Complaint<'a> {
     /// In the original text. For inserted text, where it was inserted.
     offset: u32,
@@ -144,6 +147,15 @@ impl Schema<'_> {
             } else if self.states[mutant].unit.take().is_some() {
                 self.states[mutant].build = Build::Discarded((*message).to_owned());
                 has_discarded = true;
+            }
+        }
+        let failures = self.failures.entry((file, member)).or_default();
+        *failures += u32::from(has_discarded);
+        if has_discarded && *failures >= MOST_FAILURES_OF_A_FUNCTION {
+            for (mutant, _) in &switched {
+                if self.catalog.mutants[*mutant].operator.has_distant_effects() {
+                    self.states[*mutant].unit = None;
+                }
             }
         }
         if has_discarded || !suspects.is_empty() && complaints.iter().any(|it| it.mutant.is_some())

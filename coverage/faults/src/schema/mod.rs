@@ -35,6 +35,8 @@ pub struct Schema<'a> {
     counts_steps: bool,
     /// Functions, as a file and a span, that do not compile with marks and checks.
     bare: BTreeSet<(FileId, Span)>,
+    /// How many builds have cost each function a mutant.
+    failures: BTreeMap<(FileId, Span), u32>,
 }
 
 struct State {
@@ -72,6 +74,7 @@ impl<'a> Schema<'a> {
             states: catalog.mutants.iter().map(unchosen).collect(),
             counts_steps: false,
             bare: BTreeSet::new(),
+            failures: BTreeMap::new(),
         };
         for id in chosen {
             schema.states[id].is_chosen = true;
