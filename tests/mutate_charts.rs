@@ -242,4 +242,14 @@ fn a_program_is_judged_by_the_cases_that_generate_writes() {
             .count()
     });
     assert!(counts[0] > 0 && counts[1] > 0, "{counts:?}");
+    let deleted = mutate(
+        &tree,
+        ". --tests cases.json --operators TraArcDel --max-states 1",
+    );
+    let [unknown, all] =
+        [&deleted["unknown"], &deleted["total"]["generated"]].map(|it| it.as_u64().unwrap());
+    assert!(
+        unknown * 10 < all,
+        "no test for {unknown} of {all} transitions"
+    );
 }

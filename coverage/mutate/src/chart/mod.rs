@@ -10,6 +10,7 @@ mod liveness;
 mod mutant;
 mod operators;
 mod original;
+mod pursuit;
 mod sight;
 mod strategy;
 mod term;

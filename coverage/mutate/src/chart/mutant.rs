@@ -27,7 +27,7 @@ pub struct Mutant<'a> {
 pub struct Locus {
     pub sources: Vec<StateId>,
     /// `None` in LES, where any set may matter.
-    inputs: Option<Vec<Step>>,
+    pub inputs: Option<Vec<Step>>,
 }
 
 impl<'a> Mutant<'a> {
@@ -225,6 +225,6 @@ impl<'c> Behaviour<Chart<'c>> for Mutant<'_> {
     }
 
     fn distant_test(&self) -> Option<Vec<Step>> {
-        self.original.walks().killing_test(self)
+        super::pursuit::killing_test(self)
     }
 }

@@ -1,183 +1,173 @@
-//! Finds killing tests that lie too deep for a breadth-first search.
+//! Long runs of the original, which between them should fire every transition.
 //!
-//! The original takes some long walks, which prefer what they have done least. A mutant follows
-//! those that pass its change until it looks different, and the test is then cut down.
+//! A walk prefers the moves that have been made least. The later ones branch off an earlier walk,
+//! where the least made move of all was on offer.
 
 use super::inputs::Step;
-use super::mutant::Mutant;
+use super::mutant::{Locus, Mutant};
 use super::original::{Original, Standing};
-use super::sight::Moments;
-use crate::Halt;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 use threadchart_machine::{Interpreter, StateId};
 
 const WALKS: usize = 64;
-const LONGEST_WALK: usize = 400;
-/// How many walks a mutant of a program follows. It has very many siblings.
-const WALKS_IN_A_PROGRAM: usize = 8;
+const WALKS_FROM_THE_START: usize = 8;
+/// Of the part of a walk that is its own, and of all of it.
+const MOST_STEPS: (usize, usize) = (400, 600);
 
+#[derive(Default)]
 pub struct Walks {
     walks: Vec<Walk>,
-    /// For each state, where it is first active on each walk, and that walk; the earliest first.
-    arrivals: FxHashMap<StateId, Vec<(usize, usize)>>,
+    /// The walks whose own part has the state active, or takes the step.
+    by_state: FxHashMap<StateId, Vec<Point>>,
+    by_step: FxHashMap<Step, Vec<Point>>,
+    /// By the step, and the first state that it enters.
+    moves: IndexMap<(Step, Option<StateId>), Wear, FxBuildHasher>,
 }
 
-struct Walk {
-    steps: Vec<Step>,
+pub struct Walk {
+    pub steps: Vec<Step>,
     /// Before each step, and after the last.
-    states: Vec<Standing>,
+    pub states: Vec<Standing>,
 }
 
-/// The original's configuration, and the mutant's.
-type Pair = [Standing; 2];
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Point {
+    position: usize,
+    walk: usize,
+}
 
-enum Outcome {
-    Killed,
-    /// Neither side has moved.
-    Idle,
-    Alike(Pair),
-    /// No test can go on from here.
-    Stuck,
+struct Wear {
+    /// How often the move was made, or a walk began with it.
+    count: usize,
+    /// The nearest to the start at which it was on offer.
+    offer: Point,
 }
 
 impl Walks {
     pub fn new(original: &Original) -> Self {
-        let mut taken = FxHashMap::default();
-        let start = Mutant::none(original).first();
-        let walks = start
-            .iter()
-            .flat_map(|start| (0..WALKS).map(move |it| (start, it)));
-        let walks =
-            Vec::from_iter(walks.map(|(start, seed)| Walk::new(original, start, seed, &mut taken)));
-        let mut arrivals = FxHashMap::<_, Vec<(usize, usize)>>::default();
-        for (index, walk) in walks.iter().enumerate() {
-            for (position, standing) in walk.states.iter().enumerate() {
-                for state in original.interpreter.active(&standing.configuration) {
-                    let list = arrivals.entry(state).or_default();
-                    if list.last().is_none_or(|it| it.1 != index) {
-                        list.push((position, index));
-                    }
-                }
+        let mut walks = Self::default();
+        for start in Mutant::none(original).first().iter().cycle().take(WALKS) {
+            walks.add(original, start);
+        }
+        let lists = walks
+            .by_state
+            .values_mut()
+            .chain(walks.by_step.values_mut());
+        lists.for_each(|it| it.sort_unstable());
+        walks
+    }
+
+    /// Those that take one of its inputs, then those that reach one of its states; the soonest first.
+    pub fn passing(&self, locus: Option<&Locus>) -> impl Iterator<Item = &Walk> {
+        let indices: IndexSet<usize, FxBuildHasher> = match locus {
+            Some(Locus { sources, inputs }) => {
+                let taking = inputs
+                    .iter()
+                    .flatten()
+                    .filter_map(|it| self.by_step.get(it));
+                let reaching = sources.iter().filter_map(|it| self.by_state.get(it));
+                let lists = taking.map(|it| &it[..it.len().min(WALKS_FROM_THE_START / 2)]);
+                lists
+                    .chain(reaching.map(|it| &it[..]))
+                    .flatten()
+                    .map(|it| it.walk)
+                    .collect()
             }
-        }
-        arrivals.values_mut().for_each(|it| it.sort_unstable());
-        Self { walks, arrivals }
-    }
-
-    pub fn killing_test(&self, mutant: &Mutant) -> Option<Vec<Step>> {
-        let start = [self.walks.first()?.states[0].clone(), mutant.first().ok()?];
-        let mut arrivals = match &mutant.locus {
-            Some(locus) => locus
-                .sources
-                .iter()
-                .filter_map(|it| self.arrivals.get(it))
-                .flatten()
-                .copied()
-                .collect(),
-            None => Vec::from_iter((0..self.walks.len()).map(|it| (0, it))),
+            None => (0..self.walks.len()).collect(),
         };
-        arrivals.sort_unstable();
-        if mutant.original.anatomy.is_program {
-            arrivals.truncate(WALKS_IN_A_PROGRAM);
-        }
-        let mut seen = [false; WALKS];
-        arrivals.retain(|it| !std::mem::replace(&mut seen[it.1], true));
-        let test = arrivals.into_iter().find_map(|(from, walk)| {
-            let walk = &self.walks[walk];
-            let pair = if from == 0 {
-                start.clone()
-            } else {
-                [0; 2].map(|_| walk.states[from].clone())
-            };
-            walk.follow(mutant, from, pair)
-        })?;
-        Some(shortened(mutant, start, test))
+        indices.into_iter().map(|it| &self.walks[it])
     }
-}
 
-impl Walk {
-    /// `taken` counts how often all walks have taken each step into each state.
-    fn new(
-        original: &Original,
-        start: &Standing,
-        seed: usize,
-        taken: &mut FxHashMap<(Step, Option<StateId>), usize>,
-    ) -> Self {
-        let mut walk = Self {
+    fn add(&mut self, original: &Original, start: &Standing) {
+        let mut walk = Walk {
             steps: Vec::new(),
             states: vec![start.clone()],
         };
-        for position in 0..LONGEST_WALK.min(5 * original.anatomy.sites.len()) {
-            let (from, interpreter) = (&walk.states[position], &original.interpreter);
-            let moves = cues(original, interpreter, from, |_| true)
-                .into_iter()
-                .filter_map(|step| {
-                    let target = original.step(from, &step).target.clone().ok()??;
-                    let entered = interpreter
-                        .leaves(&target.configuration)
-                        .find(|&it| !interpreter.is_active(&from.configuration, it));
-                    Some(((step, entered), target))
-                });
-            // Chance decides among those that are about as worn, so that the walks differ.
-            let wear = |key: &(Step, _)| {
-                let chance = FxBuildHasher
-                    .hash_one((seed, position, key))
-                    .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                    >> 54;
-                (1 + taken.get(key).map_or(0, |it| it.isqrt())) * (1 + chance as usize)
+        let rarest = self.moves.iter_mut().min_by_key(|it| it.1.count);
+        let mut first = None;
+        if let Some((key, wear)) = rarest.filter(|_| self.walks.len() >= WALKS_FROM_THE_START) {
+            let (parent, fork) = (&self.walks[wear.offer.walk], wear.offer.position);
+            walk = Walk {
+                steps: parent.steps[..fork].to_vec(),
+                states: parent.states[..=fork].to_vec(),
             };
-            let Some((key, target)) = moves.min_by_key(|it| wear(&it.0)) else {
+            first = Some(key.0.clone());
+            wear.count += 1;
+        }
+        let own = MOST_STEPS.0.min(5 * original.anatomy.sites.len());
+        for position in (walk.steps.len()..MOST_STEPS.1).take(own) {
+            let (point, from) = (
+                Point {
+                    position,
+                    walk: self.walks.len(),
+                },
+                &walk.states[position],
+            );
+            for state in original.interpreter.active(&from.configuration) {
+                point.note_in(self.by_state.entry(state).or_default());
+            }
+            let Some((step, target)) = self.choose(original, from, point, first.take()) else {
                 break;
             };
-            walk.steps.push(key.0.clone());
+            point.note_in(self.by_step.entry(step.clone()).or_default());
+            walk.steps.push(step);
             walk.states.push(target);
-            *taken.entry(key).or_default() += 1;
         }
-        walk
+        self.walks.push(walk);
     }
 
-    /// On the way, it also tries the steps that the changed transitions wait for.
-    fn follow(&self, mutant: &Mutant, from: usize, mut pair: Pair) -> Option<Vec<Step>> {
-        let test = |position: usize, last: &Step| {
-            [&self.steps[..position], std::slice::from_ref(last)].concat()
-        };
-        let is_changed = |state| {
-            mutant
-                .locus
-                .as_ref()
-                .is_some_and(|it| it.sources.contains(&state))
-        };
-        for position in from..self.states.len() {
-            let is_near = mutant.is_near(&pair[1]);
-            if is_near {
-                let mut asides =
-                    cues(mutant.original, &mutant.interpreter, &pair[1], is_changed).into_iter();
-                if let Some(step) =
-                    asides.find(|it| matches!(advance(mutant, &pair, it), Outcome::Killed))
-                {
-                    return Some(test(position, &step));
-                }
-            }
-            let step = self.steps.get(position)?;
-            if !is_near && pair[0] == pair[1] {
-                pair = [0; 2].map(|_| self.states[position + 1].clone());
-                continue;
-            }
-            match advance(mutant, &pair, step) {
-                Outcome::Killed => return Some(test(position, step)),
-                Outcome::Idle => {}
-                Outcome::Alike(next) => pair = next,
-                Outcome::Stuck => return None,
-            }
+    /// Chance decides among the moves that are about as worn, so that the walks differ.
+    fn choose(
+        &mut self,
+        original: &Original,
+        from: &Standing,
+        point: Point,
+        wanted: Option<Step>,
+    ) -> Option<(Step, Standing)> {
+        let interpreter = &original.interpreter;
+        let offers = cues(original, interpreter, from, |_| true)
+            .into_iter()
+            .filter_map(|step| {
+                let target = original.step(from, &step).target.clone().ok()??;
+                let is_new = |&state: &StateId| !interpreter.is_active(&from.configuration, state);
+                let entered = interpreter.leaves(&target.configuration).find(is_new);
+                let entry = self.moves.entry((step.clone(), entered));
+                let index = entry.index();
+                let wear = entry.or_insert(Wear {
+                    count: 0,
+                    offer: point,
+                });
+                wear.offer = wear.offer.min(point);
+                let hash = FxBuildHasher.hash_one((point.walk, point.position, index));
+                let chance = 1 + (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize;
+                let is_wanted = wanted.as_ref() == Some(&step);
+                Some((
+                    (!is_wanted, (1 + wear.count.isqrt()) * chance),
+                    index,
+                    step,
+                    target,
+                ))
+            });
+        let (_, index, step, target) = offers.min_by_key(|it| it.0)?;
+        self.moves[index].count += 1;
+        Some((step, target))
+    }
+}
+
+impl Point {
+    /// Only the first of each walk is kept.
+    fn note_in(self, points: &mut Vec<Point>) {
+        if points.last().is_none_or(|it| it.walk != self.walk) {
+            points.push(self);
         }
-        None
     }
 }
 
 /// The steps that the transitions of the chosen active states wait for. In LES these are each of a
 /// trigger's inputs, all of them together, and each of those with the environment's conditions.
-fn cues(
+pub fn cues(
     original: &Original,
     interpreter: &Interpreter,
     from: &Standing,
@@ -220,79 +210,4 @@ fn cues(
     steps.sort_unstable();
     steps.dedup();
     steps
-}
-
-fn advance(mutant: &Mutant, [ours, its]: &Pair, step: &Step) -> Outcome {
-    let original = mutant.original;
-    let (our_move, its_move) = (original.step(ours, step), mutant.take(its, step));
-    let (our_target, its_target) = match (&our_move.target, &its_move.target) {
-        (Ok(None), Ok(None)) => return Outcome::Idle,
-        (Ok(a), Ok(b)) => (a.as_ref().unwrap_or(ours), b.as_ref().unwrap_or(its)),
-        (Ok(_), Err(Halt::Fault(_))) => return Outcome::Killed,
-        _ => return Outcome::Stuck,
-    };
-    let is_told_apart =
-        original.plan.moments == Moments::Steps && our_move.outputs != its_move.outputs;
-    match is_told_apart || mutant.looks_apart(our_target, its_target) {
-        true => Outcome::Killed,
-        false => Outcome::Alike([our_target.clone(), its_target.clone()]),
-    }
-}
-
-/// Leaves out each run of steps, and then each event of a set, that the test kills without.
-fn shortened(mutant: &Mutant, start: Pair, mut test: Vec<Step>) -> Vec<Step> {
-    // A thread that has missed a step seldom gets back on its way, so such a try ends at once.
-    let is_program = mutant.original.anatomy.is_program;
-    let run = |from: &Pair, steps: &[Step]| {
-        let (mut pair, mut kept) = (from.clone(), Vec::new());
-        for (at, step) in steps.iter().enumerate() {
-            match advance(mutant, &pair, step) {
-                Outcome::Killed => {
-                    return Some(
-                        kept.into_iter()
-                            .chain([at])
-                            .map(|it| steps[it].clone())
-                            .collect::<Vec<_>>(),
-                    );
-                }
-                Outcome::Idle if !is_program => continue,
-                Outcome::Alike(next) => pair = next,
-                Outcome::Idle | Outcome::Stuck => break,
-            }
-            kept.push(at);
-        }
-        None
-    };
-    let widths: &[usize] = if is_program {
-        &[1]
-    } else {
-        &[64, 16, 8, 4, 3, 2, 1, 2, 1]
-    };
-    for &width in widths {
-        let mut pairs = vec![start.clone()];
-        for (at, step) in test.iter().enumerate() {
-            pairs.push(match advance(mutant, &pairs[at], step) {
-                Outcome::Alike(next) => next,
-                _ => pairs[at].clone(),
-            });
-        }
-        for at in (0..test.len()).rev().step_by(width.div_ceil(4)) {
-            if let Some(rest) = test.get(at + width..).and_then(|it| run(&pairs[at], it)) {
-                test.splice(at.., rest);
-            }
-        }
-    }
-    for at in (0..test.len()).rev() {
-        let set = test.get(at).filter(|it| it.0.len() > 1).cloned();
-        for event in set.unwrap_or_default().0 {
-            let mut smaller = test.clone();
-            smaller
-                .iter_mut()
-                .skip(at)
-                .take(1)
-                .for_each(|step| step.0.retain(|it| *it != event));
-            test = run(&start, &smaller).unwrap_or(test);
-        }
-    }
-    test
 }
