@@ -67,7 +67,8 @@ def main() -> None:
     parser.add_argument("--sample", default="100", help="of threadchart's mutants")
     parser.add_argument("crates", nargs="*", default=CRATES)
     arguments = parser.parse_args()
-    os.environ.pop("CARGO_TARGET_DIR", None)
+    for variable in ["CARGO_TARGET_DIR", "RUST_BACKTRACE"]:
+        os.environ.pop(variable, None)
     print("| Crate | Tool | Mutants run | CPU s | For each CPU-minute | Ratio |")
     print("|---|---|---|---|---|---|")
     for crate in arguments.crates:

@@ -20,6 +20,8 @@ export interface Mutation {
   cost: { repetitions: number; elapsed: Timing; cpu: Timing | null } | null;
   mutants: Mutant[];
   gaps: (At & { reason: string })[];
+  legend: Record<string, string>;
+  not_offered: Record<string, string>;
   notes: string[];
 }
 
@@ -42,6 +44,7 @@ export interface Assertion extends At {
   function: string;
   text: string;
   checks: number;
+  fired: number;
   first: number;
   only: number;
   expected: boolean;
@@ -63,6 +66,7 @@ export interface Mutant extends At {
 export interface Sighting {
   observer: string;
   assertion?: number;
+  later?: number[];
   test?: string;
   detail?: string;
   steered?: boolean;

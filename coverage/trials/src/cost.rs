@@ -40,9 +40,9 @@ impl Timing {
         })
     }
 
-    /// Whether some repetitions were faster with assertions, and some slower.
+    /// Whether some repetition was no slower with assertions.
     pub fn is_within_noise(&self) -> bool {
-        (self.overhead_percent.least..=self.overhead_percent.most).contains(&0.0)
+        self.overhead_percent.least <= 0.0
     }
 }
 

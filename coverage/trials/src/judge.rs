@@ -57,8 +57,9 @@ impl Judge<'_> {
         let sightings = ruling.with.iter_mut().chain(&mut ruling.without);
         for sighting in sightings.filter(|_| harness == Harness::Doctest) {
             sighting.test.get_or_insert_with(|| "a doctest".to_owned());
+            let is_thrown = matches!(sighting.observer, Observer::Oracle | Observer::RuntimeError);
             let check = output::first_thrown(output).filter(|it| it.words.starts_with("assertion"));
-            if let Some(check) = check.filter(|_| sighting.observer == Observer::RuntimeError) {
+            if let Some(check) = check.filter(|_| is_thrown) {
                 (sighting.observer, sighting.detail) = (Observer::Oracle, Some(check.words));
             }
         }
@@ -92,7 +93,10 @@ impl Judge<'_> {
         }
         let with = self.first_sighting(&seen);
         (seen.events).retain(|it| !matches!(it.observer, faults::Observer::Assertion(_)));
-        let logged = self.first_sighting(&seen);
+        let logged = self.first_sighting(&seen).map(|it| Sighting {
+            later: Default::default(),
+            ..it
+        });
         let is_unexplained = logged.is_none();
         let without = logged.unwrap_or_else(|| Sighting {
             test: failed.map(str::to_owned).or_else(|| {
@@ -154,8 +158,15 @@ impl Judge<'_> {
             faults::Observer::RuntimeError => (Observer::RuntimeError, &*event.detail),
             faults::Observer::StepLimit => (Observer::Timeout, "stopped at the limit of steps"),
         };
+        let new = seen
+            .events
+            .iter()
+            .filter(|it| !self.baseline.events.contains(it));
+        let fired = new.filter_map(Self::assertion_of);
+        let assertion = Self::assertion_of(event);
         Some(Sighting {
-            assertion: Self::assertion_of(event),
+            assertion,
+            later: fired.filter(|it| Some(*it) != assertion).collect(),
             test: event.test.map(|it| self.test_name(it)),
             ..Sighting::detailed(observer, detail)
         })
@@ -178,6 +189,11 @@ impl Judge<'_> {
         let Some(&(name, line)) = thrown.places.first() else {
             return false;
         };
+        // A test need not be among the files that were analysed.
+        let is_foreign = |it: &(&str, u32)| self.files_named(it.0).is_empty();
+        if !thrown.is_from_platform && thrown.places.iter().all(is_foreign) {
+            return true;
+        }
         self.files_named(name).into_iter().any(|file| {
             let source = &self.pcfg.workspace.files[file];
             let line_of = |offset| source.position(offset).line;

@@ -22,6 +22,8 @@ pub struct Thrown<'a> {
     pub words: String,
     /// It is what a failed check throws.
     pub is_check: bool,
+    /// It began in the language's own library.
+    pub is_from_platform: bool,
     /// The ends of files' paths, with lines, the innermost first.
     pub places: Vec<(&'a str, u32)>,
 }
@@ -35,6 +37,7 @@ pub fn first_thrown(output: &str) -> Option<Thrown<'_>> {
         return Some(Thrown {
             words: shortened(output[panic.end()..].lines().nth(1).unwrap_or_default()),
             is_check: false,
+            is_from_platform: panic.as_str().contains("library/"),
             places: places(&PANIC, panic.as_str()),
         });
     }
@@ -43,6 +46,7 @@ pub fn first_thrown(output: &str) -> Option<Thrown<'_>> {
     Some(Thrown {
         words: shortened(trace.lines().next()?),
         is_check: class.contains("Assert") || class.ends_with("Failure"),
+        is_from_platform: trace.lines().nth(1)?.contains("at java."),
         places: places(&FRAME, trace),
     })
 }

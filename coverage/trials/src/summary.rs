@@ -36,6 +36,9 @@ pub struct Summary<'a> {
     pub cost: Option<&'a Cost>,
     pub mutants: Vec<MutantRow<'a>>,
     pub gaps: Vec<GapRow<'a>>,
+    /// What each operator does; and for those that are not offered, why.
+    legend: BTreeMap<&'static str, &'static str>,
+    not_offered: BTreeMap<&'static str, &'static str>,
     pub notes: Vec<String>,
 }
 
@@ -106,7 +109,9 @@ pub struct AssertionRow<'a> {
     pub text: &'a str,
     /// How often the tests evaluate it.
     pub checks: u64,
-    /// The mutants that it noticed first.
+    /// The mutants for which it fired.
+    pub fired: usize,
+    /// Those of them that it noticed first.
     pub first: usize,
     /// Those of them that the tests miss without assertions.
     pub only: usize,
@@ -172,6 +177,11 @@ impl<'a> Summary<'a> {
             unguarded: subject.unguarded(&ids, &mutants),
             cost: results.cost.as_ref(),
             gaps: gaps.collect(),
+            legend: Operator::ALL
+                .iter()
+                .map(|it| (it.name(), it.summary()))
+                .collect(),
+            not_offered: Operator::NOT_OFFERED.iter().copied().collect(),
             notes: results
                 .notes
                 .iter()
@@ -230,11 +240,15 @@ impl<'a> Subject<'a> {
         let noticed = mutants
             .iter()
             .filter(|it| it.with_assertions.is_some_and(is_own));
+        let sightings = mutants.iter().filter_map(|it| it.with_assertions);
         AssertionRow {
             place: self.place(assertion.location),
             function: &assertion.owner,
             text: &assertion.text,
             checks: self.results.checks.get(&number).copied().unwrap_or(0),
+            fired: sightings
+                .filter(|it| is_own(it) || it.later.contains(&number))
+                .count(),
             first: noticed.clone().count(),
             only: noticed
                 .filter(|it| !it.is_killed_without_assertions())

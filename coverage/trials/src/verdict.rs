@@ -1,6 +1,7 @@
 //! Who noticed a mutant first.
 
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -24,6 +25,9 @@ pub struct Sighting {
     /// Its position among all the assertions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assertion: Option<usize>,
+    /// Other assertions that fired afterwards, before the run ended.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub later: BTreeSet<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -79,6 +83,7 @@ impl Sighting {
         Self {
             observer,
             assertion: None,
+            later: BTreeSet::new(),
             test: None,
             detail: None,
             steered: false,

@@ -27,8 +27,9 @@ const FILTERS = {
   file: (it, wanted) => it.file === wanted,
   function: (it, wanted) => it.function === wanted,
   with: (it, wanted) => it.status !== "equivalent" && it.with_assertions?.observer === wanted,
-  without: (it, wanted) => it.status !== "equivalent" && it.without_assertions?.observer === wanted,
+  without: (it, wanted) => it.status !== "equivalent" && wanted.split(",").includes(it.without_assertions?.observer ?? ""),
   assertion: (it, wanted) => String(it.with_assertions?.assertion) === wanted,
+  fired: (it, wanted) => [it.with_assertions?.assertion, ...(it.with_assertions?.later ?? [])].includes(+wanted),
 };
 
 /** @param {Route} route @returns {Promise<Page>} */
@@ -47,8 +48,8 @@ export async function mutantsPage({ id, query }) {
     section("Assertions", assertions(all)),
     section("What the assertions cost", cost(all)),
     section("Functions with survivors and no assertion", unguarded(all)),
-    section("By file", groups(all.files, "File", (it) => ({ file: it.name }))),
-    section("By operator", groups(all.operators, "Operator", (it) => ({ operator: it.name }))),
+    section("By file", note("The striped part of a bar is what only the assertions kill."), groups(all.files, "File", (it) => ({ file: it.name }))),
+    section("By operator", groups(all.operators, "Operator", (it) => ({ operator: it.name }), all.legend), notOffered(all)),
     section("Survivors", mutantTable(all, survivors, FIRST_ROWS)),
     all.gaps.length > 0 && section("Not mutated", gaps(all)),
   ];
@@ -61,8 +62,8 @@ function listPage(all, query) {
   const rows = all.mutants.filter((it) => asked.every(([key, wanted]) => FILTERS[key](it, wanted)));
   /** @type {(pair: [string, string]) => string} */
   const words = ([key, wanted]) => {
-    const assertion = key === "assertion" && all.assertions[+wanted];
-    if (assertion) return `first noticed by the assertion at ${assertion.file}:${assertion.line}`;
+    const assertion = ["assertion", "fired"].includes(key) && all.assertions[+wanted];
+    if (assertion) return `${key === "fired" ? "" : "first "}noticed by the assertion at ${assertion.file}:${assertion.line}`;
     return `${key.startsWith("with") ? `${key} assertions` : key}: ${wanted.replaceAll(",", ", ")}`;
   };
   const title = counted(rows.length, "mutant");
@@ -111,7 +112,7 @@ function cards({ total, score, score_without_assertions }) {
   const killable = grouped(total.generated - total.equivalent);
   return [
     card(shown(score), `with assertions: ${grouped(total.killed)} of ${killable} killed`, { status: "killed" }),
-    card(shown(score_without_assertions), `without: ${grouped(total.killed_without_assertions)} of ${killable} killed`, { without: "survived" }),
+    card(shown(score_without_assertions), `without: ${grouped(total.killed_without_assertions)} of ${killable} killed`, { without: "oracle,runtime-error,timeout" }),
     card(grouped(total.killed - total.killed_without_assertions), "killed only with assertions", { status: "killed", without: "survived" }),
     card(grouped(total.live - total.unreached), "survived", { status: "survived" }),
     card(grouped(total.unreached), "reached by no test", { status: "unreached" }),
@@ -146,11 +147,12 @@ function observers(all) {
 }
 
 /** @param {Assertion} assertion @returns {Child} */
-function worth({ only, first, checks, expected }) {
+function worth({ only, first, fired, checks, expected }) {
   if (only > 0) return tag("earns its keep", "good");
   if (first > 0) return tag("notices sooner");
+  if (fired > 0) return tag("fires after another");
   if (expected) return tag("fired on purpose by a test");
-  return tag(checks > 0 ? "never first to fire" : "never evaluated", "warning");
+  return tag(checks > 0 ? "never fires" : "never evaluated", "warning");
 }
 
 /** @param {Mutation} all @returns {Child} */
@@ -166,10 +168,11 @@ function assertions(all) {
       { title: "Worth", class: "tight", cell: worth },
       { title: "Only", class: "number", cell: (it) => tally(it.only, { assertion: it.number, without: "survived" }), rank: (it) => it.only },
       { title: "First", class: "number", cell: (it) => tally(it.first, { assertion: it.number }), rank: (it) => it.first },
+      { title: "Fired", class: "number", cell: (it) => tally(it.fired, { fired: it.number }), rank: (it) => it.fired },
       { title: "Checks", class: "number", cell: (it) => grouped(it.checks), rank: (it) => it.checks },
     ],
   });
-  return [rows.length > 0 && note("First: the mutants that it noticed before anything else did. Only: those of them that the tests miss without assertions. Checks: how often the tests evaluate it."), made];
+  return [rows.length > 0 && note("Fired: for how many mutants. First: those that it noticed before anything else did. Only: those of them that the tests miss without assertions. Checks: how often the tests evaluate it."), made];
 }
 
 /** @param {Mutation} all @returns {Child} */
@@ -180,7 +183,7 @@ function cost(all) {
   const rows = [{ name: "Elapsed", ...all.cost.elapsed }, ...(all.cost.cpu ? [{ name: "CPU", ...all.cost.cpu }] : [])];
   const time = (/** @type {number} */ seconds) => `${grouped(Math.round(seconds * 1e4) / 10)} ms`;
   /** @type {(timing: Timing) => Child} */
-  const range = ({ overhead_percent: { least, most } }) => [`${signed.format(least)}% to ${signed.format(most)}%`, least <= 0 && most >= 0 && aside("within the noise")];
+  const range = ({ overhead_percent: { least, most } }) => [`${signed.format(least)}% to ${signed.format(most)}%`, least <= 0 && aside("within the noise")];
   const made = table({
     rows,
     columns: [
@@ -210,8 +213,8 @@ function unguarded(all) {
   return element("div", { class: "narrow" }, made);
 }
 
-/** @param {Group[]} rows @param {string} title @param {(row: Group) => Query} queryOf @returns {Child} */
-function groups(rows, title, queryOf) {
+/** @param {Group[]} rows @param {string} title @param {(row: Group) => Query} queryOf @param {Record<string, string>} [legend] @returns {Child} */
+function groups(rows, title, queryOf, legend) {
   /** @type {(it: Group) => Child} */
   const meter = (it) => {
     const shares = { covered: it.killed_without_assertions, justified: it.killed - it.killed_without_assertions, missed: it.live };
@@ -224,7 +227,7 @@ function groups(rows, title, queryOf) {
     rows: rows.filter((it) => it.generated > 0),
     empty: "No mutant was judged.",
     columns: [
-      { title, class: "name", cell: (it) => list(breakable(it.name), queryOf(it)), rank: (it) => it.name },
+      { title, class: "name", cell: (it) => [list(breakable(it.name), queryOf(it)), legend && aside(prose(legend[it.name]))], rank: (it) => it.name },
       { title: "Score", cell: meter, rank: (it) => it.score ?? 1 },
       { title: "Without assertions", class: "number", cell: (it) => shown(it.score_without_assertions), rank: (it) => it.score_without_assertions ?? 1 },
       column("Killed", (it) => it.killed, { status: "killed" }),
@@ -272,6 +275,12 @@ function diff(lines, headings) {
   /** @type {Record<string, string>} */
   const kinds = { "-": "removed", "+": "added" };
   return element("pre", { class: "diff" }, lines.map((line, index) => element("span", { class: index >= headings && kinds[line[0]] }, `${line}\n`)));
+}
+
+/** @param {Mutation} all @returns {Child} */
+function notOffered(all) {
+  const reasons = Object.entries(all.not_offered).map(([names, reason]) => aside(`${names}: ${reason}.`));
+  return element("details", { class: "note" }, element("summary", {}, "Operators that are not offered"), reasons);
 }
 
 /** @param {Mutation} all @returns {Child} */

@@ -61,7 +61,7 @@ impl Experiment<'_> {
             command,
             ..whole.clone()
         };
-        let mut steps = Steps::of(&whole.command);
+        let mut steps = Steps::of(&whole.command, &whole.folder);
         let limits = Limits {
             time: self
                 .settings
@@ -209,8 +209,17 @@ impl Experiment<'_> {
         let has_unrecorded_code = suite.programs.last().is_some_and(|it| it.has_logs);
         let is_direct = suite.tool == Tool::Programs || is_recorded && !has_unrecorded_code;
         let mut files = self.pcfg.workspace.files.iter();
+        let words = suite.programs.iter().flat_map(|it| &it.task.command);
+        let writes = words
+            .map(|it| it.replace(">&", "").replace("/dev/null", "&"))
+            .any(|it| {
+                let mut targets = it.split('>').skip(1).map(str::trim_start);
+                targets.any(|it| !it.starts_with('&'))
+            });
         let is_safe = self.settings.is_parallel
-            || self.workshop.snapshot() == before && !files.any(|it| SHARING.is_match(&it.text));
+            || !writes
+                && self.workshop.snapshot() == before
+                && !files.any(|it| SHARING.is_match(&it.text));
         if is_direct && is_safe && self.settings.jobs > 1 {
             crew.resize(self.settings.jobs)?;
             let twice = Vec::from_iter(needed.iter().flat_map(|it| [it, it]));

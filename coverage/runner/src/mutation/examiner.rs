@@ -59,10 +59,17 @@ impl<'a> Examiner<'a> {
         mutant: MutantId,
         batches: &[Batch],
     ) -> Result<Verdict, Failure> {
-        let mut with = None;
+        let mut with: Option<Sighting> = None;
         for batch in batches {
             let ruling = self.hear(job, mutant, batch)?;
-            with = with.or(ruling.with);
+            match (&mut with, ruling.with) {
+                (Some(first), Some(next)) => {
+                    let fired = next.assertion.into_iter().chain(next.later);
+                    (first.later).extend(fired.filter(|it| Some(*it) != first.assertion));
+                }
+                (None, next) => with = next,
+                (Some(_), None) => {}
+            }
             if let Some(without) = ruling.without {
                 let with = with.unwrap_or_else(|| without.clone());
                 return Ok(Verdict::Judged { with, without });
@@ -90,6 +97,7 @@ impl<'a> Examiner<'a> {
                 Observer::CrashInCheck => Sighting {
                     observer: Observer::RuntimeError,
                     assertion: None,
+                    later: Default::default(),
                     ..it
                 },
                 _ => it,

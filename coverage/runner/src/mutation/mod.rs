@@ -7,6 +7,7 @@ mod alone;
 mod baseline;
 mod crew;
 mod examiner;
+mod script;
 mod steered;
 mod steps;
 mod suite;
@@ -227,14 +228,8 @@ impl Experiment<'_> {
         crew.share(&switched, examine, |&id, it| {
             self.record(id, it, results, tell)
         })?;
-        // A mutant may have spoilt something outside the copy.
-        if !switched.is_empty()
-            && let Some(run) = examiner.failing(crew.first(), Assertions::Log)?
-        {
-            results
-                .verdicts
-                .retain(|id, _| switched.iter().all(|&it| mutants[it].id != *id));
-            return Err(Failure::Unsteady(self.complaint(&run)));
+        if !switched.is_empty() {
+            self.control(examiner, crew, &switched, results)?;
         }
         if !alone.is_empty() {
             tell(News::Step("building the mutants that have no switch"));
@@ -246,6 +241,30 @@ impl Experiment<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Runs the tests with no mutant again, as one may have spoilt something outside the copy.
+    fn control(
+        &self,
+        examiner: &Examiner,
+        crew: &mut Crew,
+        judged: &[MutantId],
+        results: &mut Results,
+    ) -> Result<(), Failure> {
+        if examiner.failing(crew.first(), Assertions::Log)?.is_none() {
+            return Ok(());
+        }
+        let Some(run) = examiner.failing(crew.first(), Assertions::Log)? else {
+            let note = "a test failed once with no mutant, so some kills may be by chance";
+            results.notes.insert(note.to_owned());
+            return Ok(());
+        };
+        for id in judged.iter().map(|&it| &self.catalog.mutants[it].id) {
+            if !results.verdicts[id].is_survival() {
+                results.verdicts.remove(id);
+            }
+        }
+        Err(Failure::Unsteady(self.complaint(&run)))
     }
 
     fn steer_survivors(

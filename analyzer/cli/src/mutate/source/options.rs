@@ -71,7 +71,9 @@ impl ForSource {
             },
             jobs: rayon::current_num_threads(),
             is_parallel: self.parallel,
-            repetitions: self.cost.map(usize::from),
+            // One shard's timing serves them all.
+            repetitions: (self.cost.map(usize::from))
+                .or(self.shard.filter(|it| it.number > 1).map(|_| 0)),
             steering: self.steer.then(|| Steering {
                 budget: self.budget.unwrap_or(USUAL_BUDGET),
                 paths,

@@ -93,7 +93,9 @@ impl Text<'_, '_> {
             let rows = self.with_status(status).into_iter().map(|it| {
                 let sightings = it.with_assertions.zip(it.without_assertions);
                 let fate = match sightings.filter(|_| status == Status::Killed) {
-                    Some((with, without)) if with == without => self.sighting(with),
+                    Some((with, without)) if with.observer == without.observer => {
+                        self.sighting(with)
+                    }
                     Some((with, without)) => {
                         format!("{}; else {}", self.sighting(with), self.sighting(without))
                     }
@@ -132,10 +134,13 @@ impl Text<'_, '_> {
             many => format!("{} checks", number(many as usize)),
         };
         let mut all = Vec::from_iter(&summary.assertions);
-        all.sort_by_key(|it| Reverse((it.only, it.first)));
+        all.sort_by_key(|it| Reverse((it.only, it.first, it.fired)));
         let firing = |it: &&AssertionRow| {
-            let (only, first) = (number(it.only), number(it.first));
-            row(it, format!("{only} only, {first} first, {}", checks(it)))
+            let [only, first, fired] = [it.only, it.first, it.fired].map(number);
+            row(
+                it,
+                format!("{only} only, {first} first, {fired} in all, {}", checks(it)),
+            )
         };
         let earning = all.iter().filter(|it| it.only > 0).map(firing);
         self.list(
@@ -144,15 +149,15 @@ impl Text<'_, '_> {
         )?;
         let early = all
             .iter()
-            .filter(|it| it.only == 0 && it.first > 0)
+            .filter(|it| it.only == 0 && it.fired > 0)
             .map(firing);
         self.list(
-            "Assertions that only notice sooner than the tests",
+            "Assertions that notice only what something else does too",
             early.collect(),
         )?;
-        let idle = all.iter().filter(|it| it.first == 0 && !it.expected);
+        let idle = all.iter().filter(|it| it.fired == 0 && !it.expected);
         self.list(
-            "Assertions that were never the first to fire",
+            "Assertions that never fire",
             idle.map(|it| row(it, checks(it))).collect(),
         )?;
         let effects = all
@@ -243,7 +248,7 @@ impl Text<'_, '_> {
             (total.not_built, "not built"),
             (total.not_run, "not run"),
         ]);
-        let mut rows = vec![("mutants", counted(summary.mutants.len(), "mutant"))];
+        let mut rows = vec![("mutants", number(summary.mutants.len()))];
         rows.extend((!outside.is_empty()).then_some(("outside the scores", outside)));
         for (label, score) in [
             ("score", summary.score),
