@@ -6,6 +6,7 @@
 
 mod changes;
 mod cost;
+mod counts;
 mod judge;
 mod output;
 mod patch;
@@ -16,10 +17,11 @@ mod verdict;
 
 pub use changes::ChangedLines;
 pub use cost::{Cost, Spread, Timing};
+pub use counts::Group;
 pub use judge::{End, Harness, Judge, Ruling, Run};
 pub use output::{FAILED_TEST, first_compiler_error};
 pub use patch::{Patch, Strictness};
 pub use results::Results;
 pub use shard::Shard;
-pub use summary::{AssertionRow, FunctionRow, Group, MutantRow, Status, Subject, Summary};
+pub use summary::{AssertionRow, FunctionRow, MutantRow, Status, Subject, Summary};
 pub use verdict::{Observer, Sighting, Verdict};

@@ -109,6 +109,9 @@ impl Experiment<'_> {
                 } else if steps.tool == Tool::Unknown {
                     return Err(self.failure_with_switches(schema, &run));
                 }
+                tell(News::Step(
+                    "the command fails in parts, so each mutant gets all of it",
+                ));
                 steps = Steps::whole(&whole.command);
             }
         };

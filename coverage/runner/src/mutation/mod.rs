@@ -7,6 +7,7 @@ mod alone;
 mod baseline;
 mod crew;
 mod examiner;
+mod failure;
 mod script;
 mod steered;
 mod steps;
@@ -14,12 +15,13 @@ mod suite;
 mod timing;
 mod workshop;
 
+pub use failure::{Complaint, Failure};
 pub use suite::Allowance;
 pub use workshop::{Workshop, fingerprint};
 
-use crate::process::warden::{self, Close};
-use crate::{Ending, Error, disk};
-use crew::{Crew, Remains};
+use crate::disk;
+use crate::process::warden;
+use crew::Crew;
 use examiner::Examiner;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -61,42 +63,6 @@ pub enum News<'a> {
     Step(&'a str),
     /// This mutant's verdict is now among the results.
     Judged(MutantId, &'a Results),
-}
-
-/// A run that went wrong.
-#[derive(Debug)]
-pub struct Complaint {
-    /// Such as "exits with 101".
-    pub ending: String,
-    pub output: String,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    #[error(transparent)]
-    Runner(#[from] Error),
-    #[error("interrupted")]
-    Interrupted,
-    #[error("the command, or a path or variable that it needs, is not UTF-8")]
-    NotUtf8,
-    #[error("the baseline fails: with no mutant, the command {}; make its tests pass first", .0.ending)]
-    Baseline(Complaint),
-    #[error(
-        "the baseline fails: with no mutant, the assertion at {place} is false once it is switched on"
-    )]
-    Assertion { place: String, complaint: Complaint },
-    #[error(
-        "the command passes on the source as it is, but {} with the mutants' switches in it; \
-         either a test is flaky or reads the source, or this is a bug in threadchart", .0.ending
-    )]
-    Switches(Complaint),
-    #[error(
-        "the baseline passed once, but a later run with no mutant {}; \
-         a test that is flaky, or depends on an earlier run, makes kills meaningless", .0.ending
-    )]
-    Unsteady(Complaint),
-    #[error("the copy does not compile: {0}")]
-    NotCompiled(String),
 }
 
 /// Does a warden's or a recorder's work, if this process was started as one.
@@ -315,28 +281,5 @@ impl Experiment<'_> {
 
     fn records(&self) -> PathBuf {
         self.workshop.stage.own.join("records")
-    }
-
-    fn complaint(&self, run: &Remains) -> Complaint {
-        let ending = match run.account.close {
-            Close::Ended(Ending::Failed(status)) => format!("exits with {status}"),
-            Close::Ended(Ending::Killed(signal)) => format!("is killed by signal {signal}"),
-            Close::Ended(_) | Close::LastWords => "fails".to_owned(),
-            Close::TimeIsUp => "runs out of time (see --timeout)".to_owned(),
-            Close::OutOfMemory => "runs out of memory (see --memory)".to_owned(),
-            Close::Flooded => "prints without end".to_owned(),
-        };
-        let output = self.workshop.as_the_users(&run.output);
-        Complaint { ending, output }
-    }
-}
-
-impl Failure {
-    pub fn complaint(&self) -> Option<&Complaint> {
-        match self {
-            Self::Baseline(it) | Self::Switches(it) | Self::Unsteady(it) => Some(it),
-            Self::Assertion { complaint, .. } => Some(complaint),
-            _ => None,
-        }
     }
 }

@@ -27,7 +27,7 @@ impl Examiner<'_> {
         let took = self
             .workload()
             .into_iter()
-            .map(|it| programs[it.program].usual.took);
+            .map(|it| programs[it.program].usual.charged);
         let usual = if took.sum::<Duration>() <= QUICK {
             USUAL_REPETITIONS
         } else {

@@ -30,7 +30,7 @@ const GLANCE: Duration = Duration::from_millis(20);
 /// Between two looks at the processes, which cost more than one at the output.
 const MEASURE: Duration = Duration::from_millis(100);
 /// However busy the machine is, a command gets only this many times its limit.
-const MOST_STRETCH: u32 = 10;
+const MOST_STRETCH: u32 = 30;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Task {
@@ -72,6 +72,8 @@ pub enum Close {
 pub struct Account {
     pub close: Close,
     pub took: Duration,
+    /// Less the time that it waited for a processor.
+    pub charged: Duration,
     pub cpu: Option<Duration>,
     /// The most that it was seen to use.
     pub memory: u64,
@@ -180,6 +182,7 @@ fn obey(
     Ok(close.map(|close| Account {
         close,
         took,
+        charged: watch.charged + took.saturating_sub(watch.last_look),
         cpu: cpu.map(|(after, before)| after.saturating_sub(before)),
         memory: watch.memory,
         output: watch.output_length(),

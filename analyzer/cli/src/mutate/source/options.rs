@@ -9,7 +9,7 @@ use threadchart_runner::mutation::{Allowance, Settings, Steering};
 use threadchart_trials::Shard;
 
 #[derive(Args)]
-#[command(next_help_heading = "Source")]
+#[command(next_help_heading = "On source")]
 #[group(requires = "command")]
 pub struct ForSource {
     /// Only the lines that a unified diff adds (`-` is standard input), or that changed since a Git revision

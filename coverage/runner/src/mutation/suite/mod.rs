@@ -57,7 +57,7 @@ pub enum Kind {
 
 struct Test {
     name: String,
-    took: Duration,
+    charged: Duration,
     survey: Observations,
 }
 
@@ -137,7 +137,7 @@ impl Suite {
             if !entangled.contains(&batch.program) {
                 self.programs[batch.program].tests.push(Test {
                     name: batch.tests.remove(0),
-                    took: run.account.took,
+                    charged: run.account.charged,
                     survey: schema.observe(run.logs.iter().map(String::as_str)),
                 });
                 logs.extend(run.logs.iter().map(|it| it.replace('\0', "")));
@@ -218,9 +218,9 @@ impl Suite {
         }
         let chosen = BTreeSet::from_iter(&batch.tests);
         let chosen = program.tests.iter().filter(|it| chosen.contains(&it.name));
-        let took = chosen.map(|it| it.took).reduce(|sum, it| sum + it);
+        let charged = chosen.map(|it| it.charged).reduce(|sum, it| sum + it);
         let limits = self.limits(&Account {
-            took: took.unwrap_or(usual.took),
+            charged: charged.unwrap_or(usual.charged),
             ..usual
         });
         let last_words = (self.harness(batch) == Harness::InTurn).then(|| FAILED_TEST.to_owned());
@@ -237,7 +237,7 @@ impl Suite {
     pub fn limits(&self, usual: &Account) -> Limits {
         let Allowance { time, memory } = self.allowance;
         Limits {
-            time: time.or(Some(usual.took * TIME.0 + TIME.1)),
+            time: time.or(Some(usual.charged * TIME.0 + TIME.1)),
             memory: memory.or(Some(usual.memory * MEMORY.0 + MEMORY.1)),
             output: Some(usual.output * OUTPUT.0 + OUTPUT.1),
             last_words: None,
