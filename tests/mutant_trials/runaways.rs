@@ -105,7 +105,7 @@ fn no_process_outlives_a_run_that_is_stopped_or_killed() {
 #[test]
 fn steering_kills_a_swap_of_locks_that_plain_runs_miss() {
     let tree = Tree::copy_of(&fixture("trials/transfer-java"));
-    let options = "--operators swap-locks --steer --budget 5s --format json";
+    let options = "--operators swap-locks --steer --budget 1s --format json";
     let document = mutate(&tree, options, JAVA).exits(0).json();
     let seen = &mutants(&document, "credit")[0]["with_assertions"];
     assert_eq!(

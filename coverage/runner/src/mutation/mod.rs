@@ -53,7 +53,7 @@ pub struct Settings {
 }
 
 pub struct Steering {
-    /// For each mutant and each way to steer.
+    /// Of `cover --steer`, for each mutant.
     pub budget: Duration,
     /// The source to analyse, by absolute paths.
     pub paths: Vec<PathBuf>,
@@ -77,10 +77,6 @@ pub fn as_assistant() -> Option<ExitCode> {
         eprintln!("error: threadchart could not run a test: {error}");
         ExitCode::FAILURE
     }))
-}
-
-impl Steering {
-    const LEEWAY: Duration = Duration::from_secs(300);
 }
 
 impl Settings {

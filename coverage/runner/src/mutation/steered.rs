@@ -9,11 +9,15 @@ use crate::{CompilerErrors, Ending};
 use serde::Deserialize;
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::Duration;
 use threadchart_faults::MutantId;
 use threadchart_trials::{End, Observer, Sighting, Verdict};
 
 /// Two threads that meet at such a finding have not yet made anything fail.
 const RACES: [&str; 2] = ["data-race", "non-atomic-update"];
+/// `confirm` ends by itself after three runs for each finding, the first of which builds.
+const CONFIRM_BUDGET: Duration = Duration::from_secs(600);
+const LEEWAY: Duration = Duration::from_secs(300);
 /// What the two commands say of the user's.
 const COMMAND_FAILED: &str = "error: the command failed";
 const HANGS: [&str; 3] = [
@@ -96,7 +100,11 @@ impl Examiner<'_> {
             ],
         };
         let mut command = Vec::from_iter(words.iter().map(OsString::from));
-        command.push(format!("--budget={}ms", steering.budget.as_millis()).into());
+        let budget = match way {
+            Way::Findings => CONFIRM_BUDGET,
+            Way::Edges => steering.budget,
+        };
+        command.push(format!("--budget={}ms", budget.as_millis()).into());
         command.extend(steering.paths.iter().map(OsString::from));
         command.push("--".into());
         command.extend_from_slice(self.experiment.command);
@@ -112,7 +120,7 @@ impl Examiner<'_> {
         let build = baseline.build.as_ref().map(|it| it.1.took);
         let plain = 10 * (usual.took + build.unwrap_or_default());
         let limits = Limits {
-            time: Some(steering.budget.saturating_add(plain + Steering::LEEWAY)),
+            time: Some(budget.saturating_add(plain + LEEWAY)),
             ..Limits::default()
         };
         job.run(&task, &[], limits)

@@ -27,7 +27,7 @@ pub struct ForSource {
     /// Hold threads in the concurrency mutants that survive, as `confirm` and `cover --steer` do
     #[arg(long)]
     pub steer: bool,
-    /// How long each of those two may steer one mutant [default: 20s]
+    /// How long `cover --steer` may steer one mutant [default: 20s]
     #[arg(long, value_name = "DURATION", value_parser = duration, requires = "steer")]
     budget: Option<Duration>,
     /// Time the tests this often with assertions and without [default: 5, or 0 if they take over 3s]
