@@ -156,7 +156,8 @@ impl Judge<'_> {
             faults::Observer::CrashInCheck(_) => (Observer::CrashInCheck, &*event.detail),
             faults::Observer::Oracle => (Observer::Oracle, &*event.detail),
             faults::Observer::RuntimeError => (Observer::RuntimeError, &*event.detail),
-            faults::Observer::StepLimit => (Observer::Timeout, "stopped at the limit of steps"),
+            // Which limit comes first depends on the machine.
+            faults::Observer::StepLimit => (Observer::Timeout, ""),
         };
         let new = seen
             .events

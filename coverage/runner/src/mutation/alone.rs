@@ -43,6 +43,7 @@ impl Examiner<'_> {
         };
         let limits = Limits {
             time: Some(usual.took * BUILD_TIME.0 + BUILD_TIME.1),
+            busy: None,
             memory: None,
             ..self.baseline.suite.limits(usual)
         };

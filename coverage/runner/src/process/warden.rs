@@ -44,6 +44,8 @@ pub struct Task {
 pub struct Limits {
     /// Time that the command spends waiting for a processor does not count.
     pub time: Option<Duration>,
+    /// Of that time, the part in which it computes.
+    pub busy: Option<Duration>,
     /// Resident bytes, of all its processes together.
     pub memory: Option<u64>,
     pub output: Option<u64>,
@@ -197,6 +199,7 @@ struct Watch<'a> {
     last_look: Duration,
     cpu: Duration,
     charged: Duration,
+    busy: Duration,
     memory: u64,
 }
 
@@ -209,6 +212,7 @@ impl<'a> Watch<'a> {
             last_look: Duration::ZERO,
             cpu: Duration::ZERO,
             charged: Duration::ZERO,
+            busy: Duration::ZERO,
             memory: 0,
         }
     }
@@ -230,17 +234,17 @@ impl<'a> Watch<'a> {
             return None;
         }
         let usage = Usage::of(&family.members());
-        self.charged += match usage.is_runnable {
-            true => usage.cpu.saturating_sub(self.cpu).min(span),
-            false => span,
-        };
+        let busy = usage.cpu.saturating_sub(self.cpu).min(span);
+        self.busy += busy;
+        self.charged += if usage.is_runnable { busy } else { span };
         (self.last_look, self.cpu) = (elapsed, usage.cpu);
         self.memory = self.memory.max(usage.memory);
         if limits.memory.is_some_and(|it| self.memory > it) {
             return Some(Close::OutOfMemory);
         }
         let is_over = |limit| self.charged > limit || elapsed / MOST_STRETCH > limit;
-        limits.time.is_some_and(is_over).then_some(Close::TimeIsUp)
+        let has_spun = limits.busy.is_some_and(|it| self.busy > it);
+        (has_spun || limits.time.is_some_and(is_over)).then_some(Close::TimeIsUp)
     }
 
     fn has_said(&mut self, words: &str) -> bool {

@@ -33,7 +33,7 @@ pub struct ForSource {
     /// Time the tests this often with assertions and without [default: 5, or 0 if they take over 3s]
     #[arg(long, value_name = "N")]
     cost: Option<u16>,
-    /// The limit for one run of tests [default: four times as long as with no mutant, and 5s more]
+    /// The limit for one run of tests [default: four times as long as with no mutant, and up to 5s more]
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     timeout: Option<Duration>,
     /// The limit for one run of tests [default: four times as much as with no mutant, and 1024 more]

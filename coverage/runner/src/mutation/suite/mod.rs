@@ -16,6 +16,8 @@ use threadchart_trials::{FAILED_TEST, Harness};
 
 /// A run may take this many times as long as with no mutant, and this much more.
 const TIME: (u32, Duration) = (4, Duration::from_secs(5));
+/// The same for computing: a test may well wait out a time-out of its own, but not spin as long.
+const BUSY: (u32, Duration) = (4, Duration::from_secs(2));
 const MEMORY: (u64, u64) = (4, 1 << 30);
 const OUTPUT: (u64, u64) = (4, 16 << 20);
 /// Of the names in one command line.
@@ -238,6 +240,7 @@ impl Suite {
         let Allowance { time, memory } = self.allowance;
         Limits {
             time: time.or(Some(usual.charged * TIME.0 + TIME.1)),
+            busy: time.or(Some(usual.charged * BUSY.0 + BUSY.1)),
             memory: memory.or(Some(usual.memory * MEMORY.0 + MEMORY.1)),
             output: Some(usual.output * OUTPUT.0 + OUTPUT.1),
             last_words: None,
