@@ -18,7 +18,7 @@ fn cargo_tests_give_each_mutant_its_first_observer() {
     assert_eq!(of("called_by_nobody"), ["unreached/unreached"]);
     assert_eq!(of("checked_by_a_doctest"), ["oracle/oracle"]);
     assert_eq!(of("worked_out_once"), ["oracle/oracle"]);
-    assert_eq!(of("BANKS"), ["not-compiled", "oracle/oracle"]);
+    assert_eq!(of("BANKS"), ["oracle/oracle"]);
     assert_eq!(of("heats"), ["not-built"]);
     assert!(of("last").contains(&"runtime-error/runtime-error".to_owned()));
     assert!(of("settles").contains(&"timeout/timeout".to_owned()));
