@@ -15,6 +15,9 @@ impl ChangedLines {
         while let Some((line, number)) = lines.next() {
             if let Some(name) = line.strip_prefix("+++ ") {
                 file = Some(file_name(name));
+            } else if line.starts_with('\x1b') || line.contains("\r@@ ") {
+                let cause = "it has colour codes, or lines that end in a bare carriage return";
+                return Err(ReadError::new(number, cause));
             } else if line.starts_with("@@") {
                 let fault = |cause| ReadError::new(number, cause);
                 let (mut old, mut at, mut new) =
@@ -145,6 +148,8 @@ mod tests {
     fn what_is_no_whole_diff_is_refused() {
         assert!(ChangedLines::read("fn main() {}").is_err());
         assert!(ChangedLines::read(DIFF.trim_end_matches(" d\n")).is_err());
+        assert!(ChangedLines::read(&DIFF.replace("@@ -", "\x1b[36m@@ -")).is_err());
+        assert!(ChangedLines::read(&DIFF.replace('\n', "\r")).is_err());
         assert!(ChangedLines::read("").is_ok());
     }
 
