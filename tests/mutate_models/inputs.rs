@@ -177,3 +177,20 @@ fn limits_give_status_3() {
     assert!(bounded["unknown"].as_u64() > Some(0) && bounded["total"]["equivalent"] == 0);
     assert_eq!(bounded["unknown"], bounded["total"]["live"]);
 }
+
+#[test]
+fn a_mutant_that_goes_on_where_the_model_fails_is_not_equivalent() {
+    let tree = models();
+    let states = "INT x; ESTADO r OU SUBESTADOS a DEF, b ESTADO a ATOMO ESTADO b ATOMO;";
+    let transitions = "EVENTO e ORIGEM a DESTINO b EVENTO f ORIGEM b DESTINO a ACAO {x := 1 / x};";
+    tree.write("faulty.les", format!("{states}\n{transitions}"));
+    let line = "faulty.les --complete --operators TraArcDel";
+    mutate(&tree, line)
+        .exits(3)
+        .complains("the model itself fails");
+}
+
+#[test]
+fn a_flag_for_source_is_refused_on_a_model() {
+    mutate(&models(), "iso_transport.dot --rank --shard 1/2").exits(2);
+}

@@ -193,3 +193,53 @@ fn the_sessions_of_two_branches_merge() {
     std::fs::remove_file(tree.path("s/results.tsv")).unwrap();
     assert_eq!(json(&tree, AGAIN)["operators"], merged["operators"]);
 }
+
+#[test]
+fn a_mutant_that_two_branches_marked_keeps_both_reasons() {
+    let tree = session();
+    let id = id_of(&json(&tree, AGAIN), STRAY);
+    mutate(
+        &tree,
+        &format!("{AGAIN} --mark-equivalent {id} --reason unused"),
+    )
+    .exits(0);
+    let marks = tree.read("s/equivalent.toml");
+    tree.write("s/equivalent.toml", format!("{marks}{id} = \"harmless\"\n"));
+    mutate(&tree, &format!("{AGAIN} --status marked"))
+        .exits(0)
+        .prints("unused; harmless");
+}
+
+#[test]
+fn no_output_takes_the_place_of_an_input() {
+    let tree = session();
+    let files = ["iso_transport.dot", "iso_transport.w.txt", "s/tests.txt"];
+    let before = files.map(|it| tree.read(it));
+    for (flag, file) in [
+        ("--out", 0),
+        ("--out", 1),
+        ("--out", 2),
+        ("--save-tests", 0),
+        ("--save-tests", 2),
+    ] {
+        let line = format!("{W} --session s {flag} ./{}", files[file]);
+        mutate(&tree, &line).exits(2).complains("would be lost");
+    }
+    tree.run(&["export", files[0], "--format", "aut", "--out", files[0]])
+        .exits(2);
+    assert_eq!(files.map(|it| tree.read(it)), before);
+}
+
+#[test]
+fn a_suite_that_is_completed_in_place_keeps_its_own_lines() {
+    let tree = models();
+    let own = "# By hand\r\n# disabled: CR,DR\r\nCR, T_Cresp";
+    tree.write("own.txt", own);
+    let line = "iso_transport.dot --tests own.txt";
+    mutate(&tree, &format!("{line} --complete --save-tests own.txt")).exits(0);
+    let completed = tree.read("own.txt");
+    assert!(completed.starts_with(&format!("{own}\r\n")), "{completed}");
+    assert_eq!(json(&tree, line)["score"], 1.0);
+    mutate(&tree, &format!("{line} --complete --save-tests own.txt")).exits(0);
+    assert_eq!(tree.read("own.txt"), completed);
+}

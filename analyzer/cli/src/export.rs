@@ -7,7 +7,7 @@ use crate::commands::{Accesses, Answer};
 use crate::explore::LimitOptions;
 use crate::flat::Flattener;
 use crate::input::Input;
-use crate::output::{Out, printable, to_file, to_stdout};
+use crate::output::{Out, printable, spare_inputs, to_file, to_stdout};
 use anyhow::{Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use std::io::{self, Write};
@@ -65,6 +65,7 @@ const DEFAULT_STATES: usize = 1_000_000;
 const TRY_FLAT: &str = "`--view flat` writes its reachable states in this format";
 
 pub fn run(options: &Export) -> Result<Answer> {
+    spare_inputs("--out", options.out.as_deref(), &options.source.paths)?;
     let is_picture = matches!(options.format, Format::Json | Format::Dot | Format::Mermaid);
     match (options.view, options.format) {
         (_, Format::Svg) => {}

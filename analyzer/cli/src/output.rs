@@ -1,10 +1,10 @@
 //! Where results go: standard output, or a file that appears whole or not at all.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use threadchart_pcfg::counted;
 
@@ -43,6 +43,31 @@ pub fn to_stdout(write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
 
 pub fn to_file(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
     replace(path, write).with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other && one.is_file())
+}
+
+/// Refuses an output that would take the place of one of `inputs`, or of any source file.
+pub fn spare_inputs<'a>(
+    flag: &str,
+    output: Option<&Path>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let Some(output) = output.filter(|it| it.is_file()) else {
+        return Ok(());
+    };
+    let is_source = output
+        .extension()
+        .is_some_and(|it| it == "java" || it == "rs");
+    if is_source || inputs.into_iter().any(|it| is_same_file(it, output)) {
+        let path = output.display();
+        bail!(printable(&format!(
+            "{flag}: {path} is an input, and would be lost"
+        )));
+    }
+    Ok(())
 }
 
 pub fn to_stderr(label: &str, message: impl Display) {

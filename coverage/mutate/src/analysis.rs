@@ -1,6 +1,6 @@
 //! Judges each mutant: the suite kills it, nothing can, or here is a test that would.
 
-use crate::{Behaviour, Marked, Notation, Population, Product, Status, Suite};
+use crate::{Behaviour, Halt, Marked, Notation, Population, Product, Status, Suite};
 use rayon::prelude::*;
 
 /// The usual bound of a search.
@@ -61,6 +61,11 @@ impl<'a, N: Notation> Analysis<'a, N> {
 
     pub fn most_states(&self) -> usize {
         self.product.most_states()
+    }
+
+    /// A failure of the model itself that a search has met.
+    pub fn fault_of_model(&self) -> Option<Halt> {
+        self.product.fault_of_model()
     }
 
     pub fn is_judged(&self) -> bool {

@@ -40,4 +40,4 @@ pub use sample::Sample;
 pub use stored::{read_stored, write_stored};
 pub use suite::Suite;
 pub use tally::{Counts, Fate, Row, Score, Tally};
-pub use test_file::{Test, read_line, read_tests, test_id, test_line};
+pub use test_file::{Test, is_json, read_line, read_tests, test_id, test_line};

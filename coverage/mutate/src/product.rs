@@ -9,7 +9,8 @@ mod atlas;
 
 use crate::{Behaviour, Footprint, Halt, Notation, Rival, Verdict, Witness};
 use atlas::{Atlas, Tree, Way};
-use std::sync::OnceLock;
+use std::collections::BTreeSet;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// Most mutants are decided near the start, so the bound is raised by these shifts.
 const STAGES: [u32; 3] = [7, 3, 0];
@@ -19,7 +20,11 @@ pub struct Product<'a, N: Notation> {
     original: &'a dyn Behaviour<N>,
     most_states: usize,
     atlases: [OnceLock<Atlas<N>>; STAGES.len()],
+    faults: Faults,
 }
+
+/// The ways in which the model itself was seen to fail.
+type Faults = Mutex<BTreeSet<String>>;
 
 /// Where a way to a pair begins.
 #[derive(Clone, Copy)]
@@ -33,6 +38,7 @@ struct Search<'a, N: Notation> {
     original: &'a dyn Behaviour<N>,
     mutant: &'a dyn Behaviour<N>,
     atlas: Option<&'a Atlas<N>>,
+    faults: &'a Faults,
     pairs: Tree<[N::State; 2], Origin, N::Input>,
     /// Some step was not followed.
     is_cut: bool,
@@ -45,7 +51,13 @@ impl<'a, N: Notation> Product<'a, N> {
             original,
             most_states,
             atlases: Default::default(),
+            faults: Faults::default(),
         }
+    }
+
+    pub fn fault_of_model(&self) -> Option<Halt> {
+        let faults = self.faults.lock().unwrap_or_else(PoisonError::into_inner);
+        faults.first().cloned().map(Halt::Fault)
     }
 
     pub fn most_states(&self) -> usize {
@@ -101,6 +113,7 @@ impl<'a, N: Notation> Product<'a, N> {
             original: self.original,
             mutant: rival.behaviour,
             atlas,
+            faults: &self.faults,
             pairs: Tree::default(),
             is_cut: false,
         }
@@ -180,8 +193,13 @@ impl<N: Notation> Search<'_, N> {
             self.mutant.step(its, input),
         );
         let pair = match steps {
-            // No test may go on where the model fails.
-            (Err(Halt::Fault(_)), _) => return false,
+            // No test may go on where the model fails, but a mutant that does is not the same.
+            (Err(Halt::Fault(cause)), other) => {
+                self.is_cut |= !matches!(other, Err(Halt::Fault(_)));
+                let faults = self.faults.lock();
+                faults.unwrap_or_else(PoisonError::into_inner).insert(cause);
+                return false;
+            }
             (Err(Halt::Limit), _) | (_, Err(Halt::Limit)) => {
                 self.is_cut = true;
                 return false;

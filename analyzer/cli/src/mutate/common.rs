@@ -104,6 +104,12 @@ impl Common {
 
     /// Applies `--fail-under`, and says so if it is missed.
     pub fn gate(&self, score: Score) -> Answer {
+        if self.fail_under.is_some() && score.killable == 0 {
+            to_stderr(
+                "warning",
+                "there is no mutant to kill, so --fail-under has nothing to judge",
+            );
+        }
         let Some(bound) = self.fail_under.filter(|&it| score.is_under(it)) else {
             return Answer::Complete;
         };

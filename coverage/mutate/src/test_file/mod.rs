@@ -3,6 +3,8 @@
 mod json;
 mod line;
 
+pub use json::is_json;
+
 use crate::Notation;
 use crate::stored::refuse_conflict;
 use threadchart_explore::ctl::nearest;
@@ -25,7 +27,7 @@ pub struct Test<Input> {
 
 pub fn read_tests<N: Notation>(model: &N, text: &str) -> Result<Vec<Test<N::Input>>, ReadError> {
     refuse_conflict(text)?;
-    if json::is_json(text) {
+    if is_json(text) {
         return json::read(model, text);
     }
     let mut tests = Vec::new();

@@ -1,13 +1,13 @@
 //! One run on a model, whatever its notation.
 
 use super::session::Session;
-use super::tests::Tests;
+use super::tests::{Tests, save_tests};
 use super::{rank, text};
 use crate::commands::Answer;
 use crate::flat::TooLarge;
 use crate::input::Input;
 use crate::mutate::Mutate;
-use crate::mutate::common::{Format, save};
+use crate::mutate::common::Format;
 use crate::output::{counted, printable, to_stderr};
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -115,6 +115,12 @@ impl<'a> Job<'a> {
             None => judge(&mut analysis)?,
         }
         self.warn_of_wrong_marks(&analysis);
+        if let Some(fault) = analysis.fault_of_model() {
+            let title = &self.title;
+            let warning =
+                format!("{title}: on some inputs the model itself {fault}; `explore` shows how");
+            to_stderr("warning", printable(&warning));
+        }
 
         let given = analysis.suite.len();
         let ranking = flags.rank.then(|| rank::rank(self, &analysis));
@@ -227,8 +233,7 @@ impl<'a> Job<'a> {
     fn print(&self, outcome: &Outcome) -> Result<()> {
         let (common, flags) = (&self.options.common, &self.options.for_models);
         if let Some(path) = &flags.save_tests {
-            let lines = outcome.tests.iter().flat_map(|it| [&it.line, "\n"]);
-            save(path, &String::from_iter(lines))?;
+            save_tests(path, &flags.tests, outcome)?;
         }
         common.print(|out| match common.format {
             Format::Text if !flags.show.is_empty() => text::write_details(outcome, out),

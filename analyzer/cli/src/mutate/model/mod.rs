@@ -12,7 +12,7 @@ pub use chart::ForCharts;
 use super::Mutate;
 use crate::commands::{Accesses, Answer};
 use crate::input::Input;
-use crate::output::printable;
+use crate::output::{printable, spare_inputs};
 use anyhow::{Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
@@ -24,7 +24,7 @@ use threadchart_mutate::{Choice, FreeInputs, Machine, PetriNet, Status};
 
 #[derive(Args)]
 #[command(next_help_heading = "On a model")]
-#[cfg_attr(unix, group(conflicts_with = "command"))]
+#[cfg_attr(unix, group(conflicts_with = "ForSource"))]
 pub struct ForModels {
     /// A sequence of inputs on each line, or the JSON of `generate`; a session imports it; may be repeated
     #[arg(long, value_name = "FILE")]
@@ -35,7 +35,7 @@ pub struct ForModels {
     /// Add tests until no mutant that can be killed lives
     #[arg(long)]
     complete: bool,
-    /// Write the suite here, with the added tests, as plain text
+    /// Write the suite here, with the added tests, as plain text; one of the --tests files is added to
     #[arg(long, value_name = "FILE")]
     save_tests: Option<PathBuf>,
     /// Mutate these mutants again: operators, classes, `default`, or ids
@@ -108,6 +108,12 @@ pub fn run(options: &Mutate) -> Result<Answer> {
             "give a model's tests with --tests FILE, or the command that tests source after `--`"
         );
     }
+    spare_inputs("--out", options.common.out.as_deref(), &flags.tests)?;
+    spare_inputs(
+        "--save-tests",
+        flags.save_tests.as_deref(),
+        &options.inputs(),
+    )?;
     let input = Input::load(&options.source, Accesses::Synchronising)?;
     let model = input.model();
     if flags.free_inputs.is_some() && !matches!(*model, Model::Mealy(_) | Model::Lts(_)) {

@@ -3,14 +3,16 @@
 use super::job::Job;
 use crate::flat::TooLarge;
 use crate::mutate::common::{read_file, read_if_there, save};
-use crate::output::{counted, printable, to_stderr};
-use anyhow::{Error, Result, anyhow};
+use crate::output::{counted, is_same_file, printable, to_stderr};
+use anyhow::{Error, Result, anyhow, bail};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use threadchart_mutate::session::{Edit, GIT_ATTRIBUTES, Roster};
 use threadchart_mutate::{
-    Behaviour, Halt, Notation, Suite, Test, read_line, read_tests, test_id, test_line,
+    Behaviour, Halt, Notation, Outcome, Suite, Test, TestRecord, is_json, read_line, read_tests,
+    test_id, test_line,
 };
+use threadchart_session::read_input;
 
 #[derive(Default)]
 pub struct Tests {
@@ -190,6 +192,37 @@ impl Tests {
         }
         save_if_changed(path, roster)
     }
+}
+
+/// One of the `given` files keeps its own lines, with its comments and its disabled tests.
+pub fn save_tests(path: &Path, given: &[PathBuf], outcome: &Outcome) -> Result<()> {
+    let (mut text, mut own) = (String::new(), None);
+    if let Some(same) = given.iter().find(|it| is_same_file(it, path)) {
+        text = read_input(path)?;
+        if is_json(&text) {
+            let path = path.display();
+            bail!(printable(&format!(
+                "--save-tests: {path} is JSON, and plain text cannot be added to it"
+            )));
+        }
+        own = Some(format!("{}:", same.display()));
+    }
+    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let is_there = |test: &&TestRecord| {
+        (test.place.as_ref().zip(own.as_ref())).is_some_and(|(place, own)| place.starts_with(own))
+    };
+    let written: HashSet<_> = text.lines().map(|it| it.trim().to_owned()).collect();
+    for test in outcome
+        .tests
+        .iter()
+        .filter(|it| !is_there(it) && !written.contains(&it.line))
+    {
+        if !text.is_empty() && !text.ends_with('\n') {
+            text += ending;
+        }
+        text.extend([&test.line, ending]);
+    }
+    save(path, &text)
 }
 
 /// A file that needs no change keeps its bytes, whatever its line endings.
