@@ -151,6 +151,22 @@ impl Builder<'_> {
                     || is_vague
             })
             .ok_or((MISFIT, Some(table)))?;
+        if let (Body::Values(rows), Some(syntax::Body::Values(written))) =
+            (&mut query.body, written.rows.as_ref().map(|it| &it.body))
+        {
+            let cells = rows
+                .iter_mut()
+                .zip(written)
+                .flat_map(|(row, written)| row.iter_mut().zip(written).zip(&columns));
+            for ((value, _), &column) in
+                cells.filter(|it| matches!(it.0.1.form, syntax::Form::Default))
+            {
+                if !self.program.tables[table].is_open {
+                    let default = self.program.tables[table].columns[column].default.clone();
+                    *value = default.unwrap_or_else(|| self.constant(crate::Value::Null));
+                }
+            }
+        }
         if let Body::Unmodelled(rows, _) = query.body {
             let wanted = columns.iter().map(|&it| Column {
                 kind: self.program.tables[table].columns[it].kind,

@@ -1,6 +1,6 @@
 //! From expressions to terms.
 
-use super::{Machine, Mode, Ran, Stop};
+use super::{Binding, Machine, Mode, Ran, Row, Stop};
 use crate::program::{Expr, Form, Query};
 use crate::solve::{Holder, Origin, TermId, Terms};
 use crate::values::{Aggregate, Op, Value};
@@ -194,9 +194,15 @@ impl Machine<'_> {
         whole: &Expr,
     ) -> Ran<TermId> {
         let group = self.group.clone();
+        // The group's first tuple is in scope, and must not fill in what an outer join left out of another.
+        let blank = |it: &Binding| Binding {
+            row: Row::default(),
+            ..*it
+        };
+        let blanks = Vec::from_iter(group.iter().take(1).flatten().map(blank));
         let values: Ran<Vec<_>> = group
             .iter()
-            .map(|tuple| self.with(tuple, |it| it.value(operand)))
+            .map(|tuple| self.with(&[&blanks[..], tuple].concat(), |it| it.value(operand)))
             .collect();
         let exact = self.apply(Op::Aggregate(function, is_distinct), &values?)?;
         if !self.is_loose || group.is_empty() {

@@ -159,6 +159,15 @@ impl Parser<'_> {
     }
 
     fn raise(&mut self) -> Parsed<Kind> {
+        // Before 2012 it could be `RAISERROR 50001 'text'`, whose severity is 16.
+        if !self.sees("(") {
+            let operands = vec![self.value()?, self.value()?];
+            let severity = Expr {
+                form: Form::Literal(crate::Value::Integer(16)),
+                span: operands[0].span,
+            };
+            return Ok(Kind::Raise { severity, operands });
+        }
         let mut operands = self.bracketed(|it| it.list(Self::value))?;
         if operands.len() < 3 {
             return Err(self.expected("a message, a severity and a state"));

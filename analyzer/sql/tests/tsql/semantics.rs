@@ -225,3 +225,22 @@ fn a_property_with_nothing_to_say_is_vacuous() {
     let twice = "IF EXISTS (SELECT * FROM account) IF NOT EXISTS (SELECT * FROM account) BEGIN SET @r = 1 PRINT 1 END";
     expect(twice, &[("vacuous", "always at(PRINT) -> @r = 1")]);
 }
+
+#[test]
+fn an_aggregate_sees_the_nulls_of_an_outer_join() {
+    expect(
+        "SELECT @r = COUNT(e.id) FROM account a LEFT JOIN entry e ON e.account_id = a.id",
+        &[(
+            "true",
+            "always terminated -> @r <= (select count(*) from entry)",
+        )],
+    );
+}
+
+#[test]
+fn default_stands_for_the_default_of_its_column() {
+    expect(
+        "INSERT entry VALUES (@a, DEFAULT)",
+        &[("true", "always new.amount is null")],
+    );
+}

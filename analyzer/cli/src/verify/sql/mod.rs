@@ -72,7 +72,8 @@ pub(super) fn run(options: &Verify, files: SqlFiles, formulas: &Formulas) -> Res
         let nothing = || format!("{} has no procedure or query", options.source.title());
         return match problems.first() {
             Some(first) if is_limited => {
-                Ok(to_stderr("error", printable(first))).map(|()| Answer::LimitReached)
+                to_stderr("error", printable(first));
+                Ok(Answer::LimitReached)
             }
             first => Err(anyhow!(printable(&first.cloned().unwrap_or_else(nothing)))),
         };
