@@ -109,7 +109,6 @@ fn formula(rng: &mut Rng, model: &Guarded, depth: usize) -> String {
 
 fn question(text: &str, fairness: Fairness) -> Question {
     let property = Property {
-        heading: None,
         fairness,
         ..Property::parse(text, PATTERNS).unwrap()
     };
