@@ -80,3 +80,19 @@ fn a_diff_or_a_revision_chooses_the_lines() {
         .exits(2)
         .complains("K from 1 to N");
 }
+
+#[test]
+fn verdicts_depend_on_the_files_that_a_script_names() {
+    let tree = gauge("java");
+    tree.write("run.sh", format!("{JAVA} | diff - wanted.txt"));
+    tree.write("wanted.txt", "");
+    let options = "Gauge.java --sample 0 --cost 0 --session s";
+    mutate(&tree, options, "sh run.sh").exits(0);
+    let is_outdated = |file| {
+        tree.write(file, "7");
+        let listed = mutate(&tree, &format!("{options} --list"), "sh run.sh");
+        listed.exits(0).stderr.contains("is for other source")
+    };
+    assert!(!is_outdated("last-run.log") && is_outdated("wanted.txt"));
+    tree.run(&["mutate", "--list"]).exits(0).prints("Not run");
+}

@@ -6,6 +6,8 @@ use threadchart_faults::{self as faults, Catalog, Event, Observations, TestId};
 use threadchart_ir::{FileId, FunctionRef};
 use threadchart_pcfg::{Pcfg, Standing};
 
+const UNCAUGHT: &str = "Exception in thread \"";
+
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub pcfg: &'a Pcfg,
@@ -101,7 +103,7 @@ impl Judge<'_> {
         let without = logged.unwrap_or_else(|| Sighting {
             test: failed.map(str::to_owned).or_else(|| {
                 let running = seen.starts.last().filter(|_| end != End::Failed);
-                running.map(|it| self.test_name(it.test))
+                running.map(|it| self.test_name(it.test, &seen))
             }),
             ..self.sighting_in_output(end, output)
         });
@@ -122,7 +124,10 @@ impl Judge<'_> {
             End::Crashed(signal) => error(&format!("killed by signal {signal}")),
             End::OutOfMemory => error("stopped at the limit of memory"),
             End::Flooded => error("stopped at the limit of output"),
-            End::TimeIsUp if !output.contains(FAILED_TEST) => Sighting::by(Observer::Timeout),
+            // A thread that has died may leave the others waiting.
+            End::TimeIsUp if !output.contains(FAILED_TEST) && !output.contains(UNCAUGHT) => {
+                Sighting::by(Observer::Timeout)
+            }
             _ => match output::first_thrown(output) {
                 Some(thrown) if thrown.is_check || self.is_thrown_by_test(&thrown) => {
                     Sighting::detailed(Observer::Oracle, thrown.words)
@@ -168,7 +173,7 @@ impl Judge<'_> {
         Some(Sighting {
             assertion,
             later: fired.filter(|it| Some(*it) != assertion).collect(),
-            test: event.test.map(|it| self.test_name(it)),
+            test: event.test.map(|it| self.test_name(it, seen)),
             ..Sighting::detailed(observer, detail)
         })
     }
@@ -182,8 +187,13 @@ impl Judge<'_> {
         }
     }
 
-    fn test_name(&self, test: TestId) -> String {
-        self.pcfg.workspace.function_name(self.catalog.tests[test])
+    fn test_name(&self, test: TestId, seen: &Observations) -> String {
+        let (workspace, function) = (&self.pcfg.workspace, self.catalog.tests[test]);
+        let own = workspace.function(function).name.as_str();
+        // Rust's harness names a test's thread by its whole path.
+        let mut threads = seen.starts.iter().filter(|it| it.test == test);
+        let path = threads.find(|it| it.class.rsplit("::").next() == Some(own));
+        path.map_or_else(|| workspace.function_name(function), |it| it.class.clone())
     }
 
     fn is_thrown_by_test(&self, thrown: &Thrown) -> bool {
@@ -199,7 +209,8 @@ impl Judge<'_> {
             let source = &self.pcfg.workspace.files[file];
             let line_of = |offset| source.position(offset).line;
             let mut functions = source.ir.functions.iter_enumerated();
-            source.in_tests
+            let mut mutants = self.catalog.mutants.iter();
+            mutants.all(|it| it.location.file != file)
                 || functions.any(|(function, it)| {
                     (line_of(it.span.start)..=line_of(it.span.end)).contains(&line)
                         && self.pcfg.standing(FunctionRef { file, function }) == Standing::Exempt

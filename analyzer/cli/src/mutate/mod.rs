@@ -44,7 +44,7 @@ impl Mutate {
 pub fn run(options: &Mutate) -> Result<Answer> {
     spare_inputs("--out", options.common.out.as_deref(), &options.inputs())?;
     #[cfg(unix)]
-    if !options.for_source.command.is_empty() {
+    if options.for_source.list || !options.for_source.command.is_empty() {
         return source::run(&options.for_source, &options.common, &options.source);
     }
     model::run(options)

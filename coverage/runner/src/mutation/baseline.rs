@@ -100,7 +100,9 @@ impl Experiment<'_> {
             if run.has_passed() {
                 break (build, run);
             }
-            if !(CompilerErrors::are_in(&run.output) && schema.blame(&run.output)) {
+            // A doctest's error may be in a file that is no source.
+            let has_errors = CompilerErrors::are_in(&run.output) || run.output.contains("error[E");
+            if !(has_errors && schema.blame(&run.output)) {
                 tell(News::Step("running the command on the source as it is"));
                 self.workshop.write([])?;
                 let plain = crew.first().run(&whole, &[], limits.clone())?;

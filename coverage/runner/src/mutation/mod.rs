@@ -8,6 +8,7 @@ mod baseline;
 mod crew;
 mod examiner;
 mod failure;
+mod fingerprint;
 mod script;
 mod steered;
 mod steps;
@@ -16,8 +17,9 @@ mod timing;
 mod workshop;
 
 pub use failure::{Complaint, Failure};
+pub use fingerprint::fingerprint;
 pub use suite::Allowance;
-pub use workshop::{Workshop, fingerprint};
+pub use workshop::Workshop;
 
 use crate::disk;
 use crate::process::warden;

@@ -15,14 +15,10 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use threadchart_evidence::{path_from, text_hash};
 use threadchart_ir::{FileId, SourceFile, Workspace};
 use threadchart_probe::Rewriting;
-use threadchart_session::{decode, is_build_output, language_of};
+use threadchart_session::is_build_output;
 use walkdir::WalkDir;
-
-/// Files below a folder with one of these names are taken for the tests' data.
-const DATA_FOLDERS: [&str; 6] = ["src", "test", "tests", "testdata", "fixtures", "resources"];
 
 pub struct Workshop<'a> {
     pub(super) stage: Stage<'a>,
@@ -152,44 +148,4 @@ fn replace(copy: &Path, contents: &[u8]) -> Result<()> {
         return Err(std::io::Error::other("the command has made it a link")).at(folder);
     }
     disk::write_if_changed(copy, contents).map(drop)
-}
-
-/// A hash of all that verdicts depend on, which is the same wherever the project lies: the source,
-/// the build files and the tests' data. What is below `ours` is left out.
-pub fn fingerprint(
-    layout: &Layout,
-    workspace: &Workspace,
-    settings: &str,
-    ours: &[PathBuf],
-) -> String {
-    let ours = ours
-        .iter()
-        .map(|it| real(&layout.working_directory.join(it)));
-    let (ours, name) = (Vec::from_iter(ours), |it| path_from(&layout.project, it));
-    let is_input = |path: &&PathBuf| {
-        let below = path.strip_prefix(&layout.project).unwrap_or(Path::new(""));
-        let is_data = below
-            .iter()
-            .any(|it| DATA_FOLDERS.iter().any(|name| it == *name));
-        !ours.iter().any(|it| path.starts_with(it))
-            && !below.starts_with(".git")
-            && (is_data
-                || language_of(path).is_some()
-                || is_build_script(path)
-                || name_of(path) == "Cargo.lock")
-    };
-    let files = (layout.entries.iter()).filter(|it| matches!(it.1, Entry::File));
-    let inputs = files.map(|it| it.0).filter(is_input).map(|path| {
-        let text = decode(fs::read(path).unwrap_or_default());
-        (name(path), text_hash(&text))
-    });
-    let sources = workspace.files.iter();
-    let sources = sources.map(|it| {
-        (
-            path_from(&layout.project, &real(&it.path)),
-            text_hash(&it.text),
-        )
-    });
-    let all = BTreeMap::from_iter(inputs.chain(sources));
-    text_hash(&format!("{settings}{all:?}"))
 }

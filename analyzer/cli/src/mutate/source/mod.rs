@@ -74,7 +74,7 @@ pub fn run(options: &ForSource, common: &Common, source: &Source) -> Result<Answ
             .flatten()
             .cloned(),
     );
-    let fingerprint = fingerprint(&layout, workspace, &options.fingerprint(), &ours);
+    let fingerprint = fingerprint(&layout, &options.fingerprint(), &ours);
     let (session, mut results) =
         Session::open(common.session.as_deref(), options.shard, fingerprint)?;
 
@@ -90,8 +90,9 @@ pub fn run(options: &ForSource, common: &Common, source: &Source) -> Result<Answ
             format_args!("the session has the verdicts of {known}"),
         );
     }
-    // Tests that fail are an error even where there is nothing to mutate.
-    let is_news = !open.is_empty() || chosen.is_empty() || settings.lack_cost(&results);
+    // Tests that fail are an error even where there is nothing to mutate, and never pass a gate.
+    let needs_baseline = chosen.is_empty() || common.fail_under.is_some();
+    let is_news = needs_baseline || !open.is_empty() || settings.lack_cost(&results);
     if is_news && !options.list {
         let Shard { number, .. } = options.shard.unwrap_or(Shard::WHOLE);
         let reuse = if options.clean {

@@ -1,7 +1,7 @@
 //! The flags of `mutate` for source.
 
 use crate::cover::running::duration;
-use clap::Args;
+use clap::{ArgGroup, Args};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,7 +10,8 @@ use threadchart_trials::Shard;
 
 #[derive(Args)]
 #[command(next_help_heading = "On source")]
-#[group(requires = "command")]
+#[command(group(ArgGroup::new("on_source").args(["command", "list"]).multiple(true)))]
+#[group(requires = "on_source")]
 pub struct ForSource {
     /// Only the lines that a unified diff adds (`-` is standard input), or that changed since a Git revision
     #[arg(long, value_name = "FILE|REVISION")]
@@ -45,7 +46,7 @@ pub struct ForSource {
     /// Write the diff of each live mutant to DIR/ID.diff
     #[arg(long, value_name = "DIR")]
     pub diffs: Option<PathBuf>,
-    /// Run nothing, and list the mutants with the verdicts that the session has
+    /// Run nothing, and list the mutants; with COMMAND, also the verdicts that the session has for it
     #[arg(long)]
     pub list: bool,
     /// Keep the copy below this folder [default: threadchart in the user's cache folder]
