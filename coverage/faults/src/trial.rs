@@ -45,7 +45,11 @@ impl Schema<'_> {
         let expected = events.filter_map(|event| match event.observer {
             Observer::Assertion(check) | Observer::CrashInCheck(check) => {
                 let number = event.test.map_or(0, |it| it.index() + 1);
-                Some(format!("{number}:{}", check.index() + 1))
+                let pair = format!("{number}:{}", check.index() + 1);
+                Some(match event.detail.rsplit_once("called at lines ") {
+                    Some((_, caller)) => format!("{pair},{pair}@{caller}"),
+                    None => pair,
+                })
             }
             _ => None,
         });

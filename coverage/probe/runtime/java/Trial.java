@@ -20,11 +20,12 @@ public final class Trial implements Function<String, ToIntBiFunction<Integer, Ob
     static final boolean LOGS = LogFile.INSTANCE != null;
     static final boolean SURVEYS = LOGS && !setting("SURVEY").isEmpty();
     static final long LIMIT = Long.parseLong("0" + setting("STEPS"));
-    /** Each is `TEST:ASSERTION`. */
+    /** Each is `TEST:ASSERTION`; outside a test there is also `0:ASSERTION@CALLER`. */
     static final Set<String> EXPECTED = new HashSet<>(Arrays.asList(setting("EXPECTED").split(",")));
     static final boolean EXPECTS_ANY = !setting("EXPECTED").isEmpty();
 
     private static final int STATUS_AT_LIMIT = 124;
+    private static final int CALLER_FRAMES = 3;
     private static final Set<String> REPORTED = ConcurrentHashMap.newKeySet();
     private static final Map<Integer, LongAdder> COUNTS = new ConcurrentHashMap<>();
     private static final ThreadLocal<Nesting> NESTING = new ThreadLocal<>();
@@ -84,15 +85,30 @@ public final class Trial implements Function<String, ToIntBiFunction<Integer, Ob
 
     /** Logs `violated` or `crashed`, once for each test. Says whether the program is to throw. */
     static boolean fail(int check, String keyword, String detail) {
-        if (expects(check)) {
+        // A plain `main` holds many tests, which only the lines of their calls tell apart.
+        String caller = test() == 0 && (SURVEYS || expects(check)) ? caller() : "";
+        if (expects(check) && (caller.isEmpty() || EXPECTED.contains("0:" + check + "@" + caller))) {
             return true;
         }
         String line = keyword + " " + test() + " " + check + " ";
-        if ((MODE.equals("log") || MODE.equals("abort")) && !REPORTED.contains(line)) {
-            write(line + detail);
-            REPORTED.add(line);
+        if ((MODE.equals("log") || MODE.equals("abort")) && !REPORTED.contains(line + caller)) {
+            write(line + (caller.isEmpty() ? detail : (detail + " called at lines " + caller).trim()));
+            REPORTED.add(line + caller);
         }
         return MODE.isEmpty() || MODE.equals("abort");
+    }
+
+    /** The lines of this thread's outermost calls, as far as they stay in one class: `7/12`. */
+    private static String caller() {
+        StackTraceElement[] stack = new Throwable().getStackTrace();
+        StringBuilder lines = new StringBuilder();
+        for (int at = stack.length - 1; at >= Math.max(0, stack.length - CALLER_FRAMES); at--) {
+            if (!stack[at].getClassName().equals(stack[stack.length - 1].getClassName())) {
+                break;
+            }
+            lines.append(lines.length() == 0 ? "" : "/").append(stack[at].getLineNumber());
+        }
+        return lines.toString();
     }
 
     static int test() {

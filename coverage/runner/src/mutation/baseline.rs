@@ -201,7 +201,10 @@ impl Experiment<'_> {
         for batch in &needed {
             let run = suite.run(crew.first(), batch, &variables)?;
             if !run.has_passed() {
-                return Err(Failure::Unsteady(self.complaint(&run)));
+                return Err(match run.account.close {
+                    Close::Ended(_) => Failure::Unsteady(self.complaint(&run)),
+                    _ => Failure::Baseline(self.complaint(&run)),
+                });
             }
             let usual = &mut suite.programs[batch.program].usual;
             *usual = Account {
