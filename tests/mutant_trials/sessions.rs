@@ -1,6 +1,6 @@
 //! Shards, resuming, marks, and the lines of a diff.
 
-use crate::common::Outcome;
+use crate::common::{Outcome, Tree};
 use crate::{JAVA, fates, gauge, mutants, mutate};
 use std::process::Command;
 
@@ -95,4 +95,17 @@ fn verdicts_depend_on_the_files_that_a_script_names() {
     };
     assert!(!is_outdated("last-run.log") && is_outdated("wanted.txt"));
     tree.run(&["mutate", "--list"]).exits(0).prints("Not run");
+}
+
+#[test]
+fn what_main_asserts_on_is_mutated_and_a_helper_of_checks_is_named() {
+    let program = "fn area(w: i32) -> i32 { assert!(is_even(w)); w * 3 }
+                   fn is_even(w: i32) -> bool { w % 2 == 0 }
+                   fn main() { assert_eq!(area(2), 6); }";
+    let listed = Tree::new(&[("main.rs", program)]).run(&["mutate", "--list"]);
+    let listed = listed
+        .exits(0)
+        .prints("in `w * 3`")
+        .prints("only assertions call `is_even`");
+    assert!(!listed.stdout.contains("w % 2"));
 }

@@ -138,6 +138,15 @@ impl Catalog {
             let fittings = checks::fit(&project, source, &mut catalog);
             catalog.files.insert(source.id, fittings);
             catalog.gaps.extend(source.gaps.iter().cloned());
+            for helper in source
+                .members
+                .iter()
+                .filter(|it| project.is_check_helper(it))
+            {
+                let (file, offset) = (source.id, helper.name.span().start);
+                let reason = format!("only assertions call `{}`", helper.name());
+                catalog.gaps.push((Location { file, offset }, reason));
+            }
         }
         let found = sources.par_iter().map(|it| Finder::mutants(&project, it));
         let mut repeats = FxHashMap::default();

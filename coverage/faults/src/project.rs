@@ -96,6 +96,14 @@ impl<'a> Project<'a> {
             || member.is_function && names.iter().any(|it| it.contains(member.name()))
     }
 
+    /// Whether it is taken for part of the checks, only because nothing else calls it.
+    pub fn is_check_helper(&self, member: &Member) -> bool {
+        member.is_production
+            && member.is_function
+            && self.check_helpers.contains(member.name())
+            && !self.is_verifier(member)
+    }
+
     /// Whether the node is a statement that calls a function of nothing but checks.
     pub fn calls_asserter(&self, node: Node) -> bool {
         let call = node
@@ -132,7 +140,9 @@ impl<'a> Project<'a> {
                         callee: node.text(),
                         caller: member.name(),
                         is_in_check: self.is_verifier(member)
-                            || node.ancestors().any(|it| self.is_check(it, language)),
+                            // What `main` asserts on is the program under test.
+                            || member.name() != "main"
+                                && node.ancestors().any(|it| self.is_check(it, language)),
                     });
                 }
             }

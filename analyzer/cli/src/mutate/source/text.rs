@@ -26,6 +26,9 @@ pub fn write(summary: &Summary, length: Length, out: &mut Out) -> io::Result<()>
     };
     text.survivors()?;
     text.others()?;
+    let gaps = summary.gaps.iter();
+    let gaps = gaps.map(|it| [it.place.to_string(), it.reason.to_owned()]);
+    text.list("Not mutated", gaps.collect())?;
     if summary.total.counts.generated > 0 {
         text.assertions()?;
         text.tables()?;
@@ -274,13 +277,6 @@ impl Text<'_, '_> {
             rows.extend(cost.cpu.iter().map(|it| ("cost in CPU", overhead(it))));
         } else if summary.assertions.iter().any(|it| it.checks > 0) {
             rows.push(("cost", "not timed; --cost 5 does that".to_owned()));
-        }
-        if !summary.gaps.is_empty() {
-            let places = counted(summary.gaps.len(), "place");
-            rows.push((
-                "not mutated",
-                format!("{places}, which --format json lists as `gaps`"),
-            ));
         }
         rows.extend(summary.notes.iter().map(|it| ("note", it.clone())));
         table::write(
