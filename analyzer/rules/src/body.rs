@@ -41,7 +41,7 @@ pub(crate) fn reached_from(
     seen
 }
 
-pub(crate) fn called_name(op: &Op) -> Option<Name> {
+pub fn called_name(op: &Op) -> Option<Name> {
     match *op {
         Op::Call {
             callee: Callee::Method { name, .. } | Callee::SuperMethod(name),

@@ -97,7 +97,7 @@ impl<'p> Wait<'p> {
                 .instructions_of(block)
                 .filter(|it| block != start || it.0 > self.at);
             if is_shared
-                && own.any(|(at, it)| self.is_work(at, &it.op))
+                && (own.any(|(at, it)| self.is_work(at, &it.op)) || self.reports_success(block))
                 && !self.leads_to_test(block)
             {
                 sequel = Sequel::Relies;
@@ -115,8 +115,21 @@ impl<'p> Wait<'p> {
         sequel
     }
 
+    /// The nearest test; but one that only gives up, as `if (closed) return` does, yields to one
+    /// that skips the wait.
     fn find_guard(&self) -> Option<(BlockId, BlockId)> {
-        let mut block = self.loops.block_of(self.at);
+        let own = self.loops.block_of(self.at);
+        let nearest = self.test_before(own)?;
+        let later = reached_from(self.body, [own], |_| true);
+        let tests = std::iter::successors(Some(nearest), |it| self.test_before(it.0));
+        let mut tests = tests.take(MAX_DISTANCE);
+        tests
+            .find(|it| later.contains(it.1.index()))
+            .or(Some(nearest))
+    }
+
+    /// With where it goes instead.
+    fn test_before(&self, mut block: BlockId) -> Option<(BlockId, BlockId)> {
         for _ in 0..MAX_DISTANCE {
             let mut before = self.body.blocks.iter_enumerated().filter(|it| {
                 it.1.successors().any(|next| next == block) && !self.loops.is_back_edge(it.0, block)
@@ -271,6 +284,25 @@ impl<'p> Wait<'p> {
                     .sources(local)
                     .iter()
                     .any(|it| self.subjects.contains(it))
+    }
+
+    /// It returns `true` as if the condition held, from a function that can also say `false`.
+    fn reports_success(&self, block: BlockId) -> bool {
+        let blocks = &self.body.blocks;
+        let is_result = |local| {
+            let returned = Terminator::Return(Operand::Local(local));
+            blocks.iter().any(|it| it.terminator == returned)
+        };
+        let returns = |block: BlockId, truth| {
+            let value = Operand::Boolean(truth);
+            blocks[block].terminator == Terminator::Return(value)
+                || self.body.instructions_of(block).any(|it| {
+                    matches!(it.1.op, Op::Assign { dest, value: own } if own == value && is_result(dest))
+                })
+        };
+        self.guard.is_some()
+            && returns(block, true)
+            && blocks.indices().any(|it| returns(it, false))
     }
 
     fn is_constant(&self, value: Operand) -> bool {

@@ -1,6 +1,6 @@
 //! The channels, signals, starts and joins of the graph, indexed.
 
-use super::code::{arguments_of, op_at};
+use super::code::{arguments_of, block_of, op_at};
 use super::counts::Period;
 use super::numbers::Numbers;
 use crate::Context;
@@ -82,6 +82,8 @@ impl<'p> Survey<'p> {
         }
         for &at in &cx.operations {
             match &pcfg.event(at).kind {
+                EventKind::Operation { action, .. }
+                    if Side::of(*action) == Some(Side::Gives) && is_switched_off(pcfg, at) => {}
                 EventKind::Operation { action, objects } => {
                     for key in objects
                         .iter()
@@ -253,4 +255,10 @@ impl<'p> Survey<'p> {
 fn field_of(object: &Object) -> (ObjectKind, &str) {
     let last = object.name.rsplit('.').next();
     (object.kind, last.unwrap_or_default())
+}
+
+/// It is under `if (false)`.
+fn is_switched_off(pcfg: &Pcfg, at: EventRef) -> bool {
+    let body = pcfg.body(at.frame);
+    !body.reachable_blocks()[block_of(body, pcfg.event(at).at)]
 }

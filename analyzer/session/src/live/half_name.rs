@@ -3,8 +3,9 @@
 use super::damage::Successor;
 use super::diff::is_word;
 use rayon::prelude::*;
-use threadchart_ir::{Callee, Instruction, Name, Op, SourceFile, Span};
+use threadchart_ir::{Name, Op, SourceFile, Span};
 use threadchart_pcfg::Pcfg;
+use threadchart_rules::called_name;
 
 impl Successor<'_> {
     /// Only if nothing else has changed, so that holding it back can hide no other edit. `is_typing`
@@ -17,7 +18,12 @@ impl Successor<'_> {
         }
         let bodies = self.ir.functions.iter().map(|it| &it.body);
         let there = (bodies.flat_map(|it| &it.instructions)).filter(|it| it.at == span.start);
-        let (name, arguments) = there.filter_map(called).find(|it| it.0 == new)?;
+        let (name, arguments) = there.map(|it| &it.op).find_map(|op| match op {
+            Op::Call { arguments, .. } => {
+                Some((called_name(op).filter(|it| *it == new)?, arguments.len()))
+            }
+            _ => None,
+        })?;
         let (library, files) = (&known.library, &known.workspace.files.raw);
         let is_listed = library.types.indices().any(|of| {
             let method = library.method(of, name, arguments);
@@ -45,22 +51,8 @@ fn changed_word<'t>(old: &'t str, new: &str) -> Option<(&'t str, Span)> {
 /// Those that it declares for functions, and those that it calls.
 fn names_in(file: &SourceFile) -> impl Iterator<Item = Name> {
     file.ir.functions.iter().flat_map(|function| {
-        let calls = function.body.instructions.iter().filter_map(called);
-        calls.map(|it| it.0).chain([function.name])
+        let code = function.body.instructions.iter();
+        code.filter_map(|it| called_name(&it.op))
+            .chain([function.name])
     })
-}
-
-/// With the number of arguments.
-fn called(instruction: &Instruction) -> Option<(Name, usize)> {
-    let Op::Call {
-        callee, arguments, ..
-    } = &instruction.op
-    else {
-        return None;
-    };
-    match *callee {
-        Callee::Method { name, .. } | Callee::SuperMethod(name) => Some((name, arguments.len())),
-        Callee::Named(path) => Some((path.name, arguments.len())),
-        _ => None,
-    }
 }
