@@ -66,6 +66,20 @@ fn bad_input_is_named_and_stops_nothing_else() {
         .exits(1)
         .complains("a.sql:1:8")
         .prints("b.sql:2");
+    tree.write(
+        "bare.sql",
+        Vec::from_iter(FAULTY.encode_utf16().flat_map(u16::to_le_bytes)),
+    );
+    tree.run(&["verify", "bare.sql"])
+        .exits(2)
+        .complains("UTF-16 with no byte-order mark");
+    tree.write("b.prc", FAULTY);
+    tree.run(&["verify", "b.prc"])
+        .exits(2)
+        .complains("also reads .sql files");
+    tree.run(&["verify", "b.sql", "--max-memory", "1G"])
+        .exits(2)
+        .complains("--max-memory does not apply to SQL");
     tree.run(&["verify", "none.sql"])
         .exits(2)
         .complains("none.sql");

@@ -50,7 +50,8 @@ pub fn find(roots: &[PathBuf], exclude: &Gitignore) -> Findings {
     let mut round = Round::new();
     for root in roots {
         if !root.is_dir() && language_of(root).is_none() {
-            let fault = Fault::new(ProblemKind::Unread, "not a .java or .rs file");
+            let reason = "not a .java or .rs file; `verify` also reads .sql files";
+            let fault = Fault::new(ProblemKind::Unread, reason);
             findings.faults.push((root.clone(), fault));
         } else if let Some(real) = findings.follow(root) {
             round.entry(real).or_insert_with(|| root.clone());

@@ -4,6 +4,7 @@
 //! tables, whose runs become a graph for the CTL checker. A violation is reported only once its
 //! arguments and rows have been run again by themselves, and have shown it.
 
+mod alterations;
 mod checks;
 mod decide;
 mod ids;

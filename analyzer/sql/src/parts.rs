@@ -1,6 +1,7 @@
 //! Walks over all that a step is made of, outside in.
 
 use crate::program::{Action, Body, Expr, Form, From, Query, Select, VarId};
+use crate::values::{Op, Type, Value};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Part<'a> {
@@ -147,6 +148,50 @@ impl Query {
             Body::Set(_, left, right) => [left.column(index), right.column(index)].concat(),
             Body::Values(rows) => rows.iter().filter_map(|it| it.get(index)).collect(),
             Body::Unmodelled(_, inner) => inner.column(index),
+        }
+    }
+}
+
+impl Expr {
+    /// How many characters it has at most, as far as types tell; 0 if it is no text.
+    pub fn longest(&self) -> u32 {
+        /// Of a number or a date, as a text.
+        const WRITTEN_OUT: u32 = 40;
+        let Type::Text(declared) = self.kind else {
+            return 0;
+        };
+        let own = match &self.form {
+            Form::Constant(value) => value.plain().chars().count() as u32,
+            Form::Apply(op, operands) => {
+                let lengths = operands.iter().map(Self::longest);
+                match (op, &operands[..]) {
+                    (Op::Append, _) => lengths.fold(0, u32::saturating_add),
+                    (Op::Cast(_), [only])
+                        if !matches!(only.kind, Type::Text(_) | Type::Unknown) =>
+                    {
+                        WRITTEN_OUT
+                    }
+                    (Op::Left | Op::Right | Op::Substring, [text, .., count])
+                        if let Form::Constant(Value::Integer(count)) = count.form =>
+                    {
+                        text.longest().min(count.try_into().unwrap_or(0))
+                    }
+                    (Op::Character, _) => 1,
+                    (Op::Replace, _) => declared,
+                    _ => lengths.max().unwrap_or(0),
+                }
+            }
+            _ => declared,
+        };
+        own.min(declared)
+    }
+
+    /// A value of it may lose characters or digits in this type.
+    pub fn may_shrink_in(&self, target: Type) -> bool {
+        match (target, self.kind.scale().zip(target.scale())) {
+            (Type::Text(room), _) => self.longest() > room,
+            (_, Some((own, room))) => own > room && !matches!(self.form, Form::Constant(_)),
+            _ => false,
         }
     }
 }

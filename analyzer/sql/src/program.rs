@@ -27,7 +27,7 @@ pub(crate) const ERROR_NUMBER: VarId = VarId::from_raw_unchecked(5);
 pub(crate) const XACT_ABORT: VarId = VarId::from_raw_unchecked(6);
 /// The transaction can only be rolled back.
 pub(crate) const DOOMED: VarId = VarId::from_raw_unchecked(7);
-/// An error has ended the run.
+/// There was an error that nothing caught.
 pub(crate) const FAILED: VarId = VarId::from_raw_unchecked(8);
 
 #[derive(Clone, Default)]
@@ -96,6 +96,8 @@ pub(crate) struct Table {
     pub keys: Vec<Vec<usize>>,
     /// Over the row of `source`.
     pub checks: Vec<Expr>,
+    /// Each is a key of the rows that pass its condition.
+    pub filtered_keys: Vec<(Vec<usize>, Expr)>,
     pub source: Option<SourceId>,
     pub references: Vec<Reference>,
 }
@@ -106,6 +108,8 @@ pub(crate) struct Column {
     pub kind: Type,
     pub is_required: bool,
     pub is_identity: bool,
+    /// Its collation tells letter case apart, which comparisons here do not.
+    pub heeds_case: bool,
     pub default: Option<Expr>,
     pub formula: Option<Expr>,
 }

@@ -2,7 +2,7 @@
 
 use crate::program::{FileId, Place};
 use crate::syntax::{
-    self, Definition, Kind, Layout, Name, Query, RoutineKind, Statement, TypeName, Verb,
+    self, Alteration, Definition, Kind, Layout, Name, Query, RoutineKind, Statement, TypeName, Verb,
 };
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,6 +22,8 @@ pub struct Workspace {
     pub(crate) views: FxHashMap<String, (FileId, Vec<String>, Query)>,
     pub(crate) aliases: FxHashMap<String, TypeName>,
     pub(crate) triggered: FxHashSet<String>,
+    /// The tables that are altered in a way that is not understood, and where.
+    pub(crate) unsettled: FxHashMap<String, Place>,
     procedures: FxHashMap<String, Vec<RoutineId>>,
 }
 
@@ -66,7 +68,7 @@ impl Workspace {
             .par_iter()
             .map(|it| crate::with_room(|| syntax::parse_script(&it.1)))
             .collect();
-        let (mut workspace, mut additions) = (Self::default(), Vec::new());
+        let (mut workspace, mut alterations) = (Self::default(), Vec::<(String, _, Place)>::new());
         for ((path, text), script) in files.into_iter().zip(scripts) {
             let file = workspace.files.push(File {
                 path,
@@ -81,12 +83,17 @@ impl Workspace {
             }
             for definition in script.definitions {
                 match definition {
-                    Definition::Table(name, layout) => drop(
+                    Definition::Table(name, layout) => {
+                        // A script may first take an earlier table of that name apart.
+                        let key = name.key();
+                        alterations.retain(|it| it.0 != key || it.2.file != file);
                         workspace
                             .tables
-                            .insert(name.key(), TableDefinition { file, name, layout }),
-                    ),
-                    Definition::Addition(name, layout) => additions.push((name, layout)),
+                            .insert(key, TableDefinition { file, name, layout });
+                    }
+                    Definition::Alteration(name, change, span) => {
+                        alterations.push((name.key(), change, Place { file, span }))
+                    }
                     Definition::View(name, columns, query) => {
                         drop(workspace.views.insert(name.key(), (file, columns, query)))
                     }
@@ -97,16 +104,13 @@ impl Workspace {
                 }
             }
         }
-        for (name, mut added) in additions {
-            if let Some(TableDefinition { layout, .. }) = workspace.tables.get_mut(&name.key()) {
-                added.columns.retain(|new| {
-                    !layout
-                        .columns
-                        .iter()
-                        .any(|it| it.name.eq_ignore_ascii_case(&new.name))
-                });
-                layout.columns.append(&mut added.columns);
-                layout.constraints.append(&mut added.constraints);
+        for (key, change, place) in alterations {
+            let is_known = match workspace.tables.get_mut(&key) {
+                Some(table) => table.layout.alter(change).is_some(),
+                None => !matches!(change, Alteration::Unknown),
+            };
+            if !is_known {
+                workspace.unsettled.entry(key).or_insert(place);
             }
         }
         workspace

@@ -7,7 +7,7 @@ use threadchart_explore::Limits;
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
-    /// The most states to store [default: 100000000; for source with reduction, 5000000 shared by its programs; for export, 1000000]
+    /// The most states to store [default: 100000000; for source with reduction, 5000000 shared by its programs; for export, 1000000; for SQL, 200000 in each search]
     #[arg(long, value_name = "N")]
     max_states: Option<NonZeroUsize>,
     /// The most memory for the states, as 512M or 8G; a bare number is in MiB [default: 4G]
@@ -16,6 +16,10 @@ pub struct LimitOptions {
 }
 
 impl LimitOptions {
+    pub fn bounds_memory(&self) -> bool {
+        self.max_memory.is_some()
+    }
+
     pub fn or_states(&self, default: usize) -> Limits {
         Limits {
             states: self.max_states.map_or(default, usize::from),

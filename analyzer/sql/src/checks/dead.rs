@@ -4,9 +4,10 @@ use super::flow::Flow;
 use super::narrowing::{Knowledge, Slot, Wanted};
 use super::{Finding, Rule, Subject};
 use crate::parts::Part;
-use crate::program::{Action, Expr, Form, From, Node, Place, Program, Select};
+use crate::program::{Action, Expr, Form, From, Node, NodeId, Place, Program, Select};
 use crate::syntax::Join;
 use crate::values::Value;
+use std::collections::BTreeSet;
 
 fn is_null_comparison(part: Part) -> bool {
     matches!(part.form(), Some(Form::Apply(op, operands)) if op.orders().is_some() && operands.iter().any(|it| matches!(it.form, Form::Constant(Value::Null))))
@@ -60,16 +61,20 @@ pub(super) fn null_comparisons(subject: &Subject, findings: &mut Vec<Finding>) {
 
 pub(super) fn branches(subject: &Subject, flow: &Flow, findings: &mut Vec<Finding>) {
     let (nodes, workspace) = (&subject.program().nodes, subject.builder.workspace);
-    let mut is_explained = false;
+    // What a dead branch or a CATCH leaves unreached needs no finding of its own.
+    let mut explained = BTreeSet::new();
+    for (id, node) in nodes.iter_enumerated() {
+        let is_branch = matches!(node.action, Action::Branch { .. }) && flow.before[id].is_some();
+        if is_branch || node.label.as_deref() == Some("catch") {
+            explain(subject.program(), flow, id, &mut explained);
+        }
+    }
     for (id, node) in subject.own_nodes() {
         let message = match (&flow.before[id], &node.action) {
-            (None, Action::Pass) => {
-                is_explained |= node.label.as_deref() == Some("catch");
-                continue;
-            }
+            (None, Action::Pass) => continue,
             // A RETURN after a THROW is only a habit.
             (None, action)
-                if is_explained
+                if explained.contains(&id)
                     || !node.is_statement
                     || matches!(action, Action::Assign(..)) && node.next != id + 1 =>
             {
@@ -113,11 +118,31 @@ pub(super) fn branches(subject: &Subject, flow: &Flow, findings: &mut Vec<Findin
             }
             _ => None,
         };
-        // What a dead branch leaves unreached needs no finding of its own.
-        is_explained |= message.is_some()
-            || matches!(node.action, Action::Branch { .. })
-                && flow.successors[id].len() < 2 + usize::from(node.handler.is_some());
+        if flow.before[id].is_none() {
+            explain(subject.program(), flow, id, &mut explained);
+        }
         findings.extend(message.map(|it| subject.finding(Rule::DeadBranch, node.place, it)));
+    }
+}
+
+/// Adds the unreached steps that this one would lead to.
+fn explain(program: &Program, flow: &Flow, from: NodeId, explained: &mut BTreeSet<NodeId>) {
+    let mut open = vec![from];
+    while let Some(id) = open.pop() {
+        let node = &program.nodes[id];
+        let mut targets = Vec::from_iter(node.handler.into_iter().chain([node.next]));
+        match node.action {
+            Action::Branch { otherwise, .. } => targets.push(otherwise),
+            _ if flow.before[id].is_none() => targets.push(id + 1),
+            _ => {}
+        }
+        let is_unreached = |it: &NodeId| flow.before.get(*it).is_some_and(Option::is_none);
+        open.extend(
+            targets
+                .into_iter()
+                .filter(is_unreached)
+                .filter(|&it| explained.insert(it)),
+        );
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::narrowing::{Knowledge, Slot, Wanted};
 use super::possible::Possible;
-use crate::program::{Action, Form, NodeId, Program, Role};
-use crate::values::{Aggregate, Value};
+use crate::program::{Action, Form, NodeId, Program, Role, VarId};
+use crate::values::{Aggregate, Type, Value};
 use fixedbitset::FixedBitSet;
 use std::collections::BTreeSet;
 use threadchart_ir::IndexVec;
@@ -45,12 +45,18 @@ impl Flow {
             successors: program.nodes.iter().map(|_| BTreeSet::new()).collect(),
         };
         flow.before[0] = Some(start);
+        let switches = Vec::from_iter(
+            program
+                .variables
+                .indices()
+                .filter(|&it| is_switch(program, it)),
+        );
         let mut open = BTreeSet::from([NodeId::default()]);
         while let Some(id) = open.pop_first() {
             let ways = flow.before[id]
                 .as_ref()
                 .filter(|_| id != program.exit())
-                .map(|it| it.after(program, id));
+                .map(|it| it.after(program, id, &switches));
             for (next, standing) in ways.into_iter().flatten() {
                 flow.successors[id].insert(next);
                 let is_changed = match &mut flow.before[next] {
@@ -72,12 +78,15 @@ impl Standing {
         self.known.join(&other.known) || is_new
     }
 
-    fn after(&self, program: &Program, id: NodeId) -> Vec<(NodeId, Self)> {
+    fn after(&self, program: &Program, id: NodeId, switches: &[VarId]) -> Vec<(NodeId, Self)> {
         let (node, mut next) = (&program.nodes[id], self.clone());
         let mut ways = Vec::new();
         let (assigned, is_sure) = node.action.assigned();
         for (index, &variable) in assigned.iter().enumerate() {
             let possible = match &node.action {
+                _ if switches.contains(&variable) => {
+                    Possible::of_type(program.variables[variable].kind)
+                }
                 Action::Assign(pairs, _) => next.known.of(&pairs[index].1),
                 Action::Query { query, .. } if is_sure && let [value] = query.column(index)[..] => {
                     match value.form {
@@ -130,4 +139,39 @@ impl Standing {
         }
         ways
     }
+}
+
+/// Each assignment of a variable, if all are of constants.
+pub(super) fn constants(program: &Program, variable: VarId) -> Option<Vec<(NodeId, Value)>> {
+    let mut all = Vec::new();
+    for (id, node) in program.nodes.iter_enumerated() {
+        let assigned = node.action.assigned().0.into_iter().enumerate();
+        for (index, _) in assigned.filter(|it| it.1 == variable) {
+            let values = match &node.action {
+                Action::Assign(pairs, _) => vec![&pairs[index].1],
+                Action::Query { query, .. } => query.column(index),
+                _ => return None,
+            };
+            for value in values {
+                all.push((id, Knowledge::default().of(value).only()?));
+            }
+        }
+    }
+    Some(all)
+}
+
+/// `DECLARE @debug bit = 0`, with no other assignment, is there to be changed by hand.
+fn is_switch(program: &Program, id: VarId) -> bool {
+    let variable = &program.variables[id];
+    let is_at_once = |set: NodeId| {
+        let mut between = program
+            .nodes
+            .iter()
+            .take(set.index())
+            .skip(variable.declared.index());
+        !between.any(|it| matches!(it.action, Action::Branch { .. }))
+    };
+    variable.role == Role::Local
+        && (variable.kind == Type::Bit || variable.name.to_lowercase().contains("debug"))
+        && matches!(constants(program, id).as_deref(), Some([(set, _)]) if is_at_once(*set) && program.nodes[*set].action.assigned().1)
 }

@@ -220,6 +220,7 @@ impl Subject<'_> {
 fn gaps_in(program: &Program, action: &Action) -> Vec<GapId> {
     let own = match action {
         Action::Unmodelled { gap, .. } => Some(*gap),
+        Action::Write(write) => program.tables[write.table].foreign,
         Action::Fetch(table, _) => program.tables[*table].foreign,
         _ => None,
     };

@@ -206,7 +206,7 @@ impl Knowledge {
             (Value::Text(text), Type::Text(_) | Type::Unknown) => {
                 (is_equality && text.is_ascii()).then(|| constant.clone())
             }
-            (Value::Text(_), _) | (_, Type::Text(_) | Type::Other) => None,
+            (Value::Text(_), _) | (_, Type::Text(_) | Type::Other(_)) => None,
             _ => Some(constant.clone()),
         };
         match constant {

@@ -95,6 +95,10 @@ pub(super) fn orders(subject: &Subject, flow: &Flow) -> Vec<Order> {
             .map(|it| &it.name),
         _ => None,
     };
+    let is_savepoint = |name: &Option<String>| {
+        let mut actions = program.nodes.iter().map(|it| &it.action);
+        actions.any(|it| matches!(it, Action::Transaction(Transaction::Save, own) if own == name))
+    };
     // Each state is a step, the count of transactions, and one earlier write of the open one.
     let (mut open, mut seen, mut pairs) = (
         vec![(NodeId::default(), 0_u8, None)],
@@ -108,7 +112,7 @@ pub(super) fn orders(subject: &Subject, flow: &Flow) -> Vec<Order> {
         let depth = match &program.nodes[id].action {
             Action::Transaction(Transaction::Begin, _) => (depth + 1).min(MOST_NESTED),
             Action::Transaction(Transaction::Commit, _) => depth.saturating_sub(1),
-            Action::Transaction(Transaction::Rollback, _) => 0,
+            Action::Transaction(Transaction::Rollback, name) if !is_savepoint(name) => 0,
             _ => depth,
         };
         let (earlier, is_write) = (

@@ -1,13 +1,13 @@
 //! Variables that are used while they are still NULL for want of an assignment.
 
-use super::flow::Flow;
-use super::narrowing::Slot;
+use super::flow::{Flow, constants};
+use super::narrowing::{Knowledge, Slot};
 use super::{Finding, Rule, Subject};
 use crate::decide::Meaning;
 use crate::parts::Part;
-use crate::program::{Action, Form, NodeId, Role, VarId};
+use crate::program::{Action, Expr, Form, NodeId, Program, Role, VarId, Write};
 use crate::properties::{at, never};
-use crate::values::Op;
+use crate::values::{Op, Value};
 use std::collections::{BTreeMap, BTreeSet};
 use threadchart_explore::ctl::{Formula, Operator, Truth};
 
@@ -20,10 +20,12 @@ pub(super) fn uses(subject: &Subject, flow: &Flow, findings: &mut Vec<Finding>) 
     );
     for (id, node) in subject.own_nodes() {
         let mut read = BTreeSet::new();
-        node.action
-            .roots()
-            .into_iter()
-            .for_each(|it| sort_reads(it, &mut read, &mut tested));
+        match &node.action {
+            Action::Branch { condition, .. } => unflagged(program, condition),
+            action => action.roots(),
+        }
+        .into_iter()
+        .for_each(|it| sort_reads(it, &mut read, &mut tested));
         if let Action::Query { query, into, .. } = &node.action {
             selected.extend(into.iter().copied());
             // In `SELECT @a = 1, @b = @a`, the second reads what the first has assigned.
@@ -83,10 +85,10 @@ pub(super) fn uses(subject: &Subject, flow: &Flow, findings: &mut Vec<Finding>) 
                 // To store or pass on a NULL is common, unless a SELECT was meant to fill the variable.
                 let is_use = |id: &NodeId| {
                     selected.contains(&variable)
-                        || !matches!(
-                            program.nodes[*id].action,
-                            Action::Write(_) | Action::Unmodelled { .. }
-                        )
+                        || match &program.nodes[*id].action {
+                            Action::Write(write) => !only_stores(program, write, variable),
+                            action => !matches!(action, Action::Unmodelled { .. }),
+                        }
                 };
                 findings.extend(confirmed(
                     subject,
@@ -96,6 +98,45 @@ pub(super) fn uses(subject: &Subject, flow: &Flow, findings: &mut Vec<Finding>) 
             }
         }
     }
+}
+
+/// Each use is the whole value of a column that allows NULL.
+fn only_stores(program: &Program, write: &Write, variable: VarId) -> bool {
+    let is_own = |it: &Part| it.variable() == Some(variable);
+    let columns = &program.tables[write.table].columns;
+    let stored = (0..write.columns.len())
+        .filter(|&it| !columns[write.columns[it]].is_required)
+        .flat_map(|it| write.query.column(it))
+        .map(Part::Expr);
+    stored.filter(is_own).count() == Part::Query(&write.query).all().filter(is_own).count()
+}
+
+/// The parts of a condition, less those that ask whether a flag was set. There NULL means "no",
+/// as in `SELECT @found = 1 FROM …; IF @found = 1`.
+fn unflagged<'a>(program: &Program, condition: &'a Expr) -> Vec<Part<'a>> {
+    let constant = |it: &Expr| Knowledge::default().of(it).only();
+    match &condition.form {
+        Form::Apply(Op::And | Op::Or, parts) => {
+            return parts.iter().flat_map(|it| unflagged(program, it)).collect();
+        }
+        Form::Apply(op, operands) if op.orders().is_some() => {
+            let holds_when_set = |side: usize| {
+                let flag = Part::Expr(&operands[side]).variable()?;
+                let (other, values) = (constant(&operands[1 - side])?, constants(program, flag)?);
+                let holds = |value: &(NodeId, Value)| {
+                    let mut pair = [value.1.clone(), other.clone()];
+                    pair.rotate_left(side);
+                    op.apply(&pair) == Value::TRUE
+                };
+                (!values.is_empty() && values.iter().all(holds)).then_some(())
+            };
+            if holds_when_set(0).or_else(|| holds_when_set(1)).is_some() {
+                return Vec::new();
+            }
+        }
+        _ => {}
+    }
+    vec![Part::Expr(condition)]
 }
 
 fn sort_reads(part: Part, read: &mut BTreeSet<VarId>, tested: &mut BTreeSet<VarId>) {

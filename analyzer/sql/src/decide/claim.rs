@@ -20,6 +20,10 @@ pub(crate) enum Meaning {
     Steps(IndexVec<NodeId, Status>, FxHashMap<NodeId, String>),
     /// It means something after this step, which declares the last of its variables.
     State(Expr, NodeId),
+    /// It is false before this step, which is the exit.
+    Final(Expr, NodeId),
+    /// It holds at these steps, and at any other as that fails.
+    Error(IndexVec<NodeId, Status>),
     /// It means something at the rows of these blocks.
     Rows(FxHashMap<BlockId, Expr>),
     Row,

@@ -4,6 +4,7 @@ use super::claim::Claim;
 use crate::program::{GapId, NodeId};
 use crate::run::{Effects, End, Mode, Model, Reliance, State, Visit};
 use crate::solve::{InputId, Terms};
+use crate::values::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
@@ -47,7 +48,7 @@ pub(super) struct Graph<'a> {
     pub vertices: IndexVec<VertexId, Vertex>,
     /// A run went beyond the bound on loops.
     pub is_cut: bool,
-    pub is_irregular: bool,
+    pub irregular: Option<Op>,
     pub asked: BTreeSet<InputId>,
     known: FxHashMap<(Arc<State>, u64), VertexId>,
     waiting: VecDeque<(VertexId, Arc<State>, u32)>,
@@ -89,7 +90,7 @@ impl<'a> Graph<'a> {
             .into_iter()
             .collect(),
             is_cut: false,
-            is_irregular: false,
+            irregular: None,
             asked: BTreeSet::new(),
             known: FxHashMap::default(),
             waiting: [(ROOT, start, 0)].into(),
@@ -141,7 +142,7 @@ impl<'a> Graph<'a> {
         }
         self.vertices[id].is_open = false;
         for (end, mut effects) in self.model.outcomes(&mut self.terms, state, visit) {
-            self.is_irregular |= effects.is_irregular;
+            self.irregular = self.irregular.or(effects.irregular);
             self.asked.extend(std::mem::take(&mut effects.asked));
             let mut to = match end {
                 End::Spent => {

@@ -21,6 +21,7 @@ pub use witness::{Mark, Rows, Step, Witness, evaluate};
 use crate::program::{GapId, NodeId, Program};
 use crate::run::{Mode, Model, Reliance};
 use crate::solve::Domains;
+use crate::values::Op;
 use crate::workspace::{Gap, RoutineId, Workspace};
 use claim::{Claim, MOST_LITERALS};
 use graph::{ANYTHING, Graph};
@@ -227,9 +228,18 @@ impl Search<'_> {
                 ..Decision::of(answer.truth)
             };
             match answer.truth {
-                Truth::True if graph.is_irregular => return counted.doubted("no values that were tried go against it, but they are too few for the functions on texts or dates that it depends on"),
+                Truth::True if let Some(op) = graph.irregular => {
+                    return counted.doubted(too_few_for(op));
+                }
                 Truth::True => return self.upheld(counted, &graph, &answer),
-                Truth::Unknown if is_last => return Decision { is_limited: true, ..counted.doubted("the limit on states, or on the work for them, was reached first") },
+                Truth::Unknown if is_last => {
+                    return Decision {
+                        is_limited: true,
+                        ..counted.doubted(
+                            "the limit on states, or on the work for them, was reached first",
+                        )
+                    };
+                }
                 Truth::Unknown => continue,
                 Truth::False => {}
             }
@@ -284,6 +294,20 @@ impl Search<'_> {
             ..counted
         }
     }
+}
+
+fn too_few_for(op: Op) -> String {
+    let what = match op {
+        Op::Remainder => "the `%`",
+        Op::BitAnd | Op::BitOr | Op::BitXor => "the operator on bits",
+        Op::Round | Op::Floor | Op::Ceiling => "the rounding",
+        Op::DateAdd(_) | Op::DateDiff(_) | Op::DatePart(_) => "the function on dates",
+        Op::Like => "the LIKE",
+        _ => "the function on texts",
+    };
+    format!(
+        "no values that were tried go against it, but they are too few for {what} that it depends on"
+    )
 }
 
 /// A condition that only says where to look is no fault, even if the rest holds elsewhere too.

@@ -30,6 +30,8 @@ pub(super) struct Watch {
     /// To be evaluated before the step, and at its rows.
     states: u64,
     pub rows: u64,
+    /// True as the step fails.
+    pub errors: u64,
     pub doubted: u64,
     pub doubt: Option<GapId>,
 }
@@ -79,7 +81,9 @@ impl<'a> Plan<'a> {
         let sensors = self
             .chosen(self.watches[node].states)
             .filter_map(|(index, meaning)| match meaning {
-                Meaning::State(condition, _) => Some((index, Sensor::Condition(condition))),
+                Meaning::State(condition, _) | Meaning::Final(condition, _) => {
+                    Some((index, Sensor::Condition(condition)))
+                }
                 Meaning::Unassigned(variable) => Some((index, Sensor::Unassigned(*variable))),
                 _ => None,
             });
@@ -113,12 +117,19 @@ impl<'a> Plan<'a> {
         is_seen.then_some((bits, conditions))
     }
 
+    /// The literals that become true as a step fails.
+    pub fn at_error(&self, node: NodeId) -> u64 {
+        self.watches[node].errors
+    }
+
     /// All that is evaluated for the claim at a step.
     pub(super) fn conditions(&self, node: NodeId, action: &Action) -> (Vec<&'a Expr>, Vec<VarId>) {
         let (mut conditions, mut variables) = (Vec::new(), Vec::new());
         for (_, meaning) in self.chosen(self.watches[node].states | self.watches[node].rows) {
             match meaning {
-                Meaning::State(condition, _) => conditions.push(condition),
+                Meaning::State(condition, _) | Meaning::Final(condition, _) => {
+                    conditions.push(condition)
+                }
                 Meaning::Rows(own) => {
                     conditions.extend(blocks(action).iter().filter_map(|it| own.get(it)))
                 }
@@ -207,13 +218,15 @@ fn watch(claim: &Claim, id: NodeId, node: &Node) -> Watch {
     for (index, literal) in claim.literals.iter().enumerate() {
         let has_rows = match &literal.atom.meaning {
             Meaning::Rows(own) => blocks.iter().any(|it| own.contains_key(it)),
+            Meaning::Error(_) => id != 0 && !matches!(node.action, Action::Pass),
             _ => speaks_of_rows(literal) && !blocks.is_empty(),
         };
         let status = match (&literal.atom.meaning, &node.action) {
             _ if id == 0 || literal.is_initial && id != 1 => Some(Status::Is(!literal.favour)),
-            (Meaning::Steps(statuses, _), _) => Some(statuses[id]),
+            (Meaning::Steps(statuses, _) | Meaning::Error(statuses), _) => Some(statuses[id]),
+            (Meaning::Final(_, exit), _) if id != *exit => Some(Status::Is(false)),
             (Meaning::State(_, declared), _) if id <= *declared => Some(Status::Undefined),
-            (Meaning::State(..) | Meaning::Unassigned(_), _) => None,
+            (Meaning::State(..) | Meaning::Final(..) | Meaning::Unassigned(_), _) => None,
             (_, Action::Unmodelled { gap, .. }) => Some(Status::Doubtful(*gap)),
             (Meaning::Row, _) => Some(Status::Is(false)),
             _ => Some(Status::Undefined),
@@ -232,6 +245,8 @@ fn watch(claim: &Claim, id: NodeId, node: &Node) -> Watch {
         } else {
             truth == Truth::True
         }) << index;
+        watch.errors |=
+            u64::from(has_rows && matches!(literal.atom.meaning, Meaning::Error(_))) << index;
         before.push(truth);
         at_rows.push(if has_rows { Truth::Unknown } else { truth });
     }
@@ -243,6 +258,7 @@ fn watch(claim: &Claim, id: NodeId, node: &Node) -> Watch {
     watch.doubted &= before;
     watch.doubt = watch.doubt.filter(|_| watch.doubted != 0);
     watch.rows = at_rows & of_rows & !watch.doubted;
+    watch.errors &= !watch.doubted;
     watch.states = (before | at_rows) & !of_rows & !watch.doubted;
     watch
 }

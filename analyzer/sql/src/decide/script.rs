@@ -5,7 +5,7 @@ use crate::bracketed;
 use crate::program::{Action, Place, Role, TableId};
 use crate::solve::{Domains, Holder};
 use crate::syntax::{RoutineKind, Verb};
-use crate::values::Type;
+use crate::values::{Type, Value};
 
 pub(super) fn write(
     inquiry: Inquiry,
@@ -33,12 +33,20 @@ pub(super) fn write(
             listed(columns.iter().map(|it| bracketed(it))),
             &table.quoted,
         );
+        let literal = |(value, name): (&Value, &String)| {
+            let kind = table.column(name).map(|it| table.columns[it].kind);
+            kind.unwrap_or_default().literal(value)
+        };
         lines.extend(numbering("ON"));
         lines.push(match columns.is_empty() {
             true => vec![format!("INSERT INTO {name} DEFAULT VALUES;"); values.len()].join("\n"),
             false => format!(
                 "INSERT INTO {name} ({names}) VALUES {};",
-                listed(values.iter().map(|it| format!("({})", listed(it.iter()))))
+                listed(
+                    values
+                        .iter()
+                        .map(|it| format!("({})", listed(it.iter().zip(columns).map(literal))))
+                )
             ),
         });
         lines.extend(numbering("OFF"));
@@ -91,13 +99,14 @@ fn call(inquiry: Inquiry, domains: &Domains, setup: &Setup) -> Vec<String> {
                 own
             },
         );
+        let value = own.literal(value);
         let is_output = variable.role == Role::Parameter { is_output: true };
         lines.extend(
             (is_output || kind == RoutineKind::Batch)
                 .then(|| format!("DECLARE {name} {own} = {value};")),
         );
         arguments.push(match kind {
-            RoutineKind::Function => value.to_string(),
+            RoutineKind::Function => value,
             _ if is_output => format!("{name} = {name} OUTPUT"),
             _ => format!("{name} = {value}"),
         });

@@ -5,7 +5,7 @@
 use super::plan::{Extent, Plan, blocks};
 use crate::parts::Part;
 use crate::program::{
-    Action, Body, DOOMED, ERROR, Expr, FETCH_STATUS, Form, From, IDENTITY, NodeId, Program,
+    Action, Body, DOOMED, ERROR, Expr, FAILED, FETCH_STATUS, Form, From, IDENTITY, NodeId, Program,
     ROW_COUNT, TRAN_COUNT, TableId, VarId, XACT_ABORT,
 };
 use crate::syntax::{Transaction, Verb};
@@ -299,7 +299,8 @@ impl Summariser<'_> {
         }
         if it.may_fail {
             it.reads.extend(indices(&[XACT_ABORT, TRAN_COUNT, DOOMED]));
-            it.is_needed |= node.handler.is_some() || self.aborts;
+            it.writes.push(FAILED.index());
+            it.is_needed |= node.handler.is_some() || self.aborts || plan.at_error(id) != 0;
         }
         it
     }

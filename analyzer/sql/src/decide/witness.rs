@@ -8,7 +8,7 @@ use crate::lower::lower;
 use crate::program::{Program, TableId, is_same_name};
 use crate::run::{Effects, Mode, Model, Reliance};
 use crate::solve::Domains;
-use crate::values::Value;
+use crate::values::{Opaque, Type, Value};
 use crate::workspace::{Location, RoutineId, Workspace};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -192,9 +192,10 @@ fn ordered_rows(program: &Program, setup: &Setup) -> Vec<(TableId, Rows)> {
         };
         let id = waiting.remove(waiting.iter().position(is_free).unwrap_or(0));
         let table = &program.tables[id];
-        let stored = Vec::from_iter(
-            (0..table.columns.len()).filter(|&it| table.columns[it].formula.is_none()),
-        );
+        let stored = Vec::from_iter((0..table.columns.len()).filter(|&it| {
+            table.columns[it].formula.is_none()
+                && table.columns[it].kind != Type::Other(Opaque::RowVersion)
+        }));
         let values = setup
             .rows
             .iter()

@@ -51,7 +51,7 @@ impl Builder<'_> {
             } => self.function(name, arguments, *is_distinct, span),
             Written::Cast(operand, target) => {
                 match (self.expr(operand), self.kind_of(target).or_length(30)) {
-                    (operand, Type::Unknown | Type::Other) => {
+                    (operand, Type::Unknown | Type::Other(_)) => {
                         self.unmodelled(span, "a conversion to this type", vec![operand])
                     }
                     (operand, kind) => self.cast(operand, kind),
@@ -86,7 +86,7 @@ impl Builder<'_> {
 
     pub(super) fn cast(&mut self, value: Expr, target: Type) -> Expr {
         let is_idle = match (value.kind, target) {
-            (_, Type::Unknown | Type::Other) | (Type::Date, Type::Moment) => true,
+            (_, Type::Unknown | Type::Other(_)) | (Type::Date, Type::Moment) => true,
             (Type::Text(own), Type::Text(room)) => own <= room,
             (Type::Integer(own), Type::Integer(room)) => own <= room,
             (own, _) => own == target,

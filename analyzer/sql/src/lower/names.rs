@@ -5,7 +5,7 @@ use crate::program::{
     Action, BlockId, Column, Expr, Form, NodeId, Role, SYSTEM, SourceId, VarId, is_same_name,
 };
 use crate::syntax::{self, Name, Span};
-use crate::values::{Type, Value};
+use crate::values::{Opaque, Type, Value};
 use crate::workspace::is_meant;
 
 /// A proposition is being lowered.
@@ -126,15 +126,27 @@ impl Builder<'_> {
         if let Some(proposing) = &mut self.proposing {
             proposing.is_about_block |= level + 1 == proposing.scopes;
         }
-        self.column_at(source, index)
+        self.column_at(source, index, span)
     }
 
-    pub(super) fn column_at(&mut self, source: SourceId, index: usize) -> Expr {
-        let kind = match &self.program.sources[source] {
-            it if let Some(table) = it.table => self.program.tables[table].columns[index].kind,
-            it => it.outputs[index].kind,
-        };
-        self.made(Form::Column(source, index), kind)
+    pub(super) fn column_at(&mut self, source: SourceId, index: usize, span: Span) -> Expr {
+        let own = &self.program.sources[source];
+        let column = own.table.map(|it| &self.program.tables[it].columns[index]);
+        let kind = column.map_or_else(|| own.outputs[index].kind, |it| it.kind);
+        let what = column.and_then(|it| match kind {
+            Type::Other(Opaque::RowVersion) => Some(format!("the row version {}", it.name)),
+            _ => it
+                .heeds_case
+                .then(|| format!("the collation of {}", it.name)),
+        });
+        let value = self.made(Form::Column(source, index), kind);
+        match what {
+            Some(what) => Expr {
+                kind,
+                ..self.unmodelled(span, what, vec![value])
+            },
+            None => value,
+        }
     }
 
     /// `new.balance`, or `old.account.balance`.

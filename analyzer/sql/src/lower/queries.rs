@@ -242,7 +242,7 @@ impl Builder<'_> {
                 let value = if name == "*" {
                     self.constant(Value::Anything)
                 } else {
-                    self.column_at(id, index)
+                    self.column_at(id, index, self.span)
                 };
                 items.push((name, value));
             }

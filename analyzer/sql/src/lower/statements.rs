@@ -4,6 +4,8 @@ use super::{Builder, Cursor, RETURN_VALUE};
 use crate::program::{Action, ERROR_NUMBER, Expr, NodeId, Table, TableId, VarId, XACT_ABORT};
 use crate::syntax::{self, Kind, Statement, Transaction};
 
+const LONGEST_TRANSACTION_NAME: usize = 32;
+
 impl Builder<'_> {
     pub(super) fn statement(&mut self, statement: &Statement) {
         self.span = statement.span;
@@ -51,10 +53,11 @@ impl Builder<'_> {
                 {
                     self.spoil(self.span, "a savepoint that a variable names");
                 }
-                self.emit(Action::Transaction(
-                    *what,
-                    name.as_ref().map(|it| it.to_lowercase()),
-                ));
+                // Letter case counts in these names, whatever the collation.
+                let name = name
+                    .as_ref()
+                    .map(|it| it.chars().take(LONGEST_TRANSACTION_NAME).collect());
+                self.emit(Action::Transaction(*what, name));
             }
             Kind::Query(query) => self.query_statement(query),
             Kind::Write(write) => self.write(write),

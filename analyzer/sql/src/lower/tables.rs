@@ -1,8 +1,9 @@
 //! Tables, with their constraints and the tables that these tie them to.
 
 use super::Builder;
-use crate::program::{Action, Column, Reference, Source, Table, TableId};
+use crate::program::{Action, Column, Form, Gap, Place, Reference, Source, Table, TableId};
 use crate::syntax::{Constraint, Layout, Name, Span};
+use crate::values::{Opaque, Type, Value};
 
 /// Schemas and databases whose rows the server keeps.
 const SYSTEM_PLACES: [&str; 5] = ["sys", "information_schema", "msdb", "master", "tempdb"];
@@ -104,6 +105,7 @@ impl Builder<'_> {
             kind: self.kind_of(&it.type_name).or_length(1),
             is_required: !it.is_nullable && it.formula.is_none(),
             is_identity: it.is_identity,
+            heeds_case: it.heeds_case,
             ..Column::default()
         });
         let columns = columns.collect();
@@ -131,12 +133,48 @@ impl Builder<'_> {
         let (references, others): (Vec<_>, Vec<_>) = layout
             .constraints
             .iter()
+            .filter(|it| it.is_enforced)
+            .map(|it| &it.rule)
             .partition(|it| matches!(it, Constraint::Reference { .. }));
         // Keys come first, since a reference may lead back here.
         for constraint in others.into_iter().chain(references) {
             self.constrain(id, constraint);
         }
         (self.scopes, self.proposing, self.frame.equates_nulls) = outer;
+        for index in 0..layout.columns.len() {
+            if self.program.tables[id].columns[index].kind == Type::Other(Opaque::RowVersion) {
+                self.program.tables[id].columns[index].default =
+                    Some(self.constant(Value::text("")));
+            }
+        }
+        if let Some(&place) = self
+            .workspace
+            .unsettled
+            .get(&self.program.tables[id].name.to_lowercase())
+        {
+            self.unsettle(id, place);
+        }
+    }
+
+    /// It may have any rows and any defaults, and refuse any write.
+    fn unsettle(&mut self, id: TableId, place: Place) {
+        let what = format!(
+            "the constraints of {} after this change",
+            self.program.tables[id].name
+        );
+        let gap = self.program.gaps.push(Gap { place, what });
+        let form = Form::Unmodelled {
+            gap,
+            may_be_null: true,
+            operands: Vec::new(),
+        };
+        let default = self.made(form, Type::Unknown);
+        let table = &mut self.program.tables[id];
+        table.foreign = Some(gap);
+        (table.keys, table.filtered_keys, table.checks) = Default::default();
+        for column in &mut table.columns {
+            (column.is_required, column.default) = (false, Some(default.clone()));
+        }
     }
 
     fn positions(&self, table: TableId, names: &[String]) -> Option<Vec<usize>> {
@@ -159,6 +197,10 @@ impl Builder<'_> {
                 table
                     .keys
                     .insert(if *is_primary { 0 } else { table.keys.len() }, key);
+            }
+            Constraint::FilteredKey(columns, filter) => {
+                let key = (self.positions(id, columns)?, self.expr(filter));
+                self.program.tables[id].filtered_keys.push(key);
             }
             Constraint::Check(condition) => {
                 let condition = self.expr(condition);
@@ -206,7 +248,7 @@ impl Builder<'_> {
             .workspace
             .tables
             .values()
-            .filter(|it| it.layout.constraints.iter().any(refers));
+            .filter(|it| it.layout.constraints.iter().any(|it| refers(&it.rule)));
         let mut names = Vec::from_iter(children.map(|it| &it.name));
         names.sort_by_key(|it| it.key());
         for name in names {

@@ -187,14 +187,19 @@ pub(crate) fn at(program: &Program, is_meant: impl Fn(NodeId, &Node) -> bool) ->
     steps(program, |id, node| Status::Is(is_meant(id, node)))
 }
 
-/// What a statement does. One that is not modelled may do it too.
 fn deed(program: &Program, does: impl Fn(&Node) -> bool) -> Meaning {
-    steps(program, |_, node| match node.action {
+    Meaning::Steps(deeds(program, does), FxHashMap::default())
+}
+
+/// What each statement does. One that is not modelled may do it too.
+fn deeds(program: &Program, does: impl Fn(&Node) -> bool) -> IndexVec<NodeId, Status> {
+    let statuses = program.nodes.iter().map(|node| match node.action {
         Action::Unmodelled {
             gap, table: None, ..
         } if !does(node) => Status::Doubtful(gap),
         _ => Status::Is(does(node)),
-    })
+    });
+    statuses.collect()
 }
 
 fn named(builder: &Builder, term: &Term) -> Meant {
@@ -212,24 +217,24 @@ fn named(builder: &Builder, term: &Term) -> Meant {
     let meaning = match (name.as_str(), words) {
         ("terminated", []) => at(program, |id, _| id == program.exit()),
         ("deadlock", []) => at(program, |_, _| false),
-        ("failed", []) => Meaning::State(
+        ("failed", []) => Meaning::Final(
             Expr {
                 form: Form::Variable(FAILED),
                 kind: Type::Bit,
                 site: program.sites.into(),
                 span: Default::default(),
             },
-            NodeId::default(),
+            program.exit(),
         ),
         ("begins", []) => transacts(Transaction::Begin),
         ("commits", []) => transacts(Transaction::Commit),
         ("rolls_back", []) => transacts(Transaction::Rollback),
-        ("raises", []) => deed(program, |it| match &it.action {
+        ("raises", []) => Meaning::Error(deeds(program, |it| match &it.action {
             Action::Raise(severity, _) => {
                 !matches!(severity.form, Form::Constant(Value::Integer(..=10)))
             }
             action => matches!(action, Action::Throw(_)),
-        }),
+        })),
         ("row", []) => Meaning::Row,
         ("selected", []) => Meaning::Selected,
         (_, []) => return Err(FormulaError::unknown("proposition", &term.name, WORDS)),

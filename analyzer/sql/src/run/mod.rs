@@ -7,6 +7,7 @@ mod expressions;
 mod queries;
 mod rows;
 mod steps;
+mod transactions;
 mod writes;
 
 use crate::decide::{Plan, Setup};
@@ -52,6 +53,8 @@ pub(crate) struct State {
     tables: Vec<Content>,
     /// The start of the transaction is the first.
     undo: Vec<Savepoint>,
+    /// The name of the outermost transaction.
+    transaction: Option<String>,
     facts: Facts,
     /// How often each jump back was taken after a decision.
     turns: Vec<(NodeId, u32)>,
@@ -86,7 +89,7 @@ pub(crate) struct Effects {
     /// The first rows of the tables that it is the first to read.
     pub opened: Vec<(TableId, Arc<[Row]>)>,
     pub reliance: Reliance,
-    pub is_irregular: bool,
+    pub irregular: Option<Op>,
     /// Of a replay: what happened, in words, and the rows that a query returned.
     pub remarks: Vec<String>,
     pub result: Option<Vec<Vec<Value>>>,
@@ -297,7 +300,7 @@ impl<'a> Machine<'a> {
     }
 
     fn ask(&mut self, condition: TermId) {
-        self.effects.is_irregular |= self.terms.is_irregular(condition);
+        self.effects.irregular = self.effects.irregular.or(self.terms.irregular(condition));
         self.effects.asked.extend(self.terms.inputs_of(condition));
     }
 

@@ -59,7 +59,11 @@ impl Machine<'_> {
         let mut rows: Vec<Row> = Vec::new();
         for number in 0..count {
             let cell = |(index, column): (usize, &crate::program::Column)| {
-                let is_key = table.keys.iter().any(|it| it.last() == Some(&index));
+                let mut keys = table
+                    .keys
+                    .iter()
+                    .chain(table.filtered_keys.iter().map(|it| &it.0));
+                let is_key = keys.any(|it| it.last() == Some(&index));
                 match column
                     .kind
                     .convert(&Value::Integer(FIRST_COPY + number as i64))
@@ -75,13 +79,10 @@ impl Machine<'_> {
             };
             let cells = table.columns.iter().enumerate().map(cell).collect();
             let row = self.valid(table, cells)?;
-            for (earlier, key) in rows
-                .iter()
-                .flat_map(|row| table.keys.iter().map(move |key| (row, key)))
-            {
-                let clash = self.clash(key, earlier, &row)?;
-                let differs = self.apply(Op::NotTrue, &[clash])?;
-                self.assume(differs)?;
+            for earlier in &rows {
+                for differs in self.differences(table, earlier, &row)? {
+                    self.assume(differs)?;
+                }
             }
             // As a scan of the table's first key finds them.
             if let (Some(before), Some(key)) = (rows.last(), table.keys.first()) {
@@ -170,6 +171,33 @@ impl Machine<'_> {
         self.apply(Op::And, &pairs)
     }
 
+    /// Both are in a filtered unique index, with the same key.
+    pub(super) fn filtered_clash(&mut self, table: &Table, left: &Row, right: &Row) -> Ran<TermId> {
+        let mut ways = vec![Terms::FALSE];
+        for (key, filter) in &table.filtered_keys {
+            let all = [
+                self.over(table, left, |it| it.value(filter))?,
+                self.over(table, right, |it| it.value(filter))?,
+                self.clash(key, left, right)?,
+            ];
+            ways.push(self.apply(Op::And, &all)?);
+        }
+        self.apply(Op::Or, &ways)
+    }
+
+    /// What the keys ask of two rows of one table.
+    fn differences(&mut self, table: &Table, left: &Row, right: &Row) -> Ran<Vec<TermId>> {
+        let clashes = table.keys.iter().map(|it| self.clash(it, left, right));
+        let mut clashes = clashes.collect::<Ran<Vec<_>>>()?;
+        if !table.filtered_keys.is_empty() {
+            clashes.push(self.filtered_clash(table, left, right)?);
+        }
+        clashes
+            .into_iter()
+            .map(|it| self.apply(Op::NotTrue, &[it]))
+            .collect()
+    }
+
     pub(super) fn has_parent(
         &mut self,
         reference: &Reference,
@@ -247,19 +275,13 @@ impl super::Model<'_> {
         };
         let cells = table.columns.iter().enumerate().map(cell).collect();
         let row = machine.valid(table, cells).ok()?;
-        for (other, key) in others
-            .iter()
-            .flat_map(|row| table.keys.iter().map(move |key| (row, key)))
-        {
+        for other in others {
             let other = other
                 .iter()
                 .map(|it| machine.terms.constant(it.clone()))
                 .collect();
-            let clash = machine.clash(key, &other, &row).ok()?;
-            machine
-                .effects
-                .assumed
-                .push(machine.terms.apply(Op::NotTrue, &[clash]));
+            let differences = machine.differences(table, &other, &row).ok()?;
+            machine.effects.assumed.extend(differences);
         }
         Some((row, machine.effects.assumed))
     }

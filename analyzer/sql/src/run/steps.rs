@@ -7,12 +7,10 @@ use crate::program::{
     NodeId, Query, ROW_COUNT, Role, SYSTEM, TRAN_COUNT, TableId, VarId, XACT_ABORT,
 };
 use crate::solve::{Facts, Holder, Origin, TermId, Terms};
-use crate::syntax::Transaction;
 use crate::values::{Op, Value};
 
 const LEAST_ERROR_SEVERITY: usize = 11;
 const RAISED: usize = 50_000;
-const NO_TRANSACTION: usize = 3902;
 
 impl Model<'_> {
     pub fn start(&self, terms: &mut Terms) -> State {
@@ -41,6 +39,7 @@ impl Model<'_> {
             variables: variables.collect(),
             tables: vec![Content::Unread; self.program.tables.len()],
             undo: Vec::new(),
+            transaction: None,
             facts: Facts::default(),
             turns: Vec::new(),
             has_forked: false,
@@ -129,11 +128,11 @@ impl Machine<'_> {
         );
     }
 
-    fn get(&self, variable: VarId) -> TermId {
+    pub(super) fn get(&self, variable: VarId) -> TermId {
         self.state.variables[variable.index()]
     }
 
-    fn put(&mut self, variable: VarId, value: TermId) {
+    pub(super) fn put(&mut self, variable: VarId, value: TermId) {
         self.state.variables[variable.index()] = value;
     }
 
@@ -287,65 +286,15 @@ impl Machine<'_> {
         }
     }
 
-    fn transact(&mut self, what: Transaction, name: &Option<String>) -> Ran<()> {
-        let count = self.get(TRAN_COUNT);
-        if what != Transaction::Begin && self.holds(Op::AtMost, &[count, Terms::FALSE])? {
-            return self.error(NO_TRANSACTION + usize::from(what == Transaction::Rollback));
-        }
-        let savepoint = self
-            .state
-            .undo
-            .iter()
-            .rposition(|it| it.0.is_some() && it.0 == *name);
-        let count = match (what, savepoint) {
-            (Transaction::Begin, _) => {
-                if self.state.undo.is_empty() {
-                    self.state.undo.push((None, Vec::new()));
-                }
-                self.apply(Op::Add, &[count, Terms::TRUE])?
-            }
-            (Transaction::Commit, _) => {
-                self.require_committable()?;
-                if self.holds(Op::Equal, &[count, Terms::TRUE])? {
-                    self.state.undo.clear();
-                }
-                self.apply(Op::Subtract, &[count, Terms::TRUE])?
-            }
-            (Transaction::Save, _) => {
-                self.state.undo.push((name.clone(), Vec::new()));
-                count
-            }
-            (Transaction::Rollback, Some(level)) => {
-                self.require_committable()?;
-                self.restore(level);
-                self.state.undo.push((name.clone(), Vec::new()));
-                count
-            }
-            (Transaction::Rollback, None) => self.roll_back(),
-        };
-        self.put(TRAN_COUNT, count);
-        self.remark(|it| format!("@@TRANCOUNT = {}", it.shown(count)));
-        Ok(())
-    }
-
-    fn restore(&mut self, level: usize) {
-        for (table, content) in self.state.undo.drain(level..).rev().flat_map(|it| it.1) {
-            self.state.tables[table.index()] = content;
-        }
-    }
-
-    fn roll_back(&mut self) -> TermId {
-        self.restore(0);
-        self.put(DOOMED, Terms::FALSE);
-        self.put(TRAN_COUNT, Terms::FALSE);
-        Terms::FALSE
-    }
-
     /// With no CATCH, most errors end only their statement.
     fn fail(&mut self, number: TermId, ends_batch: bool) -> Ran<NodeId> {
         let program = self.model.program;
         let node = &program.nodes[self.state.node];
         self.effects.rows.clear();
+        let raised = self.visit.bits | self.model.plan.at_error(self.state.node);
+        self.effects
+            .rows
+            .extend((raised != self.visit.bits).then_some(raised));
         self.remark(|it| format!("error {}", it.shown(number)));
         self.put(ERROR, number);
         self.put(ROW_COUNT, Terms::FALSE);
@@ -361,8 +310,8 @@ impl Machine<'_> {
         if aborts {
             self.roll_back();
         }
+        self.put(FAILED, Terms::TRUE);
         if aborts || ends_batch {
-            self.put(FAILED, Terms::TRUE);
             return Ok(program.exit());
         }
         Ok(if let Action::Branch { end, .. } = node.action {

@@ -4,12 +4,14 @@ use super::{Binding, Content, Machine, Mode, Ran, Reliance, Row, Stop, Tuple};
 use crate::program::{DOOMED, ERROR, IDENTITY, Table, Write};
 use crate::solve::{Holder, TermId, Terms};
 use crate::syntax::Verb;
-use crate::values::{Aggregate, Op};
+use crate::values::{Aggregate, Op, Type};
 
 const MOST_ROWS: usize = 200;
 const NULL_FORBIDDEN: usize = 515;
 const CONFLICT: usize = 547;
 const DUPLICATE: usize = 2627;
+const DUPLICATE_IN_INDEX: usize = 2601;
+const TOO_LONG: usize = 8152;
 const UNCOMMITTABLE: usize = 3930;
 /// As the trigger of a counter-example's script throws it.
 const OUTSIDE_FAILURE: usize = 50_000;
@@ -114,6 +116,8 @@ impl Machine<'_> {
                 || write.verb == Verb::Update && it.1.columns.iter().any(|it| is_set(it.1))
         };
         table.keys.iter().any(clashes)
+            || table.foreign.is_some() && !table.is_open
+            || write.verb != Verb::Delete && !table.filtered_keys.is_empty()
             || table
                 .references
                 .iter()
@@ -124,8 +128,21 @@ impl Machine<'_> {
 
     fn set(&mut self, write: &Write, mut cells: Vec<TermId>, values: &[TermId]) -> Ran<Row> {
         let table = &self.model.program.tables[write.table];
-        for (&column, &value) in write.columns.iter().zip(values) {
-            cells[column] = self.apply(Op::Cast(table.columns[column].kind), &[value])?;
+        for (index, (&column, &value)) in write.columns.iter().zip(values).enumerate() {
+            let kind = table.columns[column].kind;
+            cells[column] = self.apply(Op::Cast(kind), &[value])?;
+            // A variable cuts a text short, but a column refuses it.
+            let may_be_long = matches!(kind, Type::Text(_))
+                && cells[column] != value
+                && self.terms.gap_in(value).is_none()
+                && write
+                    .query
+                    .column(index)
+                    .iter()
+                    .any(|it| it.may_shrink_in(kind));
+            if may_be_long && self.holds(Op::NotEqual, &[cells[column], value])? {
+                return self.error(TOO_LONG);
+            }
         }
         self.computed(table, cells)
     }
@@ -242,6 +259,14 @@ impl Machine<'_> {
                 .collect();
             if self.holds(Op::Or, &clashes?)? {
                 return self.error(DUPLICATE);
+            }
+        }
+        for right in (0..after.len()).filter(|_| !table.filtered_keys.is_empty()) {
+            for left in (0..right).filter(|&it| is_new[it] || is_new[right]) {
+                let clash = self.filtered_clash(table, &after[left], &after[right])?;
+                if self.decide(clash)? {
+                    return self.error(DUPLICATE_IN_INDEX);
+                }
             }
         }
         for reference in table

@@ -188,6 +188,13 @@ impl<'a> Domains<'a> {
         self.links.union(left, right);
     }
 
+    fn narrow(&mut self, value: &Expr, target: Type) {
+        let site = self.site(value);
+        self.classes[site]
+            .narrowings
+            .extend(value.may_shrink_in(target).then_some(target));
+    }
+
     fn action(&mut self, action: &Action) {
         match action {
             Action::Assign(pairs, _) => pairs
@@ -212,12 +219,20 @@ impl<'a> Domains<'a> {
             Action::Write(write) => {
                 for (index, &column) in write.columns.iter().enumerate() {
                     self.link_column(Holder::Column(write.table, column), &write.query, index);
+                    let holder = Holder::Column(write.table, column);
+                    for value in write.query.column(index) {
+                        self.narrow(value, self.own_type(holder));
+                    }
                 }
             }
             Action::Open(rows, query) => (0..query.outputs.len())
                 .for_each(|it| self.link_column(Holder::Column(*rows, it), query, it)),
             Action::Fetch(rows, into) => into.iter().enumerate().for_each(|(index, &it)| {
-                self.join(Holder::Variable(it), Holder::Column(*rows, index))
+                self.join(Holder::Variable(it), Holder::Column(*rows, index));
+                let own = self.holder(Holder::Variable(it));
+                self.classes[own]
+                    .narrowings
+                    .push(self.program.variables[it].kind);
             }),
             _ => {}
         }
@@ -240,6 +255,7 @@ impl<'a> Domains<'a> {
         table
             .checks
             .iter()
+            .chain(table.filtered_keys.iter().map(|it| &it.1))
             .flat_map(|it| Part::Expr(it).all())
             .for_each(|it| self.part(it));
         for reference in &table.references {
@@ -309,6 +325,9 @@ impl<'a> Domains<'a> {
             self.classes[sites[0]]
                 .literals
                 .extend(roots.into_iter().flatten().map(Value::Decimal));
+        }
+        if let Op::Cast(target) = op {
+            self.narrow(&operands[0], target);
         }
         let linked = match op {
             Op::Like => {

@@ -9,6 +9,8 @@ use rustc_hash::FxHashSet;
 const MOST_VALUES: usize = 127;
 /// Sums and quotients of literals are added while there are fewer values than this.
 const MOST_DERIVED: usize = 32;
+/// Of a text that is not `max`.
+const LONGEST_TYPE: u32 = 8_000;
 /// The clock's first value lies between the others, so that a run that it decides can be repeated for long.
 const DATES: [&str; 3] = ["2000-01-03", "2000-01-04", "2090-01-01"];
 const NOW: &str = "2030-06-15 12:00";
@@ -18,6 +20,8 @@ const NOW: &str = "2030-06-15 12:00";
 pub(super) struct Class {
     pub kind: Type,
     pub literals: Vec<Value>,
+    /// The types that they are stored in, and that are too short or too coarse for some of them.
+    pub narrowings: Vec<Type>,
     pub has_sums: bool,
     pub has_products: bool,
     pub has_patterns: bool,
@@ -30,6 +34,11 @@ impl Class {
         for literal in other.literals {
             if literal != Value::Null && !literal.is_vague() && !self.literals.contains(&literal) {
                 self.literals.push(literal);
+            }
+        }
+        for kind in other.narrowings {
+            if !self.narrowings.contains(&kind) {
+                self.narrowings.push(kind);
             }
         }
         self.has_sums |= other.has_sums;
@@ -80,8 +89,14 @@ impl Class {
         };
         let others = |texts: &[&str]| Vec::from_iter(texts.iter().map(|it| Value::text(it)));
         let candidates = match kind {
-            Type::Other => [others(&["a", "b"]), self.literals.clone()].concat(),
-            Type::Text(_) => [others(&["a", "b"]), self.texts(), others(&["c", "", "zz"])].concat(),
+            Type::Other(_) => [others(&["a", "b"]), self.literals.clone()].concat(),
+            Type::Text(_) => [
+                others(&["a", "b"]),
+                self.texts(),
+                others(&["c", "", "zz"]),
+                self.long_texts(own),
+            ]
+            .concat(),
             Type::Guid => (1..4)
                 .map(|it| Value::text(&format!("00000000-0000-0000-0000-00000000000{it}")))
                 .chain(self.literals.clone())
@@ -92,7 +107,11 @@ impl Class {
                 self.moments(kind),
             ]
             .concat(),
-            _ => self.numbers(kind).into_iter().map(Value::Decimal).collect(),
+            _ => self
+                .numbers(kind, own)
+                .into_iter()
+                .map(Value::Decimal)
+                .collect(),
         };
         let mut seen = FxHashSet::default();
         let is_new = |value: &Value| seen.insert(value.plain().trim_end().to_lowercase());
@@ -128,6 +147,20 @@ impl Class {
         texts
     }
 
+    /// For each length that they are cut to: one more, and each literal of that length with one more.
+    fn long_texts(&self, own: Type) -> Vec<Value> {
+        let mut texts = Vec::new();
+        for kind in self.narrowings.iter().filter(|_| own != Type::Unknown) {
+            if let &Type::Text(room @ ..=LONGEST_TYPE) = kind {
+                let literals = self.literals.iter().map(Value::plain);
+                let full = literals.filter(|it| it.chars().count() == room as usize);
+                let all = ["x".repeat(room as usize)].into_iter().chain(full);
+                texts.extend(all.map(|it| Value::text(&(it + "x"))));
+            }
+        }
+        texts
+    }
+
     fn moments(&self, kind: Type) -> Vec<Value> {
         let finest = if kind == Type::Date {
             DatePart::Day
@@ -149,11 +182,19 @@ impl Class {
         steps.into_iter().flat_map(around).chain([later]).collect()
     }
 
-    fn numbers(&self, kind: Type) -> Vec<Decimal> {
+    fn numbers(&self, kind: Type, own: Type) -> Vec<Decimal> {
+        let scales = self.narrowings.iter().filter_map(|it| it.scale());
+        // The first digit that each rounding drops.
+        let dropped = Vec::from_iter(
+            scales
+                .filter(|&it| Some(it) < own.scale() && it < 20)
+                .map(|it| it + 1),
+        );
         let literals = Vec::from_iter(self.literals.iter().filter_map(Value::number));
         let finest = literals
             .iter()
             .map(|it| it.normalize().scale() + 1)
+            .chain(dropped.iter().copied())
             .max()
             .unwrap_or(0)
             .max(2);
@@ -164,6 +205,9 @@ impl Class {
         };
         let mut numbers = Vec::from([1, 2, 3, 0, -1].map(Decimal::from));
         numbers.extend(&literals);
+        for &place in &dropped {
+            numbers.extend([1, 5].map(|it| Decimal::ONE + Decimal::new(it, place)));
+        }
         let mut add = |centre: Option<Decimal>, steps: &[i64], room: usize| {
             for near in steps.iter().filter_map(|&it| {
                 centre?

@@ -49,7 +49,7 @@ pub(super) struct Entry {
     pub inputs: SmallVec<[InputId; 4]>,
     /// As a tree.
     pub size: u32,
-    pub is_irregular: bool,
+    pub irregular: Option<Op>,
 }
 
 #[derive(Default)]
@@ -100,12 +100,16 @@ impl Terms {
         }
         inputs.sort();
         inputs.dedup();
-        let is_irregular = matches!(&term, Term::Apply(op, operands) if op.is_irregular() || operands.iter().any(|&it| self.is_irregular(it)));
+        let irregular = match &term {
+            Term::Apply(op, _) if op.is_irregular() => Some(*op),
+            Term::Apply(_, operands) => operands.iter().find_map(|&it| self.irregular(it)),
+            _ => None,
+        };
         let id = self.entries.push(Entry {
             term: term.clone(),
             inputs,
             size,
-            is_irregular,
+            irregular,
         });
         self.ids.insert(term, id);
         id
@@ -152,8 +156,9 @@ impl Terms {
         self.entries[id].size
     }
 
-    pub fn is_irregular(&self, id: TermId) -> bool {
-        self.entries[id].is_irregular
+    /// An operator in it for which the values that are tried may be too few.
+    pub fn irregular(&self, id: TermId) -> Option<Op> {
+        self.entries[id].irregular
     }
 
     /// Something that is not modelled, on which it depends.

@@ -1,10 +1,9 @@
-//! Batches, and what they define: routines, views, tables and types.
+//! Batches, and what they define: routines, views and types.
 
 use super::lexer::Class;
 use super::parser::{Parsed, Parser};
 use super::{
-    Column, Constraint, Definition, Kind, Layout, Name, Routine, RoutineKind, Span, Statement,
-    TypeName, Variable,
+    Alteration, Definition, Kind, Name, Routine, RoutineKind, Span, Statement, TypeName, Variable,
 };
 use crate::values::Type;
 
@@ -91,7 +90,7 @@ impl Parser<'_> {
                 span: self.since(first),
             });
         }
-        let equates_nulls = self.equates_nulls;
+        let (equates_nulls, defined) = (self.equates_nulls, self.script.definitions.len());
         loop {
             body.append(&mut self.statements());
             if self.is_at_end() {
@@ -102,6 +101,18 @@ impl Parser<'_> {
         }
         if kind == RoutineKind::Batch {
             body.iter().for_each(|it| self.keep_options(it));
+        }
+        // Whether a routine has run, and so what it has taken from a table, is not known.
+        for definition in &mut self.script.definitions[defined..] {
+            if let Definition::Alteration(name, change, _) = definition
+                && (kind != RoutineKind::Batch || name.is_temporary())
+                && !matches!(
+                    change,
+                    Alteration::Add(_) | Alteration::DropIndex(_) | Alteration::Enforce(_, true)
+                )
+            {
+                *change = Alteration::Unknown;
+            }
         }
         // It reaches to the end of the batch, where a missing END is noticed.
         let span = Span {
@@ -173,146 +184,6 @@ impl Parser<'_> {
             }
         }
         Ok(())
-    }
-
-    /// `None`, with nothing taken, for any other statement.
-    pub fn definition(&mut self) -> Parsed<Option<Kind>> {
-        let first = self.at;
-        let definition = if self.take("CREATE TABLE") {
-            let (name, layout) = (self.name()?, self.layout()?);
-            if name.is_temporary() {
-                self.skip_to_statement();
-                return Ok(Some(Kind::Create(name, layout)));
-            }
-            Definition::Table(name, layout)
-        } else if self.take("CREATE TYPE")
-            && let (name, true) = (self.name()?, self.take("FROM"))
-        {
-            Definition::Alias(name, self.type_name()?)
-        } else if self.take("CREATE UNIQUE") {
-            while !self.is_at_end() && !self.take("ON") {
-                self.advance();
-            }
-            let (name, columns) = (self.name()?, self.column_list()?);
-            if self.take("INCLUDE") {
-                self.skip();
-            }
-            let key = (!self.sees("WHERE")).then_some(Constraint::Key {
-                columns,
-                is_primary: false,
-            });
-            Definition::Addition(
-                name,
-                Layout {
-                    columns: Vec::new(),
-                    constraints: Vec::from_iter(key),
-                },
-            )
-        } else if self.take("ALTER TABLE")
-            && let (name, true) = (
-                self.name()?,
-                self.take("ADD") || self.take("WITH CHECK ADD") || self.take("WITH NOCHECK ADD"),
-            )
-        {
-            let mut layout = Layout::default();
-            self.list(|it| it.element(&mut layout))?;
-            Definition::Addition(name, layout)
-        } else {
-            self.at = first;
-            return Ok(None);
-        };
-        self.skip_to_statement();
-        self.script.definitions.push(definition);
-        Ok(Some(Kind::Inert(Vec::new())))
-    }
-
-    pub fn layout(&mut self) -> Parsed<Layout> {
-        let mut layout = Layout::default();
-        self.bracketed(|it| it.list(|it| it.element(&mut layout)))?;
-        Ok(layout)
-    }
-
-    /// A column with its constraints, or a constraint of the table.
-    fn element(&mut self, layout: &mut Layout) -> Parsed<()> {
-        let mut column = (self.sees_name() && !self.sees("PERIOD FOR"))
-            .then(|| self.column())
-            .transpose()?;
-        while !self.peek().is_any(", )") && !self.sees_statement() {
-            let own = Vec::from_iter(column.iter().map(|it| it.name.clone()));
-            if let Some(constraint) = self.constraint(own)? {
-                layout.constraints.push(constraint);
-            } else if self.take("NOT NULL") {
-                column.iter_mut().for_each(|it| it.is_nullable = false);
-            } else if self.take("IDENTITY") {
-                column
-                    .iter_mut()
-                    .for_each(|it| (it.is_identity, it.is_nullable) = (true, false));
-            } else {
-                self.take("CONSTRAINT");
-                self.skip();
-            }
-        }
-        layout.columns.extend(column);
-        Ok(())
-    }
-
-    fn column(&mut self) -> Parsed<Column> {
-        let name = self.word()?;
-        let formula = self.take("AS").then(|| self.value()).transpose()?;
-        let type_name = if formula.is_some() {
-            TypeName::Known(Type::Unknown)
-        } else {
-            self.type_name()?
-        };
-        Ok(Column {
-            name,
-            type_name,
-            is_nullable: true,
-            is_identity: false,
-            formula,
-        })
-    }
-
-    /// `own` is the column that it stands beside, if any.
-    fn constraint(&mut self, own: Vec<String>) -> Parsed<Option<Constraint>> {
-        let or_own = |columns: Vec<String>| {
-            if columns.is_empty() {
-                own.clone()
-            } else {
-                columns
-            }
-        };
-        let is_primary = self.take("PRIMARY KEY");
-        Ok(Some(if is_primary || self.take("UNIQUE") {
-            while self.take_any("CLUSTERED NONCLUSTERED HASH") {}
-            Constraint::Key {
-                columns: or_own(self.column_list()?),
-                is_primary,
-            }
-        } else if self.take("CHECK") {
-            self.take("NOT FOR REPLICATION");
-            Constraint::Check(self.bracketed(Self::expression)?)
-        } else if self.take("DEFAULT") {
-            let value = self.value()?;
-            let named = self.take("FOR").then(|| self.word()).transpose()?;
-            Constraint::Default(or_own(Vec::from_iter(named)).concat(), value)
-        } else if self.take("FOREIGN KEY") || self.sees("REFERENCES") {
-            let columns = or_own(self.column_list()?);
-            self.expect("REFERENCES")?;
-            let (parent, keys, mut cascades) = (self.name()?, self.column_list()?, false);
-            while self.take("ON DELETE") || self.take("ON UPDATE") {
-                cascades |= !self.take("NO ACTION");
-                let _ = self.take("CASCADE") || self.take("SET NULL") || self.take("SET DEFAULT");
-            }
-            Constraint::Reference {
-                columns,
-                parent,
-                keys,
-                cascades,
-            }
-        } else {
-            return Ok(None);
-        }))
     }
 
     pub fn type_name(&mut self) -> Parsed<TypeName> {

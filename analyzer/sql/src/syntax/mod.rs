@@ -9,6 +9,8 @@ mod lexer;
 mod parser;
 mod queries;
 mod statements;
+mod tables;
+mod writes;
 
 pub(crate) use parser::{parse_condition, parse_script};
 
@@ -62,18 +64,36 @@ pub(crate) enum RoutineKind {
 
 pub(crate) enum Definition {
     Table(Name, Layout),
-    /// What `ALTER TABLE` or a unique index adds.
-    Addition(Name, Layout),
+    /// What `ALTER TABLE` or a unique index does to a table.
+    Alteration(Name, Alteration, Span),
     View(Name, Vec<String>, Query),
     Alias(Name, TypeName),
     /// On this table.
     Trigger(Name),
 }
 
+pub(crate) enum Alteration {
+    Add(Layout),
+    Column(Column),
+    DropColumn(String),
+    DropConstraint(String),
+    DropIndex(String),
+    /// Checks and foreign keys are turned on or off; with no name, all of them.
+    Enforce(Option<String>, bool),
+    Unknown,
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Layout {
     pub columns: Vec<Column>,
-    pub constraints: Vec<Constraint>,
+    pub constraints: Vec<NamedConstraint>,
+}
+
+#[derive(Clone)]
+pub(crate) struct NamedConstraint {
+    pub name: Option<String>,
+    pub rule: Constraint,
+    pub is_enforced: bool,
 }
 
 #[derive(Clone)]
@@ -82,6 +102,8 @@ pub(crate) struct Column {
     pub type_name: TypeName,
     pub is_nullable: bool,
     pub is_identity: bool,
+    /// Its collation is case-sensitive or binary.
+    pub heeds_case: bool,
     pub formula: Option<Expr>,
 }
 
@@ -91,6 +113,8 @@ pub(crate) enum Constraint {
         columns: Vec<String>,
         is_primary: bool,
     },
+    /// A unique index with a WHERE.
+    FilteredKey(Vec<String>, Expr),
     Check(Expr),
     Default(String, Expr),
     Reference {

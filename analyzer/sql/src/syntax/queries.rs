@@ -1,10 +1,8 @@
-//! SELECT, with its tables and joins; INSERT, UPDATE and DELETE.
+//! SELECT, with its tables and joins.
 
 use super::lexer::Class;
 use super::parser::{Parsed, Parser};
-use super::{
-    Body, Common, Expr, Form, From, Item, Join, Kind, Name, Query, Select, SetOp, Verb, Write,
-};
+use super::{Body, Common, Expr, Form, From, Item, Join, Query, Select, SetOp};
 
 impl Parser<'_> {
     pub fn query(&mut self) -> Parsed<Query> {
@@ -74,7 +72,7 @@ impl Parser<'_> {
         Ok(query)
     }
 
-    fn hints(&mut self) {
+    pub fn hints(&mut self) {
         if self.take("OPTION") {
             self.skip_brackets();
         }
@@ -170,11 +168,11 @@ impl Parser<'_> {
         })
     }
 
-    fn clause(&mut self, word: &str) -> Parsed<Option<Expr>> {
+    pub fn clause(&mut self, word: &str) -> Parsed<Option<Expr>> {
         self.take(word).then(|| self.expression()).transpose()
     }
 
-    fn top(&mut self) -> Parsed<Option<Expr>> {
+    pub fn top(&mut self) -> Parsed<Option<Expr>> {
         if !self.take("TOP") {
             return Ok(None);
         }
@@ -189,7 +187,7 @@ impl Parser<'_> {
         count.map(Some)
     }
 
-    fn item(&mut self) -> Parsed<Item> {
+    pub fn item(&mut self) -> Parsed<Item> {
         let (first, token) = (self.at, self.peek());
         if self.take("*") {
             return Ok(Item::All(None));
@@ -223,7 +221,7 @@ impl Parser<'_> {
         is_alias.then(|| self.word()).transpose()
     }
 
-    fn from(&mut self) -> Parsed<Option<From>> {
+    pub fn from(&mut self) -> Parsed<Option<From>> {
         if !self.take("FROM") {
             return Ok(None);
         }
@@ -316,101 +314,10 @@ impl Parser<'_> {
             )
     }
 
-    fn table_hints(&mut self) {
+    pub fn table_hints(&mut self) {
         if self.sees("WITH (") && self.take("WITH") || self.sees_old_hint() || self.sees("HOLDLOCK")
         {
             self.skip();
         }
-    }
-
-    pub fn write(&mut self, with: Vec<Common>) -> Parsed<Kind> {
-        let (first, word) = (self.at, self.advance());
-        let verb = [("INSERT", Verb::Insert), ("UPDATE", Verb::Update)]
-            .iter()
-            .find(|it| word.is(it.0))
-            .map_or(Verb::Delete, |it| it.1);
-        let top = self.top()?;
-        let mut unmodelled = self.take("PERCENT").then_some("TOP with PERCENT");
-        self.take_any("INTO FROM");
-        let target = self.name()?;
-        self.table_hints();
-        let (mut columns, mut values, mut rows) = (Vec::new(), Vec::new(), None);
-        if verb == Verb::Update {
-            self.expect("SET")?;
-            self.list(|it| it.setting(&mut columns, &mut values, &mut unmodelled))?;
-        } else if verb == Verb::Insert && !self.sees("( SELECT") {
-            columns = self.column_list()?;
-        }
-        let output_into = self.output()?;
-        if verb == Verb::Insert && self.peek().is_any("EXEC EXECUTE") {
-            self.execute()?;
-            return Ok(Kind::Unmodelled(
-                "INSERT … EXECUTE".into(),
-                self.variables_since(first),
-                None,
-            ));
-        }
-        if verb == Verb::Insert && !self.take("DEFAULT VALUES") {
-            rows = Some(self.query()?);
-        }
-        let from = self.from()?;
-        if self.take("WHERE CURRENT OF") {
-            self.take("GLOBAL");
-            self.advance();
-            unmodelled = Some("WHERE CURRENT OF");
-        }
-        let filter = self.clause("WHERE")?;
-        self.hints();
-        Ok(match unmodelled {
-            Some(what) => {
-                let only =
-                    (from.is_none() && output_into.is_none() && with.is_empty()).then_some(target);
-                Kind::Unmodelled(what.into(), self.variables_since(first), only)
-            }
-            None => Kind::Write(Box::new(Write {
-                verb,
-                with,
-                target,
-                top,
-                columns,
-                values,
-                rows,
-                from,
-                filter,
-                output_into,
-            })),
-        })
-    }
-
-    fn setting(
-        &mut self,
-        columns: &mut Vec<String>,
-        values: &mut Vec<Expr>,
-        unmodelled: &mut Option<&str>,
-    ) -> Parsed<()> {
-        let name = self.name()?;
-        if self.sees("(") || name.last().starts_with('@') {
-            *unmodelled = Some("an UPDATE that sets a variable or calls a method");
-            self.skip_brackets();
-            return self
-                .take_assignment()
-                .map_or(Ok(()), |_| self.predicate().map(drop));
-        }
-        let op = self.take_assignment().ok_or_else(|| self.expected("`=`"))?;
-        columns.push(name.last().to_owned());
-        values.push(self.assigned(Form::Column(name), op)?);
-        Ok(())
-    }
-
-    pub fn output(&mut self) -> Parsed<Option<Name>> {
-        let mut table = None;
-        while self.take("OUTPUT") {
-            self.list(Self::item)?;
-            if self.take("INTO") {
-                table = Some(self.name()?);
-                self.column_list()?;
-            }
-        }
-        Ok(table)
     }
 }

@@ -147,7 +147,9 @@ impl Parser<'_> {
     }
 
     fn transaction(&mut self, what: Transaction) -> Kind {
-        let has_name = self.take_any("TRAN TRANSACTION") && !self.sees_statement();
+        // THROW is not reserved, so with no semicolon before it the server takes it for a name.
+        let has_name =
+            self.take_any("TRAN TRANSACTION") && (!self.sees_statement() || self.sees_bare_throw());
         let name = has_name.then(|| self.word_or_variable().ok()).flatten();
         self.take("WORK");
         if self.take("WITH MARK") && self.peek().class == Class::Text
@@ -156,6 +158,13 @@ impl Parser<'_> {
             self.skip();
         }
         Kind::Transaction(what, name)
+    }
+
+    fn sees_bare_throw(&mut self) -> bool {
+        let first = self.at;
+        let is_bare = self.take("THROW") && self.sees_statement();
+        self.at = first;
+        is_bare
     }
 
     fn raise(&mut self) -> Parsed<Kind> {

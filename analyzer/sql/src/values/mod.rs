@@ -6,7 +6,7 @@ mod types;
 
 pub(crate) use functions::DatePart;
 pub(crate) use operators::{Aggregate, Op};
-pub(crate) use types::Type;
+pub(crate) use types::{Opaque, Type};
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 use rust_decimal::Decimal;

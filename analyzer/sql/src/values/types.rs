@@ -11,7 +11,7 @@ pub(crate) enum Type {
     #[default]
     Unknown,
     /// XML, binary and the like: values that are only passed on.
-    Other,
+    Other(Opaque),
     /// `u32::MAX` for `max`.
     Text(u32),
     Guid,
@@ -23,6 +23,14 @@ pub(crate) enum Type {
     Float,
     Date,
     Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Opaque {
+    Binary,
+    /// Only the server writes it.
+    RowVersion,
+    Rest,
 }
 
 impl Type {
@@ -48,8 +56,9 @@ impl Type {
             "uniqueidentifier" => Self::Guid,
             "date" => Self::Date,
             "datetime" | "datetime2" | "smalldatetime" | "datetimeoffset" | "time" => Self::Moment,
-            "xml" | "binary" | "varbinary" | "image" | "timestamp" | "rowversion"
-            | "sql_variant" | "cursor" => Self::Other,
+            "binary" | "varbinary" | "image" => Self::Other(Opaque::Binary),
+            "timestamp" | "rowversion" => Self::Other(Opaque::RowVersion),
+            "xml" | "sql_variant" | "cursor" => Self::Other(Opaque::Rest),
             _ => return None,
         })
     }
@@ -76,7 +85,7 @@ impl Type {
     pub fn with(self, other: Self) -> Self {
         let rank = |it| match it {
             Self::Unknown => 0,
-            Self::Other => 1,
+            Self::Other(_) => 1,
             Self::Text(_) => 2,
             Self::Guid => 3,
             Self::Bit => 4,
@@ -97,6 +106,26 @@ impl Type {
         matches!(self, Self::Decimal(..) | Self::Float)
     }
 
+    /// How many digits of a number follow the point.
+    pub fn scale(self) -> Option<u32> {
+        match self {
+            Self::Integer(_) => Some(0),
+            Self::Decimal(_, scale) => Some(scale),
+            Self::Float => Some(u32::MAX),
+            _ => None,
+        }
+    }
+
+    /// As a script has to write it: the server takes no text for a binary value.
+    pub fn literal(self, value: &Value) -> String {
+        match (self, value) {
+            (Self::Other(Opaque::Binary | Opaque::RowVersion), Value::Text(text)) => text
+                .bytes()
+                .fold("0x".to_owned(), |all, it| format!("{all}{it:02X}")),
+            _ => value.to_string(),
+        }
+    }
+
     pub fn is_time(self) -> bool {
         matches!(self, Self::Date | Self::Moment)
     }
@@ -104,7 +133,7 @@ impl Type {
     /// `None` where the server would fail, or the result is not modelled.
     pub fn convert(self, value: &Value) -> Option<Value> {
         Some(match (self, value) {
-            (Self::Unknown | Self::Other, _) | (Self::Guid, Value::Text(_)) => value.clone(),
+            (Self::Unknown | Self::Other(_), _) | (Self::Guid, Value::Text(_)) => value.clone(),
             (Self::Guid, _) => return None,
             (Self::Text(length), Value::Text(text)) => {
                 match text.char_indices().nth(length as usize) {
@@ -150,7 +179,8 @@ impl fmt::Display for Type {
         f.write_str(match *self {
             Self::Text(length @ ..=4000) => return write!(f, "nvarchar({length})"),
             Self::Decimal(digits, scale) => return write!(f, "decimal({digits}, {scale})"),
-            Self::Text(_) | Self::Other => "nvarchar(max)",
+            Self::Text(_) | Self::Other(Opaque::Rest) => "nvarchar(max)",
+            Self::Other(_) => "varbinary(max)",
             Self::Guid => "uniqueidentifier",
             Self::Bit => "bit",
             Self::Integer(1) => "tinyint",

@@ -4,7 +4,7 @@ use crate::workspace;
 use threadchart_sql::{DEFAULT_STATES, Workspace, inspect};
 
 #[track_caller]
-fn expect(code: &str) {
+pub fn expect(code: &str) {
     let workspace = workspace(&[code]);
     let findings = inspect(&workspace, &workspace.subjects(), Some(DEFAULT_STATES)).findings;
     let mut found = Vec::from_iter(findings.iter().map(|it| {
@@ -127,5 +127,72 @@ fn code_that_is_cut_short_or_too_deep_is_a_fault() {
         let workspace = Workspace::read(vec![("a.sql".into(), text.into())]);
         assert_ne!(workspace.faults(), [], "{text}");
         inspect(&workspace, &workspace.subjects(), None);
+    }
+}
+
+#[test]
+fn a_write_uses_a_variable_unless_it_only_stores_it_where_null_is_allowed() {
+    expect(
+        "CREATE TABLE t (k int NOT NULL, note int)
+        GO
+        CREATE PROC p @a int AS
+        DECLARE @w int, @x int, @y int, @z int
+        IF @a = 1 SELECT @a = 2 ELSE BEGIN SET @w = 1 SET @x = 1 SET @y = 1 SET @z = 1 END
+        DELETE t WHERE k = @w -- UnassignedVariable
+        UPDATE t SET note = note * @x -- UnassignedVariable
+        INSERT t VALUES (@y, 1) -- UnassignedVariable
+        INSERT t VALUES (1, @z)",
+    );
+}
+
+#[test]
+fn flags_and_switches_are_meant() {
+    expect(
+        "CREATE PROC p @a int AS
+        DECLARE @found bit, @missed bit, @verbose bit = 0, @limit int = 5
+        SELECT @found = 1, @missed = 1 FROM t WHERE k = @a
+        IF @found = 1 PRINT 1 ELSE PRINT 2
+        IF @missed <> 1 PRINT 3 -- UnassignedVariable
+        IF @verbose = 1 PRINT 4
+        IF @limit > 9 PRINT 5 -- DeadBranch",
+    );
+}
+
+#[test]
+fn one_dead_branch_hides_no_other() {
+    expect(
+        "CREATE PROC p @a int AS
+        IF @a > 1 AND @a < 0 BEGIN -- DeadBranch
+            PRINT 1 RETURN PRINT 2
+        END
+        RETURN
+        PRINT 3 -- DeadBranch
+        PRINT 4",
+    );
+}
+
+#[test]
+fn a_rollback_needs_the_name_of_the_outermost_transaction_or_of_a_savepoint() {
+    for (rest, is_open) in [
+        ("ROLLBACK TRAN whole", false),
+        ("ROLLBACK TRAN Whole", true),
+        ("ROLLBACK TRAN other", true),
+        ("BEGIN TRAN part ROLLBACK TRAN part COMMIT", true),
+        ("BEGIN TRAN part ROLLBACK TRAN whole", false),
+        ("SAVE TRAN part ROLLBACK TRAN part COMMIT", false),
+        ("ROLLBACK TRAN @name", false),
+        (
+            "BEGIN TRY DELETE t COMMIT END TRY BEGIN CATCH ROLLBACK TRAN\nTHROW END CATCH",
+            true,
+        ),
+        (
+            "BEGIN TRY DELETE t COMMIT END TRY BEGIN CATCH ROLLBACK TRAN;\nTHROW END CATCH",
+            false,
+        ),
+    ] {
+        let mark = if is_open { "-- OpenTransaction" } else { "" };
+        expect(&format!(
+            "CREATE PROC p @name sysname AS BEGIN TRAN whole {mark}\n{rest}"
+        ));
     }
 }

@@ -1,6 +1,7 @@
 //! Transact-SQL, from its text to verdicts and findings.
 
 mod built_in;
+mod definitions;
 mod fixtures;
 mod oracle;
 mod queries;

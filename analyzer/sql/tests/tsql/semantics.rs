@@ -244,3 +244,66 @@ fn default_stands_for_the_default_of_its_column() {
         &[("true", "always new.amount is null")],
     );
 }
+
+#[test]
+fn a_text_is_cut_short_in_a_variable_and_refused_by_a_column() {
+    let kept = "always terminated -> @t is @s";
+    expect("DECLARE @t varchar(5) = @s", &[("false", kept)]);
+    expect("DECLARE @t varchar(20) = @s", &[("true", kept)]);
+    expect(
+        "DECLARE @t varchar(20) EXEC q @s, @t OUT\nGO\nCREATE PROC q @x char(5), @y varchar(20) OUT AS SET @y = @x",
+        &[("false", kept)],
+    );
+    expect(
+        "UPDATE account SET owner = @s",
+        &[
+            ("false", "never failed"),
+            ("true", "always new.owner is @s"),
+        ],
+    );
+    expect(
+        "UPDATE account SET owner = LEFT(@s, 9)",
+        &[("true", "never failed")],
+    );
+}
+
+#[test]
+fn a_number_is_rounded_in_a_variable_and_in_a_column() {
+    let code = "CREATE PROC p @a decimal(10, 4), @r decimal(10, 2) OUT, @w money OUT AS
+        SET @r = @a SET @w = @a UPDATE entry SET amount = @a";
+    let properties = "always terminated -> @r is @a
+always terminated and @a > 100 -> @r > 100
+always new.amount is @a
+always terminated -> @w is @a";
+    let words = Vec::from_iter(decisions(&[TABLES, code], properties).iter().map(word));
+    assert_eq!(words, ["false", "false", "false", "true"]);
+}
+
+#[test]
+fn the_error_of_a_statement_is_raised_and_fails_the_run_unless_it_is_caught() {
+    let insert = "INSERT account (id, balance) VALUES (1, 0)";
+    expect(
+        &format!("{insert} PRINT 1"),
+        &[
+            ("false", "never failed"),
+            ("false", "never raises"),
+            ("true", "always failed -> terminated"),
+            ("true", "always raises -> inserts(account)"),
+        ],
+    );
+    expect(
+        &format!("IF NOT EXISTS (SELECT * FROM account WHERE id = 1) {insert}"),
+        &[("true", "never failed"), ("true", "never raises")],
+    );
+    expect(
+        "BEGIN TRY SET @r = 1 / @a END TRY BEGIN CATCH END CATCH",
+        &[("true", "never failed"), ("false", "never raises")],
+    );
+}
+
+#[test]
+fn the_reason_names_the_operator_for_which_the_values_are_too_few() {
+    let code = "CREATE PROC p @a int AS IF @a % 1009 = 37 AND @a > 90000 PRINT 1";
+    let reason = decisions(&[code], "never at(PRINT)").remove(0).reason;
+    assert!(reason.unwrap().contains("`%`"));
+}

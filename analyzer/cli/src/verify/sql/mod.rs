@@ -44,6 +44,7 @@ pub(super) fn run(options: &Verify, files: SqlFiles, formulas: &Formulas) -> Res
     let others = [
         ("--diagrams", options.diagrams.is_some()),
         ("--exceptions", options.exceptions),
+        ("--max-memory", options.limits.bounds_memory()),
     ];
     let flag = options.source.first_flag().filter(|&it| it != "--entry");
     if let Some(flag) = flag.or(others.iter().find(|it| it.1).map(|it| it.0)) {

@@ -118,7 +118,10 @@ fn sizes(bounds: &Bounds) -> String {
             .cursor_rows
             .map(|it| format!("up to {it} in a cursor")),
         bounds.turns.map(|it| format!("up to {it} turns of a loop")),
-        (!bounds.values.is_empty()).then(|| "and these values".to_owned()),
+        Some(match bounds.values.is_empty() {
+            true => "and a few values of each input".to_owned(),
+            false => "and these values".to_owned(),
+        }),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
