@@ -103,7 +103,7 @@ impl Action {
                 .map(Part::Expr)
                 .collect(),
             Self::Query { query, .. } | Self::Open(_, query) => vec![Part::Query(query)],
-            Self::Write(write) => vec![Part::Query(&write.query)],
+            Self::Write(write) => write.both().map(|it| Part::Query(&it.query)).collect(),
             Self::Pass | Self::Clear(_) | Self::Fetch(..) | Self::Transaction(..) => Vec::new(),
         }
     }

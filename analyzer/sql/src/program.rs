@@ -207,6 +207,15 @@ pub(crate) struct Write {
     pub query: Query,
     pub target: Option<SourceId>,
     pub block: BlockId,
+    pub output: Option<Box<OutputInto>>,
+}
+
+/// An insertion into a table variable, for each row that a write changes.
+#[derive(Clone)]
+pub(crate) struct OutputInto {
+    pub write: Write,
+    pub inserted: SourceId,
+    pub deleted: SourceId,
 }
 
 #[derive(Clone)]
@@ -291,7 +300,23 @@ impl Program {
     }
 }
 
+impl Write {
+    /// Itself, and that of its OUTPUT.
+    pub fn both(&self) -> impl Iterator<Item = &Self> {
+        [self]
+            .into_iter()
+            .chain(self.output.iter().map(|it| &it.write))
+    }
+}
+
 impl Table {
+    /// Those that an INSERT fills if it names none.
+    pub fn given_columns(&self) -> Vec<usize> {
+        let is_given =
+            |&it: &usize| !self.columns[it].is_identity && self.columns[it].formula.is_none();
+        (0..self.columns.len()).filter(is_given).collect()
+    }
+
     pub fn is_cursor(&self) -> bool {
         self.is_local && self.name.is_empty()
     }

@@ -194,9 +194,9 @@ pub(crate) fn blocks(action: &Action) -> Vec<BlockId> {
         _ => None,
     });
     let own = match action {
-        Action::Write(write) => Some(write.block),
-        Action::Query { result, .. } => *result,
-        _ => None,
+        Action::Write(write) => write.both().map(|it| it.block).collect(),
+        Action::Query { result, .. } => Vec::from_iter(*result),
+        _ => Vec::new(),
     };
     selects.chain(own).collect()
 }

@@ -260,6 +260,12 @@ impl Summariser<'_> {
                         .chain(children)
                         .filter_map(|it| self.table(it)),
                 );
+                let output = write
+                    .output
+                    .as_ref()
+                    .and_then(|it| self.table(it.write.table));
+                it.reads.extend(output);
+                it.writes.extend(output);
                 it.may_fail = true;
             }
             Action::Clear(table) | Action::Open(table, _) => {

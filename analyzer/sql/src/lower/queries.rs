@@ -209,7 +209,7 @@ impl Builder<'_> {
         })
     }
 
-    fn item(&mut self, item: &Item) -> Vec<(String, Expr)> {
+    pub(super) fn item(&mut self, item: &Item) -> Vec<(String, Expr)> {
         let alias = match item {
             Item::Value(
                 value @ syntax::Expr {

@@ -3,8 +3,8 @@
 use super::Builder;
 use crate::parts::Part;
 use crate::program::{
-    Action, Block, Body, Column, From, Query, Select, Source, SourceId, TableId, Write,
-    is_same_name,
+    Action, Block, BlockId, Body, Column, From, OutputInto, Query, Select, Source, SourceId,
+    TableId, Write, is_same_name,
 };
 use crate::syntax::{self, Join, Name, Verb};
 
@@ -12,11 +12,16 @@ impl Builder<'_> {
     pub(super) fn write(&mut self, written: &syntax::Write) {
         self.commons.clone_from(&written.with);
         self.scopes.push(Vec::new());
-        let write = if written.verb == Verb::Insert {
+        let mut write = if written.verb == Verb::Insert {
             self.insert(written)
         } else {
             self.change(written)
         };
+        let mut output = written.output_into.as_ref();
+        if let (Ok(write), Some(own)) = (&mut write, output) {
+            write.output = self.output_into(write.table, own).map(Box::new);
+            output = output.filter(|_| write.output.is_none());
+        }
         self.scopes.clear();
         self.commons.clear();
         match write {
@@ -29,10 +34,69 @@ impl Builder<'_> {
             }
             Err((what, table)) => self.leave_out(what, &[], table),
         }
-        if let Some(name) = &written.output_into {
-            let table = self.table(name, self.span);
+        if let Some(output) = output {
+            let table = self.table(&output.table, self.span);
             self.aside("OUTPUT INTO".to_owned(), Some(table));
         }
+    }
+
+    /// `None` unless it goes into a table variable, and fits that.
+    fn output_into(&mut self, from: TableId, written: &syntax::OutputInto) -> Option<OutputInto> {
+        let table = *self.frame.tables.get(&written.table.key())?;
+        let [inserted, deleted] = ["inserted", "deleted"].map(|alias| {
+            self.join_scope(Source {
+                alias: alias.to_owned(),
+                table: Some(from),
+                ..Source::default()
+            })
+        });
+        let items = Vec::from_iter(written.items.iter().flat_map(|it| self.item(it)));
+        let own = &self.program.tables[table];
+        let columns = match &written.columns[..] {
+            [] => own.given_columns(),
+            names => names
+                .iter()
+                .map(|it| own.column(it))
+                .collect::<Option<_>>()?,
+        };
+        if own.is_open || columns.len() != items.len() || items.iter().any(|it| it.0 == "*") {
+            return None;
+        }
+        let query = Query {
+            body: Body::Values(vec![items.into_iter().map(|it| it.1).collect()]),
+            outputs: Vec::new(),
+            order: Vec::new(),
+            top: None,
+        };
+        let block = self.insertion_block(&written.table, table);
+        let write = Write {
+            verb: Verb::Insert,
+            table,
+            columns,
+            query,
+            target: None,
+            block,
+            output: None,
+        };
+        Some(OutputInto {
+            write,
+            inserted,
+            deleted,
+        })
+    }
+
+    fn insertion_block(&mut self, name: &Name, table: TableId) -> BlockId {
+        let source = self.program.sources.push(Source {
+            alias: name.last().to_owned(),
+            table: Some(table),
+            outputs: Vec::new(),
+            name: Some(name.shown()),
+        });
+        self.program.blocks.push(Block {
+            scopes: vec![vec![source]],
+            new: Some(source),
+            ..Block::default()
+        })
     }
 
     /// What a statement does beside its own work.
@@ -71,21 +135,10 @@ impl Builder<'_> {
         let own = &mut self.program.tables[table];
         (own.columns, own.is_local) = (columns.collect(), true);
         own.is_open = own.column("*").is_some();
-        let source = Source {
-            alias: name.last().to_owned(),
-            table: Some(table),
-            outputs: Vec::new(),
-            name: Some(name.shown()),
-        };
-        let (source, columns) = (
-            self.program.sources.push(source),
+        let (block, columns) = (
+            self.insertion_block(name, table),
             (0..query.outputs.len()).collect(),
         );
-        let block = self.program.blocks.push(Block {
-            scopes: vec![vec![source]],
-            new: Some(source),
-            ..Block::default()
-        });
         self.step(Action::Clear(table));
         self.emit(Action::Write(
             Write {
@@ -95,6 +148,7 @@ impl Builder<'_> {
                 query,
                 target: None,
                 block,
+                output: None,
             }
             .into(),
         ));
@@ -137,11 +191,7 @@ impl Builder<'_> {
                     Some(table),
                 ));
             }
-            [] => Some(
-                (0..own.columns.len())
-                    .filter(|&it| !own.columns[it].is_identity && own.columns[it].formula.is_none())
-                    .collect(),
-            ),
+            [] => Some(own.given_columns()),
             names => self.written_columns(source, names),
         };
         let is_vague = matches!(query.body, Body::Unmodelled(..));
@@ -190,6 +240,7 @@ impl Builder<'_> {
             query,
             target: None,
             block,
+            output: None,
         })
     }
 
@@ -277,6 +328,7 @@ impl Builder<'_> {
             query,
             target: Some(target),
             block,
+            output: None,
         })
     }
 }

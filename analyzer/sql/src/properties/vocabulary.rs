@@ -388,7 +388,11 @@ fn access(program: &Program, function: &str, words: &[Word]) -> Meaning {
             Status::Doubtful(*gap)
         }
         action if function == "reads" => Status::Is(action.parts().any(is_read)),
-        Action::Write(write) if is_named(&program.tables[write.table].name) => {
+        Action::Write(write)
+            if let Some(write) = write
+                .both()
+                .find(|it| is_named(&program.tables[it.table].name)) =>
+        {
             Status::Is(verb.is_none_or(|it| it.1 == write.verb))
         }
         Action::Write(write) if write.verb != Verb::Insert => {

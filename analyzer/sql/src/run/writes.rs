@@ -1,7 +1,7 @@
 //! INSERT, UPDATE and DELETE, which change all their rows or, if a constraint forbids one, none.
 
 use super::{Binding, Content, Machine, Mode, Ran, Reliance, Row, Stop, Tuple};
-use crate::program::{DOOMED, ERROR, IDENTITY, Table, Write};
+use crate::program::{DOOMED, ERROR, IDENTITY, OutputInto, Table, Write};
 use crate::solve::{Holder, TermId, Terms};
 use crate::syntax::Verb;
 use crate::values::{Aggregate, Op, Type};
@@ -67,6 +67,10 @@ impl Machine<'_> {
         for row in changes.iter().filter_map(|it| it.new.as_ref()) {
             self.check_row(table, row)?;
         }
+        let unchanged = write
+            .output
+            .as_ref()
+            .map(|_| (self.state.tables.clone(), self.state.undo.clone()));
         match vague {
             _ if changes.is_empty() => {}
             Some(reliance) if self.may_conflict(write) && self.happens(reliance)? => {
@@ -76,6 +80,10 @@ impl Machine<'_> {
             }
             Some(_) => {}
             None => self.carry_out(write, &before, &changes)?,
+        }
+        if let (Some(output), Some(unchanged)) = (&write.output, unchanged) {
+            self.output_into(output, &changes)
+                .inspect_err(|_| (self.state.tables, self.state.undo) = unchanged)?;
         }
         let new_source = program.blocks[write.block].new;
         for Change { tuple, new, .. } in &changes {
@@ -102,6 +110,27 @@ impl Machine<'_> {
                 };
         }
         Ok(changes.len())
+    }
+
+    fn output_into(&mut self, output: &OutputInto, changes: &[Change]) -> Ran<()> {
+        let identity = self.get(IDENTITY);
+        for Change { tuple, old, new } in changes {
+            let versions = [
+                (output.inserted, new.clone()),
+                (output.deleted, old.as_ref().map(|it| it.row.clone())),
+            ];
+            let versions = versions.into_iter().filter_map(|(source, row)| {
+                Some(Binding {
+                    source,
+                    row: row?,
+                    index: 0,
+                })
+            });
+            let bound = Vec::from_iter(tuple.iter().cloned().chain(versions));
+            self.with(&bound, |it| it.write(&output.write))?;
+        }
+        self.put(IDENTITY, identity);
+        Ok(())
     }
 
     fn may_conflict(&self, write: &Write) -> bool {

@@ -217,7 +217,13 @@ impl<'a> Domains<'a> {
                 }
             }
             Action::Write(write) => {
-                for (index, &column) in write.columns.iter().enumerate() {
+                let columns = write.both().flat_map(|it| {
+                    it.columns
+                        .iter()
+                        .enumerate()
+                        .map(move |column| (it, column))
+                });
+                for (write, (index, &column)) in columns {
                     self.link_column(Holder::Column(write.table, column), &write.query, index);
                     let holder = Holder::Column(write.table, column);
                     for value in write.query.column(index) {

@@ -215,7 +215,13 @@ pub(crate) struct Write {
     pub rows: Option<Query>,
     pub from: Option<From>,
     pub filter: Option<Expr>,
-    pub output_into: Option<Name>,
+    pub output_into: Option<OutputInto>,
+}
+
+pub(crate) struct OutputInto {
+    pub items: Vec<Item>,
+    pub table: Name,
+    pub columns: Vec<String>,
 }
 
 pub(crate) struct Call {

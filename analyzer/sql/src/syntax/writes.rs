@@ -1,7 +1,7 @@
 //! INSERT, UPDATE and DELETE.
 
 use super::parser::{Parsed, Parser};
-use super::{Common, Expr, Form, Kind, Name, Verb, Write};
+use super::{Common, Expr, Form, Kind, OutputInto, Verb, Write};
 
 impl Parser<'_> {
     pub fn write(&mut self, with: Vec<Common>) -> Parsed<Kind> {
@@ -83,15 +83,19 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub fn output(&mut self) -> Parsed<Option<Name>> {
-        let mut table = None;
+    fn output(&mut self) -> Parsed<Option<OutputInto>> {
+        let mut output = None;
         while self.take("OUTPUT") {
-            self.list(Self::item)?;
+            let items = self.list(Self::item)?;
             if self.take("INTO") {
-                table = Some(self.name()?);
-                self.column_list()?;
+                let (table, columns) = (self.name()?, self.column_list()?);
+                output = Some(OutputInto {
+                    items,
+                    table,
+                    columns,
+                });
             }
         }
-        Ok(table)
+        Ok(output)
     }
 }

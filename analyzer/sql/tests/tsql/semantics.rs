@@ -307,3 +307,25 @@ fn the_reason_names_the_operator_for_which_the_values_are_too_few() {
     let reason = decisions(&[code], "never at(PRINT)").remove(0).reason;
     assert!(reason.unwrap().contains("`%`"));
 }
+
+#[test]
+fn output_into_a_table_variable_gives_the_changed_rows() {
+    expect(
+        "DECLARE @o TABLE (was int, now int)
+        UPDATE account SET balance += 5 OUTPUT deleted.balance, inserted.balance INTO @o WHERE id = @a
+        SELECT @r = now - was FROM @o",
+        &[
+            ("true", "always terminated and exists (select * from account where id = @a) -> @r = 5"),
+            ("false", "always terminated -> @r = 5"),
+        ],
+    );
+    expect(
+        "DECLARE @o TABLE (id int)
+        INSERT entry (account_id) OUTPUT inserted.id INTO @o (id) VALUES (@a)
+        SELECT @r = id FROM @o",
+        &[(
+            "true",
+            "always terminated and not failed -> @r = scope_identity()",
+        )],
+    );
+}
