@@ -159,6 +159,8 @@ fn a_closed_pipe_is_no_error() {
         &["requirements", "--format", "csv"],
         &["export", "--format", "scxml"],
         &["completions", "bash"],
+        &["man"],
+        &["schema", "check"],
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);

@@ -59,6 +59,10 @@ pub enum Command {
     Explain { rule: Option<String> },
     /// Write a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Write a manual page, or all of them
+    Man(crate::manual::Manual),
+    /// Write the JSON Schema of the configuration, or of a command's `--format json`
+    Schema { name: crate::schema::Schema },
 }
 
 #[derive(Args)]

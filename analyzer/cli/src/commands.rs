@@ -46,6 +46,8 @@ pub fn run(command: Command) -> Result<Answer> {
         Command::Lsp(_) => return Ok(crate::lsp::run()),
         Command::Explain { rule } => return explain::run(rule.as_deref()),
         Command::Export(options) => return crate::export::run(&options),
+        Command::Man(options) => return crate::manual::run(&options),
+        Command::Schema { name } => return crate::schema::run(name),
         Command::Completions { shell } => {
             // Into memory first, because the generator panics if it cannot write.
             let mut script = Vec::new();

@@ -20,9 +20,11 @@ mod input;
 #[cfg(unix)]
 mod instrument;
 mod lsp;
+mod manual;
 mod mutate;
 mod output;
 mod report;
+mod schema;
 #[cfg(unix)]
 mod steering;
 mod summary;
