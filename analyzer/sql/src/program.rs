@@ -301,6 +301,18 @@ impl Program {
 }
 
 impl Write {
+    pub fn insertion(table: TableId, columns: Vec<usize>, query: Query, block: BlockId) -> Self {
+        Self {
+            verb: Verb::Insert,
+            table,
+            columns,
+            query,
+            target: None,
+            block,
+            output: None,
+        }
+    }
+
     /// Itself, and that of its OUTPUT.
     pub fn both(&self) -> impl Iterator<Item = &Self> {
         [self]

@@ -20,12 +20,9 @@ pub(super) fn uses(subject: &Subject, flow: &Flow, findings: &mut Vec<Finding>) 
     );
     for (id, node) in subject.own_nodes() {
         let mut read = BTreeSet::new();
-        match &node.action {
-            Action::Branch { condition, .. } => unflagged(program, condition),
-            action => action.roots(),
+        for root in node.action.roots() {
+            sort_reads(program, root, false, &mut read, &mut tested);
         }
-        .into_iter()
-        .for_each(|it| sort_reads(it, &mut read, &mut tested));
         if let Action::Query { query, into, .. } = &node.action {
             selected.extend(into.iter().copied());
             // In `SELECT @a = 1, @b = @a`, the second reads what the first has assigned.
@@ -111,44 +108,41 @@ fn only_stores(program: &Program, write: &Write, variable: VarId) -> bool {
     stored.filter(is_own).count() == Part::Query(&write.query).all().filter(is_own).count()
 }
 
-/// The parts of a condition, less those that ask whether a flag was set. There NULL means "no",
-/// as in `SELECT @found = 1 FROM …; IF @found = 1`.
-fn unflagged<'a>(program: &Program, condition: &'a Expr) -> Vec<Part<'a>> {
-    let constant = |it: &Expr| Knowledge::default().of(it).only();
-    match &condition.form {
-        Form::Apply(Op::And | Op::Or, parts) => {
-            return parts.iter().flat_map(|it| unflagged(program, it)).collect();
-        }
-        Form::Apply(op, operands) if op.orders().is_some() => {
-            let holds_when_set = |side: usize| {
-                let flag = Part::Expr(&operands[side]).variable()?;
-                let (other, values) = (constant(&operands[1 - side])?, constants(program, flag)?);
-                let holds = |value: &(NodeId, Value)| {
-                    let mut pair = [value.1.clone(), other.clone()];
-                    pair.rotate_left(side);
-                    op.apply(&pair) == Value::TRUE
-                };
-                (!values.is_empty() && values.iter().all(holds)).then_some(())
-            };
-            if holds_when_set(0).or_else(|| holds_when_set(1)).is_some() {
-                return Vec::new();
-            }
-        }
-        _ => {}
-    }
-    vec![Part::Expr(condition)]
+/// It asks whether a flag was set, and NULL means "no": `SELECT @found = 1 FROM …; IF @found = 1`.
+fn is_flag_test(program: &Program, op: Op, operands: &[Expr]) -> bool {
+    let holds_when_set = |side: usize| {
+        let flag = Part::Expr(&operands[side]).variable()?;
+        let other = Knowledge::default().of(&operands[1 - side]).only()?;
+        let values = constants(program, flag)?;
+        let holds = |value: &(NodeId, Value)| {
+            let mut pair = [value.1.clone(), other.clone()];
+            pair.rotate_left(side);
+            op.apply(&pair) == Value::TRUE
+        };
+        Some(!values.is_empty() && values.iter().all(holds))
+    };
+    op.orders().is_some() && (0..2).any(|it| holds_when_set(it) == Some(true))
 }
 
-fn sort_reads(part: Part, read: &mut BTreeSet<VarId>, tested: &mut BTreeSet<VarId>) {
+fn sort_reads(
+    program: &Program,
+    part: Part,
+    is_negated: bool,
+    read: &mut BTreeSet<VarId>,
+    tested: &mut BTreeSet<VarId>,
+) {
     match part.form() {
         Some(Form::Variable(it)) => drop(read.insert(*it)),
         Some(Form::Apply(Op::IsNull | Op::Same | Op::Coalesce, _)) => {
             tested.extend(part.all().filter_map(Part::variable))
         }
-        _ => part
-            .children()
-            .into_iter()
-            .for_each(|it| sort_reads(it, read, tested)),
+        Some(Form::Apply(op, operands)) if !is_negated && is_flag_test(program, *op, operands) => {}
+        form => {
+            let is_negated = is_negated != matches!(form, Some(Form::Apply(Op::Not, _)));
+            for child in part.children() {
+                sort_reads(program, child, is_negated, read, tested);
+            }
+        }
     }
 }
 

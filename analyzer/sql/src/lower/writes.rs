@@ -69,15 +69,7 @@ impl Builder<'_> {
             top: None,
         };
         let block = self.insertion_block(&written.table, table);
-        let write = Write {
-            verb: Verb::Insert,
-            table,
-            columns,
-            query,
-            target: None,
-            block,
-            output: None,
-        };
+        let write = Write::insertion(table, columns, query, block);
         Some(OutputInto {
             write,
             inserted,
@@ -141,16 +133,7 @@ impl Builder<'_> {
         );
         self.step(Action::Clear(table));
         self.emit(Action::Write(
-            Write {
-                verb: Verb::Insert,
-                table,
-                columns,
-                query,
-                target: None,
-                block,
-                output: None,
-            }
-            .into(),
+            Write::insertion(table, columns, query, block).into(),
         ));
     }
 
@@ -233,15 +216,7 @@ impl Builder<'_> {
         }
         let block = self.block(true);
         self.program.blocks[block].new = Some(source);
-        Ok(Write {
-            verb: Verb::Insert,
-            table,
-            columns,
-            query,
-            target: None,
-            block,
-            output: None,
-        })
+        Ok(Write::insertion(table, columns, query, block))
     }
 
     fn change(&mut self, written: &syntax::Write) -> Result<Write, Refusal> {

@@ -152,6 +152,7 @@ fn flags_and_switches_are_meant() {
         DECLARE @found bit, @missed bit, @verbose bit = 0, @limit int = 5
         SELECT @found = 1, @missed = 1 FROM t WHERE k = @a
         IF @found = 1 PRINT 1 ELSE PRINT 2
+        UPDATE t SET n = CASE WHEN @found = 1 THEN 1 ELSE 2 END
         IF @missed <> 1 PRINT 3 -- UnassignedVariable
         IF @verbose = 1 PRINT 4
         IF @limit > 9 PRINT 5 -- DeadBranch",
