@@ -44,7 +44,9 @@ fn note(message: &str, location: Option<&panic::Location>) {
         (None, Some(at)) => {
             let (test, line, path) = (test::current(), at.line(), at.file());
             let key = Key::of([fact::PANIC, fact::pair(test, line), path.as_ptr() as u64]);
-            fact::once(key, |log| log.write(format_args!("panic {test} {line} {path}")));
+            fact::once(key, |log| {
+                log.write(format_args!("panic {test} {line} {path}"))
+            });
         }
         (None, None) => {}
     }
