@@ -253,3 +253,12 @@ fn a_program_is_judged_by_the_cases_that_generate_writes() {
         "no test for {unknown} of {all} transitions"
     );
 }
+
+#[test]
+fn a_criterion_with_no_case_on_the_mutated_chart_is_not_ranked() {
+    let tree = Tree::copy_of(&fixture("lsp/Relay.java"));
+    let ranking = &mutate(&tree, ". --rank --operators TraArcDel")["ranking"];
+    let [ranked, left_out] = ["suites", "left_out"].map(|it| ranking[it].to_string());
+    assert!(ranked.contains("all-edges-s"), "{ranked}");
+    assert!(left_out.contains("another chart"), "{left_out}");
+}

@@ -111,7 +111,11 @@ fn by_criteria(input: &Input, enter: Enter) {
             .cases
             .iter()
             .filter(|it| suite.charts[it.chart].is_none());
-        let tests = cases.map(|it| it.inputs.clone());
-        enter(format!("--criterion {criterion}"), Ok(tests.collect()));
+        let tests = Vec::from_iter(cases.map(|it| it.inputs.clone()));
+        let tests = match tests.is_empty() && !suite.cases.is_empty() {
+            true => Err("its cases run on another chart than the one that is mutated".to_owned()),
+            false => Ok(tests),
+        };
+        enter(format!("--criterion {criterion}"), tests);
     }
 }
