@@ -60,8 +60,9 @@ pub struct CrateRoot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CrateKind {
     Library,
-    /// A binary, an example or a build script.
+    /// A binary or a build script.
     Program,
+    Example,
     /// An integration test or a benchmark.
     Test,
 }

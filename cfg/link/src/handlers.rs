@@ -48,9 +48,8 @@ impl Handler {
             code.package_of(self.function),
             code.package_of(main),
         );
-        let mut crates = packages[own].crates.iter();
         root == root_of(main)
-            || crates.any(|it| it.file == root && it.kind == CrateKind::Library)
+            || catalog.crate_kind(root) == Some(CrateKind::Library)
                 && (own == host || packages[host].dependencies.iter().any(|it| it.1 == own))
     }
 }

@@ -1,4 +1,6 @@
 //! The types that no `main` of their own package reaches, entered as their users would.
+//!
+//! An example shows only one use of a library, so it takes nothing from it.
 
 use crate::Code;
 use crate::limits::Limits;
@@ -6,7 +8,7 @@ use crate::plan::{LIBRARY, Plan, THRIFT};
 use crate::solve::{Root, RootId, World};
 use crate::surface::{Called, Unit};
 use rustc_hash::{FxHashMap, FxHashSet};
-use threadchart_ir::{FileId, Flags, PackageId};
+use threadchart_ir::{CrateKind, FileId, Flags, PackageId};
 use threadchart_pcfg::{Program, ProgramId, ProgramKind, ThreadKind};
 use threadchart_resolve::{Flow, FunctionKey, Home, Making, TypeId};
 
@@ -31,10 +33,36 @@ pub(crate) struct Begun<'a> {
     callers: Callers,
 }
 
+/// The code that is no library once a main reaches it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Territory {
+    package: PackageId,
+    is_of_example: bool,
+}
+
 #[derive(Clone, Copy)]
 enum Subject {
     Type(TypeId),
     File(FileId),
+}
+
+impl Territory {
+    fn of(code: &Code, main: FunctionKey) -> Self {
+        let file = code.catalog.functions[main].at.file;
+        Self {
+            package: code.package_of(main),
+            is_of_example: code.catalog.crate_kind(file) == Some(CrateKind::Example),
+        }
+    }
+
+    fn has(self, code: &Code, file: FileId) -> bool {
+        code.catalog.workspace.files[file].package == self.package
+            && !(self.is_of_example && code.catalog.crate_kind(file) == Some(CrateKind::Library))
+    }
+
+    fn has_function(self, code: &Code, key: FunctionKey) -> bool {
+        self.has(code, code.catalog.functions[key].at.file)
+    }
 }
 
 impl Reached {
@@ -44,9 +72,13 @@ impl Reached {
             ..Self::default()
         };
         let callees = world.callees();
-        for (package, mains) in mains_by_package(world.code, plan) {
+        for (territory, mains) in mains_by_territory(world.code, plan) {
             let roots: Vec<_> = mains.into_iter().map(RootId::new).collect();
-            reached.add(world.code, package, world.functions_below(&roots, &callees));
+            reached.add(
+                world.code,
+                territory,
+                world.functions_below(&roots, &callees),
+            );
         }
         reached
     }
@@ -54,15 +86,15 @@ impl Reached {
     /// By the calls that declarations name, within each package: a quick first answer.
     fn by_declarations(code: &Code, plan: &Plan) -> Self {
         let mut reached = Self::default();
-        for (package, mains) in mains_by_package(code, plan) {
+        for (territory, mains) in mains_by_territory(code, plan) {
             let mut pending: Vec<_> = mains.into_iter().map(|index| plan.mains[index]).collect();
             let mut seen = FxHashSet::default();
             while let Some(key) = pending.pop() {
-                if code.package_of(key) == package && seen.insert(key) {
+                if territory.has_function(code, key) && seen.insert(key) {
                     pending.extend(code.declared_callees(key));
                 }
             }
-            reached.add(code, package, seen.into_iter());
+            reached.add(code, territory, seen.into_iter());
         }
         reached
     }
@@ -70,10 +102,10 @@ impl Reached {
     fn add(
         &mut self,
         code: &Code,
-        package: PackageId,
+        territory: Territory,
         functions: impl Iterator<Item = FunctionKey>,
     ) {
-        for key in functions.filter(|&key| code.package_of(key) == package) {
+        for key in functions.filter(|&key| territory.has_function(code, key)) {
             let made =
                 code.summaries[key]
                     .statements
@@ -85,9 +117,9 @@ impl Reached {
                         } => Some(ty),
                         _ => None,
                     });
-            let is_own = |ty: &TypeId| matches!(code.catalog.types[*ty].home, Home::Source(file, _) if code.catalog.workspace.files[file].package == package);
+            let is_own = |ty: &TypeId| matches!(code.catalog.types[*ty].home, Home::Source(file, _) if territory.has(code, file));
             self.types
-                .extend(made.filter(is_own).chain(code.catalog.functions[key].owner));
+                .extend(made.chain(code.catalog.functions[key].owner).filter(is_own));
             self.files.insert(code.catalog.functions[key].at.file);
         }
     }
@@ -100,15 +132,15 @@ impl Reached {
     }
 }
 
-fn mains_by_package(code: &Code, plan: &Plan) -> FxHashMap<PackageId, Vec<usize>> {
-    let mut packages = FxHashMap::<_, Vec<_>>::default();
+fn mains_by_territory(code: &Code, plan: &Plan) -> FxHashMap<Territory, Vec<usize>> {
+    let mut territories = FxHashMap::<_, Vec<_>>::default();
     for (index, &main) in plan.mains.iter().enumerate() {
-        packages
-            .entry(code.package_of(main))
+        territories
+            .entry(Territory::of(code, main))
             .or_default()
             .push(index);
     }
-    packages
+    territories
 }
 
 impl<'a> Begun<'a> {

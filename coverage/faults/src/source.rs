@@ -169,8 +169,10 @@ impl<'a> Source<'a> {
     fn is_production(&self) -> bool {
         let (root, package) = (self.crate_root(), self.file.package);
         let mut crates = self.pcfg.workspace.packages[package].crates.iter();
-        let is_program = crates
-            .any(|it| it.file == self.pcfg.crate_roots[self.id] && it.kind == CrateKind::Program);
+        let is_program = crates.any(|it| {
+            it.file == self.pcfg.crate_roots[self.id]
+                && matches!(it.kind, CrateKind::Program | CrateKind::Example)
+        });
         let folders = root.path.ancestors().skip(1).take(2);
         let mut folders = folders.take_while(|it| !it.ends_with("src"));
         let is_aside =

@@ -74,7 +74,7 @@ impl Targets {
                 ),
                 family(
                     "examples",
-                    CrateKind::Program,
+                    CrateKind::Example,
                     &manifest.example,
                     package.autoexamples,
                 ),

@@ -113,6 +113,15 @@ impl Catalog<'_> {
         known.and_then(|it| it.root).unwrap_or(file)
     }
 
+    /// `None` for Java, and for Rust with no manifest.
+    pub fn crate_kind(&self, file: FileId) -> Option<CrateKind> {
+        let (workspace, root) = (self.workspace, self.crate_root(file));
+        let mut crates = workspace.packages[workspace.files[file].package]
+            .crates
+            .iter();
+        crates.find(|it| it.file == root).map(|it| it.kind)
+    }
+
     fn grow_crate(&mut self, root: FileId, name: Name, by_path: &FxHashMap<&Path, FileId>) {
         if self.index.crates.files[root].root.replace(root).is_some() {
             return;
