@@ -391,9 +391,25 @@ impl<'c> Names<'c> {
         // Imports can form cycles, which stop at this.
         self.items.insert(query, Found::default());
         self.depth += 1;
-        let found = self
-            .declared_item(query)
-            .unwrap_or_else(|| self.imported_item(query));
+        let found = match self.declared_item(query) {
+            Some(mut found) => {
+                // A function and a `use` of one name can only be `cfg` alternatives.
+                if matches!(found.item, Some(Item::Functions(_))) {
+                    let imports = scopes[query.scope.1].imports.iter();
+                    for import in imports.filter(|it| {
+                        it.binds == Some(query.name) && !it.flags.contains(Flags::NOT_BUILT)
+                    }) {
+                        found.add_alternative(self.path_in(
+                            query.scope,
+                            &import.path,
+                            query.namespace,
+                        ));
+                    }
+                }
+                found
+            }
+            None => self.imported_item(query),
+        };
         self.depth -= 1;
         self.items.insert(query, found.clone());
         found

@@ -242,7 +242,7 @@ fn is_word_part(byte: u8) -> bool {
 /// Whether the grammar takes a word for an identifier wherever it stands. It alone judges letters
 /// beyond ASCII.
 #[rustfmt::skip]
-fn is_name(word: &str) -> bool {
+pub(super) fn is_name(word: &str) -> bool {
     let is_keyword = matches!(
         word,
         "" | "_" | "as" | "async" | "await" | "bool" | "break" | "char" | "const" | "continue"

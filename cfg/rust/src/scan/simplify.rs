@@ -1,6 +1,7 @@
 //! Rewords what the grammar does not know, and leaves out tokens that would only cost parsing time.
 
 use super::fragment;
+use super::phrases::is_name;
 use super::rewrite::Rewriter;
 use super::token::{Class, Token, Trees};
 use crate::Edition;
@@ -45,6 +46,11 @@ impl<'a> Rewriter<'_, 'a> {
             ["<", ">"] => return at + 2,
             ["::", "<"] if tokens.text_at(at + 2) == ">" => return at + 3,
             ["+", "," | ">" | "where"] | [":", ">"] | ["~", "const"] => {}
+            // The grammar takes the `<` of `x as Offset <= y` for the start of type arguments.
+            ["<=", _] if ends_with_cast_to_name(&tokens[..at]) => {
+                self.writer.insert("<_>", tokens[at].offset);
+                self.writer.token(&tokens[at]);
+            }
             ["&", _]
                 if tokens.class_at(at + 1) == Some(Class::Lifetime)
                     && tokens.text_at(at + 2) != ":" =>
@@ -99,6 +105,14 @@ pub fn without_last_comma<'t, 'a>(tokens: &'t [Token<'a>], at: usize) -> &'t [To
         [before @ .., last] if last.text == "," && !is_tuple => before,
         all => all,
     }
+}
+
+/// As opposed to a cast to a primitive type, which is a keyword to the grammar.
+fn ends_with_cast_to_name(tokens: &[Token]) -> bool {
+    let backwards = tokens.iter().rev();
+    let mut path = backwards.take_while(|it| it.class == Class::Word || it.text == "::");
+    path.position(|it| it.text == "as")
+        .is_some_and(|length| length > 1 || length == 1 && is_name(tokens[tokens.len() - 1].text))
 }
 
 fn is_empty_list(open: &Token, close: &Token) -> bool {
