@@ -218,7 +218,7 @@ impl<'a> World<'a> {
             if selector.functional && declared.is_some_and(|owner| !catalog.is_subtype(ty, owner)) {
                 return;
             }
-            if awaits && self.poll(site, ty, thing) {
+            if awaits && self.poll(site, self.words.poll, ty, thing) {
                 return;
             }
         }
@@ -301,6 +301,11 @@ impl<'a> World<'a> {
         let (what, ty) = (self.things[thing].what, self.things[thing].ty);
         let is_listed = ty.is_some_and(|ty| catalog.library_id(ty).is_some());
         let from_script = self.sites[site].call.is_none() && self.sites[site].from.depth > 0;
+        if let Some(ty) = ty.filter(|_| !is_listed && self.words.next.contains(&selector.name))
+            && self.poll(site, self.words.poll_next, ty, thing)
+        {
+            return;
+        }
         match what {
             What::Closure(_) | What::Function(_) => match selector.declared {
                 Some(key) if !catalog.functions[key].flags.contains(Flags::ABSTRACT) => {
@@ -369,13 +374,20 @@ impl<'a> World<'a> {
             .or_insert_with(|| self.code.catalog.runs_closures_at_once(language, name))
     }
 
-    /// Awaiting a future that the source implements runs its `poll`.
-    fn poll(&mut self, site: SiteId, ty: TypeId, thing: ThingId) -> bool {
+    /// Awaiting a future that the source implements runs its `poll`, and a stream's next item comes
+    /// from its `poll_next`.
+    fn poll(
+        &mut self,
+        site: SiteId,
+        method: threadchart_ir::Name,
+        ty: TypeId,
+        thing: ThingId,
+    ) -> bool {
         let language = self.sites[site].from.language;
         let Dispatch::Functions(polls) =
             self.code
                 .catalog
-                .dispatch(Some(ty), language, Selector::named(self.words.poll), 1)
+                .dispatch(Some(ty), language, Selector::named(method), 1)
         else {
             return false;
         };

@@ -5,6 +5,7 @@
 //! explicit value, which declared types turn into stand-ins; an empty set means "nothing".
 
 mod calls;
+mod destructors;
 mod entries;
 mod escape;
 mod flow;
@@ -74,6 +75,8 @@ pub(crate) struct World<'a> {
     /// Sites and variables before this have been checked for want of a receiver.
     checked_sites: usize,
     checked_frames: usize,
+    /// Objects before this have been checked for want of a drop.
+    checked_things: usize,
     copied_variables: usize,
     words: Words,
 }
@@ -332,6 +335,8 @@ struct Words {
     key: Name,
     awaits: Name,
     poll: Name,
+    poll_next: Name,
+    next: [Name; 2],
     into: [Name; 2],
     inherited: Name,
     positions: [Name; 6],
@@ -388,12 +393,15 @@ impl<'a> World<'a> {
             made: FxHashSet::default(),
             checked_sites: 0,
             checked_frames: 0,
+            checked_things: 0,
             copied_variables: 0,
             words: Words {
                 item,
                 key,
                 awaits,
                 poll,
+                poll_next: Name::from("poll_next"),
+                next: ["next", "try_next"].map(Name::from),
                 into: ["into", "try_into"].map(Name::from),
                 inherited,
                 positions,

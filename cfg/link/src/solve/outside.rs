@@ -25,6 +25,8 @@ impl<'a> World<'a> {
                 self.answer_silent_calls();
             } else if self.checked_frames < self.frames.len() {
                 self.fill_injected_fields();
+            } else if self.checked_things < self.things.len() {
+                self.drop_the_rest();
             } else {
                 return;
             }

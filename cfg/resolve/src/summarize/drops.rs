@@ -1,7 +1,9 @@
 //! Which of Rust's candidate drops run a destructor of the source.
 
 use super::{Summarizer, Value};
-use crate::{Catalog, Expectation, FieldId, Flow, Member, Selector, Target, Ty};
+use crate::{
+    Catalog, Expectation, FieldId, Flow, FunctionKey, Member, Selector, Target, Ty, TypeId,
+};
 use threadchart_ir::{Callee, Flags, LocalId, Name, Op, Place, Terminator, TypeRef};
 
 /// Standard methods that give their receiver's value back, owned or borrowed as it was.
@@ -40,6 +42,15 @@ impl Catalog<'_> {
                 self.types[owner].needs_drop = true;
             }
         }
+    }
+
+    /// The `drop` of its `impl Drop`.
+    pub fn destructor(&self, of: TypeId) -> Option<FunctionKey> {
+        if !self.types[of].needs_drop {
+            return None;
+        }
+        let mut methods = self.own_methods(of, Name::from("drop")).iter().copied();
+        methods.find(|&it| self.functions[it].of_trait.is_some())
     }
 
     fn owns_droppable(&self, field: FieldId) -> bool {
