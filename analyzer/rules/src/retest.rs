@@ -79,12 +79,14 @@ impl<'p> Wait<'p> {
             .guard
             .map(|it| reached_from(body, [it.1], |block| !self.is_guard(block)));
         let mut sequel = Sequel::Retests;
+        let (mut comes_round, mut leaves_early) = (false, false);
         reached_from(body, [start], |block| {
             let is_shared = shared.as_ref().is_none_or(|it| it.contains(block.index()))
                 && (block != start || self.guard.is_none());
             if block != start && (self.starts_round(block) || self.retests(block))
                 || block == start && self.guard.is_none() && self.retests(block)
             {
+                comes_round |= self.starts_round(block);
                 return false;
             }
             let mut own = body
@@ -104,14 +106,18 @@ impl<'p> Wait<'p> {
             } else if let Terminator::Return(value) = body.blocks[block].terminator {
                 let is_verdict = self.is_constant(value) && !is_shared
                     || value.local().is_some_and(|it| self.is_verdict(it));
-                sequel = sequel.max(if is_verdict {
-                    Sequel::Retests
-                } else {
-                    Sequel::Returns
-                });
+                match (is_verdict, is_shared) {
+                    (true, _) => {}
+                    (false, true) => sequel = sequel.max(Sequel::Returns),
+                    (false, false) => leaves_early = true,
+                }
             }
             !matches!(body.blocks[block].terminator, Terminator::Throw(_))
         });
+        // A return of its own from a loop that otherwise waits on gives up, and relies on nothing.
+        if leaves_early && !comes_round {
+            sequel = sequel.max(Sequel::Returns);
+        }
         sequel
     }
 

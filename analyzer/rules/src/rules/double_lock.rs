@@ -213,10 +213,11 @@ fn is_same_lock(
     else {
         return false;
     };
+    // A recursion's variables have other values in each round.
     let calls = pcfg
         .callers_of(nesting.holder())
         .iter()
-        .filter(|it| it.frame == maker);
+        .filter(|it| it.frame == maker && maker != nesting.holder());
     calls.into_iter().any(|&call| {
         path_at_top(pcfg, &[call, nesting.chain[0]], held.clone()).as_ref() == Some(&wanted)
     })
