@@ -158,6 +158,14 @@ fn a_few_contexts_have_a_line_each() {
 }
 
 #[test]
+fn namesakes_of_one_place_share_a_line() {
+    assert_has_lines(
+        &words(&workers(4), &[]),
+        &["tx/rx channel in 4 contexts main.rs:2 sent by main; received by worker"],
+    );
+}
+
+#[test]
 fn many_contexts_share_the_line_of_their_place() {
     let tree = workers(45);
     assert_has_lines(

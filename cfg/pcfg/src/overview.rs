@@ -1,5 +1,6 @@
 //! What threads do with each object that they share.
 
+use crate::thread_groups::FEW_CONTEXTS;
 use crate::{
     Action, EventKind, Instances, Object, ObjectId, ObjectKind, Origin, Pcfg, Selection, Standing,
     ThreadId, ThreadSetId,
@@ -221,8 +222,19 @@ impl Pcfg {
         let few_synchronise = rows.iter().filter(|row| synchronises(row)).count() <= FEW_OBJECTS;
         let key = |row: &Row| (self.creation(&row.objects), row.lacks);
         rows.sort_by_key(key);
+        // Lines of one place and one name tell the reader nothing new.
+        let mut namesakes = FxHashMap::<_, usize>::default();
+        for row in &rows {
+            let name = &self.objects[row.objects[0]].name;
+            *namesakes
+                .entry((self.creation(&row.objects), name))
+                .or_default() += 1;
+        }
+        namesakes.retain(|_, count| *count > FEW_CONTEXTS);
+        let crowded: FxHashSet<_> = namesakes.into_keys().map(|(site, _)| site).collect();
         rows.dedup_by(|row, kept| {
-            let stays = few || few_synchronise && synchronises(row) || key(row) != key(kept);
+            let has_room = few || few_synchronise && synchronises(row);
+            let stays = has_room && !crowded.contains(&key(row).0) || key(row) != key(kept);
             if !stays {
                 kept.objects.append(&mut row.objects);
                 kept.contexts += row.contexts;

@@ -2,13 +2,13 @@
 
 use crate::{Instances, Pcfg, ThreadId, ThreadKind};
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::{IndexVec, Location};
 
 /// Up to this many threads outside tests are told apart by their contexts.
 const FEW_THREADS: usize = 24;
 /// More contexts of one start than this never are.
-const FEW_CONTEXTS: usize = 3;
+pub(crate) const FEW_CONTEXTS: usize = 3;
 
 /// Every thread is in one group. The source's own threads come first, and those of tests last.
 #[derive(Clone, Debug)]
@@ -81,7 +81,12 @@ impl ThreadGroup {
 
     pub fn entry_names(&self, pcfg: &Pcfg) -> impl ExactSizeIterator<Item = String> {
         let entries = pcfg.threads[self.leader()].entries.iter();
-        entries.map(|&it| pcfg.workspace.function_name(pcfg.frames[it].function))
+        let mut functions: Vec<_> = entries.map(|&it| pcfg.frames[it].function).collect();
+        let mut seen = FxHashSet::default();
+        functions.retain(|&it| seen.insert(it));
+        functions
+            .into_iter()
+            .map(|it| pcfg.workspace.function_name(it))
     }
 
     /// Where it is started; or entered, if nothing in the source starts it.
