@@ -1,11 +1,14 @@
 //! Turns a solved world into frames, threads, objects and events.
 
 mod accesses;
+mod calls;
 mod candidates;
+mod course;
+mod endless;
 mod guards;
 mod heap;
+mod implied_joins;
 mod interrupts;
-mod joins;
 mod naming;
 mod objects;
 mod operations;
@@ -14,24 +17,21 @@ mod parts;
 mod placement;
 mod progress;
 mod reach;
-
 mod repetition;
 mod schedule;
 mod threads;
 
-use crate::solve::{Mode, Origin, Place, SiteId, ThingId, What, World};
+use crate::solve::{Place, SiteId, ThingId, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::rc::Rc;
 use threadchart_effects::{LibraryTypeId, Modifiers};
-use threadchart_ir::{Body, IndexVec, InstructionId, InstructionRef, Op};
-use threadchart_pcfg::Loops;
+use threadchart_ir::{Body, IndexVec, InstructionId, InstructionRef};
 use threadchart_pcfg::{
-    Action, Basis, Event, EventKind, Frame, FrameId, Object, ObjectId, Program, ProgramId, Runs,
-    Thread, ThreadId, ThreadKind, ThreadSet, ThreadSetId,
+    Action, Basis, Event, EventKind, Frame, FrameId, Loops, Object, ObjectId, Program, ProgramId,
+    Runs, Thread, ThreadId, ThreadSet, ThreadSetId,
 };
-use threadchart_resolve::Target;
 use threadchart_resolve::{FunctionKey, Summary, Var};
 
 /// One world's share of the graph, with ids of its own.
@@ -177,133 +177,8 @@ pub(crate) fn assemble(world: World) -> Part {
 }
 
 impl<'a> Assembly<'_, 'a> {
-    /// Also finds the frames that synchronise, since a callback that does not is only a call.
-    fn add_calls(&mut self) {
-        let world = self.world;
-        for (id, site) in world.sites.iter_enumerated() {
-            let callees = site
-                .callees
-                .iter()
-                .filter(|&&callee| is_run_by(world, id, callee));
-            callees.for_each(|&callee| self.callers[callee].push(id));
-        }
-        let spawners = world
-            .spawns
-            .iter()
-            .filter(|spawn| spawn.kind != ThreadKind::Callback)
-            .map(|spawn| spawn.from);
-        let joiners = world
-            .acts
-            .iter()
-            .filter(|act| act.verb == threadchart_effects::Verb::Join)
-            .map(|act| act.from);
-        let operating = self
-            .items
-            .iter_enumerated()
-            .filter(|(_, items)| !items.is_empty())
-            .map(|(frame, _)| frame);
-        let mut pending: Vec<_> = spawners
-            .chain(joiners)
-            .filter_map(|from| Some(from.place()?.frame))
-            .chain(operating)
-            .collect();
-        self.synchronises = world.frames.iter().map(|_| false).collect();
-        while let Some(frame) = pending.pop() {
-            if !std::mem::replace(&mut self.synchronises[frame], true) {
-                pending.extend(
-                    self.callers[frame]
-                        .iter()
-                        .filter_map(|&site| Some(world.sites[site].from.place()?.frame)),
-                );
-            }
-        }
-        let mut calls: IndexVec<FrameId, usize> = world.frames.iter().map(|_| 0).collect();
-        for (site, place) in world
-            .sites
-            .iter()
-            .filter_map(|site| Some((site, site.from.place()?)))
-        {
-            calls[place.frame] += usize::from(!site.callees.is_empty());
-        }
-        self.items
-            .iter_mut()
-            .zip(calls)
-            .for_each(|(items, calls)| items.reserve_exact(calls));
-        for (id, site) in world.sites.iter_enumerated() {
-            let Origin::At(place) = site.from.origin else {
-                continue;
-            };
-            let (mut targets, mut runs) = (SmallVec::new(), None);
-            for &callee in site
-                .callees
-                .iter()
-                .filter(|&&callee| is_run_by(world, id, callee))
-            {
-                if let how @ Some(_) = self.runs_in_caller(id, callee) {
-                    targets.push(callee);
-                    runs = how;
-                }
-            }
-            if let Some(runs) = runs {
-                let item = Item::new(place.at, site.from.step, EventKind::Call { targets, runs });
-                let basis = self.basis_of(id);
-                self.items[place.frame].push(Item { basis, ..item });
-            }
-        }
-    }
-
-    /// How often the site runs `callee` in the caller's own thread; `None` if it starts a thread.
-    fn runs_in_caller(&self, site: SiteId, callee: FrameId) -> Option<Runs> {
-        let from = self.world.sites[site].from;
-        match from.mode {
-            Mode::Plain => Some(from.runs),
-            Mode::Initializes => Some(Runs::AtMostOnce),
-            Mode::Spawns(spawn) => {
-                let is_idle_callback = self.world.spawns[spawn].kind == ThreadKind::Callback
-                    && !self.synchronises[callee];
-                is_idle_callback.then_some(Runs::Repeatedly)
-            }
-        }
-    }
-
     fn add_item(&mut self, place: Place, step: u8, kind: EventKind) {
         self.items[place.frame].push(Item::new(place.at, step, kind));
-    }
-
-    fn is_given_closure(&self, call: Place) -> bool {
-        let body = self.body(call.frame);
-        let is_bare = |local| {
-            body.instructions[..call.at]
-                .iter()
-                .rfind(|it| it.op.dest() == Some(local))
-                .is_none_or(|it| !matches!(it.op, Op::Call { .. } | Op::Cast { .. }))
-        };
-        matches!(body.instructions.get(call.at).map(|it| &it.op), Some(Op::Call { arguments, .. }) if arguments.iter().filter_map(|it| it.local()).any(is_bare))
-    }
-
-    fn basis_of(&self, site: SiteId) -> Basis {
-        let (world, site) = (self.world, &self.world.sites[site]);
-        let is_open =
-            |it: &ThingId| matches!(world.things[*it].what, What::Placeholder | What::Unknown(_));
-        match (site.from.mode, site.target, site.receiver) {
-            (Mode::Initializes, ..) => Basis::Initializes,
-            (Mode::Spawns(_), ..) => Basis::Callback,
-            // A function that the table does not list may only store a closure that it finds wrapped up.
-            (_, Target::Invoke, None)
-                if site
-                    .from
-                    .place()
-                    .is_some_and(|it| !self.is_given_closure(it)) =>
-            {
-                Basis::Callback
-            }
-            (_, Target::Dispatch(_) | Target::Invoke, Some(node))
-                if world.nodes[node].things.iter().any(is_open) =>
-            {
-                Basis::Open
-            }
-            _ => Basis::Known,
-        }
     }
 
     /// Puts each frame's events in order, and makes one of those that are alternatives.
@@ -399,11 +274,6 @@ impl<'a> Assembly<'_, 'a> {
         let first_from = |at: u32| self.items[frame].partition_point(|item| item.at.raw() < at);
         first_from(range.start)..first_from(range.end)
     }
-}
-
-/// An initialiser runs for whoever needs it first.
-fn is_run_by(world: &World, site: SiteId, callee: FrameId) -> bool {
-    world.sites[site].from.mode != Mode::Initializes || world.frames[callee].creator == site
 }
 
 impl Item {

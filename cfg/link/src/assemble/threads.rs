@@ -9,13 +9,10 @@ use crate::solve::{Mode, NodeId, Origin, Place, SiteId, SpawnId, ThingId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use threadchart_effects::{Modifiers, Verb};
-use threadchart_ir::InstructionRef;
-use threadchart_ir::{Body, FunctionKind, IndexVec, Terminator};
-use threadchart_pcfg::ThreadSetId;
-use threadchart_pcfg::all_successors;
+use threadchart_ir::{FunctionKind, IndexVec, InstructionRef};
 use threadchart_pcfg::{
     EventKind, FrameId, Instances, ObjectKind, Placement, Pool, ProgramId, Runs, Schedule, Thread,
-    ThreadId, ThreadKind,
+    ThreadId, ThreadKind, ThreadSetId,
 };
 use threadchart_resolve::{Expectation, FunctionKey, TypeId};
 
@@ -147,18 +144,6 @@ impl Assembly<'_, '_> {
         self.place_threads(launched.iter().map(|it| (it.0, it.1.0)).collect());
         self.add_joins(&handles);
         self.add_interrupts(&handles);
-    }
-
-    /// Marks the threads that no path lets end. The events must be in order.
-    pub(super) fn find_endless_threads(&mut self) {
-        let mut known = FxHashMap::default();
-        for id in self.threads.indices() {
-            if let (&[entry], ThreadKind::Spawned | ThreadKind::Task | ThreadKind::Handler) =
-                (&self.threads[id].entries[..], self.threads[id].kind)
-            {
-                self.threads[id].can_end = self.can_return(entry, 6, &mut known);
-            }
-        }
     }
 
     fn add_roots(&mut self) -> Vec<(FrameId, usize)> {
@@ -348,17 +333,6 @@ impl Assembly<'_, '_> {
         }
     }
 
-    pub(super) fn only_callee(&self, frame: FrameId) -> Option<FrameId> {
-        let mut callees = self.items[frame].iter().flat_map(|item| match &item.kind {
-            EventKind::Call {
-                targets,
-                runs: Runs::Once,
-            } => &targets[..],
-            _ => &[],
-        });
-        callees.next().copied().filter(|_| callees.next().is_none())
-    }
-
     fn fixed_pool(&self, executor: ThingId) -> Option<Pool> {
         let is_executor = self.world.things[executor]
             .ty
@@ -435,16 +409,6 @@ impl Assembly<'_, '_> {
         )
     }
 
-    fn calls(&self) -> impl Iterator<Item = (FrameId, FrameId)> {
-        self.items.iter_enumerated().flat_map(|(caller, items)| {
-            let callees = items.iter().flat_map(|item| match &item.kind {
-                EventKind::Call { targets, .. } => &targets[..],
-                _ => &[],
-            });
-            callees.map(move |&callee| (caller, callee))
-        })
-    }
-
     fn add_joins(&mut self, handles: &Handles) {
         let world = self.world;
         for act in world
@@ -509,49 +473,6 @@ impl Assembly<'_, '_> {
                 ..Item::new(place.at, act.from.step, kind)
             });
         }
-    }
-
-    fn can_return(
-        &self,
-        frame: FrameId,
-        depth: usize,
-        known: &mut FxHashMap<FrameId, bool>,
-    ) -> bool {
-        if depth == 0 {
-            return true;
-        }
-        if let Some(&answer) = known.get(&frame) {
-            return answer;
-        }
-        known.insert(frame, true);
-        let body = self.body(frame);
-        let (mut seen, mut pending) = (vec![false; body.blocks.len()], vec![Body::ENTRY]);
-        while let Some(block) = pending.pop() {
-            if seen
-                .get_mut(block.index())
-                .is_none_or(|seen| std::mem::replace(seen, true))
-            {
-                continue;
-            }
-            let is_stuck = self.items[frame][self.items_in(frame, block)]
-                .iter()
-                .any(|item| match &item.kind {
-                    EventKind::Call {
-                        targets,
-                        runs: Runs::Once,
-                    } => targets
-                        .iter()
-                        .all(|&it| !self.can_return(it, depth - 1, known)),
-                    _ => false,
-                });
-            match (&body.blocks[block].terminator, body.blocks[block].unwind) {
-                _ if is_stuck => pending.extend(body.blocks[block].unwind),
-                (Terminator::Return(_), _) | (Terminator::Throw(_), None) => return true,
-                _ => pending.extend(all_successors(body, block)),
-            }
-        }
-        known.insert(frame, false);
-        false
     }
 }
 

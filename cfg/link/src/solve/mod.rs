@@ -6,11 +6,14 @@
 
 mod calls;
 mod destructors;
+mod dispatch;
 mod entries;
 mod escape;
 mod flow;
 mod frames;
+mod injection;
 mod outside;
+mod pools;
 mod scripts;
 
 use crate::Code;

@@ -3,6 +3,8 @@
 mod crates;
 mod java;
 mod rust;
+mod rust_scopes;
+mod rust_types;
 
 pub(crate) use rust::{Found, Item, Namespace};
 
@@ -27,8 +29,8 @@ pub(crate) struct Names<'c> {
     language: Language,
     types: FxHashMap<(FileId, ScopeId, TypeRefId), Ty>,
     classes: FxHashMap<(ScopeId, Name), Option<TypeId>>,
-    items: FxHashMap<rust::Query, Found>,
-    globs: FxHashMap<(FileId, ScopeId), rust::Globs<'c>>,
+    items: FxHashMap<rust_scopes::Query, Found>,
+    globs: FxHashMap<(FileId, ScopeId), rust_scopes::Globs<'c>>,
     depth: usize,
 }
 
