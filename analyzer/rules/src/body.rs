@@ -1,7 +1,7 @@
 //! Small questions about a function's instructions and blocks.
 
 use fixedbitset::FixedBitSet;
-use threadchart_ir::{BlockId, Body, Callee, InstructionId, LocalId, Name, Op};
+use threadchart_ir::{BlockId, Body, InstructionId, LocalId, Op};
 
 pub(crate) fn definitions(
     body: &Body,
@@ -15,13 +15,6 @@ pub(crate) fn definitions(
 pub(crate) fn only_definition(body: &Body, local: LocalId) -> Option<(InstructionId, &Op)> {
     let mut all = definitions(body, local);
     all.next().filter(|_| all.next().is_none())
-}
-
-pub(crate) fn block_of(body: &Body, at: InstructionId) -> BlockId {
-    let found = body
-        .blocks
-        .position(|it| it.instructions.contains(&at.raw()));
-    found.unwrap_or(Body::ENTRY)
 }
 
 /// The blocks that `starts` lead to without an exception from a call, themselves included. The
@@ -41,38 +34,10 @@ pub(crate) fn reached_from(
     seen
 }
 
-pub fn called_name(op: &Op) -> Option<Name> {
-    match *op {
-        Op::Call {
-            callee: Callee::Method { name, .. } | Callee::SuperMethod(name),
-            ..
-        } => Some(name),
-        Op::Call {
-            callee: Callee::Named(path),
-            ..
-        } => Some(path.name),
-        _ => None,
-    }
-}
-
 /// The local that an operation on a lock, a thread or the like is called on.
 pub(crate) fn subject_of(op: &Op) -> Option<LocalId> {
     match *op {
         Op::MonitorEnter { monitor } => Some(monitor),
-        Op::Call {
-            callee: Callee::Method { receiver, .. },
-            ..
-        } => Some(receiver),
-        Op::Call { ref arguments, .. } | Op::New { ref arguments, .. } => {
-            arguments.first()?.local()
-        }
-        _ => None,
+        _ => op.receiver().or_else(|| op.arguments().first()?.local()),
     }
-}
-
-/// Whether an instruction's result goes straight to an `await`.
-pub(crate) fn is_awaited(body: &Body, at: InstructionId) -> bool {
-    let result = body.instructions[at].op.dest();
-    let mut later = body.instructions[at..].iter();
-    later.any(|it| matches!(it.op, Op::Await { future, .. } if future.local() == result))
 }

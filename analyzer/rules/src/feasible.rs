@@ -1,6 +1,6 @@
 //! Whether a chain of calls agrees with the flags that it passes down, as in `flush(true)`.
 
-use crate::body::{block_of, called_name, definitions, only_definition};
+use crate::body::{definitions, only_definition};
 use fixedbitset::FixedBitSet;
 use threadchart_ir::{BlockId, Body, InstructionId, LocalId, Op, Operand, Operator, Terminator};
 use threadchart_pcfg::{EventRef, Pcfg};
@@ -18,7 +18,7 @@ pub(crate) fn is_feasible(pcfg: &Pcfg, chain: &[EventRef]) -> bool {
         );
         let op = &caller.instructions[pcfg.event(pair[0]).at].op;
         let arguments = match op {
-            Op::Call { arguments, .. } if called_name(op) == Some(callee.name) => &arguments[..],
+            Op::Call { arguments, .. } if op.called_name() == Some(callee.name) => &arguments[..],
             Op::New { arguments, .. } => arguments,
             _ => &[],
         };
@@ -132,5 +132,5 @@ fn is_reached(body: &Body, flags: &Flags, at: InstructionId) -> bool {
             _ => pending.extend(block.successors()),
         }
     }
-    seen.contains(block_of(body, at).index())
+    seen.contains(body.block_of(at).index())
 }

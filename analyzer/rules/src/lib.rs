@@ -20,7 +20,6 @@ mod waiting;
 mod witness;
 mod wrappers;
 
-pub use body::called_name;
 pub use rule::{Rule, UnknownRule};
 pub use rules::RULES;
 

@@ -1,14 +1,12 @@
 //! The operations that can block, found below each critical section.
 
-use crate::body::{called_name, is_awaited};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use threadchart_ir::IndexVec;
-use threadchart_pcfg::Modifiers;
 use threadchart_pcfg::{
-    AccessPath, Action, Basis, Event, EventKind, EventRef, FrameId, HoldIn, HoldSet, Pcfg, Waits,
-    members,
+    AccessPath, Action, Basis, Event, EventKind, EventRef, FrameId, HoldIn, HoldSet, Modifiers,
+    Pcfg, Waits, members,
 };
 
 /// Calls between a section and an operation inside it.
@@ -155,14 +153,16 @@ fn search_below(
         if can_block(pcfg, event) {
             // An async lock's future that is not awaited at once may be raced against something else.
             let is_put_off = event.modifiers.contains(Modifiers::ASYNC)
-                && !is_awaited(pcfg.body(nesting.operation().frame), event.at);
+                && !pcfg.body(nesting.operation().frame).is_awaited(event.at);
             found.extend((!is_put_off).then_some(nesting));
             continue;
         }
         let depth = nesting.chain.len() as u8;
         let is_near = |it: &FrameId| distances[*it].saturating_add(depth) <= MAX_DEPTH;
         let is_limited = || {
-            called_name(&pcfg.body(nesting.operation().frame).instructions[event.at].op)
+            pcfg.body(nesting.operation().frame).instructions[event.at]
+                .op
+                .called_name()
                 .is_some_and(|it| pcfg.library.time_limits.contains(&it))
         };
         if !event.targets().iter().any(is_near) || !is_reliable(pcfg, event) || is_limited() {

@@ -1,6 +1,6 @@
 //! Whether code tests a wait's condition again before it relies on it.
 
-use crate::body::{called_name, definitions, only_definition, reached_from};
+use crate::body::{definitions, only_definition, reached_from};
 use threadchart_ir::{
     BlockId, Body, InstructionId, LocalId, Name, Op, Operand, Pattern, Place, SwitchKind,
     Terminator,
@@ -271,10 +271,10 @@ impl<'p> Wait<'p> {
                 .indices()
                 .filter(|&it| self.is_guard(it))
                 .flat_map(|it| self.body.instructions_of(it))
-                .any(|it| called_name(&it.1.op) == Some(name))
+                .any(|it| it.1.op.called_name() == Some(name))
         };
         let is_other_call = defined
-            .and_then(called_name)
+            .and_then(Op::called_name)
             .is_some_and(|name| !repeats_call(name));
         let is_plain_read = matches!(defined, Some(Op::Read { .. })) && !self.body.blocks.iter().any(|it| matches!(it.terminator, Terminator::Branch { condition, .. } if condition.local() == Some(local)));
         let is_flag = || {
@@ -382,7 +382,7 @@ impl<'p> Wait<'p> {
                 }
             )
         });
-        let unwraps = matches!(op, Op::Call { arguments, .. } if called_name(op).is_some_and(|name| {
+        let unwraps = matches!(op, Op::Call { arguments, .. } if op.called_name().is_some_and(|name| {
             self.pcfg.library.carries(threadchart_ir::Language::Rust, name, arguments.len()).is_some()
         })) && self.loops.block_of(at) == self.loops.block_of(self.at);
         matches!(op, Op::Call { .. } | Op::New { .. } | Op::Write { .. }) && !releases && !unwraps

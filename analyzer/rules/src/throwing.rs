@@ -1,6 +1,5 @@
 //! Which instructions throw in ordinary use. Nearly any can in theory, which is no finding.
 
-use crate::body::called_name;
 use crate::nesting::is_reliable;
 use threadchart_ir::{BlockId, Body, Op, Operand, SwitchKind, Terminator};
 use threadchart_pcfg::{Action, EventKind, FrameId, Moment, Pcfg, Waits};
@@ -32,7 +31,9 @@ fn throws_within(pcfg: &Pcfg, (frame, at): Moment, depth: usize, frames: &mut us
         }
         | EventKind::Join { waits, .. } => {
             waits != Waits::Never
-                && !called_name(op).is_some_and(|it| it.ends_with("Uninterruptibly"))
+                && !op
+                    .called_name()
+                    .is_some_and(|it| it.ends_with("Uninterruptibly"))
         }
         _ => false,
     });
@@ -42,7 +43,9 @@ fn throws_within(pcfg: &Pcfg, (frame, at): Moment, depth: usize, frames: &mut us
         .peekable();
     if calls.peek().is_none() {
         return is_interruptible
-            || called_name(op).is_some_and(|it| pcfg.library.throwing.contains(&it));
+            || op
+                .called_name()
+                .is_some_and(|it| pcfg.library.throwing.contains(&it));
     }
     let callees = calls
         .filter(|it| is_reliable(pcfg, it))

@@ -6,6 +6,7 @@
 mod config;
 mod firmware;
 mod library;
+mod load;
 mod script;
 mod syntax;
 

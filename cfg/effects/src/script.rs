@@ -140,10 +140,10 @@ bitflags::bitflags! {
         const ZERO_IS_FOREVER = 1 << 15;
         /// A thread that holds the lock can take it again.
         const REENTRANT = 1 << 10;
-/// A task that waits for the lock yields its thread, so its guard may cross an `await`.
-const ASYNC = 1 << 11;
-/// It keeps out writers and its own kind, but not readers.
-const UPGRADABLE = 1 << 13;
+        /// A task that waits for the lock yields its thread, so its guard may cross an `await`.
+        const ASYNC = 1 << 11;
+        /// It keeps out writers and its own kind, but not readers.
+        const UPGRADABLE = 1 << 13;
         /// Nothing that can want the lock runs while it is held, so taking it never waits.
         const MASKS = 1 << 16;
         /// A task that its executor sets aside only where it awaits.

@@ -7,6 +7,7 @@
 
 mod assemble;
 mod claims;
+mod entry_points;
 mod gaps;
 mod handlers;
 mod held;

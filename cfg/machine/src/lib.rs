@@ -11,6 +11,7 @@ mod lts;
 mod lts_machine;
 mod mealy;
 mod model;
+mod names;
 mod net;
 mod plain;
 mod program;

@@ -59,13 +59,6 @@ impl Mealy {
         &self.transitions[self.positions_from(state)]
     }
 
-    /// None where the machine is partial, and several where it is nondeterministic.
-    pub fn transitions_on(&self, state: FlatStateId, input: InputId) -> &[MealyTransition] {
-        let leaving = self.transitions_from(state);
-        let rest = &leaving[leaving.partition_point(|it| it.input < input)..];
-        &rest[..rest.partition_point(|it| it.input == input)]
-    }
-
     /// Where the first of those is in [`Self::transitions`].
     pub fn position_on(&self, state: FlatStateId, input: InputId) -> Option<usize> {
         let (start, leaving) = (

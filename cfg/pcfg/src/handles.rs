@@ -10,13 +10,7 @@ pub fn handle_test(
     mut block: BlockId,
     join: InstructionId,
 ) -> Option<(BlockId, BlockId)> {
-    let Op::Call {
-        callee: threadchart_ir::Callee::Method { receiver, .. },
-        ..
-    } = body.instructions[join].op
-    else {
-        return None;
-    };
+    let receiver = body.instructions[join].op.receiver()?;
     let handle = source_of(body, receiver, join);
     for _ in 0..4 {
         let (before, entry) = body

@@ -1,8 +1,9 @@
 //! Programs and their threads.
 
-use crate::{FrameId, Moment, ObjectId, Order};
+use crate::{FrameId, Moment, ObjectId, Order, Pcfg};
 use fixedbitset::FixedBitSet;
 use threadchart_ir::{InstructionRef, ids};
+use threadchart_resolve::{Home, TypeId};
 
 ids!(pub ProgramId, pub ThreadId, pub ThreadSetId);
 
@@ -116,5 +117,14 @@ impl ThreadSet {
     pub fn contains(&self, thread: ThreadId) -> bool {
         let bit = thread.index().checked_sub(self.first);
         bit.is_some_and(|bit| self.members.contains(bit))
+    }
+}
+
+impl Pcfg {
+    /// Whether the type is, or extends, one of the table whose instances are threads.
+    pub fn is_thread_type(&self, ty: TypeId) -> bool {
+        let types = &self.declarations.types;
+        let mut lineage = types[ty].ancestors.iter().copied().chain([ty]);
+        lineage.any(|it| matches!(types[it].home, Home::Library(id) if self.library.is_thread(id)))
     }
 }

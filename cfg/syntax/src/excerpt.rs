@@ -54,22 +54,6 @@ impl Excerpt {
         self.text.push(' ');
     }
 
-    /// Appends a range of another excerpt, keeping its origins.
-    pub fn extend_from(&mut self, other: &Self, range: Span) {
-        let mut start = range.start;
-        let mut index = other.piece_at(start);
-        while start < range.end {
-            let next = other
-                .pieces
-                .get(index + 1)
-                .map_or(u32::MAX, |piece| piece.start);
-            let part = Span::new(start, next.min(range.end));
-            let origin = Span::new(other.map(index, part.start), other.map(index, part.end));
-            self.push(part.text(&other.text), origin);
-            (start, index) = (part.end, index + 1);
-        }
-    }
-
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -1,6 +1,7 @@
 //! Finds cycles in the order of locks, and threads that can close each.
 
-use super::{Edge, Leg, Pairing, edges};
+use super::legs::{Leg, Pairing};
+use super::{Edge, edges};
 use crate::Context;
 use petgraph::algo::tarjan_scc;
 use petgraph::graph::{DiGraph, NodeIndex};

@@ -3,26 +3,22 @@
 mod cycles;
 mod fresh;
 mod kind;
+mod legs;
 mod modes;
 mod origin;
 mod sorting;
 mod turns;
 
 pub(crate) use cycles::{Cycle, cycles};
+pub(crate) use legs::Leg;
 
 use crate::Context;
-use crate::body::subject_of;
 use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
-use crate::route::{Route, holds_along, path_at_top, routes_to};
-use fresh::is_unpublished;
+use crate::route::{holds_along, path_at_top, routes_to};
 use kind::Kind;
-use origin::{Origin, Tracer};
-use threadchart_ir::InstructionId;
-use threadchart_pcfg::{
-    Action, EventKind, EventRef, FrameId, Hold, Instances, LockMode, ObjectId, ObjectKind, Pcfg,
-    ThreadKind,
-};
+
+use threadchart_pcfg::{Action, Hold, LockMode, ObjectId, Pcfg};
 
 /// An operation on more objects than this says too little about any.
 const MAX_OBJECTS: usize = 12;
@@ -37,24 +33,6 @@ pub(crate) struct Edge<'c> {
     pub held: &'c Hold,
     pub wanted: &'c [ObjectId],
     pub mode: LockMode,
-}
-
-/// One thread's part in a cycle.
-#[derive(Clone)]
-pub(crate) struct Leg<'c> {
-    pub edge: Edge<'c>,
-    pub route: Route,
-}
-
-/// How the two locks of a leg relate, where they are of one kind.
-#[derive(PartialEq)]
-enum Pairing {
-    /// Two runs can have them the other way round.
-    Interchangeable,
-    /// The items with these keys.
-    Keyed(String, String),
-    Sorted,
-    Unknown,
 }
 
 fn edges<'c>(cx: &'c Context) -> Vec<Edge<'c>> {
@@ -187,166 +165,5 @@ impl<'c> Edge<'c> {
         let legs = routes.into_iter().map(|route| Leg { edge: self, route });
         legs.filter(|leg| is_feasible(pcfg, &leg.stack()) && !leg.has_private_lock(pcfg))
             .collect()
-    }
-}
-
-impl<'c> Leg<'c> {
-    fn stack(&self) -> Vec<EventRef> {
-        [&self.route.calls[..], &self.edge.nesting.chain].concat()
-    }
-
-    fn has_private_lock(&self, pcfg: &Pcfg) -> bool {
-        let (
-            stack,
-            Edge {
-                held,
-                wanted,
-                nesting,
-                ..
-            },
-        ) = (self.stack(), self.edge);
-        let operation = nesting.operation();
-        let path = pcfg
-            .event(operation)
-            .operand
-            .and_then(|it| pcfg.path_of(operation.frame, it));
-        held.path.clone().is_some_and(|it| {
-            is_unpublished(pcfg, &stack[..=self.route.calls.len()], it, &held.objects)
-        }) || path.is_some_and(|it| is_unpublished(pcfg, &stack, it, wanted))
-    }
-
-    fn pairing(&self, pcfg: &Pcfg) -> Pairing {
-        let (stack, nesting) = (self.stack(), self.edge.nesting);
-        let trace = |(frame, at): (FrameId, InstructionId)| {
-            let mut tracer = Tracer::new(pcfg, &stack);
-            let subject = subject_of(&pcfg.body(frame).instructions[at].op);
-            let origin = subject.map_or(Origin::Unknown, |it| tracer.local(frame, it));
-            (origin, tracer.trail)
-        };
-        let (held, held_trail) = trace((nesting.holder(), self.edge.held.opened));
-        let (wanted, wanted_trail) = trace(pcfg.moment(nesting.operation()));
-        if sorting::are_sorted(pcfg, &held_trail, &wanted_trail) {
-            return Pairing::Sorted;
-        }
-        let is_interchangeable = match (held, wanted) {
-            (Origin::Item(held), Origin::Item(wanted)) => match (*held, *wanted) {
-                (Origin::Literal(held), Origin::Literal(wanted)) => {
-                    return Pairing::Keyed(held, wanted);
-                }
-                (held, wanted) => self.are_free(pcfg, &held, &wanted),
-            },
-            (held @ Origin::Given(..), wanted @ Origin::Given(..)) => {
-                let paths = self.edge.held.path.clone().zip(nesting.operand_path(pcfg));
-                // A parent and the child that it is given are declared differently.
-                let are_peers =
-                    !pcfg.is_coarse || self.edge.held_kind(pcfg) == self.edge.wanted_kind(pcfg);
-                are_peers
-                    && self.are_free(pcfg, &held, &wanted)
-                    && paths.is_some_and(|it| it.0.members == it.1.members)
-            }
-            _ => false,
-        };
-        match is_interchangeable && !self.has_exception(pcfg, &stack) {
-            true => Pairing::Interchangeable,
-            false => Pairing::Unknown,
-        }
-    }
-
-    /// Whether two values can change places, or go round in a ring.
-    fn are_free(&self, pcfg: &Pcfg, one: &Origin, other: &Origin) -> bool {
-        let thread = &pcfg.threads[self.route.thread];
-        match (one, other) {
-            (Origin::Given(..), Origin::Given(..)) => {
-                one != other
-                    && thread.kind == ThreadKind::Caller
-                    && thread.instances != Instances::One
-            }
-            (
-                Origin::Computed { from, wraps },
-                Origin::Computed {
-                    from: others,
-                    wraps: also,
-                },
-            ) => {
-                let are_independent = !from.is_empty()
-                    && !others.is_empty()
-                    && !from.iter().any(|it| others.contains(it));
-                are_independent || wraps != also || *wraps && from == others
-            }
-            (Origin::Given(..), Origin::Computed { wraps, .. })
-            | (Origin::Computed { wraps, .. }, Origin::Given(..)) => *wraps,
-            _ => false,
-        }
-    }
-
-    /// A ring is broken by one member that goes the other way, or by too few seats.
-    fn has_exception(&self, pcfg: &Pcfg, stack: &[EventRef]) -> bool {
-        let is_seated = stack.iter().flat_map(|it| &pcfg.frames[it.frame].events[..it.index as usize]).any(|event| {
-            matches!(&event.kind, EventKind::Operation { action: Action::Wait(_), objects } if objects.iter().any(|&it| pcfg.objects[it].kind == ObjectKind::Semaphore))
-        });
-        let (holder, wanted) = (
-            self.edge.nesting.holder(),
-            self.edge.nesting.operand_path(pcfg),
-        );
-        let Some(sections) = &pcfg.frames[holder].sections else {
-            return is_seated;
-        };
-        let is_first = |hold: &Hold| {
-            pcfg.held_at((holder, hold.opened)).is_some_and(|it| {
-                pcfg.holds(holder, it.possibly)
-                    .all(|it| !it.hold.may_be_one_of(&hold.objects))
-            })
-        };
-        let others = sections
-            .holds
-            .iter()
-            .filter(|it| it.opened != self.edge.held.opened && it.may_be_one_of(self.edge.wanted));
-        let goes_back = others.filter(|it| is_first(it)).any(|it| {
-            it.path == wanted || it.path.as_ref().is_some_and(|it| it.members.is_empty())
-        });
-        is_seated
-            || goes_back && !matches!(pcfg.threads[self.route.thread].kind, ThreadKind::Caller)
-    }
-
-    /// Whether the two can each hold their first lock and want their second at one time.
-    fn can_meet(&self, other: &Self, pcfg: &Pcfg, object: ObjectId) -> bool {
-        let place = |leg: &Self| (leg.route.thread, pcfg.moment(leg.edge.nesting.operation()));
-        let is_callback = |leg: &Self| pcfg.threads[leg.route.thread].kind == ThreadKind::Callback;
-        let (own, others) = (self.stack(), other.stack());
-        let is_in_cycle = |hold: &Hold| {
-            [self, other]
-                .iter()
-                .any(|leg| std::ptr::eq(leg.edge.held, hold))
-        };
-        let is_gated = || {
-            holds_along(pcfg, &own).any(|one| {
-                holds_along(pcfg, &others).any(|two| {
-                    one.hold.may_exclude(two.hold)
-                        && !(is_in_cycle(one.hold) && is_in_cycle(two.hold))
-                })
-            })
-        };
-        !(is_callback(self) && is_callback(other))
-            && pcfg.can_overlap(place(self), place(other), &pcfg.objects[object])
-            && !is_gated()
-            && !(self.route.thread != other.route.thread
-                && (turns::comes_first(pcfg, &own, &others)
-                    || turns::comes_first(pcfg, &others, &own)))
-            && !(pcfg.is_coarse
-                && modes::are_opposed(pcfg, &self.edge.nesting.chain, &other.edge.nesting.chain))
-    }
-
-    /// Whether what it wants keeps it waiting for `next`, which holds it.
-    fn waits_for(&self, next: &Self, pcfg: &Pcfg) -> bool {
-        let held = next.edge.held;
-        // Where a place stands for several locks, the declarations must agree as well.
-        let is_exact = held.objects.len() == 1 && self.edge.wanted.len() == 1;
-        let agree = || {
-            self.edge
-                .wanted_kind(pcfg)
-                .may_be(next.edge.held_kind(pcfg), pcfg)
-        };
-        (self.edge.mode == LockMode::Exclusive || held.mode() == LockMode::Exclusive)
-            && (is_exact || agree())
     }
 }

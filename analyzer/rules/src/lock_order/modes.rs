@@ -1,6 +1,6 @@
 //! Whether two chains of calls belong to opposite modes of one object, such as blocking and not.
 
-use crate::body::{block_of, reached_from};
+use crate::body::reached_from;
 use threadchart_ir::{Body, Terminator};
 use threadchart_pcfg::{EventRef, Pcfg};
 
@@ -16,7 +16,7 @@ pub(super) fn are_opposed(pcfg: &Pcfg, one: &[EventRef], other: &[EventRef]) -> 
 /// The flags that every path to an event tests, with their values. A getter stands for its flag.
 fn required_flags(pcfg: &Pcfg, at: EventRef) -> Vec<(String, bool)> {
     let body = pcfg.body(at.frame);
-    let wanted = block_of(body, pcfg.event(at).at).index();
+    let wanted = body.block_of(pcfg.event(at).at).index();
     let required = |(id, block): (_, &threadchart_ir::Block)| {
         let Terminator::Branch {
             then, otherwise, ..

@@ -1,7 +1,7 @@
 //! Where a lock comes from, where the graph has one object for several: which parameter of an
 //! entry it is, or which item of a collection.
 
-use crate::body::{called_name, definitions};
+use crate::body::definitions;
 use rustc_hash::FxHashSet;
 use threadchart_ir::{
     Callee, Flags, InstructionId, LocalId, Name, Op, Operand, Operator, Place, SequenceKind,
@@ -88,11 +88,7 @@ impl<'p> Tracer<'p> {
             Op::Assign {
                 dest,
                 value: Operand::Local(source),
-            } => definitions(body, source).any(|it| {
-                let mut own = false;
-                it.1.for_each_use(|used| own |= used == dest);
-                own && steps(it.1)
-            }),
+            } => definitions(body, source).any(|it| it.1.uses(dest) && steps(it.1)),
             _ => false,
         }
     }
@@ -147,7 +143,9 @@ impl<'p> Tracer<'p> {
         let position = body.parameters.iter().position(|&it| it == parameter);
         let (receiver, arguments) = match op {
             // A library function makes the call, with values of its own.
-            _ if called_name(op).is_some_and(|it| it != name) => return varying(callee, parameter),
+            _ if op.called_name().is_some_and(|it| it != name) => {
+                return varying(callee, parameter);
+            }
             Op::Call {
                 callee: Callee::Method { receiver, .. },
                 arguments,
@@ -202,7 +200,7 @@ impl<'p> Tracer<'p> {
         dest: LocalId,
     ) -> Origin {
         let op = &self.pcfg.body(frame).instructions[at].op;
-        let name = called_name(op).unwrap_or_default();
+        let name = op.called_name().unwrap_or_default();
         let is_in_source = self.pcfg.frames[frame]
             .events_at(at)
             .iter()

@@ -1,7 +1,7 @@
 //! Whether two locks of one kind are put in order before they are taken.
 
 use super::origin::Atom;
-use crate::body::{called_name, definitions};
+use crate::body::definitions;
 use rustc_hash::FxHashSet;
 use threadchart_ir::{Body, InstructionId, LocalId, Op, Operator, Place, Terminator};
 use threadchart_pcfg::{FrameId, Loops, Pcfg};
@@ -30,7 +30,11 @@ pub(super) fn are_sorted(pcfg: &Pcfg, first: &Trail, second: &Trail) -> bool {
         body.instructions
             .iter_enumerated()
             .any(|(at, instruction)| {
-                if called_name(&instruction.op).is_some_and(|it| it.starts_with("sort")) {
+                if instruction
+                    .op
+                    .called_name()
+                    .is_some_and(|it| it.starts_with("sort"))
+                {
                     return true;
                 }
                 let Some([left, right]) = compared(&instruction.op) else {
@@ -50,7 +54,7 @@ fn compared(op: &Op) -> Option<[LocalId; 2]> {
             operator,
             Operator::Less | Operator::LessOrEqual | Operator::Greater | Operator::GreaterOrEqual
         ),
-        _ => called_name(op).is_some_and(|name| {
+        _ => op.called_name().is_some_and(|name| {
             [
                 "compare",
                 "cmp",

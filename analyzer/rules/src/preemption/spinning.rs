@@ -1,6 +1,5 @@
 //! Finds the waits for a lock that the interrupted code holds.
 
-use crate::body::called_name;
 use crate::context::Context;
 use crate::feasible::is_feasible;
 use crate::route::{Route, holds_along, routes_to};
@@ -108,7 +107,7 @@ matches!(it.root, PathRoot::Variable(frame, var) if frame == at.frame && matches
 /// Whether a wait for the lock lets nothing of a lower priority run, and does not look first.
 fn keeps_core(pcfg: &Pcfg, at: EventRef) -> bool {
     let (event, body) = (pcfg.event(at), pcfg.body(at.frame));
-    let is_named = |op: &Op, name: &str| called_name(op).is_some_and(|it| it == name);
+    let is_named = |op: &Op, name: &str| op.called_name().is_some_and(|it| it == name);
     let future = body.instructions[event.at].op.dest();
     let is_blocked_on = body.instructions.iter().any(|it| {
         matches!(&it.op, Op::Call { arguments, .. } if arguments.iter().any(|it| it.local() == future))

@@ -3,7 +3,6 @@
 //! They write to registers, often in code that is not in the source, so they go by their names.
 //! In doubt, the interrupt is off.
 
-use crate::body::called_name;
 use crate::races::paths::leads;
 use crate::route::routes_to;
 use rustc_hash::FxHashSet;
@@ -137,7 +136,7 @@ impl<'p> Switches<'p> {
             } if name == "write" => {
                 matches!(&file.ir.type_refs[module], TypeRef::Named { path, .. } if path.last().is_some_and(|it| names.contains(it)))
             }
-            ref other => called_name(other).is_some_and(|it| names.contains(&it)),
+            ref other => other.called_name().is_some_and(|it| names.contains(&it)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Search;
 use super::ways::Way;
-use crate::body::{called_name, definitions, only_definition};
+use crate::body::{definitions, only_definition};
 use threadchart_effects::{Modifiers, Step, Verb};
 use threadchart_ir::{InstructionId, LocalId, Op, Operand, Operator, Place, SequenceKind};
 use threadchart_pcfg::{AccessMode, FrameId, Moment};
@@ -215,7 +215,9 @@ impl Search<'_> {
                 Key::Own
             }
             Op::Call { .. }
-                if called_name(op).is_some_and(|it| pcfg.library.own_thread.contains(&it)) =>
+                if op
+                    .called_name()
+                    .is_some_and(|it| pcfg.library.own_thread.contains(&it)) =>
             {
                 Key::Own
             }

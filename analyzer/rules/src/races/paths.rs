@@ -1,6 +1,6 @@
 //! Paths and values within one function.
 
-use crate::body::{block_of, only_definition};
+use crate::body::only_definition;
 use smallvec::SmallVec;
 use threadchart_ir::{
     BlockId, Body, InstructionId, LocalId, Op, Operand, Operator, Place, SwitchKind, Terminator,
@@ -34,7 +34,7 @@ pub(crate) fn leads(
 ) -> bool {
     search(
         body,
-        (block_of(body, from), from.raw() + 1),
+        (body.block_of(from), from.raw() + 1),
         |it| it == to,
         stops,
     )
@@ -72,14 +72,6 @@ fn search(
     false
 }
 
-pub(crate) fn truth_of(literal: Operand) -> Option<bool> {
-    match literal {
-        Operand::Boolean(truth) => Some(truth),
-        Operand::Null | Operand::Integer(0) => Some(false),
-        _ => None,
-    }
-}
-
 /// What a write stores: its value, or a call's last argument.
 pub(crate) fn stored_value(body: &Body, at: InstructionId) -> Option<Operand> {
     match &body.instructions[at].op {
@@ -113,8 +105,7 @@ impl Derived {
         };
         let later = body.instructions.iter_enumerated().skip(at.index() + 1);
         for (_, instruction) in later.take_while(|it| Some(it.0) != end) {
-            let mut depends = false;
-            instruction.op.for_each_use(|it| depends |= derived.has(it));
+            let depends = instruction.op.uses_any(|it| derived.has(it));
             if let Some(dest) = instruction
                 .op
                 .dest()
@@ -191,7 +182,7 @@ impl Derived {
                 ..
             } => {
                 let own = self.truth(left).or(self.truth(right))?;
-                let literal = truth_of(right).or(truth_of(left));
+                let literal = right.truth().or(left.truth());
                 match operator {
                     Operator::Not => Some(!own),
                     Operator::Equal => Some(own == literal?),

@@ -1,7 +1,7 @@
 //! What each frame gives to other threads, and takes from them.
 
 use super::Search;
-use super::paths::{Derived, leads, stored_value, truth_of};
+use super::paths::{Derived, leads, stored_value};
 use crate::nesting::is_reliable;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,7 +10,7 @@ use threadchart_pcfg::{
     Access, AccessMode, Action, DatumKind, Event, EventKind, FrameId, Moment, ObjectId, ThreadId,
     Waits,
 };
-use threadchart_resolve::{Expectation, Flow, Home};
+use threadchart_resolve::{Expectation, Flow};
 
 /// Calls looked into, callees of one call, and steps kept for one frame.
 const MAX_DEPTH: u8 = 3;
@@ -172,7 +172,12 @@ impl Search<'_> {
                 all,
                 waits,
             } => {
-                if *all || *waits == Waits::Forever || !self.joins_thread(frame, event) {
+                let variables = &self.pcfg.summary(frame).variables;
+                let joined = event
+                    .operand
+                    .and_then(|it| variables[it].declared.ty.head());
+                let joins_thread = || joined.is_some_and(|it| self.pcfg.is_thread_type(it));
+                if *all || *waits == Waits::Forever || !joins_thread() {
                     for &thread in threads {
                         let lane = self.pcfg.threads[thread].schedule.lane.map(Token::Lane);
                         let ends = lane.into_iter().chain([Token::End(thread)]);
@@ -182,17 +187,6 @@ impl Search<'_> {
             }
             EventKind::Call { .. } => {}
         }
-    }
-
-    fn joins_thread(&self, frame: FrameId, join: &Event) -> bool {
-        let (pcfg, types) = (self.pcfg, &self.pcfg.declarations.types);
-        let ty = join
-            .operand
-            .and_then(|it| pcfg.summary(frame).variables[it].declared.ty.head());
-        let mut lineage = ty
-            .iter()
-            .flat_map(|it| types[*it].ancestors.iter().chain([it]));
-        lineage.any(|&it| matches!(types[it].home, Home::Library(id) if pcfg.library.is_thread(id)))
     }
 
     /// A callee's test tells its caller something if it loops on it or returns it.
@@ -240,7 +234,7 @@ impl Search<'_> {
             AccessMode::Write => {
                 let stored = stored_value(self.pcfg.body(frame), at).filter(|_| is_value);
                 steps.add(Step {
-                    truth: stored.and_then(truth_of),
+                    truth: stored.and_then(Operand::truth),
                     ..step(Role::Gives)
                 });
                 // Large code passes on who won a locked test-and-set in ways that are not followed.

@@ -2,7 +2,7 @@
 
 use super::Search;
 use super::keys::key_operand;
-use super::paths::{Derived, Gate, arguments, block_leads, leads, stored_value, truth_of};
+use super::paths::{Derived, Gate, arguments, block_leads, leads, stored_value};
 use crate::body::only_definition;
 use threadchart_ir::{Body, InstructionId, Op, Operand, Terminator};
 use threadchart_pcfg::{Access, AccessMode, AccessPath, Datum, DatumKind, FrameId};
@@ -172,7 +172,7 @@ impl Search<'_> {
                         }
                         Some(literal) => {
                             gate.truth
-                                .zip(truth_of(literal))
+                                .zip(literal.truth())
                                 .is_none_or(|it| it.0 != it.1)
                                 && has_effects()
                                 && !(literal == Operand::Null && is_matched(body, &derived))
@@ -190,7 +190,7 @@ impl Search<'_> {
                 let is_used = body.instructions[to]
                     .op
                     .dest()
-                    .is_some_and(|it| is_used(body, it));
+                    .is_some_and(|it| body.uses(it));
                 let is_same_item =
                     asked == given || asked.is_none() && given.as_ref().is_none_or(|it| it == "0");
                 let is_fetch = act.mode == AccessMode::Take || given.is_some();
@@ -343,15 +343,4 @@ fn is_matched(body: &Body, read: &Derived) -> bool {
         matches!(it.op, Op::Compute { operator: threadchart_ir::Operator::Equal, operands: [Operand::Local(left), Operand::Local(right)], .. }
             if read.has(left) != read.has(right))
     })
-}
-
-fn is_used(body: &Body, local: threadchart_ir::LocalId) -> bool {
-    let mut used = body
-        .blocks
-        .iter()
-        .any(|it| it.terminator.reads() == Some(local));
-    body.instructions
-        .iter()
-        .for_each(|it| it.op.for_each_use(|it| used |= it == local));
-    used
 }

@@ -1,7 +1,6 @@
 //! A blocking lock's guard is alive at an `await`.
 
 use crate::Context;
-use crate::body::is_awaited;
 use crate::rule::rule;
 use rustc_hash::FxHashSet;
 use threadchart_ir::Op;
@@ -52,7 +51,7 @@ fn find(cx: &Context) -> Vec<Finding> {
             .flat_map(|it| &it.1.holds)
             .filter(|it| it.modifiers.contains(Modifiers::GUARD))
     };
-    let awaited = guards().filter(|it| is_awaited(pcfg.body(it.taken.0), it.taken.1));
+    let awaited = guards().filter(|it| pcfg.body(it.taken.0).is_awaited(it.taken.1));
     let asynchronous: FxHashSet<_> = awaited
         .flat_map(|it| &it.objects)
         .map(|&it| pcfg.objects[it].created)

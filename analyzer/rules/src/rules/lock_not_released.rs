@@ -1,7 +1,7 @@
 //! An explicit lock stays held on a way out.
 
 use crate::Context;
-use crate::body::{block_of, called_name, reached_from};
+use crate::body::reached_from;
 use crate::rule::rule;
 use crate::throwing::{is_written_throw, throws};
 use crate::wrappers::Wrappers;
@@ -128,10 +128,12 @@ fn forgotten_guards<'p>(
             threadchart_ir::Span::new(0, threadchart_ir::Span::OPEN),
         )
     };
-    let forgets = sections
-        .releases
-        .iter()
-        .filter(|it| called_name(&body.instructions[it.0].op).is_some_and(|it| it == "forget"));
+    let forgets = sections.releases.iter().filter(|it| {
+        body.instructions[it.0]
+            .op
+            .called_name()
+            .is_some_and(|it| it == "forget")
+    });
     let leaks = forgets.filter(|_| !cx.is_test_code(frame) && !text().contains("unlock"));
     let leak = |&(at, closed): &(InstructionId, HoldSet)| {
         (
@@ -245,7 +247,7 @@ impl<'p> Section<'p> {
             .blocks
             .iter_enumerated()
             .filter_map(|(id, it)| it.unwind.filter(|_| can_throw(id)));
-        let starts = handlers.chain([block_of(body, self.hold().opened)]);
+        let starts = handlers.chain([body.block_of(self.hold().opened)]);
         reached_from(body, starts, |it| !self.releases_in(it))
     }
 
@@ -265,7 +267,7 @@ impl<'p> Section<'p> {
 
     fn follows_acquisition(&self, block: BlockId) -> bool {
         let body = self.pcfg.body(self.frame);
-        let start = block_of(body, self.hold().opened);
+        let start = body.block_of(self.hold().opened);
         reached_from(body, [start], |_| true).contains(block.index())
     }
 
@@ -289,7 +291,7 @@ impl<'p> Section<'p> {
     fn is_released_by_callers(&self) -> bool {
         let is_handled = |call: &EventRef| {
             let body = self.pcfg.body(call.frame);
-            body.blocks[block_of(body, self.pcfg.event(*call).at)]
+            body.blocks[body.block_of(self.pcfg.event(*call).at)]
                 .unwind
                 .is_some()
         };

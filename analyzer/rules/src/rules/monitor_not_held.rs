@@ -1,7 +1,7 @@
 //! A wait, a signal or an unlock without the lock.
 
 use crate::Context;
-use crate::body::{block_of, reached_from};
+use crate::body::reached_from;
 use crate::feasible::is_feasible;
 use crate::route::{Route, holds_along, routes_to};
 use crate::rule::rule;
@@ -162,7 +162,7 @@ impl Need {
 /// The copy of a `finally` that only an exception reaches says little: most calls never throw.
 fn is_on_normal_path(pcfg: &Pcfg, at: EventRef) -> bool {
     let body = pcfg.body(at.frame);
-    reached_from(body, [Body::ENTRY], |_| true).contains(block_of(body, pcfg.event(at).at).index())
+    reached_from(body, [Body::ENTRY], |_| true).contains(body.block_of(pcfg.event(at).at).index())
 }
 
 /// Whether a try-lock's result is ignored, or its failure leads straight to the unlock.
@@ -174,24 +174,20 @@ fn follows_failed_attempt(pcfg: &Pcfg, need: &Need) -> bool {
     let fails_into = |hold: &Hold| {
         let (result, block) = (
             body.instructions[hold.opened].op.dest(),
-            block_of(body, hold.opened),
+            body.block_of(hold.opened),
         );
-        let mut is_used = body.blocks.iter().any(|it| it.terminator.reads() == result);
-        body.instructions
-            .iter()
-            .for_each(|it| it.op.for_each_use(|used| is_used |= Some(used) == result));
         let start = match body.blocks[block].terminator {
             Terminator::Branch {
                 condition: Operand::Local(tested),
                 otherwise,
                 ..
             } if Some(tested) == result => otherwise,
-            _ => return !is_used,
+            _ => return result.is_some_and(|it| !body.uses(it)),
         };
         let straight = reached_from(body, [start], |it| {
             matches!(body.blocks[it].terminator, Terminator::Jump(_))
         });
-        straight.contains(block_of(body, pcfg.event(need.at).at).index())
+        straight.contains(body.block_of(pcfg.event(need.at).at).index())
     };
     let mut holds = pcfg
         .holds(frame, held.possibly)

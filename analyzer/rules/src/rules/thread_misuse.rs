@@ -1,7 +1,7 @@
 //! `run()` for `start()`, and a second `start()`.
 
 use crate::Context;
-use crate::body::{block_of, reached_from};
+use crate::body::reached_from;
 use crate::rule::rule;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use threadchart_pcfg::{
     AccessPath, EventKind, EventRef, Finding, FrameId, Loops, PathRoot, Pcfg, Step, StepKind,
     ThreadKind, Trace, Witness,
 };
-use threadchart_resolve::{Call, Flow, FunctionKey, Home, Member, Source, Target, TypeId, Var};
+use threadchart_resolve::{Call, Flow, FunctionKey, Member, Source, Target, Var};
 
 rule! {
     /// A thread is run in place of being started, or is started twice.
@@ -83,7 +83,8 @@ fn direct_runs(cx: &Context, key: FunctionKey) -> Vec<Finding> {
     let is_this =
         |var: Var| function.has_receiver && summary.variables[var].source == Source::Parameter(0);
     let runs = calls("run").filter(|&(_, var)| {
-        is_thread(pcfg, summary.variables[var].declared.ty.head()) && !is_this(var)
+        let ty = summary.variables[var].declared.ty.head();
+        ty.is_some_and(|it| pcfg.is_thread_type(it)) && !is_this(var)
     });
     // A test, a thread's body, or a function that also starts it has chosen to run it in place.
     let mistaken = runs.filter(|&(_, var)| {
@@ -141,15 +142,7 @@ fn names_thread_class(pcfg: &Pcfg, key: FunctionKey) -> bool {
         .types
         .iter_enumerated()
         .filter(|it| Some(it.1.name.as_str()) == class);
-    !function.flags.contains(Flags::TEST_CODE) && named.any(|it| is_thread(pcfg, Some(it.0)))
-}
-
-fn is_thread(pcfg: &Pcfg, own: Option<TypeId>) -> bool {
-    let types = &pcfg.declarations.types;
-    let mut lineage = own
-        .into_iter()
-        .flat_map(|it| types[it].ancestors.iter().copied().chain([it]));
-    lineage.any(|it| matches!(types[it].home, Home::Library(id) if pcfg.library.is_thread(id)))
+    !function.flags.contains(Flags::TEST_CODE) && named.any(|it| pcfg.is_thread_type(it.0))
 }
 
 fn second_starts(cx: &Context) -> Vec<Finding> {
@@ -234,7 +227,7 @@ fn is_unconditional(pcfg: &Pcfg, at: EventRef) -> bool {
     let straight = reached_from(body, [Body::ENTRY], |it| {
         matches!(body.blocks[it].terminator, Terminator::Jump(_))
     });
-    straight.contains(block_of(body, pcfg.event(at).at).index())
+    straight.contains(body.block_of(pcfg.event(at).at).index())
 }
 
 /// Whether the second can follow the first on one thread object, with no test that rules it out.

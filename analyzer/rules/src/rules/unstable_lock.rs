@@ -1,7 +1,7 @@
 //! A lock that is not the same object for every thread, or is shared by accident.
 
 use crate::Context;
-use crate::body::{called_name, only_definition, subject_of};
+use crate::body::{only_definition, subject_of};
 use crate::rule::rule;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -184,7 +184,8 @@ fn pooled_type(
                     value: Operand::Local(source),
                     ..
                 } => written_type(pcfg, frame, *source),
-                op => called_name(op)
+                op => op
+                    .called_name()
                     .filter(|it| it == "intern" || it == "toString")
                     .map(|_| string),
             }

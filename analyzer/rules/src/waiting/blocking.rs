@@ -1,6 +1,6 @@
 //! Which waits hold their thread up, with no time-out and no other arm to take.
 
-use super::code::{arguments_of, await_of, block_of, called_name, op_at, uses};
+use super::code::{await_of, called_name, op_at};
 use super::survey::Survey;
 use crate::nesting::can_block;
 use threadchart_ir::{Flags, FunctionKind, Op, SwitchKind, Terminator};
@@ -32,7 +32,8 @@ impl Survey<'_> {
         }
         let op = op_at(pcfg, moment);
         if event.modifiers.contains(Modifiers::ZERO_IS_FOREVER)
-            && !arguments_of(op)
+            && !op
+                .arguments()
                 .iter()
                 .all(|&it| self.numbers.can_be_zero(at.frame, it))
         {
@@ -65,7 +66,7 @@ impl Survey<'_> {
         // `block_on` is done when it returns; `timeout` and its kin give a future that is passed on.
         let is_passed_on = instruction.op.dest().is_some_and(|dest| {
             let mut later = body.instructions[at..].iter().take(8);
-            later.any(|it| uses(&it.op, dest) && called_name(&it.op) == "block_on")
+            later.any(|it| it.op.uses(dest) && called_name(&it.op) == "block_on")
         });
         !self.is_future(frame) && !is_passed_on
     }
@@ -78,7 +79,7 @@ impl Survey<'_> {
     /// Whether it is the head of an arm of `select!`, or one of two things that a call may be.
     fn is_choice(&self, (frame, at): Moment) -> bool {
         let (body, events) = (self.pcfg.body(frame), self.pcfg.frames[frame].events_at(at));
-        let block = block_of(body, at);
+        let block = body.block_of(at);
         let earlier = body.instructions_of(block).take_while(|it| it.0 < at);
         let is_head = !earlier
             .into_iter()

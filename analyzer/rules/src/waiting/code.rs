@@ -1,43 +1,18 @@
-//! Small questions about a function's blocks and instructions.
+//! Reads a function's code as the rules on waiting do: along the ways on which nothing fails.
 
-pub(super) use crate::body::{block_of, definitions, only_definition};
+pub(super) use crate::body::{definitions, only_definition};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use threadchart_ir::{
-    BlockId, Body, Callee, InstructionId, LocalId, Op, Operand, Pattern, Terminator,
-};
+use threadchart_ir::{BlockId, Body, InstructionId, Op, Pattern, Terminator};
 use threadchart_pcfg::{EventKind, FrameId, Moment, Pcfg};
 
 pub(super) fn op_at(pcfg: &Pcfg, (frame, at): Moment) -> &Op {
     &pcfg.body(frame).instructions[at].op
 }
 
-pub(super) fn uses(op: &Op, local: LocalId) -> bool {
-    let mut found = false;
-    op.for_each_use(|it| found |= it == local);
-    found
-}
-
 /// The method or function that an instruction calls; empty if it names none.
 pub(super) fn called_name(op: &Op) -> &'static str {
-    crate::body::called_name(op).map_or("", |it| it.as_str())
-}
-
-pub(super) fn receiver_of(op: &Op) -> Option<LocalId> {
-    match *op {
-        Op::Call {
-            callee: Callee::Method { receiver, .. },
-            ..
-        } => Some(receiver),
-        _ => None,
-    }
-}
-
-pub(super) fn arguments_of(op: &Op) -> &[Operand] {
-    match op {
-        Op::Call { arguments, .. } | Op::New { arguments, .. } => arguments,
-        _ => &[],
-    }
+    op.called_name().map_or("", |it| it.as_str())
 }
 
 /// The `await` that follows an instruction and takes its result.

@@ -1,8 +1,6 @@
 //! How often loops go round, and how often a place can run at most.
 
-use super::code::{
-    blocks_from, called_name, definitions, only_definition, op_at, receiver_of, successors,
-};
+use super::code::{blocks_from, called_name, definitions, only_definition, op_at, successors};
 use super::numbers::Number;
 use super::survey::Survey;
 use std::rc::Rc;
@@ -216,8 +214,9 @@ impl Survey<'_> {
             return 1;
         }
         let op = op_at(self.pcfg, self.pcfg.moment(call));
-        let items =
-            receiver_of(op).filter(|_| matches!(called_name(op), "map" | "for_each" | "forEach"));
+        let items = op
+            .receiver()
+            .filter(|_| matches!(called_name(op), "map" | "for_each" | "forEach"));
         items
             .and_then(|it| self.numbers.length(call.frame, it).count())
             .unwrap_or(ANY)

@@ -1,6 +1,6 @@
 //! The receive loops that end only when their channel has no sender left.
 
-use super::code::{block_of, blocks_from, called_name, drops_values, is_way_out, receiver_of};
+use super::code::{blocks_from, called_name, drops_values, is_way_out};
 use super::survey::Survey;
 use super::walk::Gate;
 use threadchart_ir::{Arm, BlockId, Body, InstructionId, LocalId, Op, Pattern, Terminator};
@@ -47,7 +47,7 @@ impl Survey<'_> {
         let goes_round = reached
             .iter()
             .any(|&it| body.blocks[it].successors().any(|next| next == from))
-            || reached.contains(&block_of(body, at)) && block_of(body, at) != from;
+            || reached.contains(&body.block_of(at)) && body.block_of(at) != from;
         (goes_round && !reached.iter().any(|&it| is_way_out(body, it)))
             .then_some(Gate::Edge(frame, from, to))
     }
@@ -61,7 +61,7 @@ enum Outcome {
 
 fn outcome(body: &Body, receive: InstructionId, drains: bool) -> Option<Outcome> {
     let failing = |at: InstructionId, result: LocalId, means_success: bool| {
-        let block = block_of(body, at);
+        let block = body.block_of(at);
         match body.blocks[block].terminator {
             Terminator::Branch {
                 condition,
@@ -101,12 +101,12 @@ fn outcome(body: &Body, receive: InstructionId, drains: bool) -> Option<Outcome>
                 value: tested,
                 pattern,
             } if !drains && tested == value => {
-                if let Some(found) = arm_on_failure(body, block_of(body, last), value) {
+                if let Some(found) = arm_on_failure(body, body.block_of(last), value) {
                     return Some(found);
                 }
                 return failing(at, dest, is_success(pattern)?);
             }
-            Op::Call { dest, .. } if receiver_of(op) == Some(value) => match name {
+            Op::Call { dest, .. } if op.receiver() == Some(value) => match name {
                 _ if ADAPTERS.contains(&name) => (value, last) = (dest, at),
                 _ if drains && CONSUMERS.contains(&name) => return Some(Outcome::Consumed(at)),
                 "is_ok" | "is_some" => return failing(at, dest, true),
@@ -116,7 +116,7 @@ fn outcome(body: &Body, receive: InstructionId, drains: bool) -> Option<Outcome>
             _ => {}
         }
     }
-    arm_on_failure(body, block_of(body, last), value).filter(|_| !drains)
+    arm_on_failure(body, body.block_of(last), value).filter(|_| !drains)
 }
 
 /// In a `match` on the result, the first arm that takes a failure, if it takes nothing else.

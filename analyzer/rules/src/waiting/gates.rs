@@ -1,6 +1,6 @@
 //! What must happen before a thread can get past each wait.
 
-use super::code::{arguments_of, op_at, receiver_of};
+use super::code::op_at;
 use super::survey::{Side, Survey};
 use super::walk::Gate;
 use std::collections::BTreeMap;
@@ -184,7 +184,7 @@ impl Survey<'_> {
                 let is_ignored = self.on(object, Side::Gives).is_empty()
                     && self.pcfg.objects[object]
                         .made
-                        .is_some_and(|it| !arguments_of(op_at(self.pcfg, it)).is_empty());
+                        .is_some_and(|it| !op_at(self.pcfg, it).arguments().is_empty());
                 self.size(object).or(is_ignored.then_some(1))
             }
             (ObjectKind::Channel, Side::Gives) | (ObjectKind::Semaphore, Side::Takes) => {
@@ -263,9 +263,9 @@ impl Survey<'_> {
                     self.pcfg.moment(start),
                     op_at(self.pcfg, self.pcfg.moment(start)),
                 );
-                let is_static = receiver_of(op).is_none()
+                let is_static = op.receiver().is_none()
                     || self.pcfg.calls_at(at).all(|it| it.receiver.is_none());
-                arguments_of(op).len() == 1 || is_static
+                op.arguments().len() == 1 || is_static
             })
         };
         let is_parent = threads[second].parent.is_some_and(|it| it.0 == first);

@@ -1,6 +1,6 @@
 //! Whether a thread must take a held lock on its way to an operation.
 
-use super::code::{block_of, blocks_from, successors};
+use super::code::{blocks_from, successors};
 use super::lock_need::Case;
 use rustc_hash::FxHashSet;
 use threadchart_ir::{Body, InstructionId, Terminator};
@@ -70,7 +70,7 @@ impl Path<'_, '_, '_> {
             .events_of(frame)
             .filter_map(|(at, event)| Some((event.at, self.needed_at(at, depth)?)))
             .collect();
-        let first = after.map_or(Body::ENTRY, |it| block_of(body, it));
+        let first = after.map_or(Body::ENTRY, |it| body.block_of(it));
         let from = after.map_or(body.blocks.get(first)?.instructions.start, |it| {
             it.raw() + 1
         });
@@ -87,8 +87,8 @@ impl Path<'_, '_, '_> {
                 (_, Some(&(at, acquisition))) => {
                     let leads_on = || match goal {
                         Goal::Instruction(goal) => {
-                            blocks_from(pcfg, frame, block_of(body, at), |_, _| true)
-                                .contains(&block_of(body, goal))
+                            blocks_from(pcfg, frame, body.block_of(at), |_, _| true)
+                                .contains(&body.block_of(goal))
                         }
                         Goal::Return => true,
                     };

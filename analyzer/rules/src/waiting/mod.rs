@@ -19,6 +19,7 @@ mod ownership;
 mod past;
 mod schedules;
 mod senders;
+mod stuck_joins;
 mod supply;
 mod survey;
 mod walk;

@@ -1,6 +1,6 @@
 //! The values of counts, time-outs and lengths, where the source fixes them.
 
-use super::code::{arguments_of, called_name, definitions, op_at, receiver_of};
+use super::code::{called_name, definitions, op_at};
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, OnceCell};
 use threadchart_ir::{
@@ -108,7 +108,8 @@ impl<'p> Numbers<'p> {
                         if CONVERSIONS.contains(&called_name(op_at(self.pcfg, at))) =>
                     {
                         pending.extend(
-                            arguments_of(op_at(self.pcfg, at))
+                            op_at(self.pcfg, at)
+                                .arguments()
                                 .first()
                                 .map(|&it| (at.0, it)),
                         );
@@ -147,7 +148,7 @@ impl<'p> Numbers<'p> {
                 place: Place::Field { base, name },
                 ..
             } if name == "length" => self.measure(at.0, base),
-            ref op => match receiver_of(op) {
+            ref op => match op.receiver() {
                 Some(of) if matches!(called_name(op), "len" | "size") => self.measure(at.0, of),
                 _ => Number::Unknown,
             },
@@ -163,7 +164,7 @@ impl<'p> Numbers<'p> {
                 _ => Number::Unknown,
             };
             let mut others = self.pcfg.body(at.0).instructions.iter();
-            match (op, receiver_of(op)) {
+            match (op, op.receiver()) {
                 (
                     Op::Sequence {
                         kind: SequenceKind::Range { inclusive },
@@ -204,7 +205,7 @@ impl<'p> Numbers<'p> {
                 {
                     Number::Unknown
                 }
-                _ if matches!(called_name(op), "of" | "asList") => listed(arguments_of(op).len()),
+                _ if matches!(called_name(op), "of" | "asList") => listed(op.arguments().len()),
                 (_, Some(inner)) if SAME_LENGTH.contains(&called_name(op)) => {
                     self.measure(at.0, inner)
                 }
@@ -217,7 +218,9 @@ impl<'p> Numbers<'p> {
         let is_copy =
             |(_, it): (_, &Op)| matches!(it, Op::Assign { value, .. } if value.local() == made);
         RESIZING.contains(&called_name(op))
-            && receiver_of(op).is_some_and(|it| definitions(self.pcfg.body(frame), it).any(is_copy))
+            && op
+                .receiver()
+                .is_some_and(|it| definitions(self.pcfg.body(frame), it).any(is_copy))
     }
 
     fn agreed(&self, frame: FrameId, operand: Operand, of: impl Fn(Moment) -> Number) -> Number {
@@ -304,7 +307,7 @@ impl<'p> Numbers<'p> {
             let at = pcfg.moment(call);
             let given = self
                 .is_direct_call(at, frame)
-                .then(|| arguments_of(op_at(pcfg, at))[position]);
+                .then(|| op_at(pcfg, at).arguments()[position]);
             pending.push((call.frame, given.unwrap_or(Operand::Other)));
         }
         let entering = pcfg.threads_entering(frame).next();
@@ -320,7 +323,7 @@ impl<'p> Numbers<'p> {
             .workspace
             .function(self.pcfg.frames[callee].function);
         let op = op_at(self.pcfg, at);
-        arguments_of(op).len() == function.body.parameters.len()
+        op.arguments().len() == function.body.parameters.len()
             && !function.flags.contains(Flags::VARIADIC)
             && (function.kind == FunctionKind::Constructor
                 || function.kind == FunctionKind::Named && function.name == called_name(op))

@@ -1,6 +1,6 @@
 //! What one instruction does with a value that holds a sender.
 
-use super::code::{arguments_of, await_of, called_name, op_at, receiver_of, uses};
+use super::code::{await_of, called_name, op_at};
 use super::senders::Tracker;
 use super::walk::Mark;
 use smallvec::SmallVec;
@@ -76,7 +76,7 @@ impl Tracker<'_> {
                 function, moves, ..
             } => self.capture(at, function, moves, holder),
             _ if op.dest() == Some(holder.local) => dropped(),
-            _ if !uses(op, holder.local) => Vec::new(),
+            _ if !op.uses(holder.local) => Vec::new(),
             Op::Test { .. } | Op::Compute { .. } => Vec::new(),
             Op::Assign { dest, .. } | Op::Unwrap { dest, .. } => {
                 vec![Use::Moves(within(dest, holder.path.clone()))]
@@ -114,9 +114,9 @@ impl Tracker<'_> {
             ),
             Op::Sequence { dest, .. } => wrapped(dest, Name::from("item")),
             Op::Call { dest, .. } => {
-                let (name, is_receiver) = (called_name(op), receiver_of(op) == Some(holder.local));
+                let (name, is_receiver) = (called_name(op), op.receiver() == Some(holder.local));
                 let (callees, body) = (self.callees(at), self.pcfg.body(at.0));
-                let list = receiver_of(op).filter(|&it| {
+                let list = op.receiver().filter(|&it| {
                     body.locals[it].name.is_some()
                         && body.locals[it].captures.is_none()
                         && !body.parameters.contains(&it)
@@ -155,7 +155,7 @@ impl Tracker<'_> {
                 .workspace
                 .function(self.pcfg.frames[callee].function),
         );
-        let (arguments, body) = (arguments_of(op), &function.body);
+        let (arguments, body) = (op.arguments(), &function.body);
         let within = |local| Holder {
             frame: callee,
             local,
@@ -201,8 +201,7 @@ impl Tracker<'_> {
                     path_from(place, &holder.path).is_some()
                 }
                 ref op => {
-                    receiver_of(op) == Some(local)
-                        || arguments_of(op).contains(&Operand::Local(local))
+                    op.receiver() == Some(local) || op.arguments().contains(&Operand::Local(local))
                 }
             });
         let frames = pcfg

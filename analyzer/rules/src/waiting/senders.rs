@@ -2,7 +2,7 @@
 //!
 //! Whatever is not understood counts as a drop, so a sender is never taken to live too long.
 
-use super::code::{block_of, op_at, successors};
+use super::code::{op_at, successors};
 use super::ownership::{Holder, Use};
 use super::walk::Mark;
 use fixedbitset::FixedBitSet;
@@ -92,7 +92,7 @@ impl Tracker<'_> {
 
     fn own_after(&mut self, (frame, at): Moment, holder: Holder) {
         self.owners
-            .push((holder, block_of(self.pcfg.body(frame), at), at.raw() + 1));
+            .push((holder, self.pcfg.body(frame).block_of(at), at.raw() + 1));
     }
 
     fn own(&mut self, (holder, block, from): (Holder, BlockId, u32)) {

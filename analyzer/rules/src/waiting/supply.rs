@@ -1,6 +1,6 @@
 //! Whether what a gate needs can have happened, in a walk so far.
 
-use super::code::{arguments_of, called_name, drops_values, op_at};
+use super::code::{called_name, drops_values, op_at};
 use super::counts::{ANY, Period};
 use super::gates::{Need, Want};
 use super::senders::{Sender, senders};
@@ -352,7 +352,7 @@ impl Survey<'_> {
         let op = op_at(self.pcfg, self.pcfg.moment(at));
         match self.cx.action(at) {
             Some((Action::Drain(_), _)) => true,
-            Some((Action::Signal(_), _)) => !arguments_of(op).is_empty(),
+            Some((Action::Signal(_), _)) => !op.arguments().is_empty(),
             Some((Action::Send(_) | Action::Receive(_), _))
                 if self
                     .pcfg

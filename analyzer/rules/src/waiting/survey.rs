@@ -1,6 +1,6 @@
 //! The channels, signals, starts and joins of the graph, indexed.
 
-use super::code::{arguments_of, block_of, op_at};
+use super::code::op_at;
 use super::counts::Period;
 use super::numbers::Numbers;
 use crate::Context;
@@ -217,7 +217,7 @@ impl<'p> Survey<'p> {
         object.size.or_else(|| {
             let is_counted = matches!(object.kind, ObjectKind::Latch | ObjectKind::Barrier);
             let made = object.made.filter(|_| is_counted)?;
-            let [only] = arguments_of(op_at(self.pcfg, made)) else {
+            let [only] = op_at(self.pcfg, made).arguments() else {
                 return None;
             };
             self.numbers.value(made.0, *only).count()
@@ -260,5 +260,5 @@ fn field_of(object: &Object) -> (ObjectKind, &str) {
 /// It is under `if (false)`.
 fn is_switched_off(pcfg: &Pcfg, at: EventRef) -> bool {
     let body = pcfg.body(at.frame);
-    !body.reachable_blocks()[block_of(body, pcfg.event(at).at)]
+    !body.reachable_blocks()[body.block_of(pcfg.event(at).at)]
 }

@@ -1,6 +1,6 @@
 //! Lets threads run along all their paths at once, up to the gates that are shut.
 
-use super::code::{block_of, successors};
+use super::code::successors;
 use super::survey::Survey;
 use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -111,12 +111,7 @@ impl<'w> Walk<'w> {
                 Step::Try(gate) if is_shut(gate) => stopped.push(gate),
                 Step::Try(gate) | Step::Pass(gate) => match gate {
                     Gate::After((frame, at)) => {
-                        self.advance(
-                            frame,
-                            block_of(pcfg.body(frame), at),
-                            at.raw() + 1,
-                            &is_shut,
-                        );
+                        self.advance(frame, pcfg.body(frame).block_of(at), at.raw() + 1, &is_shut);
                     }
                     Gate::Edge(frame, _, to) => self.pending.push(Step::Enter(frame, to)),
                     Gate::Start(thread) => {

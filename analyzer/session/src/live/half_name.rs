@@ -5,7 +5,6 @@ use super::diff::is_word;
 use rayon::prelude::*;
 use threadchart_ir::{Name, Op, SourceFile, Span};
 use threadchart_pcfg::Pcfg;
-use threadchart_rules::called_name;
 
 impl Successor<'_> {
     /// Only if nothing else has changed, so that holding it back can hide no other edit. `is_typing`
@@ -20,7 +19,7 @@ impl Successor<'_> {
         let there = (bodies.flat_map(|it| &it.instructions)).filter(|it| it.at == span.start);
         let (name, arguments) = there.map(|it| &it.op).find_map(|op| match op {
             Op::Call { arguments, .. } => {
-                Some((called_name(op).filter(|it| *it == new)?, arguments.len()))
+                Some((op.called_name().filter(|it| *it == new)?, arguments.len()))
             }
             _ => None,
         })?;
@@ -52,7 +51,7 @@ fn changed_word<'t>(old: &'t str, new: &str) -> Option<(&'t str, Span)> {
 fn names_in(file: &SourceFile) -> impl Iterator<Item = Name> {
     file.ir.functions.iter().flat_map(|function| {
         let code = function.body.instructions.iter();
-        code.filter_map(|it| called_name(&it.op))
+        code.filter_map(|it| it.op.called_name())
             .chain([function.name])
     })
 }

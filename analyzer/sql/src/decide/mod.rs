@@ -10,6 +10,7 @@ mod plan;
 mod script;
 mod setup;
 mod slice;
+mod summary;
 mod witness;
 
 pub use bounds::{Bounds, Range};

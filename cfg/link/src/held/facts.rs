@@ -41,7 +41,7 @@ impl Facts {
     pub fn truth_of(&self, value: Operand) -> Option<bool> {
         match value {
             Operand::Local(local) => self.get(Subject::Local(local)),
-            literal => literal_truth(literal),
+            literal => literal.truth(),
         }
     }
 
@@ -238,7 +238,7 @@ impl<'p> Reasoning<'p> {
         let like = |value: Operand, is_same: bool| match (value, is_same) {
             (Operand::Local(local), true) => Derivation::Same(local),
             (Operand::Local(local), false) => Derivation::Opposite(local),
-            _ => literal_truth(value).map_or(Derivation::Unknown, |it| {
+            _ => value.truth().map_or(Derivation::Unknown, |it| {
                 Derivation::Constant(it == is_same)
             }),
         };
@@ -265,9 +265,9 @@ impl<'p> Reasoning<'p> {
                 };
                 match operator {
                     Operator::Not => like(left, false),
-                    Operator::Equal => compared(value, literal_truth(literal)),
+                    Operator::Equal => compared(value, literal.truth()),
                     Operator::NotEqual | Operator::Greater => {
-                        compared(value, literal_truth(literal).map(|it| !it))
+                        compared(value, literal.truth().map(|it| !it))
                     }
                     _ => Derivation::Unknown,
                 }
@@ -302,19 +302,11 @@ impl<'p> Reasoning<'p> {
     }
 }
 
-fn literal_truth(value: Operand) -> Option<bool> {
-    match value {
-        Operand::Boolean(truth) => Some(truth),
-        Operand::Null | Operand::Integer(0) => Some(false),
-        _ => None,
-    }
-}
-
 fn pattern_truth(pattern: Pattern) -> Option<bool> {
     match pattern {
         Pattern::Success => Some(true),
         Pattern::Named(path) => variant_truth(path.name),
-        Pattern::Literal(literal) => literal_truth(literal),
+        Pattern::Literal(literal) => literal.truth(),
         Pattern::Type(_) | Pattern::Other => None,
     }
 }

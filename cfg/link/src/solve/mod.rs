@@ -5,6 +5,7 @@
 //! explicit value, which declared types turn into stand-ins; an empty set means "nothing".
 
 mod calls;
+mod cells;
 mod destructors;
 mod dispatch;
 mod entries;

@@ -1,7 +1,8 @@
 //! A flat machine as a statechart, and as a net with one token.
 
-use super::{Inexact, Names};
+use super::Inexact;
 use crate::formats::unused;
+use crate::names::Names;
 use crate::translate::brief;
 use crate::{
     Action, EventId, FlatStateId, FlatStates, Initial, InputId, Lts, Mealy, NameTable, Net, NetArc,
@@ -41,7 +42,7 @@ impl Mealy {
         let state_of = |state: FlatStateId| StateId::new(state.index() + 1);
         let root = &mut chart.states[Statechart::ROOT];
         root.kind = StateKind::Xor;
-        root.name = unused(root.name.clone(), |it| names.taken.contains_key(it));
+        root.name = unused(root.name.clone(), |it| names.is_taken(it));
         root.initial = (self.initial.index() > 0).then(|| {
             Box::new(Initial {
                 targets: vec![state_of(self.initial)],

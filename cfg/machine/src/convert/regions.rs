@@ -3,8 +3,9 @@
 //! Each basic state, and each value of a bounded variable, is a place. A transition becomes one for
 //! each combination of the values that it depends on. An unbounded count is a place's tokens.
 
-use super::{Inexact, Names};
+use super::Inexact;
 use crate::evaluate::{Undefined, Valuation};
+use crate::names::Names;
 use crate::{
     Action, Comparison, EffectKind, Expression, Guard, Net, NetArc, NetPlace, NetTransition,
     PlaceId, StateId, StateKind, Statechart, Transition, VariableId,

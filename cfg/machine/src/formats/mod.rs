@@ -14,6 +14,7 @@ mod mealy_dot;
 pub(crate) mod mealy_label;
 mod mermaid;
 mod notation;
+mod operators;
 mod pcml;
 mod pnml;
 mod reading;

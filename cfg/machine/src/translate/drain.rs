@@ -77,9 +77,8 @@ impl Drain {
             .iter_enumerated()
             .skip(self.at.index() + 1);
         for (id, instruction) in later.take(REACH) {
-            let mut is_fed = false;
             let op = &instruction.op;
-            op.for_each_use(|local| is_fed |= iterators.contains(&local));
+            let is_fed = op.uses_any(|local| iterators.contains(&local));
             match op {
                 _ if !is_fed => continue,
                 Op::Next { .. } => return Self { at: id, ..self },

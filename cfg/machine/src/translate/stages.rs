@@ -420,11 +420,6 @@ impl<'a> Builder<'a> {
     /// Firmware has no `select!`: a future that is not awaited on the spot may be given up.
     fn patience(&self, waits: Waits) -> Waits {
         let pcfg = self.scope.pcfg;
-        let future = self.body.instructions[self.at].op.dest();
-        let is_awaited = || {
-            let mut later = self.body.instructions[self.at..].iter();
-            later.any(|it| matches!(it.op, Op::Await { future: awaited, .. } if awaited.local() == future))
-        };
         let is_raced = self
             .events
             .iter()
@@ -432,7 +427,7 @@ impl<'a> Builder<'a> {
             && pcfg
                 .threads_of(self.frame)
                 .any(|it| pcfg.priority(it).is_some())
-            && !is_awaited();
+            && !self.body.is_awaited(self.at);
         if is_raced {
             waits.max(Waits::Timed)
         } else {

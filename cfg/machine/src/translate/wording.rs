@@ -3,7 +3,7 @@
 use super::trace::Passage;
 use super::track::{Spot, SpotKind};
 use crate::Source;
-use rustc_hash::FxHashMap;
+use crate::names::Names;
 use threadchart_ir::{FunctionRef, Location, Span, Workspace};
 use threadchart_pcfg::{Exit, FlowEdgeKind};
 
@@ -12,8 +12,7 @@ const LONGEST_QUOTE: usize = 60;
 /// Hands out ASCII identifiers, each once.
 #[derive(Default)]
 pub(super) struct Identifiers {
-    /// With the last number that was added to each.
-    taken: FxHashMap<String, usize>,
+    names: Names,
 }
 
 impl Identifiers {
@@ -25,14 +24,7 @@ impl Identifiers {
         if !stem.starts_with(|it: char| it.is_ascii_alphabetic()) {
             stem.insert(0, 'x');
         }
-        let mut name = stem.clone();
-        while self.taken.contains_key(&name) {
-            let number = self.taken.entry(stem.clone()).or_default();
-            *number += 1;
-            name = format!("{stem}_{number}");
-        }
-        self.taken.insert(name.clone(), 1);
-        name
+        self.names.fresh(&stem)
     }
 }
 

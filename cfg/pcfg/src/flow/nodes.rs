@@ -165,11 +165,7 @@ impl Builder<'_> {
             let op = step.instruction.map(|id| &self.body.instructions[id].op);
             let result = op.and_then(Op::dest);
             let result = result.filter(|&local| self.body.locals[local].name.is_none());
-            let mut taken = false;
-            instruction
-                .op
-                .for_each_use(|local| taken |= Some(local) == result);
-            taken
+            result.is_some_and(|it| instruction.op.uses(it))
         };
         role == Role::Implied || steps.any(takes_result)
     }

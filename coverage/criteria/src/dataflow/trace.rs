@@ -6,7 +6,7 @@ use crate::survey::Survey;
 use crate::{Kind, Reading, wording};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
-use threadchart_ir::{Callee, FunctionKind, FunctionRef, InstructionRef, Op, Operand, Span};
+use threadchart_ir::{Callee, FunctionKind, FunctionRef, InstructionRef, Op, Span};
 use threadchart_pcfg::{Exit, FlowGraph};
 
 /// How many calls a message is followed out through.
@@ -254,13 +254,6 @@ fn landing(at: InstructionRef, from: Option<usize>) -> Landing {
     }
 }
 
-fn arguments(op: &Op) -> &[Operand] {
-    match op {
-        Op::Call { arguments, .. } | Op::New { arguments, .. } => arguments,
-        _ => &[],
-    }
-}
-
 /// The definitions of the variables that an argument is made from, through temporaries, with
 /// their uses; and whether a branch chooses among them.
 fn argument_definitions(
@@ -268,7 +261,10 @@ fn argument_definitions(
     call: InstructionRef,
     position: usize,
 ) -> (Vec<(DefId, UseId)>, bool) {
-    let argument = arguments(&chains.body.instructions[call.instruction].op).get(position);
+    let argument = chains.body.instructions[call.instruction]
+        .op
+        .arguments()
+        .get(position);
     let argument = argument.and_then(|it| it.local());
     let uses = chains.uses_in(call.instruction);
     let mut pending: Vec<_> = uses

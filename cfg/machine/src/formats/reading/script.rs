@@ -3,7 +3,7 @@
 use super::tokens::{integer, is_name, split_token, string};
 use super::{Draft, quoted};
 use crate::evaluate::LARGEST_INTEGER;
-use crate::formats::notation::{Infix, Level};
+use crate::formats::operators::{Infix, Level};
 use crate::{Comparison, Expression, Guard, Operator, Sort};
 
 /// Of brackets and of operators in a row, other than `&&` and `||`.

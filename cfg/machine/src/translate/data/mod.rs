@@ -297,19 +297,11 @@ fn is_direct(pcfg: &Pcfg, op: &Op, event: &Event, callee: FrameId) -> bool {
     let function = pcfg.workspace.function(pcfg.frames[callee].function);
     let is_named = match *op {
         Op::Call {
-            callee: Callee::Method { name, .. } | Callee::SuperMethod(name),
-            ..
-        } => name == function.name,
-        Op::Call {
-            callee: Callee::Named(path),
-            ..
-        } => path.name == function.name,
-        Op::Call {
             callee: Callee::SuperConstructor | Callee::OwnConstructor,
             ..
         }
         | Op::New { .. } => function.kind == FunctionKind::Constructor,
-        _ => false,
+        _ => op.called_name() == Some(function.name),
     };
     is_named
         && event.basis == Basis::Known
