@@ -192,3 +192,17 @@ fn a_program_is_flattened_first() {
     .prints("for 3 states")
     .complains("a part of the model only");
 }
+
+#[test]
+fn a_test_that_is_too_long_by_itself_is_refused_with_its_length() {
+    let arguments = [
+        "generate",
+        "m.dot",
+        "--method=w",
+        "--extra-states=900000000",
+    ];
+    machine(&[("a", "go/x", "b"), ("b", "back/y", "a")])
+        .run(&arguments)
+        .exits(3)
+        .complains("at least 900,000,0");
+}

@@ -30,6 +30,8 @@ pub(super) struct Parser<'a> {
     pub is_in_property: bool,
     /// Tokens' worth of operands that `BETWEEN`, `IN` and `CASE` have repeated in this statement.
     pub copied: usize,
+    /// The end of the last batch that was given up at a limit.
+    pub given_up_at: Option<usize>,
 }
 
 pub(crate) fn parse_script(text: &str) -> Script {
@@ -59,6 +61,7 @@ impl<'a> Parser<'a> {
             equates_nulls: false,
             is_in_property: false,
             copied: 0,
+            given_up_at: None,
         }
     }
 

@@ -28,6 +28,9 @@ impl Parser<'_> {
                 while fault.is_limit && !self.is_at_end() {
                     self.advance();
                 }
+                if fault.is_limit {
+                    self.given_up_at = Some(self.at);
+                }
                 if self.at == first {
                     self.advance();
                 }
@@ -140,7 +143,10 @@ impl Parser<'_> {
 
     fn closed_by(&mut self, words: &str) -> Vec<Statement> {
         let statements = self.statements();
-        if let Err(fault) = self.expect(words) {
+        // Each block around what was too deep lacks its end, which is no further fault.
+        if let Err(fault) = self.expect(words)
+            && self.given_up_at != Some(self.at)
+        {
             self.script.faults.push(fault);
         }
         statements

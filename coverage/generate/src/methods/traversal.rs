@@ -15,6 +15,8 @@ use threadchart_machine::{FlatStateId, MealyTransition};
 
 /// For working out a suite's size before it is built.
 const ESTIMATE_STEPS: usize = 50_000_000;
+/// By then a size that grows at all is large.
+const ESTIMATE_DEPTH: usize = 100_000;
 /// A size past this is not worked out any further.
 const ASTRONOMICAL: f64 = 1e30;
 
@@ -100,6 +102,7 @@ impl<'a> Traversal<'a> {
             *inputs += (self.subject.depths[it.source] + 1) as f64;
         }
         let affordable = ESTIMATE_STEPS / (machine.transitions().len() + nowhere.len());
+        let affordable = affordable.min(ESTIMATE_DEPTH);
         let length = self.quotas.iter().copied().min().unwrap_or(1);
         for _ in 1..length.min(affordable) {
             let mut next = nowhere.clone();
@@ -126,7 +129,15 @@ impl<'a> Traversal<'a> {
             let lengths = checks.iter().map(Vec::len).sum::<usize>();
             inputs * checks.len() as f64 + count * lengths as f64
         });
-        totals.sum()
+        // A traversal that has taken more steps than there are states is on a cycle.
+        let goes_on = |(state, &[count, _]): (_, &[f64; 2])| {
+            count > 0.0 && !machine.transitions_from(state).is_empty()
+        };
+        let is_cut_short = (level.len() + 1..length).contains(&affordable);
+        match is_cut_short && level.iter_enumerated().any(goes_on) {
+            true => totals.sum::<f64>().max(length as f64),
+            false => totals.sum(),
+        }
     }
 
     pub fn build(&self, checks: &Checks, tree: &mut TestTree) -> Result<(), Refusal> {
