@@ -54,7 +54,11 @@ fn an_editor_s_habits_change_nothing() {
         "net.xml",
         [PACKING.as_bytes(), b"<!-- caf\xe9 -->"].concat(),
     );
-    for file in ["NET.PNML", "net.xml"] {
+    let capitals = PACKING
+        .replace("initialM", "InitialM")
+        .replace("<arc", "<Arc");
+    tree.write("capitals.pnml", capitals.replace("</arc", "</Arc"));
+    for file in ["NET.PNML", "net.xml", "capitals.pnml"] {
         assert_eq!(counts(&explore(&tree, &[file]).exits(1).json()), [3, 2, 1]);
     }
 }

@@ -82,7 +82,7 @@ pub fn read_pnml(text: &str) -> Result<Net, ReadError> {
 impl<'a, 'input> Parts<'a, 'input> {
     fn collect(&mut self, tree: &Tree, page: Node<'a, 'input>) -> Result<(), ReadError> {
         for node in page.children().filter(Node::is_element) {
-            let (list, vertex) = match node.tag_name().name() {
+            let (list, vertex) = match &*node.tag_name().name().to_ascii_lowercase() {
                 "page" => {
                     self.collect(tree, node)?;
                     continue;
@@ -96,7 +96,7 @@ impl<'a, 'input> Parts<'a, 'input> {
                     let id = self.transitions.len().into();
                     (&mut self.transitions, Some(Vertex::Transition(id)))
                 }
-                "referencePlace" | "referenceTransition" => (
+                "referenceplace" | "referencetransition" => (
                     &mut self.references,
                     Some(Vertex::Reference(attribute(tree, node, "ref")?)),
                 ),
@@ -134,7 +134,7 @@ impl<'a, 'input> Parts<'a, 'input> {
             }
         };
         let tag = reference.tag_name().name();
-        if matches!(end, Vertex::Place(_)) != (tag == "referencePlace") {
+        if matches!(end, Vertex::Place(_)) != tag.eq_ignore_ascii_case("referencePlace") {
             return Err(tree.error(
                 reference,
                 format!("<{tag}> leads to a node of the other kind"),
@@ -264,8 +264,10 @@ fn text(node: Node, label: &str) -> Option<String> {
     Some(Vec::from_iter(text.split_whitespace()).join(" ")).filter(|it| !it.is_empty())
 }
 
+/// In any letter case: an unknown label is passed over, which would make another net.
 fn child<'a, 'input>(node: Node<'a, 'input>, name: &str) -> Option<Node<'a, 'input>> {
-    node.children().find(|it| it.tag_name().name() == name)
+    node.children()
+        .find(|it| it.tag_name().name().eq_ignore_ascii_case(name))
 }
 
 fn attribute<'a>(tree: &Tree, node: Node<'a, '_>, name: &str) -> Result<&'a str, ReadError> {
