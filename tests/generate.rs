@@ -105,7 +105,7 @@ fn what_makes_a_method_impossible_is_named() {
     machine(&[("a", "go/x", "a"), ("a", "go/", "b")])
         .run(&["generate", "m.dot", "--method", "tour"])
         .exits(2)
-        .complains("m.dot: the machine is nondeterministic: in state a, input `go` gives `x`");
+        .complains("m.dot:4: the machine is nondeterministic: in state a, input `go` gives `x`");
     machine(&[
         ("a", "p/0", "b"),
         ("a", "q/0", "c"),

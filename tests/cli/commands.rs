@@ -177,3 +177,14 @@ fn completions_know_the_commands_and_the_criteria() {
         .prints("requirements")
         .prints("all-edges-s");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_a_full_disk_left_unclaimed_can_be_instrumented_into() {
+    let tree = Tree::new(&[
+        ("project/main.rs", RUST),
+        ("copy/.threadchart/threadchart-project", ""),
+    ]);
+    tree.run(&["instrument", "project", "--out", "copy"])
+        .exits(0);
+}

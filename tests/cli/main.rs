@@ -11,6 +11,7 @@ mod configuration;
 mod discovery;
 mod encodings;
 mod limits;
+mod model_forms;
 mod sarif;
 mod summary;
 mod suppressions;

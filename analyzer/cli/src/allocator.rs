@@ -115,7 +115,7 @@ unsafe extern "C" fn free(block: *mut c_void) {
 /// tree-sitter does not check for null.
 fn present(block: *mut c_void) -> *mut c_void {
     if block.is_null() {
-        eprintln!("error: out of memory while parsing");
+        crate::output::to_stderr("error", "out of memory while parsing");
         std::process::abort();
     }
     block

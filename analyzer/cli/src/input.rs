@@ -2,8 +2,10 @@
 
 use crate::arguments::Source;
 use crate::commands::{self, Accesses, Answer};
+use crate::output::printable;
 use anyhow::{Result, bail};
 use std::borrow::Cow;
+use threadchart_generate::Refusal;
 use threadchart_machine::{Charter, Model, Tracking};
 use threadchart_pcfg::Selection;
 use threadchart_session::{Analysis, ModelFile};
@@ -38,6 +40,18 @@ impl Input {
             }
             Self::File(file) => Cow::Borrowed(&file.model),
         }
+    }
+
+    /// Why there is no suite for it, with the line of a model file where that is known.
+    pub fn explain(&self, title: &str, refusal: &Refusal) -> String {
+        let line = match (self, refusal) {
+            (Self::File(file), Refusal::Nondeterministic { state, input, .. }) => {
+                file.line_of_choice(state, input)
+            }
+            _ => None,
+        };
+        let line = line.map(|it| format!(":{it}")).unwrap_or_default();
+        printable(&format!("{title}{line}: {refusal}"))
     }
 
     /// `answer`, unless a source file was past a limit.

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use threadchart_session::write_whole;
 
 pub use threadchart_pcfg::counted;
 
@@ -92,13 +93,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> io::R
     }
     // A link keeps leading to the file.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    std::fs::create_dir_all(folder)?;
-    // Made with the usual permissions, where `tempfile` would make it private.
-    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    buffered(draft.as_file(), write)?;
-    draft.persist(&path)?;
-    Ok(())
+    write_whole(&path, |file| buffered(file, write))
 }
 
 fn buffered(sink: impl Write, write: impl FnOnce(&mut Out) -> io::Result<()>) -> io::Result<()> {

@@ -39,7 +39,7 @@ impl Buffers {
 
     pub fn read(&self, real: &Path) -> Result<String, Fault> {
         match self.0.get(real) {
-            Some(text) if text.len() as u64 > MAX_FILE_BYTES => Err(too_large()),
+            Some(text) if text.len() as u64 > MAX_FILE_BYTES => Err(too_large(MAX_FILE_BYTES)),
             Some(text) => Ok(text.clone()),
             None => read_text(real),
         }

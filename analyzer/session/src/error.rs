@@ -21,7 +21,7 @@ pub enum Error {
     },
     #[error("{file}:{error}")]
     Model { file: String, error: ReadError },
-    /// A model file is too large.
+    /// A file is too large.
     #[error("{path}: {cause}")]
     Limit { path: String, cause: String },
     #[error(
@@ -42,8 +42,9 @@ pub enum Error {
     UnknownName(#[from] UnknownName),
     #[error("cannot watch files: {0}")]
     Unwatched(String),
-    #[error("no package has a feature `{0}`")]
-    UnknownFeature(String),
+    /// With the files that could not be used, since one of them may have it.
+    #[error("no package has a feature `{0}`{problems}", problems = indented(.1))]
+    UnknownFeature(String, Vec<Problem>),
     #[error(
         "--entry `{entry}` does not name one program{}{}",
         if candidates.is_empty() { "" } else { "; choose from:" },

@@ -1,9 +1,8 @@
 //! Reads a model file that is given in place of source.
 
-use crate::read::read_text;
-use crate::{Error, ProblemKind};
+use crate::{Error, read_input, read_parsed};
 use std::path::{Path, PathBuf};
-use threadchart_machine::{Lts, Model, ModelFormat, read_aut};
+use threadchart_machine::{Lts, Model, ModelFormat, read_aut, refuse_garbled};
 
 pub struct ModelFile {
     /// The path, as the user wrote it.
@@ -22,27 +21,25 @@ impl ModelFile {
             let cause = "a model file must be the only input".to_owned();
             return Err(Error::Path { path: file, cause });
         }
-        match Model::read(&read_input(path)?, format) {
-            Ok(model) => Ok(Some(Self { file, model })),
-            Err(error) => Err(Error::Model { file, error }),
-        }
+        let model = read_parsed(path, |text| {
+            let model = Model::read(text, format)?;
+            refuse_garbled(text, model.names()).map(|()| model)
+        })?;
+        Ok(Some(Self { file, model }))
+    }
+
+    /// The line that gives `state` a second way to take `input`, if the format tells.
+    pub fn line_of_choice(&self, state: &str, input: &str) -> Option<u32> {
+        let path = Path::new(&self.file);
+        format_of(path)?.line_of_choice(&read_input(path).ok()?, state, input)
     }
 }
 
 /// A transition system in the `.aut` format, whatever the file is called.
 pub fn read_system(path: &Path) -> Result<Lts, Error> {
-    let file = path.display().to_string();
-    read_aut(&read_input(path)?).map_err(|error| Error::Model { file, error })
-}
-
-/// The text of a file that the user has named.
-pub fn read_input(path: &Path) -> Result<String, Error> {
-    read_text(path).map_err(|fault| {
-        let (path, cause) = (path.display().to_string(), fault.reason);
-        match fault.kind {
-            ProblemKind::Limit => Error::Limit { path, cause },
-            _ => Error::Path { path, cause },
-        }
+    read_parsed(path, |text| {
+        let system = read_aut(text)?;
+        refuse_garbled(text, &system.labels).map(|()| system)
     })
 }
 

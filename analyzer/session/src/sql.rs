@@ -43,14 +43,6 @@ impl SqlFiles {
             .filter(|it| seen.insert(it.canonicalize().unwrap_or_else(|_| it.to_path_buf())))
         {
             match read_input(path) {
-                Ok(text) if text.chars().take(2).any(|it| it == '\0') => files
-                    .unread
-                    .push(Error::Path {
-                    path: path.display().to_string(),
-                    cause:
-                        "seems to be UTF-16 with no byte-order mark; save it with one, or as UTF-8"
-                            .to_owned(),
-                }),
                 Ok(text) => files.texts.push((
                     path.strip_prefix(".").unwrap_or(path).display().to_string(),
                     text,

@@ -304,7 +304,7 @@ fn features_are_closed_over_the_manifests() {
     };
     assert_eq!(tree.built("app", without_defaults), ["ground"]);
     let unknown = tree.load_with(&["app"], features(&["fligth"]));
-    assert!(matches!(unknown, Err(Error::UnknownFeature(name)) if name == "fligth"));
+    assert!(matches!(unknown, Err(Error::UnknownFeature(name, _)) if name == "fligth"));
 }
 
 #[test]

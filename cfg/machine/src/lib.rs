@@ -29,7 +29,7 @@ pub use formats::{read_les, read_pcml, read_pnml, read_scxml, write_pnml};
 pub use formats::{
     write_flat_json, write_flat_mermaid, write_net_dot, write_net_json, write_net_mermaid,
 };
-pub use kinds::{Model, ModelFormat};
+pub use kinds::{Model, ModelFormat, refuse_garbled};
 pub use lts::{LabelId, Lts, LtsTransition};
 pub use mealy::{InputId, Mealy, MealyBuilder, MealyTransition, OutputId, ResponseId};
 pub use model::*;

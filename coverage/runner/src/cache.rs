@@ -9,6 +9,7 @@ use std::fs::{self, DirBuilder, File, TryLockError};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// Holds the path of the project, and is locked while the folder is in use.
@@ -45,7 +46,10 @@ pub fn claim(folder: &Path, project: &Path) -> Result<File> {
         // Some network file systems have no locks.
         Ok(()) | Err(TryLockError::Error(_)) => {}
     }
-    fs::write(&path, project.as_os_str().as_bytes()).at(&path)?;
+    // Written in place, since the lock is on it; and only once, since a kill could leave it empty.
+    if owner(folder).as_deref() != Some(project) {
+        fs::write(&path, project.as_os_str().as_bytes()).at(&path)?;
+    }
     Ok(file)
 }
 
@@ -53,6 +57,16 @@ pub fn claim(folder: &Path, project: &Path) -> Result<File> {
 pub fn owner(folder: &Path) -> Option<PathBuf> {
     let path = fs::read(folder.join(OWNER_FILE)).ok()?;
     (!path.is_empty()).then(|| OsString::from_vec(path).into())
+}
+
+/// Whether `folder` holds nothing, or only what a claim of `own` below it left when it was cut short.
+pub fn is_vacant(folder: &Path, own: &Path) -> bool {
+    let is_of_claim = |path: &Path| path == own || path == own.join(OWNER_FILE);
+    let mut entries = WalkDir::new(folder).min_depth(1).into_iter();
+    !folder.exists()
+        || folder.is_dir()
+            && owner(own).is_none()
+            && entries.all(|entry| entry.is_ok_and(|it| is_of_claim(it.path())))
 }
 
 fn default_cache(layout: &Layout) -> Result<PathBuf> {

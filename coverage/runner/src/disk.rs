@@ -63,6 +63,26 @@ pub fn write_if_changed(path: &Path, contents: &[u8]) -> Result<bool> {
     Ok(true)
 }
 
+/// Makes `folder` unless it is there: `fill` is given a draft, which then takes its name. Other
+/// processes wait for it, and the next one clears the draft of one that was killed.
+pub fn make_once(folder: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    if folder.exists() {
+        return Ok(());
+    }
+    fs::create_dir_all(folder_of(folder))?;
+    let lock = fs::File::create(folder.with_added_extension("lock"))?;
+    // Some network file systems have no locks.
+    let _ = lock.lock();
+    if folder.exists() {
+        return Ok(());
+    }
+    let draft = folder.with_added_extension("draft");
+    remove(&draft).map_err(io::Error::other)?;
+    fs::create_dir(&draft)?;
+    fill(&draft)?;
+    fs::rename(&draft, folder)
+}
+
 pub fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
@@ -74,5 +94,25 @@ fn unlock_folders(path: &Path) {
         if entry.file_type().is_ok_and(|it| it.is_dir()) {
             unlock_folders(&entry.path());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_made_once_and_without_what_a_failed_attempt_left() {
+        let above = tempfile::tempdir().unwrap();
+        let folder = above.path().join("made");
+        let failed = make_once(&folder, |draft| {
+            fs::write(draft.join("half"), "")?;
+            Err(ErrorKind::StorageFull.into())
+        });
+        assert!(failed.is_err() && !folder.exists());
+        make_once(&folder, |draft| fs::write(draft.join("whole"), "")).unwrap();
+        make_once(&folder, |_| panic!("it is made again")).unwrap();
+        assert!(folder.join("whole").exists() && !folder.join("half").exists());
+        assert!(!above.path().join("made.draft").exists());
     }
 }

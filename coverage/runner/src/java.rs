@@ -1,5 +1,6 @@
 //! Builds the Java runtime, and puts it into every JVM that a command starts.
 
+use crate::disk::make_once;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -13,9 +14,7 @@ const OPTIONS_VARIABLE: &str = "JAVA_TOOL_OPTIONS";
 /// runtime is compiled into `runtime_folder`, unless it is there already.
 pub fn prepare(runtime_folder: &Path, log_folder: &Path) -> io::Result<Vec<(OsString, OsString)>> {
     let classes = std::path::absolute(runtime_folder)?.join(runtime::version());
-    if !classes.is_dir() {
-        build(runtime_folder, &classes)?;
-    }
+    make_once(&classes, build)?;
     let options = with_boot_classes(env::var_os(OPTIONS_VARIABLE), &classes);
     let logs = std::path::absolute(log_folder)?;
     Ok(vec![
@@ -38,19 +37,17 @@ fn with_boot_classes(own: Option<OsString>, classes: &Path) -> OsString {
     options
 }
 
-fn build(runtime_folder: &Path, classes: &Path) -> io::Result<()> {
-    fs::create_dir_all(runtime_folder)?;
-    let scratch = tempfile::tempdir_in(runtime_folder)?;
-    let (folder, sources) = (scratch.path(), runtime::sources());
+/// The sources stay beside their classes.
+fn build(folder: &Path) -> io::Result<()> {
+    let sources = runtime::sources();
     for (name, text) in &sources {
         fs::write(folder.join(name), text)?;
     }
-    fs::create_dir(folder.join("classes"))?;
     let compile = |options: &[&str]| {
         let mut javac = Command::new(compiler());
         javac.current_dir(folder).env_remove(OPTIONS_VARIABLE);
         javac.args(["-J-XX:TieredStopAtLevel=1", "-nowarn", "-proc:none"]);
-        javac.args(["-cp", ".", "-d", "classes"]).args(options);
+        javac.args(["-cp", ".", "-d", "."]).args(options);
         javac.args(sources.iter().map(|(name, _)| name));
         javac.stdin(Stdio::null()).output().map_err(|error| {
             let advice = "put a JDK on the PATH, or set JAVA_HOME";
@@ -67,11 +64,7 @@ fn build(runtime_folder: &Path, classes: &Path) -> io::Result<()> {
         let message = format!("javac cannot compile the Java runtime:\n{complaint}");
         return Err(io::Error::other(message));
     }
-    match fs::rename(folder.join("classes"), classes) {
-        // Another run was quicker.
-        Err(_) if classes.is_dir() => Ok(()),
-        result => result,
-    }
+    Ok(())
 }
 
 fn compiler() -> PathBuf {

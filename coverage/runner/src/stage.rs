@@ -90,8 +90,7 @@ impl<'a> Stage<'a> {
     pub fn in_folder(layout: &'a mut Layout, folder: &Path) -> Result<Self> {
         let root = real(&layout.working_directory.join(folder));
         let own = root.join(OWN_FOLDER);
-        let is_empty =
-            !root.exists() || fs::read_dir(&root).is_ok_and(|mut it| it.next().is_none());
+        let is_empty = cache::is_vacant(&root, &own);
         let is_ours = cache::owner(&own).is_some_and(|it| it == layout.project);
         if !is_empty && !is_ours || layout.trees.iter().any(|it| it.starts_with(&root)) {
             return Err(Error::Occupied(folder.to_owned()));

@@ -9,6 +9,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use threadchart_criteria::Criterion;
 use threadchart_probe::{Ledger, Plan};
+use threadchart_session::write_whole_bytes;
 use xxhash_rust::xxh3::Xxh3;
 
 const STATE_FILE: &str = "state.json";
@@ -48,7 +49,7 @@ impl State {
     pub fn write(&self, folder: &Path) -> Result<()> {
         let path = folder.join(STATE_FILE);
         let text = serde_json::to_vec(self).map_err(Into::into).at(&path)?;
-        replace(&path, &text)
+        write_whole_bytes(&path, &text).at(&path)
     }
 }
 
@@ -63,7 +64,8 @@ pub fn read_copied(folder: &Path) -> BTreeSet<PathBuf> {
 
 pub fn write_copied(folder: &Path, paths: &BTreeSet<PathBuf>) -> Result<()> {
     let paths: Vec<_> = paths.iter().map(|it| it.as_os_str().as_bytes()).collect();
-    replace(&folder.join(COPIED_FILE), &paths.join(&0))
+    let list = folder.join(COPIED_FILE);
+    write_whole_bytes(&list, &paths.join(&0)).at(&list)
 }
 
 /// Logs mean the same under two plans that agree in this, wherever the project lies.
@@ -76,11 +78,4 @@ pub fn fingerprint(plan: &Plan) -> u64 {
         hash.update(rewriting.text(&file.text).as_bytes());
     }
     hash.digest()
-}
-
-/// Whole or not at all, even if we are killed.
-fn replace(path: &Path, contents: &[u8]) -> Result<()> {
-    let draft = path.with_extension("new");
-    fs::write(&draft, contents).at(&draft)?;
-    fs::rename(&draft, path).at(path)
 }

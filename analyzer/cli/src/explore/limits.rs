@@ -7,7 +7,7 @@ use threadchart_explore::Limits;
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
-    /// The most states to store [default: 100000000; for source with reduction, 5000000 shared by its programs; for export, 1000000; for SQL, 200000 in each search]
+    /// The most states to store [default: 100000000; for a model that may be endless, 2000000; for source with reduction, 5000000 shared by its programs; for export, 1000000; for SQL, 200000 in each search]
     #[arg(long, value_name = "N")]
     max_states: Option<NonZeroUsize>,
     /// The most memory for the states, as 512M or 8G; a bare number is in MiB [default: 4G]

@@ -23,7 +23,9 @@ use threadchart_explore::{
 };
 use threadchart_machine::{Approximation, Model, Statechart};
 
-pub const DEFAULT_STATES: usize = 100_000_000;
+const DEFAULT_STATES: usize = 100_000_000;
+/// No limit would make the answer complete, so a low one spares the wait.
+const DEFAULT_ENDLESS_STATES: usize = 2_000_000;
 /// A real program's state space seldom ends, and a project can have many programs.
 pub const DEFAULT_PROGRAM_STATES: usize = 5_000_000;
 
@@ -85,7 +87,7 @@ pub fn run(options: &Explore) -> Result<Answer> {
         left_out: 0,
         limits_counts: matches!(&*model, Model::Statechart(chart) if chart.is_plain()),
     };
-    let limits = options.limits.or_states(DEFAULT_STATES);
+    let limits = options.limits.or_states(default_states(&model));
     let name = options.source.title();
     match &*model {
         Model::Statechart(chart) if chart.is_plain() => {
@@ -109,6 +111,13 @@ pub fn run(options: &Explore) -> Result<Answer> {
         0 => Answer::LimitReached,
         _ => Answer::GateFailed,
     }))
+}
+
+pub fn default_states(model: &Model) -> usize {
+    match model.seems_endless() {
+        true => DEFAULT_ENDLESS_STATES,
+        false => DEFAULT_STATES,
+    }
 }
 
 impl Report {

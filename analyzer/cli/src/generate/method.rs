@@ -62,7 +62,7 @@ pub fn run(options: &Generate) -> Result<Answer> {
     let mut suite = match suite(&flat.machine, &request) {
         Ok(suite) => suite,
         Err(refusal) => {
-            let message = printable(&format!("{}: {refusal}", options.source.title()));
+            let message = input.explain(&options.source.title(), &refusal);
             if !refusal.is_limit() {
                 bail!(message);
             }

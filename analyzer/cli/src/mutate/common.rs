@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use threadchart_evidence::Percent;
 use threadchart_machine::ReadError;
 use threadchart_mutate::{Marks, Operator, Sample, Score, choose_operators};
-use threadchart_session::{Error, read_input};
+use threadchart_session::read_parsed;
 
 #[derive(Args)]
 pub struct Common {
@@ -122,17 +122,11 @@ impl Common {
     }
 }
 
-/// An error names the file and the line.
-pub fn read_file<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, ReadError>) -> Result<T> {
-    let file = path.display().to_string();
-    Ok(read(&read_input(path)?).map_err(|error| Error::Model { file, error })?)
-}
-
 pub fn read_if_there<T>(
     path: &Path,
     read: impl FnOnce(&str) -> Result<T, ReadError>,
 ) -> Result<Option<T>> {
-    path.exists().then(|| read_file(path, read)).transpose()
+    Ok(path.exists().then(|| read_parsed(path, read)).transpose()?)
 }
 
 pub fn save(path: &Path, text: &str) -> Result<()> {

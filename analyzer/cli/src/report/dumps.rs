@@ -12,7 +12,6 @@ use threadchart_runner::Instrumented;
 use threadchart_session::{Sources, is_build_output, resolve, runs};
 use walkdir::WalkDir;
 
-const MAX_BYTES: u64 = 1 << 30;
 /// How far below the working directory a project is looked for.
 const SEARCH_DEPTH: usize = 3;
 /// How many refusals of one file are shown.
@@ -67,11 +66,11 @@ impl<'a> Capture<'a> {
         let Some(metadata) = path.metadata().ok().filter(|it| it.is_file()) else {
             return Ok(None);
         };
-        if metadata.len() > MAX_BYTES {
+        if metadata.len() > runs::MAX_RECORD_BYTES {
             bail!(
                 "{}: larger than the limit of {} GiB",
                 name(),
-                MAX_BYTES >> 30
+                runs::MAX_RECORD_BYTES >> 30
             );
         }
         let bytes = fs::read(path).with_context(name)?;

@@ -7,6 +7,7 @@ use std::path::Path;
 use threadchart_explore::ctl::{
     Fairness, FormulaError, Pattern, Property, Question, read_properties,
 };
+use threadchart_session::{encoding_advice, read_input};
 
 /// So many characters are quoted on each side of an error.
 const CONTEXT: usize = 60;
@@ -54,9 +55,7 @@ impl Formulas {
     pub fn of_file(path: &Path, patterns: &[Pattern], fairness: Fairness) -> Result<Self> {
         let text = Text {
             origin: Origin::File(path.display().to_string()),
-            text: threadchart_session::read_input(path)?
-                .replace("\r\n", "\n")
-                .replace('\r', "\n"),
+            text: read_input(path)?.replace("\r\n", "\n").replace('\r', "\n"),
         };
         Ok(Self {
             properties: read_properties(&text.text, patterns, fairness)
@@ -103,7 +102,9 @@ impl Text {
         let quoted = printable(&String::from_iter(
             characters.skip(skipped).take(2 * CONTEXT),
         ));
-        let (heading, width) = (printable(&format!("{place}: {error}")), column - skipped);
+        let advice = encoding_advice(&self.text, line as u32);
+        let heading = printable(&format!("{place}: {error}{advice}"));
+        let width = column - skipped;
         anyhow!("{heading}\n  {quoted}\n  {:>width$}", '^')
     }
 }

@@ -1,7 +1,7 @@
 //! What properties are asked of: a model file, or each program of some source.
 
 use super::Formulas;
-use crate::explore::{DEFAULT_PROGRAM_STATES, DEFAULT_STATES};
+use crate::explore::{DEFAULT_PROGRAM_STATES, default_states};
 use crate::flat::in_file;
 use crate::input::Input;
 use crate::output::printable;
@@ -70,7 +70,7 @@ impl<'a> Subjects<'a> {
     /// For one property of one of so many models.
     pub fn default_states(&self, models: usize) -> usize {
         match self.kind {
-            Kind::File(_) => DEFAULT_STATES,
+            Kind::File(model) => default_states(model),
             Kind::Source(_) => DEFAULT_PROGRAM_STATES / models,
         }
     }

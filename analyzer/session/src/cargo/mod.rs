@@ -187,7 +187,8 @@ impl Members {
         let (enabled, unknown) = features::enabled(&self.list, chosen);
         // A file with no manifest may test any feature.
         if let Some(feature) = unknown.filter(|_| !has_loose_files) {
-            return Err(Error::UnknownFeature(feature.to_owned()));
+            let problems = plan.problems.clone();
+            return Err(Error::UnknownFeature(feature.to_owned(), problems));
         }
         for (member, enabled) in self.list.iter().zip(enabled) {
             plan.packages[member.id].configuration.features = Some(Vec::from_iter(enabled));

@@ -17,7 +17,7 @@ pub struct Script(String);
 impl Script {
     pub fn new(text: &str) -> Self {
         let string_or_comment =
-            pattern!(r#"("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|//.*|(?s:/\*.*?\*/)"#);
+            pattern!(r#"("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|//[^\r\n]*|(?s:/\*.*?\*/)"#);
         Self(string_or_comment.replace_all(text, "$1").into_owned())
     }
 

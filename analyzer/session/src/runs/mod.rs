@@ -6,4 +6,4 @@ mod store;
 
 pub use fit::{Cause, Fit, Misfit};
 pub use gather::Gathered;
-pub use store::{FOLDER, StoredRun, read, write};
+pub use store::{FOLDER, MAX_RECORD_BYTES, StoredRun, read, write};

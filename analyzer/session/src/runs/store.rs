@@ -1,15 +1,19 @@
 //! Recorded runs on disk.
 
 use crate::Error;
+use crate::draft::{draft_in, write_whole_bytes};
+use crate::named;
+use crate::read::{read_bytes, text_of};
 use rayon::prelude::*;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use threadchart_evidence::Run;
 use walkdir::WalkDir;
 
 /// Below the project's folder.
 pub const FOLDER: &str = ".threadchart/runs";
+/// The largest run or log of firmware that is read.
+pub const MAX_RECORD_BYTES: u64 = 1 << 30;
 const EXTENSION: &str = "json";
 /// The most letters of a run's name that go into that of its file.
 const NAME_LETTERS: usize = 40;
@@ -31,21 +35,17 @@ pub fn write(project: &Path, run: &Run) -> Result<PathBuf, Error> {
 }
 
 fn write_into(folder: &Path, run: &Run) -> io::Result<PathBuf> {
-    fs::create_dir_all(folder)?;
-    match File::create_new(folder.join(".gitignore")) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-        file => file?.write_all(b"*\n")?,
+    let ignore_file = folder.join(".gitignore");
+    if !ignore_file.exists() {
+        write_whole_bytes(&ignore_file, b"*\n")?;
     }
-    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    let mut out = BufWriter::new(draft.as_file());
-    run.write(&mut out)?;
-    out.into_inner()?.sync_all()?;
+    let draft = draft_in(folder, |file| {
+        let mut out = BufWriter::new(file);
+        run.write(&mut out)?;
+        out.into_inner()?.sync_all()
+    })?;
     // The draft's random letters also keep runs of other machines apart, when folders are poured together.
-    let unique = draft
-        .path()
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy();
+    let unique = draft.file_name().unwrap_or_default().to_string_lossy();
     let name = format!(
         "{}-{}.{EXTENSION}",
         stem(run),
@@ -105,7 +105,11 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry.map_err(|error| unusable(folder, error))?.into_path();
-        if path.extension().is_some_and(|it| it == EXTENSION) && !path.is_dir() {
+        if path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION))
+            && !path.is_dir()
+        {
             files.push(path);
         }
     }
@@ -117,17 +121,10 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
 
 impl StoredRun {
     fn read(path: PathBuf) -> Result<Self, Error> {
-        // Asked before opening, because opening a named pipe would block.
-        if !path
-            .metadata()
-            .map_err(|error| unusable(&path, error))?
-            .is_file()
-        {
-            return Err(unusable(&path, "not a regular file"));
-        }
-        let bytes = fs::read(&path).map_err(|error| unusable(&path, error))?;
-        let run =
-            Run::parse(&bytes).map_err(|cause| unusable(&path, format!("refused: {cause}")))?;
+        let text = read_bytes(&path, MAX_RECORD_BYTES).and_then(text_of);
+        let text = text.map_err(|fault| named::unusable(shown(&path), fault))?;
+        let run = Run::parse(text.as_bytes())
+            .map_err(|cause| unusable(&path, format!("refused: {cause}")))?;
         Ok(Self {
             file: shown(&path),
             path,

@@ -5,7 +5,7 @@ use crate::{FlatStateId, Lts, LtsTransition, NameTable, ReadError};
 use std::io::{self, BufWriter, Write};
 
 /// The header alone can claim them, so the file's size is no bound.
-const MOST_STATES: u64 = 50_000_000;
+const MOST_STATES: u64 = 10_000_000;
 
 const HEADER: &str = "`des (INITIAL, TRANSITIONS, STATES)`";
 

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 const DEEPEST_SUBGRAPH: usize = 100;
 /// `{a b} -> {c d}` multiplies, so the file's size does not bound them.
-const MOST_EDGES: usize = 10_000_000;
+pub const MOST_EDGES: usize = 10_000_000;
 
 #[derive(Default)]
 pub struct DotGraph<'a> {

@@ -1,17 +1,37 @@
 //! Mealy machines in DOT, as learning tools and people write them.
 
-use super::dot_graph::{DotEdge, DotGraph, DotLabel};
+use super::dot_graph::{DotEdge, DotGraph, DotLabel, MOST_EDGES};
 use super::dot_syntax::excerpt;
 use super::mealy_label::{Label, write_label};
 use crate::{FlatStateId, FlatStates, Mealy, MealyBuilder, MealyTransition, ReadError};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::io::{self, BufWriter, Write};
-use threadchart_ir::IndexVec;
+use threadchart_ir::{IndexVec, LineIndex};
 
 const START_PREFIX: &str = "__start";
 
 pub fn read_mealy_dot(text: &str) -> Result<Mealy, ReadError> {
+    read_noting(text, |_, _| {})
+}
+
+/// The line of the first edge that gives `state` a second way to take `input`.
+pub fn line_of_choice(text: &str, state: &str, input: &str) -> Option<u32> {
+    let mut all = Vec::new();
+    let machine = read_noting(text, |transition, offset| all.push((transition, offset))).ok()?;
+    let mut ways = all.into_iter().filter(|(it, _)| {
+        machine.inputs[it.input] == input && machine.states.name(it.source) == state
+    });
+    let (first, _) = ways.next()?;
+    let (_, offset) = ways.find(|it| it.0 != first)?;
+    Some(LineIndex::new(text).position(text, offset as u32).line)
+}
+
+/// `note` is told each transition, and the offset of its edge.
+fn read_noting(
+    text: &str,
+    mut note: impl FnMut(MealyTransition, usize),
+) -> Result<Mealy, ReadError> {
     let mut graph = DotGraph::read(text)?;
     let nodes = std::mem::take(&mut graph.nodes).into_names();
     let is_marker = start_markers(&nodes, &graph.edges);
@@ -23,7 +43,7 @@ pub fn read_mealy_dot(text: &str) -> Result<Mealy, ReadError> {
             .map(|(node, name)| (!is_marker[node]).then(|| names.push(name.clone()))),
     );
     let mut builder = MealyBuilder::default();
-    let mut known = FxHashMap::default();
+    let (mut known, mut count) = (FxHashMap::default(), 0);
     for edge in &graph.edges {
         let error = |fault: &str| {
             let [source, target] = [edge.source, edge.target].map(|it| excerpt(&nodes[it]));
@@ -53,13 +73,20 @@ pub fn read_mealy_dot(text: &str) -> Result<Mealy, ReadError> {
                 entry.insert(builder.exchanges(exchanges))
             }
         };
+        count += exchanges.len();
+        if count > MOST_EDGES {
+            let fault = format!("the labels make more than {MOST_EDGES} transitions");
+            return Err(error(&fault).into_limit());
+        }
         for &(input, response) in &*exchanges {
-            builder.add(MealyTransition {
+            let transition = MealyTransition {
                 source,
                 input,
                 response,
                 target,
-            });
+            };
+            note(transition, edge.offset);
+            builder.add(transition);
         }
     }
     let initial = states[initial].ok_or_else(|| no_initial_state(&nodes))?;

@@ -10,7 +10,7 @@ mod error;
 mod json;
 mod label;
 mod les;
-mod mealy_dot;
+pub(crate) mod mealy_dot;
 pub(crate) mod mealy_label;
 mod mermaid;
 mod notation;

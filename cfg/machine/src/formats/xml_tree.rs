@@ -1,11 +1,14 @@
 //! An XML file as a tree of bounded depth, whose elements know their lines.
 
 use super::ReadError;
-use quick_xml::events::Event;
+use quick_xml::events::{BytesStart, Event};
 use roxmltree::{Document, Node, ParsingOptions};
 
 /// The parser and the readers recurse over elements.
 pub const MAX_XML_DEPTH: usize = 200;
+
+/// The parser compares each attribute of an element with all the others.
+const MOST_ATTRIBUTES: usize = 1000;
 
 pub(crate) struct Tree<'a> {
     document: Document<'a>,
@@ -16,7 +19,7 @@ pub(crate) struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn parse(whole: &'a str) -> Result<Self, ReadError> {
-        check_depth(whole)?;
+        check_limits(whole)?;
         // XML allows nothing before its declaration, but editors leave blank lines there.
         let text = whole.trim_start();
         let skipped_lines = whole[..whole.len() - text.len()].matches('\n').count();
@@ -81,7 +84,7 @@ pub(crate) fn root_name(text: &str) -> Option<(&str, usize)> {
 }
 
 /// What is malformed is left for the parser to report.
-fn check_depth(text: &str) -> Result<(), ReadError> {
+fn check_limits(text: &str) -> Result<(), ReadError> {
     let mut reader = quick_xml::Reader::from_str(text);
     let mut depth = 0_usize;
     loop {
@@ -89,6 +92,10 @@ fn check_depth(text: &str) -> Result<(), ReadError> {
         match reader.read_event() {
             Ok(Event::Start(_)) if depth == MAX_XML_DEPTH => {
                 let cause = format!("elements nest deeper than the limit of {MAX_XML_DEPTH}");
+                return Err(ReadError::at(text, offset, cause).into_limit());
+            }
+            Ok(Event::Start(tag) | Event::Empty(tag)) if has_too_many_attributes(&tag) => {
+                let cause = format!("an element has more than {MOST_ATTRIBUTES} attributes");
                 return Err(ReadError::at(text, offset, cause).into_limit());
             }
             Ok(Event::Start(_)) => depth += 1,
@@ -109,4 +116,9 @@ fn check_depth(text: &str) -> Result<(), ReadError> {
             Ok(_) => {}
         }
     }
+}
+
+fn has_too_many_attributes(tag: &BytesStart) -> bool {
+    // Only a long tag is worth a second reading.
+    tag.len() > MOST_ATTRIBUTES && tag.attributes().with_checks(false).count() > MOST_ATTRIBUTES
 }

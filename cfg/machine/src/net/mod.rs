@@ -1,6 +1,7 @@
 //! Place/transition nets.
 
 mod bounds;
+mod growth;
 
 use std::collections::BTreeMap;
 use threadchart_ir::{IndexVec, ids};

@@ -38,7 +38,6 @@ impl Run {
 
     /// The error says what is wrong with the file.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         if bytes.trim_ascii().is_empty() {
             return Err("it is empty".to_owned());
         }

@@ -14,6 +14,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 /// Starts a line whose test is kept and not run.
 pub const DISABLED: &str = "# disabled:";
+const LISTING: &str =
+    "this is what `generate` prints for people to read; save its output with `--format json`";
 /// So much of an unknown name is shown and compared.
 const LONGEST_NAME: usize = 80;
 
@@ -31,13 +33,13 @@ pub fn read_tests<N: Notation>(model: &N, text: &str) -> Result<Vec<Test<N::Inpu
         return json::read(model, text);
     }
     let mut tests = Vec::new();
-    for (line, text) in (1..).zip(lines(text)) {
-        let disabled = text.strip_prefix(DISABLED);
-        let is_blank = text.chars().all(|it| it == ',' || it.is_whitespace());
-        if is_blank || disabled.is_none() && text.starts_with('#') {
+    for (line, row) in (1..).zip(lines(text)) {
+        let disabled = row.strip_prefix(DISABLED);
+        let is_blank = row.chars().all(|it| it == ',' || it.is_whitespace());
+        if is_blank || disabled.is_none() && row.starts_with('#') {
             continue;
         }
-        match read_line(model, disabled.unwrap_or(text)) {
+        match read_line(model, disabled.unwrap_or(row)) {
             Ok(inputs) => tests.push(Test {
                 line,
                 inputs,
@@ -46,10 +48,16 @@ pub fn read_tests<N: Notation>(model: &N, text: &str) -> Result<Vec<Test<N::Inpu
             }),
             // Disabling is the way out for a test that no longer fits the model.
             Err(_) if disabled.is_some() => {}
+            Err(_) if is_listing(text) => return Err(ReadError::new(line, LISTING)),
             Err(cause) => return Err(ReadError::new(line, cause)),
         }
     }
     Ok(tests)
+}
+
+/// Whether it has a heading of `generate`'s text, for a suite or for cases.
+fn is_listing(text: &str) -> bool {
+    lines(text).any(|it| it.starts_with("test 1, from ") || it.starts_with("Case 1: "))
 }
 
 /// The inputs of one test, separated by commas. Parentheses may enclose them all.

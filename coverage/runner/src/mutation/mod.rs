@@ -26,6 +26,7 @@ use crate::process::warden;
 use crew::Crew;
 use examiner::Examiner;
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -76,7 +77,10 @@ pub fn as_assistant() -> Option<ExitCode> {
         _ => return None,
     };
     Some(result.unwrap_or_else(|error| {
-        eprintln!("error: threadchart could not run a test: {error}");
+        let _ = writeln!(
+            io::stderr(),
+            "error: threadchart could not run a test: {error}"
+        );
         ExitCode::FAILURE
     }))
 }

@@ -36,7 +36,10 @@ pub fn compile(linked: impl Fn(Linkage) -> io::Result<Command>) -> io::Result<Ex
     match REMEDIES.iter().find(|it| messages.contains(it.0)) {
         Some(&(_, linkage)) if !status.success() => {
             if linkage == Linkage::Inert {
-                eprintln!("warning: threadchart cannot measure a crate that has a panic handler");
+                writeln!(
+                    io::stderr(),
+                    "warning: threadchart cannot measure a crate that has a panic handler"
+                )?;
             }
             linked(linkage)?.status()
         }

@@ -18,7 +18,10 @@ pub fn as_compiler_wrapper() -> Option<ExitCode> {
     let role = Role::of(&program)?;
     Some(
         run(role, &program, arguments.collect()).unwrap_or_else(|error| {
-            eprintln!("error: threadchart could not compile with its runtime: {error}");
+            let _ = writeln!(
+                io::stderr(),
+                "error: threadchart could not compile with its runtime: {error}"
+            );
             ExitCode::FAILURE
         }),
     )

@@ -12,7 +12,7 @@ pub use chart::ForCharts;
 use super::Mutate;
 use crate::commands::{Accesses, Answer};
 use crate::input::Input;
-use crate::output::{printable, spare_inputs};
+use crate::output::spare_inputs;
 use anyhow::{Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
@@ -157,7 +157,7 @@ fn run_machine(mut job: Job, mealy: Mealy) -> Result<Answer> {
     };
     job.shows_refusals = free_inputs == FreeInputs::Refused;
     let machine = Machine::new(mealy, free_inputs);
-    let machine = machine.map_err(|it| anyhow!(printable(&format!("{}: {it}", job.title))))?;
+    let machine = machine.map_err(|it| anyhow!(job.input.explain(&job.title, &it)))?;
     job.run(&machine, &machine)
 }
 

@@ -2,7 +2,7 @@
 
 use super::job::Job;
 use crate::flat::TooLarge;
-use crate::mutate::common::{read_file, read_if_there, save};
+use crate::mutate::common::{read_if_there, save};
 use crate::output::{counted, is_same_file, printable, to_stderr};
 use anyhow::{Error, Result, anyhow, bail};
 use std::collections::HashSet;
@@ -12,7 +12,7 @@ use threadchart_mutate::{
     Behaviour, Halt, Notation, Outcome, Suite, Test, TestRecord, is_json, read_line, read_tests,
     test_id, test_line,
 };
-use threadchart_session::read_input;
+use threadchart_session::{read_input, read_parsed};
 
 #[derive(Default)]
 pub struct Tests {
@@ -40,7 +40,7 @@ impl Tests {
             tests.open(job, folder, model, &mut suite)?;
         }
         for path in &flags.tests {
-            let read = read_file(path, |text| read_tests(model, text))?;
+            let read = read_parsed(path, |text| read_tests(model, text))?;
             if read.is_empty() {
                 to_stderr(
                     "warning",
@@ -133,7 +133,7 @@ impl Tests {
         if stored.is_some() {
             // At once, so that an error names a line of the file as it now is.
             save_if_changed(&path, &roster)?;
-            let read = read_file(&path, |text| read_tests(model, text))?;
+            let read = read_parsed(&path, |text| read_tests(model, text))?;
             let (enabled, disabled): (Vec<_>, Vec<_>) = read.iter().partition(|it| it.is_enabled);
             self.known
                 .extend(disabled.iter().map(|it| test_line(model, &it.inputs)));

@@ -2,16 +2,17 @@
 
 use super::ForSource;
 use crate::html::revision::git;
-use crate::mutate::common::{Common, read_file};
+use crate::mutate::common::Common;
 use crate::output::{printable, to_stderr};
 use anyhow::{Context, Result, anyhow, bail};
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Read};
+use std::fs::File;
+use std::io;
 use std::path::Path;
 use threadchart_evidence::path_from;
 use threadchart_faults::{Catalog, Family, MutantId, Operator};
 use threadchart_ir::{FileId, Workspace};
-use threadchart_session::decode;
+use threadchart_session::read_verbatim;
 use threadchart_trials::ChangedLines;
 
 pub struct Choice<'a> {
@@ -89,18 +90,13 @@ impl Choice<'_> {
     fn changed_lines(&self, diff: &str) -> Result<ChangedLines> {
         let read =
             |text: &str| ChangedLines::read(text).map_err(|it| anyhow!("--diff {diff}:{it}"));
-        if diff == "-"
-            || Path::new(diff).exists() && !Path::new(diff).is_file() && !Path::new(diff).is_dir()
-        {
-            let mut bytes = Vec::new();
-            let taken = match diff {
-                "-" => io::stdin().read_to_end(&mut bytes),
-                pipe => std::fs::File::open(pipe).and_then(|mut it| it.read_to_end(&mut bytes)),
-            };
-            taken.with_context(|| format!("--diff {diff}"))?;
-            return read(&decode(bytes));
-        } else if Path::new(diff).is_file() {
-            return read_file(Path::new(diff), ChangedLines::read);
+        let path = Path::new(diff);
+        if diff == "-" {
+            return read(&read_verbatim("--diff -", io::stdin())?);
+        } else if path.exists() && !path.is_dir() {
+            let name = format!("--diff {diff}");
+            let file = File::open(path).with_context(|| name.clone())?;
+            return read(&read_verbatim(&name, file)?);
         }
         let base = git(
             self.project,

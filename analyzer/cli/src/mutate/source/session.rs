@@ -1,9 +1,10 @@
 //! The results in a session's folder: one file for each shard, all of which are read.
 
-use crate::mutate::common::{read_file, save};
+use crate::mutate::common::save;
 use crate::output::{printable, to_stderr};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
+use threadchart_session::read_parsed;
 use threadchart_trials::{Results, Shard};
 use walkdir::WalkDir;
 
@@ -29,7 +30,7 @@ impl Session {
         for entry in entries.into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy();
             if name.starts_with(PREFIX) && name.ends_with(".json") {
-                let stored = read_file(entry.path(), Results::read)?;
+                let stored = read_parsed(entry.path(), Results::read)?;
                 if stored.fingerprint == results.fingerprint {
                     results.merge(stored);
                 } else {

@@ -8,6 +8,7 @@ mod recipe;
 
 use super::invocation::Invocation;
 use super::setup::{Service, Setup};
+use crate::disk::make_once;
 use recipe::Recipe;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -95,11 +96,12 @@ impl<'a> Library<'a> {
         let key = xxh3_64(self.folder.as_os_str().as_encoded_bytes());
         let name = format!("{}-{}-{key:016x}", self.package, self.version);
         let copy = self.setup.home().join(name);
-        if copy.exists() {
-            return Ok(copy);
-        }
+        make_once(&copy, |draft| self.copy_into(draft))?;
+        Ok(copy)
+    }
+
+    fn copy_into(&self, draft: &Path) -> io::Result<()> {
         let texts = self.recipe.apply(&self.folder.join("src"), &self.version)?;
-        let draft = tempfile::tempdir_in(self.setup.home())?;
         let entries = WalkDir::new(&self.folder).min_depth(1).into_iter();
         let is_needed = |it: &walkdir::DirEntry| {
             it.depth() > 1 || !LEFT_OUT.iter().any(|&name| it.file_name() == name)
@@ -109,11 +111,11 @@ impl<'a> Library<'a> {
             let path = entry.path().strip_prefix(&self.folder);
             let path = path.map_err(io::Error::other)?;
             if entry.path().is_dir() {
-                fs::create_dir(draft.path().join(path))?;
+                fs::create_dir(draft.join(path))?;
                 continue;
             }
             let is_this = |file| path == Path::new("src").join(file);
-            let mut file = fs::File::create(draft.path().join(path))?;
+            let mut file = fs::File::create(draft.join(path))?;
             match texts.iter().find(|it| is_this(it.0)) {
                 Some((_, text)) => file.write_all(text.as_bytes())?,
                 None => file.write_all(&fs::read(entry.path())?)?,
@@ -121,11 +123,7 @@ impl<'a> Library<'a> {
             // Cargo would take a file that is newer than the start of its build for an edit.
             file.set_modified(entry.metadata()?.modified()?)?;
         }
-        // Another compiler may have made the same copy meanwhile.
-        match fs::rename(draft.path(), &copy) {
-            Err(error) if !copy.exists() => Err(error),
-            _ => Ok(copy),
-        }
+        Ok(())
     }
 
     fn note(&self, obstacle: Option<&String>) -> io::Result<()> {
