@@ -9,6 +9,7 @@
 use libmimalloc_sys::{mi_free, mi_malloc, mi_realloc};
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::io::{self, Write};
 
 /// Enough for a file of a few thousand lines.
 const ARENA_BYTES: usize = 4 << 20;
@@ -115,7 +116,7 @@ unsafe extern "C" fn free(block: *mut c_void) {
 /// tree-sitter does not check for null.
 fn present(block: *mut c_void) -> *mut c_void {
     if block.is_null() {
-        crate::output::to_stderr("error", "out of memory while parsing");
+        let _ = writeln!(io::stderr(), "error: out of memory while parsing");
         std::process::abort();
     }
     block
