@@ -1,7 +1,7 @@
 //! What commands cost, as medians over rounds in which they take turns.
 
 use anyhow::{Result, ensure};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Instant;
 use wait4::Wait4;
 
@@ -22,14 +22,9 @@ pub fn measure<const N: usize>(mut contenders: [Command; N], rounds: u16) -> Res
             turns.reverse();
         }
         for (command, samples) in turns {
-            let start = Instant::now();
-            let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
-            ensure!(ended.status.success(), "{command:?} failed");
-            samples.push(Cost {
-                cpu: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
-                wall: start.elapsed().as_secs_f64(),
-                peak: ended.rusage.maxrss as f64 / f64::from(1 << 20),
-            });
+            let (cost, status) = run(command)?;
+            ensure!(status.success(), "{command:?} failed");
+            samples.push(cost);
         }
     }
     Ok(samples.map(|samples| {
@@ -44,4 +39,16 @@ pub fn measure<const N: usize>(mut contenders: [Command; N], rounds: u16) -> Res
             peak: median(|cost| cost.peak),
         }
     }))
+}
+
+/// The cost includes the processes that the command has waited for.
+pub fn run(command: &mut Command) -> Result<(Cost, ExitStatus)> {
+    let start = Instant::now();
+    let ended = command.stdout(Stdio::null()).spawn()?.wait4()?;
+    let cost = Cost {
+        cpu: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
+        wall: start.elapsed().as_secs_f64(),
+        peak: ended.rusage.maxrss as f64 / f64::from(1 << 20),
+    };
+    Ok((cost, ended.status))
 }
