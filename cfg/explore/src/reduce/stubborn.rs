@@ -235,6 +235,10 @@ impl<'a> Stubborn<'a> {
                 };
                 for user in self.users_of(state, conflicts) {
                     if !set.contains[user.agent] && self.lies_ahead(state, user) {
+                        // At once: where all wait for one lock, each seed would list all the others.
+                        if tried[user.agent] {
+                            return None;
+                        }
                         set.insert(user.agent);
                     }
                 }
