@@ -6,7 +6,8 @@ use crate::project::Project;
 use crate::source::{Member, Source};
 use crate::syntax::Node;
 use crate::{Edit, Mutant, Operator, java, rust};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 use threadchart_ir::Language;
 use threadchart_pcfg::{quote, tokens};
 
@@ -19,6 +20,8 @@ pub struct Finder<'a> {
     pub source: &'a Source<'a>,
     pub member: &'a Member<'a>,
     pub operations: &'a Operations,
+    /// Of each Java class that has been asked about, by where its body starts.
+    pub class_locks: &'a RefCell<FxHashMap<u32, Vec<java::ClassLock>>>,
     /// The member's nodes that may be changed, in order.
     pub nodes: Vec<Node<'a>>,
     found: Vec<Mutant>,
@@ -75,7 +78,7 @@ impl<'a> Finder<'a> {
                 .member_at(it)
                 .is_some_and(|it| project.only_checks(it))
         };
-        let mut mutants = Vec::new();
+        let (mut mutants, class_locks) = (Vec::new(), RefCell::default());
         for member in source.members.iter().filter(|it| it.is_production) {
             if (member.node.and_ancestors()).any(|it| is_left_alone(it) || is_in_checker(it)) {
                 continue;
@@ -92,6 +95,7 @@ impl<'a> Finder<'a> {
                 source,
                 member,
                 operations: &operations,
+                class_locks: &class_locks,
                 nodes: nodes.collect(),
                 found: Vec::new(),
                 seen: FxHashSet::default(),

@@ -5,12 +5,14 @@ use crate::source::{Member, Source, Time};
 use crate::syntax::Node;
 use crate::{Options, java, rust};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::Hash;
 use threadchart_ir::{Flags, Language};
 
 pub struct Project<'a> {
     pub options: &'a Options,
     by_name: FxHashMap<&'a str, Vec<&'a Member<'a>>>,
     by_owner: FxHashMap<&'a str, Vec<&'a Member<'a>>>,
+    by_owner_and_name: FxHashMap<&'a str, FxHashMap<&'a str, Vec<&'a Member<'a>>>>,
     /// The functions that are not public, and that only checks and tests call.
     check_helpers: FxHashSet<&'a str>,
     /// The functions that hold nothing but checks.
@@ -33,6 +35,7 @@ impl<'a> Project<'a> {
             options,
             by_name: FxHashMap::default(),
             by_owner: FxHashMap::default(),
+            by_owner_and_name: FxHashMap::default(),
             check_helpers: FxHashSet::default(),
             asserters: FxHashSet::default(),
             mutators: Mutators::new(sources),
@@ -49,6 +52,8 @@ impl<'a> Project<'a> {
                 .entry(member.owner)
                 .or_default()
                 .push(member);
+            let owned = project.by_owner_and_name.entry(member.owner).or_default();
+            owned.entry(member.name()).or_default().push(member);
         }
         let calls: Vec<_> = sources.iter().flat_map(|it| project.calls(it)).collect();
         project.check_helpers = project.check_helpers(&calls);
@@ -60,6 +65,19 @@ impl<'a> Project<'a> {
         self.by_name.get(name).into_iter().flatten().copied()
     }
 
+    pub fn named_in(
+        &self,
+        owner: &str,
+        name: &str,
+    ) -> impl Iterator<Item = &'a Member<'a>> + use<'_, 'a> {
+        let owned = self.by_owner_and_name.get(owner);
+        owned
+            .and_then(|it| it.get(name))
+            .into_iter()
+            .flatten()
+            .copied()
+    }
+
     pub fn members_of(&self, owner: &str) -> impl Iterator<Item = &'a Member<'a>> {
         self.by_owner.get(owner).into_iter().flatten().copied()
     }
@@ -67,9 +85,10 @@ impl<'a> Project<'a> {
     /// The declared type that all fields, or all functions, of this name agree on. Those of
     /// `owner` come first.
     pub fn declared(&self, name: &str, owner: &str, is_function: bool) -> Option<&'a str> {
-        let all = || self.named(name).filter(|it| it.is_function == is_function);
-        let is_own = all().any(|it| it.owner == owner);
-        let mut fitting = all().filter(|it| !is_own || it.owner == owner);
+        let is_same_sort = |it: &&Member| it.is_function == is_function;
+        let is_own = self.named_in(owner, name).any(|it| is_same_sort(&it));
+        let others = self.named(name).take_while(|_| !is_own);
+        let mut fitting = (self.named_in(owner, name).chain(others)).filter(is_same_sort);
         let first = &fitting.next()?.declared;
         fitting.all(|it| it.declared == *first).then_some(first)
     }
@@ -79,7 +98,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn has_verifier(&self, name: &str) -> bool {
-        self.named(name).any(|it| self.is_verifier(it))
+        !self.options.verifiers.is_empty() && self.named(name).any(|it| self.is_verifier(it))
     }
 
     pub fn unknown_verifiers(&self) -> Vec<String> {
@@ -155,25 +174,18 @@ impl<'a> Project<'a> {
         let is_open = |it: &Member<'a>| {
             it.flags.intersects(Flags::PUBLIC | Flags::PROTECTED) || self.mutators.has(it)
         };
-        let is_hidden = |name| !self.named(name).any(|it| it.is_function && is_open(it));
-        let is_checking =
-            |call: &Call, all: &FxHashSet<_>| call.is_in_check || all.contains(call.caller);
-        let mut helpers = FxHashSet::default();
-        until_stable(&mut helpers, |helpers| {
-            for call in calls {
-                if is_checking(call, helpers) && is_hidden(call.callee) {
-                    helpers.insert(call.callee);
-                }
-            }
-        });
-        until_stable(&mut helpers, |helpers| {
-            for call in calls {
-                if !is_checking(call, helpers) {
-                    helpers.remove(call.callee);
-                }
-            }
-        });
-        helpers
+        let open = self.by_name.iter();
+        let open = open.filter(|(_, all)| all.iter().any(|it| it.is_function && is_open(it)));
+        let open: FxHashSet<_> = open.map(|it| *it.0).collect();
+        let is_hidden = |name| !open.contains(name);
+        let hidden = || calls.iter().filter(|it| is_hidden(it.callee));
+        let checked = hidden().filter(|it| it.is_in_check).map(|it| it.callee);
+        let helpers = reached(checked, hidden().map(|it| (it.caller, it.callee)));
+        let working = || calls.iter().filter(|it| !it.is_in_check);
+        let others = working()
+            .map(|it| it.caller)
+            .filter(|it| !helpers.contains(it));
+        &helpers - &reached(others, working().map(|it| (it.caller, it.callee)))
     }
 
     fn asserters(&self, sources: &'a [Source<'a>]) -> FxHashSet<&'a str> {
@@ -224,12 +236,21 @@ pub fn callee<'a>(call: Node<'a>) -> Option<&'a str> {
     }
 }
 
-pub fn until_stable<T>(set: &mut FxHashSet<T>, mut round: impl FnMut(&mut FxHashSet<T>)) {
-    let mut size = usize::MAX;
-    while size != set.len() {
-        size = set.len();
-        round(set);
+/// The seeds, and all that the links lead to from them.
+pub fn reached<T: Copy + Eq + Hash>(
+    seeds: impl IntoIterator<Item = T>,
+    links: impl IntoIterator<Item = (T, T)>,
+) -> FxHashSet<T> {
+    let mut next = FxHashMap::<T, Vec<T>>::default();
+    for (from, to) in links {
+        next.entry(from).or_default().push(to);
     }
+    let (mut reached, mut pending) = (FxHashSet::default(), Vec::from_iter(seeds));
+    while let Some(item) = pending.pop() {
+        reached.insert(item);
+        pending.extend(next.remove(&item).into_iter().flatten());
+    }
+    reached
 }
 
 /// Whether it is the function that a user means by `f`, `Type.f`, `Type::f` or `package.Type.f`.

@@ -1,6 +1,6 @@
 //! Whether a check changes the program's state. It is a guess, from names.
 
-use crate::project::{Project, until_stable};
+use crate::project::{Project, reached};
 use crate::source::{Member, Source};
 use crate::syntax::Node;
 use crate::{java, rust};
@@ -22,7 +22,7 @@ pub struct Mutators<'a>(FxHashSet<(&'a str, &'a str)>);
 
 impl<'a> Mutators<'a> {
     pub fn new(sources: &'a [Source<'a>]) -> Self {
-        let (mut mutators, mut calls) = (FxHashSet::default(), Vec::new());
+        let (mut mutators, mut calls) = (Vec::new(), Vec::new());
         for source in sources {
             let members = source.members.iter();
             for member in members.filter(|it| it.is_production && it.is_function) {
@@ -32,20 +32,13 @@ impl<'a> Mutators<'a> {
                     Language::Rust => writes_cell,
                 });
                 if writes || member.flags.contains(Flags::MUTABLE) {
-                    mutators.insert(key);
+                    mutators.push(key);
                 }
                 let callees = member.node.subtree().filter_map(own_callee);
-                calls.extend(callees.map(|it| (key, (member.owner, it))));
+                calls.extend(callees.map(|it| ((member.owner, it), key)));
             }
         }
-        until_stable(&mut mutators, |mutators| {
-            for (caller, callee) in &calls {
-                if mutators.contains(callee) {
-                    mutators.insert(*caller);
-                }
-            }
-        });
-        Self(mutators)
+        Self(reached(mutators, calls))
     }
 
     pub fn has(&self, function: &Member<'a>) -> bool {

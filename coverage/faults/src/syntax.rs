@@ -1,5 +1,6 @@
 //! A file's syntax as it is written: no macro is expanded, since a mutant is a change of text.
 
+use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 use threadchart_ir::{Language, Span};
 use threadchart_syntax::{Excerpt, Grammar, Parser};
@@ -7,14 +8,22 @@ use threadchart_syntax::{Excerpt, Grammar, Parser};
 static JAVA: LazyLock<Grammar> = LazyLock::new(threadchart_java::grammar);
 static RUST: LazyLock<Grammar> = LazyLock::new(threadchart_rust::grammar);
 
+/// A node with more descendants than this has its parts indexed. A class may have thousands.
+const LARGE: u32 = 256;
+
 pub struct Syntax<'a> {
     pub text: &'a str,
     /// In preorder, without comments.
     entries: Vec<Entry>,
+    /// The parts of each large node, by their kinds and by the fields that they fill.
+    by_kind: PartIndex,
+    by_field: PartIndex,
     pub comments: Vec<Span>,
     /// Where the parser found errors.
     pub errors: Vec<Span>,
 }
+
+type PartIndex = FxHashMap<(u32, &'static str), Vec<u32>>;
 
 struct Entry {
     kind: &'static str,
@@ -68,9 +77,19 @@ impl<'a> Syntax<'a> {
             let (parent, end) = (entries[index].parent as usize, entries[index].end);
             entries[parent].end = entries[parent].end.max(end);
         }
+        let (mut by_kind, mut by_field) = (PartIndex::default(), PartIndex::default());
+        for (entry, index) in entries.iter().zip(0..).skip(1) {
+            if entries[entry.parent as usize].end - entry.parent > LARGE {
+                for (parts, name) in [(&mut by_kind, entry.kind), (&mut by_field, entry.field)] {
+                    parts.entry((entry.parent, name)).or_default().push(index);
+                }
+            }
+        }
         Some(Self {
             text,
             entries,
+            by_kind,
+            by_field,
             comments,
             errors: tree.errors().map(|it| it.range()).collect(),
         })
@@ -166,17 +185,36 @@ impl<'a> Node<'a> {
         before.take_while(|it| it.depth() >= self.depth()).last()
     }
 
-    pub fn child(self, field: &str) -> Option<Self> {
-        self.parts().find(|it| it.field() == field)
+    pub fn child(self, field: &'static str) -> Option<Self> {
+        self.parts_by(&self.syntax.by_field, Self::field, field)
+            .next()
     }
 
     /// The text of that child, or nothing.
-    pub fn text_of(self, field: &str) -> &'a str {
+    pub fn text_of(self, field: &'static str) -> &'a str {
         self.child(field).map_or("", Self::text)
     }
 
-    pub fn part(self, kind: &str) -> Option<Self> {
-        self.parts().find(|it| it.kind() == kind)
+    pub fn part(self, kind: &'static str) -> Option<Self> {
+        self.parts_of(kind).next()
+    }
+
+    pub fn parts_of(self, kind: &'static str) -> impl Iterator<Item = Self> {
+        self.parts_by(&self.syntax.by_kind, Self::kind, kind)
+    }
+
+    fn parts_by(
+        self,
+        index: &'a PartIndex,
+        name_of: fn(Self) -> &'static str,
+        name: &'static str,
+    ) -> impl Iterator<Item = Self> {
+        let is_large = self.entry().end - self.index > LARGE;
+        let indexed = is_large.then(|| index.get(&(self.index, name))).flatten();
+        let indexed = indexed.into_iter().flatten();
+        let scanned = self.parts().take_while(move |_| !is_large);
+        (indexed.map(move |&it| self.syntax.node(it)))
+            .chain(scanned.filter(move |it| name_of(*it) == name))
     }
 
     /// It and everything below it, in preorder.

@@ -3,6 +3,7 @@
 use super::types::{Variable, owner_of, simple_name};
 use super::{arguments, class_body, is_caught, modifier, parameters};
 use crate::finder::{ALTERNATIVES, Change, Finder, quoted};
+use crate::project::Project;
 use crate::source::Member;
 use crate::syntax::Node;
 use crate::{Edit, Operator};
@@ -26,33 +27,32 @@ pub fn mutate(finder: &mut Finder) {
     delete_constructor(finder);
 }
 
-/// The methods that a call could name in the place of its own, and its own.
-fn methods<'a>(
+/// The method that a call names, and the test of whether it could name another in its place.
+fn called<'a>(
     finder: &Finder<'a>,
     call: Node<'a>,
-) -> Option<(&'a Member<'a>, Vec<&'a Member<'a>>)> {
+) -> Option<(&'a Member<'a>, impl Fn(&&Member<'a>) -> bool + use<'a>)> {
     let owner = owner_of(finder, call).filter(|it| !it.is_empty())?;
-    let all = || {
-        finder
-            .project
-            .members_of(&owner)
-            .filter(|it| it.node.kind() == "method_declaration")
-    };
+    let is_method = |it: &Member| it.node.kind() == "method_declaration";
     let count = arguments(call).len();
-    let mut named =
-        all().filter(|it| it.name() == call.text_of("name") && it.parameters.len() == count);
+    let named = finder.project.named_in(&owner, call.text_of("name"));
+    let mut named = named.filter(|it| is_method(it) && it.parameters.len() == count);
     let own = named.next().filter(|_| named.next().is_none())?;
-    let access = Flags::PUBLIC | Flags::PROTECTED | Flags::PRIVATE;
-    let is_alike = |it: &&Member| {
-        (owner == finder.member.owner
-            || it.flags.contains(Flags::PUBLIC)
-            || it.flags & access == own.flags & access)
+    let (access, caller) = (
+        Flags::PUBLIC | Flags::PROTECTED | Flags::PRIVATE,
+        finder.member,
+    );
+    let is_alike = move |it: &&Member<'a>| {
+        is_method(it)
+            && (own.owner == caller.owner
+                || it.flags.contains(Flags::PUBLIC)
+                || it.flags & access == own.flags & access)
             && class_body(it.node) == class_body(own.node)
             && (it.is_static(), &it.declared, thrown(it))
                 == (own.is_static(), &own.declared, thrown(own))
-            && ![own.node, finder.member.node].contains(&it.node)
+            && ![own.node, caller.node].contains(&it.node)
     };
-    Some((own, all().filter(is_alike).collect()))
+    Some((own, is_alike))
 }
 
 fn thrown(method: &Member) -> Option<String> {
@@ -61,10 +61,9 @@ fn thrown(method: &Member) -> Option<String> {
 
 /// EAM and EMM.
 fn other_accessor<'a>(finder: &mut Finder<'a>, call: Node<'a>) -> Option<()> {
-    let (own, others) = methods(finder, call)?;
+    let (own, is_alike) = called(finder, call)?;
     let operator = accessor(own)?;
-    let alike = others
-        .iter()
+    let alike = (finder.project.members_of(own.owner).filter(is_alike))
         .filter(|it| accessor(it) == Some(operator) && it.parameters == own.parameters);
     for other in alike.take(ALTERNATIVES) {
         finder.add(
@@ -96,11 +95,9 @@ fn accessor(method: &Member) -> Option<Operator> {
 
 /// OAN.
 fn fewer_arguments<'a>(finder: &mut Finder<'a>, call: Node<'a>) -> Option<()> {
-    let (own, others) = methods(finder, call)?;
+    let (own, is_alike) = called(finder, call)?;
     let (arguments, fewer) = (arguments(call), own.parameters.split_last()?.1);
-    others
-        .iter()
-        .find(|it| it.name() == own.name() && it.parameters == fewer)?;
+    siblings(finder.project, own, own.name()).find(|it| is_alike(it) && it.parameters == fewer)?;
     let (last, earlier) = arguments.split_last()?;
     let dropped = Span::new(
         earlier.last().map_or(last.start(), |it| it.end()),
@@ -117,9 +114,8 @@ fn fewer_arguments<'a>(finder: &mut Finder<'a>, call: Node<'a>) -> Option<()> {
 /// OMR, towards an overload that takes the first parameters and does not call back.
 fn call_overload(finder: &mut Finder) -> Option<()> {
     let (own, body) = (finder.member, finder.member.body()?);
-    let overload = siblings(finder).find(|it| {
-        (it.name(), it.is_static(), &it.declared, thrown(it))
-            == (own.name(), own.is_static(), &own.declared, thrown(own))
+    let overload = siblings(finder.project, own, own.name()).find(|it| {
+        (it.is_static(), &it.declared, thrown(it)) == (own.is_static(), &own.declared, thrown(own))
             && it.parameters.len() < own.parameters.len()
             && own.parameters.starts_with(&it.parameters)
             && it
@@ -171,8 +167,8 @@ fn delete_override(finder: &mut Finder) -> Option<()> {
 /// ISI and ISD, for a method that this class overrides.
 fn super_keyword<'a>(finder: &mut Finder<'a>, call: Node<'a>) -> Option<()> {
     let (name, count) = (call.child("name")?, arguments(call).len());
-    let own =
-        siblings(finder).find(|it| it.name() == name.text() && it.parameters.len() == count)?;
+    let own = siblings(finder.project, finder.member, name.text())
+        .find(|it| it.parameters.len() == count)?;
     let change = match call.child("object") {
         // A `catch` may need what only the inherited method throws.
         Some(keyword) if keyword.kind() == "super" && !is_caught(call) => {
@@ -209,7 +205,9 @@ fn delete_constructor(finder: &mut Finder) -> Option<()> {
         && own.parameters.is_empty()
         && (first.kind() != "explicit_constructor_invocation" && first.kind() != "throw_statement")
         && modifier(own.node, "private").is_none()
-        && !siblings(finder).any(|it| needs_one(it) || is_constructor(it) && it.node != own.node)
+        && !(finder.project.members_of(own.owner))
+            .filter(|it| class_body(it.node) == class_body(own.node))
+            .any(|it| needs_one(it) || is_constructor(it) && it.node != own.node)
     {
         let words = format!("delete the constructor `{}()`", own.name());
         finder.add_in(
@@ -220,14 +218,14 @@ fn delete_constructor(finder: &mut Finder) -> Option<()> {
     Some(())
 }
 
-/// The members of the class that the finder is in.
-pub fn siblings<'a>(finder: &Finder<'a>) -> impl Iterator<Item = &'a Member<'a>> + use<'a> {
-    let class = class_body(finder.member.node);
-    finder
-        .source
-        .members
-        .iter()
-        .filter(move |it| class_body(it.node) == class)
+/// The members of this name in the class that `member` is in.
+pub fn siblings<'a>(
+    project: &'a Project<'a>,
+    member: &Member<'a>,
+    name: &'a str,
+) -> impl Iterator<Item = &'a Member<'a>> + use<'a> {
+    let class = class_body(member.node);
+    (project.named_in(member.owner, name)).filter(move |it| class_body(it.node) == class)
 }
 
 /// The method of a superclass in the project that would run without this one.

@@ -103,9 +103,8 @@ fn this_keyword<'a>(finder: &mut Finder<'a>, node: Node<'a>) -> Option<()> {
     }
     let name = node.child("field").unwrap_or(node);
     let local = Variable::named(name.text(), node).filter(|it| !it.is_field())?;
-    let field = siblings(finder).find(|it| {
-        !it.is_function && it.name() == name.text() && it.declared == local.declared()
-    })?;
+    let field = siblings(finder.project, finder.member, name.text())
+        .find(|it| !it.is_function && it.declared == local.declared())?;
     let is_fixed = field.flags.contains(Flags::FINAL) && (is_target || is_constructing(finder));
     if is_fixed || is_target && is_qualified && (local.is_final() || local.is_captured()) {
         return None;
@@ -189,7 +188,7 @@ fn modifiers<'a>(finder: &mut Finder<'a>, field: Node<'a>) -> Option<()> {
         "type_identifier" => generics.contains(&it.text()),
         "identifier" => {
             it != member.name
-                && siblings(finder).any(|other| other.name() == it.text() && !other.is_static())
+                && siblings(finder.project, member, it.text()).any(|other| !other.is_static())
         }
         kind => kind == "this",
     };

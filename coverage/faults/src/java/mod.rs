@@ -13,6 +13,8 @@ pub use checks::{is_check, step, switched_check, test_mark, verified, writes_fie
 pub use switches::{body, probe, stub, stub_name, switch, unit};
 pub use types::sort;
 
+pub use sections::ClassLock;
+
 use crate::Edit;
 use crate::finder::Finder;
 use crate::source::{Member, Time};
@@ -106,7 +108,7 @@ fn arguments(call: Node) -> Vec<Node> {
 }
 
 /// A modifier of a declaration, or of the one that a declarator belongs to.
-fn modifier<'a>(node: Node<'a>, keyword: &str) -> Option<Node<'a>> {
+fn modifier<'a>(node: Node<'a>, keyword: &'static str) -> Option<Node<'a>> {
     let is_declarator = node.kind() == "variable_declarator";
     let declaration = if is_declarator { node.parent() } else { node };
     declaration.part("modifiers")?.part(keyword)

@@ -19,6 +19,15 @@ struct Section<'a> {
     guarded: Vec<Node<'a>>,
 }
 
+/// A lock that some section of a class takes, and that is no local.
+#[derive(PartialEq)]
+pub struct ClassLock {
+    text: String,
+    is_monitor: bool,
+    /// The section is in static code.
+    is_static: bool,
+}
+
 pub fn mutate(finder: &mut Finder) {
     let sections: Vec<_> = finder
         .nodes
@@ -169,28 +178,17 @@ impl<'a> Section<'a> {
     /// Tries the locks of the same sort that other sections of the class take.
     fn take_other(&self, finder: &mut Finder<'a>) -> Option<()> {
         let (own, class) = (self.locks[0], class_body(self.first)?);
+        let shared = finder.class_locks;
+        let mut known = shared.borrow_mut();
+        let locks = known
+            .entry(class.start())
+            .or_insert_with(|| locks_of(finder, class));
+        let is_usable = |it: &&ClassLock| {
+            it.is_monitor == self.is_monitor() && (it.is_static || !finder.member.is_static())
+        };
         let mut others = Vec::new();
-        for node in class.subtree().filter(|it| class_body(*it) == Some(class)) {
-            let is_static = finder
-                .source
-                .member_at(node)
-                .is_some_and(|it| it.is_static());
-            let text = match Section::at(finder, node)
-                .filter(|it| it.is_monitor() == self.is_monitor())
-            {
-                Some(other) if !other.locks[0].subtree().any(is_local) => one_line(other.locks[0]),
-                None if node.kind() == "synchronized"
-                    && node.parent().kind() == "modifiers"
-                    && self.is_monitor()
-                    && !is_static =>
-                {
-                    Some("this".to_owned())
-                }
-                _ => None,
-            };
-            let is_usable =
-                |it: &String| (is_static || !finder.member.is_static()) && !others.contains(it);
-            others.extend(text.filter(is_usable));
+        for lock in locks.iter().filter(is_usable) {
+            others.extend((!others.contains(&lock.text)).then(|| lock.text.clone()));
         }
         let plain = |text: &str| {
             text.trim_start_matches("this.")
@@ -217,6 +215,30 @@ impl<'a> Section<'a> {
             .map(|it| Edit::replace(*it, lock))
             .collect()
     }
+}
+
+/// Each once, in order.
+fn locks_of<'a>(finder: &Finder<'a>, class: Node<'a>) -> Vec<ClassLock> {
+    let mut locks = Vec::new();
+    for node in class.subtree().filter(|it| class_body(*it) == Some(class)) {
+        let member = finder.source.member_at(node);
+        let is_static = member.is_some_and(|it| it.is_static());
+        let is_modifier = node.kind() == "synchronized" && node.parent().kind() == "modifiers";
+        let (text, is_monitor) = match Section::at(finder, node) {
+            Some(section) if !section.locks[0].subtree().any(is_local) => {
+                (one_line(section.locks[0]), section.is_monitor())
+            }
+            None if is_modifier && !is_static => (Some("this".to_owned()), true),
+            _ => continue,
+        };
+        let lock = text.map(|text| ClassLock {
+            text,
+            is_monitor,
+            is_static,
+        });
+        locks.extend(lock.filter(|it| !locks.contains(it)));
+    }
+    locks
 }
 
 /// No switch can take a modifier away.

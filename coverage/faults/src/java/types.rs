@@ -44,7 +44,7 @@ impl<'a> Variable<'a> {
         self.has("final") || self.0.parent().kind() == "constant_declaration" || self.is_component()
     }
 
-    pub fn has(self, keyword: &str) -> bool {
+    pub fn has(self, keyword: &'static str) -> bool {
         modifier(self.0, keyword).is_some()
     }
 
@@ -94,10 +94,14 @@ fn declarations<'a>(scope: Node<'a>, at: Node<'a>) -> Vec<Node<'a>> {
         "catch_clause" => children.take(1).collect(),
         "try_with_resources_statement" => children.take(1).flat_map(Node::children).collect(),
         _ if scope.is(CLASS_BODIES) || scope.kind() == "enum_body_declarations" => {
-            children.flat_map(declarators).collect()
+            let fields = ["field_declaration", "constant_declaration"].into_iter();
+            (fields
+                .flat_map(|it| scope.parts_of(it))
+                .flat_map(declarators))
+            .collect()
         }
         _ => {
-            let locals = children.filter(|it| it.kind() == "local_variable_declaration");
+            let locals = scope.parts_of("local_variable_declaration");
             locals
                 .flat_map(declarators)
                 .filter(|it| it.end() <= at.start())
@@ -151,8 +155,9 @@ pub fn type_of<'a>(finder: &Finder<'a>, node: Node<'a>) -> Option<String> {
     let member = |field, is_function| {
         let owner = owner_of(finder, node).unwrap_or_default();
         let is_known = project
-            .named(node.text_of(field))
-            .any(|it| it.owner == owner);
+            .named_in(&owner, node.text_of(field))
+            .next()
+            .is_some();
         let declared = project.declared(node.text_of(field), &owner, is_function);
         let may_inherit = !is_function && project.members_of(&owner).next().is_some();
         declared

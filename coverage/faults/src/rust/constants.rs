@@ -1,7 +1,7 @@
 //! A `const fn` cannot ask which mutant is active. One that no constant needs loses its `const` in
 //! the copy; that the copy then compiles shows that only the running program calls it.
 
-use crate::project::until_stable;
+use crate::project::reached;
 use crate::source::{Member, Source, Time};
 use crate::syntax::Node;
 use crate::weave::Wrap;
@@ -36,15 +36,12 @@ pub fn evaluated_functions<'a>(sources: &'a [Source<'a>]) -> FxHashSet<&'a str> 
     }
     let members = sources().flat_map(|it| &it.members);
     let functions: Vec<_> = members.filter(|it| it.time == Time::Either).collect();
-    until_stable(&mut names, |names| {
-        // One that keeps its `const` for any reason needs that of its callees.
-        for function in &functions {
-            if names.contains(function.name()) || !function.is_production {
-                names.extend(words(function.node.text()));
-            }
-        }
-    });
-    names
+    // One that keeps its `const` for any reason needs that of its callees.
+    let others = functions.iter().filter(|it| !it.is_production);
+    names.extend(others.flat_map(|it| words(it.node.text())));
+    let mentions =
+        (functions.iter()).flat_map(|it| words(it.node.text()).map(|word| (it.name(), word)));
+    reached(names, mentions)
 }
 
 pub fn without_const(function: &Member) -> Option<Wrap> {

@@ -78,7 +78,7 @@ pub fn is_inert(node: Node) -> bool {
             && attributes(node).any(|it| it.spelling() == "#[cfg(test)]")
 }
 
-fn has_modifier(function: Node, keyword: &str) -> bool {
+fn has_modifier(function: Node, keyword: &'static str) -> bool {
     function
         .part("function_modifiers")
         .is_some_and(|it| it.part(keyword).is_some())

@@ -20,8 +20,8 @@ impl<'a> Binding<'a> {
         scopes
             .filter_map(|scope| {
                 let binders: Vec<_> = match scope.kind() {
-                    "block" | "let_chain" => scope
-                        .children()
+                    "block" | "let_chain" => (scope.parts_of("let_declaration"))
+                        .chain(scope.parts_of("let_condition"))
                         .filter(|it| it.end() <= name.start())
                         .collect(),
                     "function_item" | "closure_expression" => {
@@ -66,7 +66,7 @@ impl<'a> Binding<'a> {
     }
 
     /// What follows its pattern, if that is just a name.
-    fn part(self, field: &str) -> Option<Node<'a>> {
+    fn part(self, field: &'static str) -> Option<Node<'a>> {
         self.0
             .child("pattern")
             .filter(|it| it.kind() == "identifier")?;
@@ -110,7 +110,7 @@ pub fn type_of<'a>(finder: &Finder<'a>, node: Node<'a>) -> Option<String> {
                     _ => (String::new(), node.text_of("function")),
                 },
             };
-            project.named(name).find(|it| it.owner == owner)?;
+            project.named_in(&owner, name).next()?;
             project.declared(name, &owner, true).map(str::to_owned)
         }
         _ => None,
