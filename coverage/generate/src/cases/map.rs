@@ -104,6 +104,11 @@ impl<'a> Map<'a> {
 }
 
 impl Target {
+    /// The states of its region.
+    pub fn size(&self) -> usize {
+        self.costs.len()
+    }
+
     pub fn has(&self, step: Move) -> bool {
         self.moves.binary_search(&step).is_ok()
     }

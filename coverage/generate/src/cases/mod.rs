@@ -22,6 +22,7 @@ mod steer;
 pub(crate) mod story;
 mod suite;
 mod sweep;
+mod wanted;
 
 pub use deadlock::{Deadlock, real_deadlock};
 pub use flat::FlatVisits;

@@ -9,7 +9,7 @@ use threadchart_criteria::Stop;
 use threadchart_machine::{Deed, RegionId};
 use threadchart_pcfg::EdgeKind;
 
-/// The most steps of one attempt.
+/// The most steps of one attempt, beyond the cost of the shortest way.
 const LONGEST_ATTEMPT: usize = 2500;
 /// How often an attempt goes through its phases.
 const ROUNDS: usize = 3;
@@ -18,6 +18,9 @@ const BACKLOG: usize = 16;
 /// How many choices of threads and objects are weighed for one goal.
 const MOST_CASTINGS: usize = 4096;
 
+/// The [`Pursuit::work`] of choosing and taking one step.
+const STEP_WORK: usize = 5;
+
 /// The orders in which two threads are brought to their places.
 const ORDERS: usize = 4;
 
@@ -25,6 +28,8 @@ pub struct Pursuit<'a> {
     map: &'a Map<'a>,
     goals: &'a Goals<'a>,
     helm: Helm<'a>,
+    /// Counted in what it takes to estimate one goal's cost.
+    pub work: usize,
 }
 
 /// Who does what for a goal.
@@ -45,9 +50,14 @@ enum Phase<'t> {
 }
 
 impl<'a> Pursuit<'a> {
-    pub fn new(map: &'a Map<'a>, goals: &'a Goals<'a>) -> Self {
+    pub fn new(map: &'a Map<'a>, goals: &'a Goals<'a>, work: usize) -> Self {
         let helm = Helm::new(map);
-        Self { map, goals, helm }
+        Self {
+            map,
+            goals,
+            helm,
+            work,
+        }
     }
 
     /// `outlook` is that of the run's position.
@@ -96,12 +106,19 @@ impl<'a> Pursuit<'a> {
                 seed: attempt,
                 is_lazy: variation % 3 == 1,
             });
-            self.attempt(run.clone(), goal, &phases)
+            self.work += (last.size() + first.as_ref().map_or(0, Target::size)) / 2;
+            let limit = run.path.len() + LONGEST_ATTEMPT + casting.cost as usize;
+            self.attempt(run.clone(), goal, &phases, limit)
         })
     }
 
-    fn attempt(&mut self, mut run: Run, goal: usize, phases: &[Phase]) -> Option<Run> {
-        let limit = run.path.len() + LONGEST_ATTEMPT;
+    fn attempt(
+        &mut self,
+        mut run: Run,
+        goal: usize,
+        phases: &[Phase],
+        limit: usize,
+    ) -> Option<Run> {
         let queues = matches!(self.goals.get(goal), Some(Goal::Meet(it)) if matches!(it.kind, EdgeKind::Channel | EdgeKind::Signal | EdgeKind::Join));
         for _ in 0..ROUNDS {
             let again = phases
@@ -142,6 +159,7 @@ impl<'a> Pursuit<'a> {
             let Some(step) = first.or_else(|| self.helm.next(&run.position, target)) else {
                 break;
             };
+            self.work += STEP_WORK;
             run.fire(self.map.stage, self.goals, step);
             if target.has(step) {
                 return true;
@@ -153,12 +171,19 @@ impl<'a> Pursuit<'a> {
 
 /// What it costs at least to meet the goal; `None` if a thread can no longer get to its place.
 pub fn estimate(stage: &Stage, outlook: &[Option<Cost>], goal: &Goal) -> Option<Cost> {
-    let cost = |mark| cost_of(stage, outlook, stage.marked(mark));
-    let last = goal.last_marks().into_iter().filter_map(cost).min()?;
+    let last = cost_to_end(stage, outlook, goal)?;
     match goal {
-        Goal::Meet(meeting) => Some(last + cost(Mark::Gives(meeting.from))?),
+        Goal::Meet(meeting) => {
+            Some(last + cost_of(stage, outlook, stage.marked(Mark::Gives(meeting.from)))?)
+        }
         _ => Some(last),
     }
+}
+
+/// The part of that for the thread which completes the goal.
+pub fn cost_to_end(stage: &Stage, outlook: &[Option<Cost>], goal: &Goal) -> Option<Cost> {
+    let cost = |mark| cost_of(stage, outlook, stage.marked(mark));
+    goal.last_marks().into_iter().filter_map(cost).min()
 }
 
 fn cost_of(stage: &Stage, outlook: &[Option<Cost>], moves: &[Move]) -> Option<Cost> {
