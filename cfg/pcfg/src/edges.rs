@@ -3,6 +3,7 @@
 use crate::pairs::{Pairing, Relation};
 use crate::{EventKind, FrameId, ObjectId, Pcfg, ThreadId, ThreadKind};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 use std::sync::Arc;
 use threadchart_ir::{Flags, FunctionRef, InstructionId, InstructionRef, Location};
 
@@ -33,17 +34,46 @@ pub enum Point {
 
 /// Two places that different threads can reach on the same object.
 #[derive(Clone, Debug)]
-pub struct SyncEdge {
+pub struct SyncEdge<End = Site> {
     pub kind: EdgeKind,
-    pub from: Site,
-    pub to: Site,
+    pub from: End,
+    pub to: End,
     /// Sorted; none for a spawn or a join.
-    pub objects: Vec<ObjectId>,
+    pub objects: Objects,
     /// The threads that can stand at each end, sorted.
     pub from_threads: Arc<[ThreadId]>,
     pub to_threads: Arc<[ThreadId]>,
     /// Why it cannot happen.
     pub infeasible: Option<&'static str>,
+}
+
+/// The edges from each of some sites to each of some others, alike in all but their ends. Each
+/// list is sorted, and its sites agree in their standing and in whether they are test code.
+///
+/// One lock's edges are the square of its sections, but its bundles are usually few.
+pub type EdgeBundle = SyncEdge<Arc<[Site]>>;
+
+pub type Objects = SmallVec<[ObjectId; 4]>;
+
+impl<End> SyncEdge<End> {
+    pub(crate) fn between<Other>(&self, from: Other, to: Other) -> SyncEdge<Other> {
+        SyncEdge {
+            kind: self.kind,
+            from,
+            to,
+            objects: self.objects.clone(),
+            from_threads: Arc::clone(&self.from_threads),
+            to_threads: Arc::clone(&self.to_threads),
+            infeasible: self.infeasible,
+        }
+    }
+}
+
+impl EdgeBundle {
+    /// Of its edges.
+    pub fn count(&self) -> usize {
+        self.from.len() * self.to.len()
+    }
 }
 
 impl EdgeKind {
@@ -59,24 +89,47 @@ impl EdgeKind {
 }
 
 impl Pcfg {
-    /// Each edge once, sorted by its ends, whatever their [`crate::Standing`].
-    pub fn sync_edges(&self) -> &[SyncEdge] {
+    /// Each edge is in one of them, whatever the [`crate::Standing`] of its ends. They are sorted by
+    /// their first ends.
+    pub fn edge_bundles(&self) -> &[EdgeBundle] {
         // Not `get_or_init`: a worker that waits inside it could be handed a job that calls it again.
-        if self.edges.get().is_none() {
-            let (mut edges, of_threads) = rayon::join(
-                || Pairing::new(self).edges(Relation::Synchronises),
-                || self.thread_edges(),
+        if self.bundles.get().is_none() {
+            let (mut bundles, of_threads) = rayon::join(
+                || Pairing::new(self).bundles(Relation::Synchronises),
+                || merged(self.thread_edges()),
             );
-            edges.extend(of_threads);
-            let _ = self.edges.set(merged(edges));
+            let alone = |edge: &SyncEdge| edge.between([edge.from].into(), [edge.to].into());
+            bundles.extend(of_threads.iter().map(alone));
+            bundles.sort_by_key(|it| (it.from[0].location, it.to[0].location, it.kind));
+            let _ = self.bundles.set(bundles);
         }
-        self.edges.get().map_or(&[], |edges| edges)
+        self.bundles.get().map_or(&[], |bundles| bundles)
+    }
+
+    /// Each edge once, sorted by its ends. They can be millions: prefer [`Self::edge_bundles`].
+    pub fn sync_edges(&self) -> &[SyncEdge] {
+        let bundles = self.edge_bundles();
+        self.edges.get_or_init(|| {
+            let sources =
+                (bundles.iter()).flat_map(|it| it.from.iter().map(move |&from| (from, it)));
+            let mut sources = Vec::from_iter(sources);
+            sources.sort_by_key(|it| it.0.location);
+            let mut edges = Vec::with_capacity(bundles.iter().map(EdgeBundle::count).sum());
+            for of_place in sources.chunk_by(|a, b| a.0.location == b.0.location) {
+                let first = edges.len();
+                for &(from, bundle) in of_place {
+                    edges.extend(bundle.to.iter().map(|&to| bundle.between(from, to)));
+                }
+                edges[first..].sort_unstable_by_key(|it| (it.to.location, it.kind));
+            }
+            edges
+        })
     }
 
     /// Each write of shared data, paired with each read of it in another thread. Their kind is
     /// [`EdgeKind::Channel`]. Plain fields are there only if linking recorded their accesses.
-    pub fn communications(&self) -> Vec<SyncEdge> {
-        merged(Pairing::new(self).edges(Relation::Communicates))
+    pub fn communications(&self) -> Vec<EdgeBundle> {
+        Pairing::new(self).bundles(Relation::Communicates)
     }
 
     pub(crate) fn site(&self, frame: FrameId, instruction: InstructionId) -> Site {
@@ -161,7 +214,7 @@ impl Pcfg {
             kind,
             from,
             to,
-            objects: Vec::new(),
+            objects: Objects::new(),
             from_threads,
             to_threads,
             infeasible,
@@ -170,7 +223,7 @@ impl Pcfg {
 }
 
 /// Makes one of the edges that have the same ends. It is infeasible only if all of them are.
-fn merged(mut edges: Vec<SyncEdge>) -> Vec<SyncEdge> {
+pub(crate) fn merged(mut edges: Vec<SyncEdge>) -> Vec<SyncEdge> {
     let ends = |edge: &SyncEdge| (edge.from.location, edge.to.location, edge.kind);
     edges.par_sort_by_key(|edge| (ends(edge), edge.infeasible, edge.from, edge.to));
     let merge = |same: &[SyncEdge]| {
@@ -185,7 +238,7 @@ fn merged(mut edges: Vec<SyncEdge>) -> Vec<SyncEdge> {
             false => sorted(alike().flat_map(|edge| of(edge).iter().copied())).into(),
         };
         SyncEdge {
-            objects: sorted(alike().flat_map(|edge| edge.objects.iter().copied())),
+            objects: sorted(alike().flat_map(|edge| edge.objects.iter().copied())).into(),
             from_threads: threads(|edge| &edge.from_threads),
             to_threads: threads(|edge| &edge.to_threads),
             ..same[0]

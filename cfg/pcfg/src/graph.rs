@@ -28,6 +28,8 @@ pub struct Pcfg {
     pub resolution: Resolution,
     /// The code is so large that most functions have one frame for all their callers.
     pub is_coarse: bool,
+    /// Filled by [`Self::edge_bundles`].
+    pub bundles: std::sync::OnceLock<Vec<crate::EdgeBundle>>,
     /// Filled by [`Self::sync_edges`].
     pub edges: std::sync::OnceLock<Vec<crate::SyncEdge>>,
     /// Filled by [`Self::frames_of`].
@@ -64,7 +66,7 @@ pub struct Resolution {
 }
 
 /// What the criteria ask of a function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Standing {
     Required,
     /// Listed, but outside the totals.
@@ -85,6 +87,11 @@ impl Pcfg {
         } else {
             Standing::Required
         }
+    }
+
+    pub fn is_test_code(&self, function: FunctionRef) -> bool {
+        let flags = self.file_flags[function.file] | self.workspace.function(function).flags;
+        flags.contains(Flags::TEST_CODE)
     }
 
     /// The threads that can run a frame.

@@ -29,10 +29,11 @@ mod selection;
 mod sharing;
 mod thread;
 mod thread_groups;
+mod twins;
 
 pub use callers::{CallerIndex, EventRef};
 pub use directive::{DUMP, Directive, JUSTIFY, directives};
-pub use edges::{EdgeKind, Point, Site, SyncEdge, sorted};
+pub use edges::{EdgeBundle, EdgeKind, Objects, Point, Site, SyncEdge, sorted};
 pub use finding::*;
 pub use flow::*;
 pub use frame::*;

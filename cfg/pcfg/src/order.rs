@@ -23,7 +23,7 @@ pub struct Order {
 }
 
 /// What holds each time that a thread is at one place.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Timing {
     /// These start later, if at all.
     pub unstarted: Family,

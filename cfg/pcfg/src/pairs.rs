@@ -1,14 +1,15 @@
 //! Pairs the operations on each object.
 
-use crate::edges::sorted;
+use crate::edges::{merged, sorted};
+use crate::twins::{Twins, Use, twins};
 use crate::{
-    Action, EdgeKind, EventKind, LockMode, Moment, Object, ObjectId, ObjectKind, Pcfg, Site,
+    Action, EdgeBundle, EdgeKind, LockMode, Moment, Object, ObjectId, ObjectKind, Pcfg, Site,
     SyncEdge, ThreadId, ThreadSetId,
 };
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smallvec::smallvec;
 use std::sync::{Arc, Mutex, PoisonError};
-use threadchart_ir::{IndexVec, Location};
 
 /// With more pairs of threads than this, an edge names all the threads at each end, and one pair
 /// that can meet is enough.
@@ -22,8 +23,8 @@ pub(crate) enum Relation {
     Communicates,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Role {
     Gives,
     Takes,
     Locks(LockMode),
@@ -45,6 +46,7 @@ struct Runners {
 
 /// One place's operation on one object.
 struct End {
+    object: ObjectId,
     site: Site,
     role: Role,
     moments: Vec<Moment>,
@@ -67,66 +69,42 @@ impl<'p> Pairing<'p> {
         }
     }
 
-    pub fn edges(&self, relation: Relation) -> Vec<SyncEdge> {
-        let pcfg = self.pcfg;
-        let mut uses: IndexVec<ObjectId, Vec<_>> =
-            pcfg.objects.iter().map(|_| Vec::new()).collect();
-        let mut sets: FxHashMap<Location, Vec<_>> = FxHashMap::default();
-        for (id, frame) in pcfg.frames.iter_enumerated() {
-            for event in &frame.events {
-                let EventKind::Operation { action, objects } = &event.kind else {
-                    continue;
-                };
-                let Some(role) =
-                    role_of(*action, relation).filter(|_| pcfg.threads_of(id).next().is_some())
-                else {
-                    continue;
-                };
-                let site = pcfg.site(id, event.at);
-                sets.entry(site.location).or_default().push(frame.threads);
-                objects
-                    .iter()
-                    .filter(|&&it| !pcfg.objects[it].stays_in_thread)
-                    .for_each(|&object| {
-                        uses[object].push((site.location, role, site, (id, event.at)))
-                    });
+    /// Sorted by their first ends.
+    pub fn bundles(&self, relation: Relation) -> Vec<EdgeBundle> {
+        let twins = twins(self.pcfg, relation);
+        let mut ends: Vec<_> = twins.par_iter().flat_map_iter(|it| self.ends(it)).collect();
+        ends.par_sort_by_key(|it| it.object);
+        let of_objects = ends.par_chunk_by(|a, b| a.object == b.object);
+        let edges = of_objects.flat_map_iter(|ends| {
+            let pairs = (ends.iter()).flat_map(move |from| ends.iter().map(move |to| (from, to)));
+            pairs.filter_map(|(from, to)| self.edge(from, to))
+        });
+        let sites = |site: Site| {
+            let own = twins.partition_point(|it| it.uses[0].site.location < site.location);
+            match &twins[own].sites {
+                all if all.is_empty() => [site].into(),
+                all => Arc::clone(all),
             }
-        }
-        let threads_in = |sets: Vec<ThreadSetId>| self.runners(sorted(sets));
-        let at_place: FxHashMap<_, Arc<[_]>> = sets
-            .into_par_iter()
-            .map(|(place, sets)| (place, threads_in(sets).all))
-            .collect();
-        let of_object = |(index, mut uses): (usize, Vec<(Location, Role, Site, Moment)>)| {
-            uses.sort_unstable();
-            let end = |same: &[(Location, Role, Site, Moment)]| {
-                let threads =
-                    threads_in(same.iter().map(|it| pcfg.frames[it.3.0].threads).collect());
-                End {
-                    site: same[0].2,
-                    role: same[0].1,
-                    moments: same.iter().map(|it| it.3).collect(),
-
-                    threads,
-                    all_threads: Arc::clone(&at_place[&same[0].0]),
-                }
-            };
-            let ends: Vec<_> = uses
-                .chunk_by(|a, b| (a.0, a.1) == (b.0, b.1))
-                .map(end)
-                .collect();
-            let pairs = ends
-                .iter()
-                .flat_map(|from| ends.iter().map(move |to| (from, to)));
-            pairs
-                .filter_map(|(from, to)| self.edge(ObjectId::new(index), from, to))
-                .collect::<Vec<_>>()
         };
-        uses.raw
-            .into_par_iter()
-            .enumerate()
-            .flat_map_iter(of_object)
-            .collect()
+        let edges = merged(edges.collect()).into_par_iter();
+        (edges.map(|it| it.between(sites(it.from), sites(it.to)))).collect()
+    }
+
+    /// Those of the first place.
+    fn ends<'t>(&'t self, twins: &'t Twins) -> impl Iterator<Item = End> {
+        let all_threads = self.runners(twins.threads.clone()).all;
+        let is_same = |a: &Use, b: &Use| (a.object, a.role) == (b.object, b.role);
+        twins.uses.chunk_by(is_same).map(move |same| {
+            let sets = same.iter().map(|it| self.pcfg.frames[it.moment.0].threads);
+            End {
+                object: same[0].object,
+                site: same[0].site,
+                role: same[0].role,
+                moments: same.iter().map(|it| it.moment).collect(),
+                threads: self.runners(sorted(sets)),
+                all_threads: Arc::clone(&all_threads),
+            }
+        })
     }
 
     fn runners(&self, sets: Vec<ThreadSetId>) -> Runners {
@@ -164,8 +142,8 @@ impl<'p> Pairing<'p> {
         threads
     }
 
-    fn edge(&self, id: ObjectId, from: &End, to: &End) -> Option<SyncEdge> {
-        let object = &self.pcfg.objects[id];
+    fn edge(&self, from: &End, to: &End) -> Option<SyncEdge> {
+        let object = &self.pcfg.objects[from.object];
         let kind = match (from.role, to.role) {
             (Role::Locks(LockMode::Shared), Role::Locks(LockMode::Shared)) => return None,
             (Role::Locks(_), Role::Locks(_)) => EdgeKind::Lock,
@@ -213,7 +191,7 @@ impl<'p> Pairing<'p> {
             kind,
             from: from.site,
             to: to.site,
-            objects: vec![id],
+            objects: smallvec![from.object],
             from_threads,
             to_threads,
             infeasible,
@@ -287,13 +265,15 @@ impl<'p> Pairing<'p> {
     }
 }
 
-fn role_of(action: Action, relation: Relation) -> Option<Role> {
-    match (relation, action) {
-        (Relation::Synchronises, Action::Acquire(mode, _)) => Some(Role::Locks(mode)),
-        (Relation::Synchronises, Action::Send(_) | Action::Signal(_))
-        | (Relation::Communicates, Action::Write) => Some(Role::Gives),
-        (Relation::Synchronises, Action::Receive(_) | Action::Drain(_) | Action::Wait(_))
-        | (Relation::Communicates, Action::Read) => Some(Role::Takes),
-        _ => None,
+impl Role {
+    pub fn of(action: Action, relation: Relation) -> Option<Self> {
+        match (relation, action) {
+            (Relation::Synchronises, Action::Acquire(mode, _)) => Some(Self::Locks(mode)),
+            (Relation::Synchronises, Action::Send(_) | Action::Signal(_))
+            | (Relation::Communicates, Action::Write) => Some(Self::Gives),
+            (Relation::Synchronises, Action::Receive(_) | Action::Drain(_) | Action::Wait(_))
+            | (Relation::Communicates, Action::Read) => Some(Self::Takes),
+            _ => None,
+        }
     }
 }

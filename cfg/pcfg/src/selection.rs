@@ -113,7 +113,7 @@ impl Selection {
     }
 
     /// A named thread is at either end, and it is on a named object.
-    pub fn has_edge(&self, edge: &SyncEdge) -> bool {
+    pub fn has_edge<End>(&self, edge: &SyncEdge<End>) -> bool {
         self.has_place(&edge.from_threads, &edge.objects)
             || self.has_place(&edge.to_threads, &edge.objects)
     }

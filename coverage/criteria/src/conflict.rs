@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::{BlockId, Body, Callee, Flags, InstructionId, LocalId, Op};
 use threadchart_pcfg::{
     Action, EdgeKind, Event, EventKind, Frame, FrameId, LockMode, ObjectId, Pcfg, Point, Site,
-    SyncEdge,
 };
 
 /// The instructions and events looked at for one section in one frame.
@@ -26,11 +25,13 @@ struct Footprint {
 }
 
 impl Conflicts {
-    pub fn new(survey: &Survey, edges: &[&SyncEdge]) -> Self {
+    pub fn new(survey: &Survey) -> Self {
         let mut locks: FxHashMap<Site, FxHashSet<ObjectId>> = FxHashMap::default();
-        for edge in edges.iter().filter(|edge| edge.kind == EdgeKind::Lock) {
-            for site in [edge.from, edge.to] {
-                locks.entry(site).or_default().extend(&edge.objects);
+        let bundles = survey.pcfg.edge_bundles().iter();
+        let selected = bundles.filter(|it| survey.request.selection.has_edge(it));
+        for bundle in selected.filter(|it| it.kind == EdgeKind::Lock) {
+            for &site in bundle.from.iter().chain(&*bundle.to) {
+                locks.entry(site).or_default().extend(&bundle.objects);
             }
         }
         let sections: Vec<_> = locks.into_iter().collect();
@@ -40,13 +41,12 @@ impl Conflicts {
         Self(footprints.collect())
     }
 
-    pub fn has(&self, edge: &SyncEdge) -> bool {
+    pub fn has(&self, from: Site, to: Site) -> bool {
         let writes_into = |writer: &Footprint, other: &Footprint| {
             writer.writes_through_guard || !writer.written.is_disjoint(&other.touched)
         };
-        let sections = self.0.get(&edge.from).zip(self.0.get(&edge.to));
-        edge.kind == EdgeKind::Lock
-            && sections.is_some_and(|(a, b)| writes_into(a, b) || writes_into(b, a))
+        let sections = self.0.get(&from).zip(self.0.get(&to));
+        sections.is_some_and(|(a, b)| writes_into(a, b) || writes_into(b, a))
     }
 }
 

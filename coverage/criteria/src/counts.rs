@@ -33,12 +33,13 @@ impl Tally {
         self.open + self.infeasible
     }
 
-    pub(crate) fn one(status: Status, unreached: bool) -> Self {
+    pub(crate) fn of(count: usize, status: Status, unreached: bool) -> Self {
+        let all_if = |holds| if holds { count } else { 0 };
         Self {
-            open: usize::from(status == Status::Open),
-            infeasible: usize::from(matches!(status, Status::Infeasible(_))),
-            not_built: usize::from(status == Status::NotBuilt),
-            unreached: usize::from(status == Status::Open && unreached),
+            open: all_if(status == Status::Open),
+            infeasible: all_if(matches!(status, Status::Infeasible(_))),
+            not_built: all_if(status == Status::NotBuilt),
+            unreached: all_if(status == Status::Open && unreached),
         }
     }
 }
@@ -64,7 +65,7 @@ impl Counts {
             counts.entry(criterion);
         }
         for it in requirements {
-            counts.add(it.criterion, it.kind, Tally::one(it.status, it.unreached));
+            counts.add(it.criterion, it.kind, Tally::of(1, it.status, it.unreached));
         }
         counts
     }

@@ -14,6 +14,7 @@ mod identity;
 mod logic;
 mod output;
 mod requirement;
+mod sentence;
 mod sink;
 mod survey;
 mod walk;
@@ -29,6 +30,7 @@ pub use output::{
     JsonRow, ShownStatus, json_row, write_csv, write_json, write_text, write_wider_csv,
 };
 pub use requirement::{Kind, Requirement, RequirementId, Status};
+pub use sentence::Sentence;
 pub use walk::{Carrying, Stop, Walk};
 
 use survey::{Detail, Survey};

@@ -1,10 +1,10 @@
 //! One thing that a test must do.
 
-use crate::{Aim, Criterion, Logic, Walk};
+use crate::{Aim, Criterion, Logic, Sentence, Walk};
 use std::fmt;
 use std::sync::Arc;
 use threadchart_ir::Location;
-use threadchart_pcfg::{EdgeKind, FlowEdgeKind, ObjectId, ThreadId};
+use threadchart_pcfg::{EdgeKind, FlowEdgeKind, Objects, ThreadId};
 
 #[derive(Clone, Debug)]
 pub struct Requirement {
@@ -26,10 +26,9 @@ pub struct Requirement {
     pub unreached: bool,
     /// A lock pair in which one section writes what the other touches.
     pub conflict: bool,
-    /// A sentence, with source and names between backticks.
-    pub description: String,
+    pub description: Sentence,
     /// Sorted. One stands for its counterparts in other programs.
-    pub objects: Vec<ObjectId>,
+    pub objects: Objects,
     /// The leaders of their groups, in the groups' order. Those of tests are here only if there are no others.
     pub threads: Arc<[ThreadId]>,
 }

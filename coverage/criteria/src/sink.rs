@@ -2,13 +2,13 @@
 
 use crate::identity::{Anchor, requirement_id, successor};
 use crate::survey::Detail;
-use crate::{Aim, Counts, Criterion, Kind, Request, Requirement, Status, Tally, Walk};
+use crate::{Aim, Counts, Criterion, Kind, Request, Requirement, Sentence, Status, Tally, Walk};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use threadchart_ir::Location;
-use threadchart_pcfg::{EdgeKind, ObjectId, ThreadId};
+use threadchart_pcfg::{EdgeKind, Objects, ThreadId};
 
 /// All that counting needs to know of a requirement.
 #[derive(Clone, Copy)]
@@ -29,8 +29,8 @@ pub struct Details {
     /// What the id is made from.
     pub anchors: SmallVec<[Anchor; 4]>,
     pub conflict: bool,
-    pub description: String,
-    pub objects: Vec<ObjectId>,
+    pub description: Sentence,
+    pub objects: Objects,
     pub threads: Arc<[ThreadId]>,
 }
 
@@ -48,6 +48,16 @@ impl Sink {
     }
 
     pub fn add(&mut self, heading: Heading, details: impl FnOnce() -> Details) {
+        self.add_many(heading, || 1, || [details()]);
+    }
+
+    /// Calls only the closure that its kind needs.
+    pub fn add_many<All: IntoIterator<Item = Details>>(
+        &mut self,
+        heading: Heading,
+        count: impl FnOnce() -> usize,
+        all: impl FnOnce() -> All,
+    ) {
         let Heading {
             criterion,
             kind,
@@ -55,10 +65,12 @@ impl Sink {
             unreached,
         } = heading;
         match self {
-            Self::Counts(counts) => counts.add(criterion, kind, Tally::one(status, unreached)),
+            Self::Counts(counts) => match count() {
+                0 => {}
+                count => counts.add(criterion, kind, Tally::of(count, status, unreached)),
+            },
             Self::List(list) => {
-                let details = details();
-                list.push(Requirement {
+                list.extend(all().into_iter().map(|details| Requirement {
                     id: requirement_id(criterion, kind, &details.anchors),
                     criterion,
                     kind,
@@ -74,7 +86,7 @@ impl Sink {
                     description: details.description,
                     objects: details.objects,
                     threads: details.threads,
-                });
+                }));
             }
         }
     }
@@ -83,7 +95,11 @@ impl Sink {
     pub fn merge(mut self, later: Self) -> Self {
         match (&mut self, later) {
             (Self::Counts(counts), Self::Counts(later)) => counts.absorb(later),
-            (Self::List(list), Self::List(later)) if list.is_empty() => *list = later,
+            // The longer list may be most of the memory, and is not copied.
+            (Self::List(list), Self::List(mut later)) if list.len() < later.len() => {
+                later.splice(..0, list.drain(..));
+                *list = later;
+            }
             (Self::List(list), Self::List(later)) => list.extend(later),
             _ => {}
         }
@@ -105,10 +121,13 @@ impl Sink {
         list.par_sort_by_cached_key(|it| {
             let lock_pair =
                 it.criterion == Criterion::AllEdgesS && it.kind == Kind::Sync(EdgeKind::Lock);
-            (it.criterion, !it.conflict, lock_pair, it.from)
+            // Pairs come bundle by bundle. All others of one place are in order already.
+            let is_pair = matches!(it.criterion, Criterion::AllEdgesS | Criterion::AllCommUses);
+            let rest = is_pair.then_some((it.to, it.kind));
+            (it.criterion, !it.conflict, lock_pair, it.from, rest)
         });
         // Equal anchors are rare: one macro, say, can put two functions in one place.
-        let mut taken = FxHashMap::default();
+        let mut taken = FxHashMap::with_capacity_and_hasher(list.len(), FxBuildHasher);
         for requirement in &mut list {
             let earlier: &mut u64 = taken.entry(requirement.id).or_default();
             if *earlier > 0 {

@@ -13,7 +13,8 @@ use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 use threadchart_ir::{Body, FileId, Flags, FunctionRef, IndexVec, Location, Span};
 use threadchart_pcfg::{
-    FlowGraph, ObjectId, Pcfg, Selection, Site, Standing, ThreadGroups, ThreadId, ThreadSetId,
+    FlowGraph, ObjectId, Objects, Pcfg, Selection, Site, Standing, ThreadGroups, ThreadId,
+    ThreadSetId,
 };
 
 /// Up to this many objects of one requirement are told apart by their contexts.
@@ -70,7 +71,7 @@ impl<'a> Survey<'a> {
         // `OnceLock` could steal a job that needs it too.
         let between_threads = self.request.criteria.iter().any(|it| !it.is_local());
         if between_threads {
-            self.pcfg.sync_edges();
+            self.pcfg.edge_bundles();
             if self.detail == Detail::Requirements || self.request.per_object {
                 self.rows();
             }
@@ -116,11 +117,6 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub fn is_test_code(&self, function: FunctionRef) -> bool {
-        let flags = self.pcfg.workspace.function(function).flags;
-        (flags | self.pcfg.file_flags[function.file]).contains(Flags::TEST_CODE)
-    }
-
     /// `None` unless one end is in scope and neither is test code.
     pub fn status_between(
         &self,
@@ -129,7 +125,7 @@ impl<'a> Survey<'a> {
     ) -> Option<Status> {
         let functions = ends.map(|site| site.function);
         let statuses = functions.map(|function| self.status_of(function));
-        if statuses == [None, None] || functions.iter().any(|&it| self.is_test_code(it)) {
+        if statuses == [None, None] || functions.iter().any(|&it| self.pcfg.is_test_code(it)) {
             None
         } else if statuses.contains(&Some(Status::NotBuilt)) {
             Some(Status::NotBuilt)
@@ -155,7 +151,7 @@ impl<'a> Survey<'a> {
 
     /// The selected ones, with one for all its counterparts in other programs. Objects that only
     /// tests use are left out, unless there are no others. Of many, one stands for its site.
-    pub fn listed_objects(&self, objects: impl IntoIterator<Item = ObjectId>) -> Vec<ObjectId> {
+    pub fn listed_objects(&self, objects: impl IntoIterator<Item = ObjectId>) -> Objects {
         let selected = objects
             .into_iter()
             .filter(|&it| self.request.selection.has_object(it));
@@ -179,7 +175,7 @@ impl<'a> Survey<'a> {
             let mut sites = FxHashSet::default();
             listed.retain(|&id| sites.insert(self.pcfg.objects[id].created));
         }
-        listed
+        listed.into()
     }
 
     pub fn object_anchor(&self, id: ObjectId) -> Anchor {
@@ -295,8 +291,8 @@ impl Subject<'_> {
             aim: self.body().anatomy.is_some().then(aim),
             anchors: SmallVec::from_slice(anchors),
             conflict: false,
-            description: format!("{setting}, {task}."),
-            objects: Vec::new(),
+            description: format!("{setting}, {task}.").into(),
+            objects: Objects::new(),
             threads: Arc::clone(threads),
         }
     }

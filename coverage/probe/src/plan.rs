@@ -53,7 +53,7 @@ impl<'a> Plan<'a> {
     ) -> Self {
         if criteria.iter().any(|it| !it.is_local()) {
             // A worker that had to wait for the edges could be handed a job that needs them too.
-            pcfg.sync_edges();
+            pcfg.edge_bundles();
         }
         let tags = Tags::new(&pcfg.workspace, requirements);
         let survey = java::Survey::new(pcfg, criteria, requirements);

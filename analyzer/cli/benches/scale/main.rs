@@ -11,9 +11,9 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use cost::Cost;
 use serde_json::json;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::fs;
 use workloads::{SHAPE, WORKLOADS};
 
 #[derive(Parser)]

@@ -245,7 +245,11 @@ impl Page<'_, '_> {
                 self.coverage.place_of(item)
             );
             writeln!(self.out, "  {}", printable(&label))?;
-            writeln!(self.out, "      {}", printable(&requirement.description))?;
+            writeln!(
+                self.out,
+                "      {}",
+                printable(&requirement.description.to_string())
+            )?;
             for side in item.pair.iter().flat_map(|sides| &**sides) {
                 let line = joined([side.to_string(), self.names(&side.credit)], " in ");
                 writeln!(self.out, "      {}", printable(&line))?;

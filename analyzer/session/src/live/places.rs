@@ -5,6 +5,7 @@ use threadchart_pcfg::{Finding, Pcfg};
 
 /// In the same order each time. The edges, which have places too, are forgotten.
 pub fn of_graph(pcfg: &mut Pcfg) -> impl Iterator<Item = &mut Location> {
+    pcfg.bundles.take();
     pcfg.edges.take();
     let of_data = pcfg.sharing.data.iter_mut().map(|it| &mut it.object);
     let objects = pcfg.objects.iter_mut().chain(of_data);

@@ -1,27 +1,24 @@
 //! `all-comm-uses`: each write of shared data is seen by each read of it in another thread.
 
-use super::pair::Pair;
+use super::pair::Pairs;
 use crate::sink::Sink;
 use crate::survey::Survey;
 use crate::{Criterion, Kind, wording};
 
 pub fn require(survey: &Survey) -> Sink {
-    survey.gather(&survey.pcfg.communications(), |it, sink| {
-        let pair = Pair {
+    survey.gather(&survey.pcfg.communications(), |bundle, sink| {
+        let pairs = Pairs {
             criterion: Criterion::AllCommUses,
             kind: Kind::Memory,
-            sites: [it.from, it.to],
-            threads: [&it.from_threads, &it.to_threads],
-            objects: &it.objects,
-            infeasible: it.infeasible,
-            conflict: false,
+            bundle,
+            conflicts: None,
         };
-        pair.require(survey, sink, |words| {
-            let object = wording::objects(survey.pcfg, words.objects);
-            let ([writer, reader], [write, read]) = (words.threads, words.places);
-            format!(
-                "Have {writer} write {object} at {write}, and {reader} read that value at {read}."
-            )
+        pairs.require(survey, sink, |[writer, reader], objects| {
+            let object = wording::objects(survey.pcfg, objects);
+            [
+                (format!("Have {writer} write {object} at"), ","),
+                (format!(" and {reader} read that value at"), "."),
+            ]
         });
     })
 }

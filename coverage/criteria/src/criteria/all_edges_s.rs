@@ -1,48 +1,36 @@
 //! `all-edges-s`: each synchronisation edge is exercised.
 
-use super::pair::{Pair, Words};
+use super::pair::{Frame, Pairs};
 use crate::conflict::Conflicts;
 use crate::sink::Sink;
 use crate::survey::{Detail, Survey};
 use crate::{Criterion, Kind, LockPairs, wording};
-use threadchart_pcfg::{EdgeKind, Pcfg};
+use threadchart_pcfg::{EdgeKind, ObjectId, Pcfg};
 
 pub fn require(survey: &Survey) -> Sink {
-    let edges = survey.pcfg.sync_edges().iter();
-    let edges: Vec<_> = edges
-        .filter(|edge| survey.request.selection.has_edge(edge))
-        .collect();
     let only_conflicts = survey.request.lock_pairs == LockPairs::Conflicting;
     let marks = only_conflicts || survey.detail == Detail::Requirements;
-    let conflicts = marks.then(|| Conflicts::new(survey, &edges));
-    survey.gather(&edges, |edge, sink| {
-        let conflict = conflicts.as_ref().is_some_and(|all| all.has(edge));
-        if only_conflicts && edge.kind == EdgeKind::Lock && !conflict {
-            return;
-        }
-        let pair = Pair {
+    let conflicts = marks.then(|| Conflicts::new(survey));
+    survey.gather(survey.pcfg.edge_bundles(), |bundle, sink| {
+        let pairs = Pairs {
             criterion: Criterion::AllEdgesS,
-            kind: Kind::Sync(edge.kind),
-            sites: [edge.from, edge.to],
-            threads: [&edge.from_threads, &edge.to_threads],
-            objects: &edge.objects,
-            infeasible: edge.infeasible,
-            conflict,
+            kind: Kind::Sync(bundle.kind),
+            bundle,
+            conflicts: conflicts.as_ref().filter(|_| bundle.kind == EdgeKind::Lock),
         };
-        pair.require(survey, sink, |words| {
-            sentence(survey.pcfg, edge.kind, words)
+        pairs.require(survey, sink, |threads, objects| {
+            frame(survey.pcfg, bundle.kind, threads, objects)
         });
     })
 }
 
-fn sentence(pcfg: &Pcfg, kind: EdgeKind, words: Words) -> String {
-    let ([first, second], [from, to]) = (words.threads, words.places);
-    let [action, _] = wording::actions(pcfg, kind, words.objects, &second);
-    let opening = format!("Have {first} {action} at {from}");
-    match kind {
-        EdgeKind::Channel => format!("{opening}, and {second} receive that message at {to}."),
-        EdgeKind::Lock => format!("{opening}, and {second} be the next to take it, at {to}."),
-        EdgeKind::Signal | EdgeKind::Join => format!("{opening}, so that {second} gets past {to}."),
-        EdgeKind::Spawn => format!("{opening}, and let it run from {to}."),
-    }
+fn frame(pcfg: &Pcfg, kind: EdgeKind, [first, second]: [String; 2], on: &[ObjectId]) -> Frame {
+    let [action, _] = wording::actions(pcfg, kind, on, &second);
+    let closing = match kind {
+        EdgeKind::Channel => format!(" and {second} receive that message at"),
+        EdgeKind::Lock => format!(" and {second} be the next to take it, at"),
+        EdgeKind::Signal | EdgeKind::Join => format!(" so that {second} gets past"),
+        EdgeKind::Spawn => " and let it run from".to_owned(),
+    };
+    [(format!("Have {first} {action} at"), ","), (closing, ".")]
 }

@@ -62,7 +62,7 @@ pub fn list_switched_off(survey: &Survey, file: FileId, sink: &mut Sink) {
         let is_listed = pcfg
             .function_at(from)
             .map_or(selection.is_all(), |function| {
-                !survey.is_test_code(function) && selection.has_function(function)
+                !survey.pcfg.is_test_code(function) && selection.has_function(function)
             });
         if !is_listed {
             continue;
@@ -81,8 +81,9 @@ pub fn list_switched_off(survey: &Survey, file: FileId, sink: &mut Sink) {
             aim: None,
             anchors: smallvec![anchors[index]],
             conflict: false,
-            description: format!("In a build that has it, run `{}`.", pcfg.quote(file, span)),
-            objects: Vec::new(),
+            description: format!("In a build that has it, run `{}`.", pcfg.quote(file, span))
+                .into(),
+            objects: Default::default(),
             threads: Arc::default(),
         });
     }

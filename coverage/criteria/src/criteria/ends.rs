@@ -3,9 +3,8 @@
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::Survey;
 use crate::{Aim, Criterion, Goal, Kind, Status, wording};
-use rustc_hash::FxHashMap;
 use smallvec::smallvec;
-use threadchart_pcfg::{EdgeKind, Site, SyncEdge, ThreadId};
+use threadchart_pcfg::{EdgeBundle, EdgeKind, Pcfg, Site, ThreadId};
 
 #[derive(Clone, Copy)]
 pub enum End {
@@ -21,28 +20,37 @@ impl End {
         }
     }
 
-    fn of(self, edge: &SyncEdge) -> (Site, &[ThreadId]) {
+    fn of(self, bundle: &EdgeBundle) -> (&[Site], &[ThreadId]) {
         match self {
-            Self::From => (edge.from, &edge.from_threads),
-            Self::To => (edge.to, &edge.to_threads),
+            Self::From => (&bundle.from, &bundle.from_threads),
+            Self::To => (&bundle.to, &bundle.to_threads),
         }
+    }
+
+    /// Each place at this end of a wanted bundle, with those bundles in the order of their other ends.
+    pub fn places(
+        self,
+        pcfg: &Pcfg,
+        is_wanted: impl Fn(&EdgeBundle) -> bool,
+    ) -> Vec<(Site, Vec<&EdgeBundle>)> {
+        let bundles = pcfg.edge_bundles().iter().filter(|it| is_wanted(it));
+        let ends = bundles.flat_map(|it| self.of(it).0.iter().map(move |site| (site, it)));
+        let mut ends = Vec::from_iter(ends);
+        ends.sort_by_key(|(site, it)| {
+            (site.location, self.opposite().of(it).0[0].location, it.kind)
+        });
+        let places = ends.chunk_by(|a, b| a.0.location == b.0.location);
+        Vec::from_iter(places.map(|own| (*own[0].0, own.iter().map(|it| it.1).collect())))
     }
 }
 
 /// Requires each place in scope once, even if the other ends of its edges are all in tests.
 pub fn require(survey: &Survey, criterion: Criterion, end: End) -> Sink {
-    let mut numbers = FxHashMap::default();
-    let mut places: Vec<Vec<&SyncEdge>> = Vec::new();
-    for edge in survey.pcfg.sync_edges() {
-        let (site, threads) = end.of(edge);
-        if survey.request.selection.has_place(threads, &edge.objects) {
-            let number = *numbers.entry(site.location).or_insert(places.len());
-            places.resize_with(places.len().max(number + 1), Vec::new);
-            places[number].push(edge);
-        }
-    }
-    survey.gather(&places, |edges, sink| {
-        let (site, kind) = (end.of(edges[0]).0, edges[0].kind);
+    let places = end.places(survey.pcfg, |it| {
+        (survey.request.selection).has_place(end.of(it).1, &it.objects)
+    });
+    survey.gather(&places, |&(site, ref edges), sink| {
+        let kind = edges[0].kind;
         let Some(mut status) = survey.status_of(site.function) else {
             return;
         };
@@ -85,7 +93,7 @@ pub fn require(survey: &Survey, criterion: Criterion, end: End) -> Sink {
                 }),
                 anchors: smallvec![survey.anchors().site(site)],
                 conflict: false,
-                description: format!("Have {who} {action} at {place}."),
+                description: format!("Have {who} {action} at {place}.").into(),
                 objects,
                 threads: threads.into(),
             }

@@ -1,26 +1,20 @@
 //! `lock-contention`: each critical section is entered at once, and after a wait for another thread.
 
+use super::ends::End;
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::Survey;
 use crate::{Criterion, Kind, wording};
 use smallvec::smallvec;
-use std::collections::BTreeMap;
-use threadchart_ir::Location;
-use threadchart_pcfg::{EdgeKind, SyncEdge};
+use threadchart_pcfg::EdgeKind;
 
 /// A section that no other thread's can come before has no rival, and is not required.
 pub fn require(survey: &Survey) -> Sink {
-    let mut places = BTreeMap::<Location, Vec<&SyncEdge>>::new();
-    for edge in survey.pcfg.sync_edges() {
-        if edge.kind == EdgeKind::Lock
-            && edge.infeasible.is_none()
-            && (survey.request.selection).has_place(&edge.to_threads, &edge.objects)
-        {
-            places.entry(edge.to.location).or_default().push(edge);
-        }
-    }
-    survey.gather(&Vec::from_iter(places.into_values()), |edges, sink| {
-        let site = edges[0].to;
+    let places = End::To.places(survey.pcfg, |it| {
+        it.kind == EdgeKind::Lock
+            && it.infeasible.is_none()
+            && (survey.request.selection).has_place(&it.to_threads, &it.objects)
+    });
+    survey.gather(&places, |&(site, ref edges), sink| {
         let Some(status) = survey.status_of(site.function) else {
             return;
         };
@@ -53,7 +47,8 @@ pub fn require(survey: &Survey) -> Sink {
                         wording::threads(pcfg, &threads),
                         wording::objects(pcfg, &objects),
                         wording::site(pcfg, site)
-                    ),
+                    )
+                    .into(),
                     objects,
                     threads: threads.into(),
                 }

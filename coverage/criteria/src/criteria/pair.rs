@@ -1,40 +1,52 @@
 //! Two places in different threads, as a requirement.
 
+use crate::conflict::Conflicts;
+use crate::identity::Anchor;
 use crate::sink::{Details, Heading, Sink};
 use crate::survey::Survey;
-use crate::{Criterion, Kind, wording};
+use crate::{Criterion, Kind, LockPairs, Sentence, wording};
 use smallvec::smallvec;
-use threadchart_pcfg::{ObjectId, Site, ThreadId};
+use std::sync::Arc;
+use threadchart_ir::Location;
+use threadchart_pcfg::{EdgeBundle, ObjectId, Objects, Site, ThreadId};
 
-pub struct Pair<'a> {
+/// The pairs of one bundle.
+pub struct Pairs<'a> {
     pub criterion: Criterion,
     pub kind: Kind,
-    pub sites: [Site; 2],
-    pub threads: [&'a [ThreadId]; 2],
-    pub objects: &'a [ObjectId],
-    pub infeasible: Option<&'static str>,
-    pub conflict: bool,
+    pub bundle: &'a EdgeBundle,
+    /// For lock pairs, where it matters which of them conflict.
+    pub conflicts: Option<&'a Conflicts>,
 }
 
-/// The parts of a pair's sentence.
-pub struct Words<'a> {
-    pub threads: [String; 2],
-    pub places: [String; 2],
-    pub objects: &'a [ObjectId],
+/// The words before and after the place, in each half of a pair's sentence.
+pub type Frame = [(String, &'static str); 2];
+
+/// What the requirements of a bundle are put together from.
+struct Parts {
+    ends: [Vec<End>; 2],
+    objects: Objects,
+    threads: Arc<[ThreadId]>,
 }
 
-impl Pair<'_> {
-    /// Adds it once, or once for each object, if it is in scope and selected.
-    pub fn require(&self, survey: &Survey, sink: &mut Sink, sentence: impl Fn(Words) -> String) {
-        let selection = &survey.request.selection;
-        let selected = self
-            .threads
-            .iter()
-            .any(|it| selection.has_place(it, self.objects));
-        let Some(status) = survey
-            .status_between(self.sites, self.infeasible)
-            .filter(|_| selected)
-        else {
+struct End {
+    location: Location,
+    anchor: Anchor,
+    words: Arc<str>,
+}
+
+impl Pairs<'_> {
+    /// Adds each once, or once for each object, if it is in scope and selected. `frame` gets the
+    /// words for the threads at the two ends.
+    pub fn require(
+        &self,
+        survey: &Survey,
+        sink: &mut Sink,
+        frame: impl Fn([String; 2], &[ObjectId]) -> Frame,
+    ) {
+        let bundle = self.bundle;
+        let status = survey.status_between([bundle.from[0], bundle.to[0]], bundle.infeasible);
+        let Some(status) = status.filter(|_| survey.request.selection.has_edge(bundle)) else {
             return;
         };
         let heading = Heading {
@@ -43,47 +55,86 @@ impl Pair<'_> {
             status,
             unreached: false,
         };
-        let objects = || survey.listed_objects(self.objects.iter().copied());
-        if !survey.request.per_object || self.objects.is_empty() {
-            return sink.add(heading, || self.details(survey, objects(), &sentence));
-        }
-        for object in objects() {
-            sink.add(heading, || {
-                let mut details = self.details(survey, vec![object], &sentence);
-                details.anchors.push(survey.object_anchor(object));
-                details
-            });
+        let listed = || survey.listed_objects(bundle.objects.iter().copied());
+        let objects = match survey.request.per_object && !bundle.objects.is_empty() {
+            true => listed().into_iter().map(Some).collect(),
+            false => vec![None],
+        };
+        for object in objects {
+            sink.add_many(
+                heading,
+                || self.count(survey),
+                || {
+                    let objects = object.map_or_else(listed, |it| smallvec![it]);
+                    let parts = self.parts(survey, objects, &frame);
+                    let anchor = object.map(|it| survey.object_anchor(it));
+                    self.required(survey).map(move |(ends, conflict)| {
+                        let mut details = parts.details(ends, conflict);
+                        details.anchors.extend(anchor);
+                        details
+                    })
+                },
+            );
         }
     }
 
-    fn details(
+    fn count(&self, survey: &Survey) -> usize {
+        match self.conflicts {
+            Some(_) => self.required(survey).count(),
+            None => self.bundle.count(),
+        }
+    }
+
+    /// Each by the numbers of its two sites, and with whether it conflicts.
+    fn required(&self, survey: &Survey) -> impl Iterator<Item = ([usize; 2], bool)> {
+        let EdgeBundle { from, to, .. } = self.bundle;
+        let takes_all = self.conflicts.is_none() || survey.request.lock_pairs == LockPairs::All;
+        let pairs = (0..from.len()).flat_map(|first| (0..to.len()).map(move |last| [first, last]));
+        pairs.filter_map(move |ends| {
+            let conflict = (self.conflicts).is_some_and(|it| it.has(from[ends[0]], to[ends[1]]));
+            (conflict || takes_all).then_some((ends, conflict))
+        })
+    }
+
+    fn parts(
         &self,
         survey: &Survey,
-        objects: Vec<ObjectId>,
-        sentence: impl Fn(Words) -> String,
-    ) -> Details {
-        let [first, second] = self
-            .threads
+        objects: Objects,
+        frame: impl Fn([String; 2], &[ObjectId]) -> Frame,
+    ) -> Parts {
+        let (pcfg, bundle) = (survey.pcfg, self.bundle);
+        let [first, second] = [&bundle.from_threads, &bundle.to_threads]
             .map(|it| survey.listed_threads(it.iter().copied()));
-        let [from, to] = self.sites;
-        let description = sentence(Words {
-            threads: wording::two_threads(survey.pcfg, &first, &second),
-            places: self.sites.map(|site| wording::site(survey.pcfg, site)),
-            objects: &objects,
-        });
+        let [opening, closing] = frame(wording::two_threads(pcfg, &first, &second), &objects);
+        let ends = |sites: &[Site], (before, after)| {
+            Vec::from_iter(sites.iter().map(|&site| End {
+                location: site.location,
+                anchor: survey.anchors().site(site),
+                words: format!("{before} {}{after}", wording::site(pcfg, site)).into(),
+            }))
+        };
+        Parts {
+            ends: [ends(&bundle.from, opening), ends(&bundle.to, closing)],
+            objects,
+            threads: (survey.listed_threads(first.into_iter().chain(second))).into(),
+        }
+    }
+}
+
+impl Parts {
+    fn details(&self, ends: [usize; 2], conflict: bool) -> Details {
+        let [from, to] = [0, 1].map(|end| &self.ends[end][ends[end]]);
         Details {
             from: from.location,
             to: Some(to.location),
             via: None,
             walk: None,
             aim: None,
-            anchors: smallvec![survey.anchors().site(from), survey.anchors().site(to)],
-            conflict: self.conflict,
-            description,
-            objects,
-            threads: survey
-                .listed_threads(first.into_iter().chain(second))
-                .into(),
+            anchors: smallvec![from.anchor, to.anchor],
+            conflict,
+            description: Sentence::Halves(Arc::clone(&from.words), Arc::clone(&to.words)),
+            objects: self.objects.clone(),
+            threads: Arc::clone(&self.threads),
         }
     }
 }

@@ -154,7 +154,7 @@ impl Carried<'_> {
             aim: sender.anatomy.is_some().then(|| self.aim(consumer)),
             anchors,
             conflict: false,
-            description: description + ".",
+            description: (description + ".").into(),
             objects,
             threads: survey
                 .listed_threads(senders.into_iter().chain(receivers))

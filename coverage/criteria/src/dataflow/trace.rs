@@ -223,7 +223,7 @@ impl<'a> Tracer<'a> {
         };
         let calls = calls.filter(is_direct);
         let mut calls: Vec<_> = calls
-            .filter(|call| !self.survey.is_test_code(call.function))
+            .filter(|call| !self.survey.pcfg.is_test_code(call.function))
             .collect();
         calls.sort_unstable();
         calls.dedup();

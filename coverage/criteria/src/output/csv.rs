@@ -88,7 +88,7 @@ fn cells(
     let rest = [
         objects.collect::<Vec<_>>().join("; "),
         threads,
-        requirement.description.clone(),
+        requirement.description.to_string(),
     ];
     let places = [Some(requirement.from), requirement.to].map(place);
     heading

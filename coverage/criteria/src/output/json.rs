@@ -1,7 +1,7 @@
 //! Requirements as a JSON document, one to a line.
 
 use super::ShownStatus;
-use crate::Requirement;
+use crate::{Requirement, Sentence};
 use serde::Serialize;
 use std::io::{self, Write};
 use threadchart_pcfg::{Pcfg, ShownLocation, write_json_list};
@@ -22,7 +22,7 @@ pub struct JsonRow<'a> {
     unproved: Option<&'static str>,
     unreached: bool,
     conflict: bool,
-    description: &'a str,
+    description: &'a Sentence,
     objects: Vec<Object<'a>>,
     threads: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -22,7 +22,11 @@ pub fn write_text(
         }
         for requirement in group {
             writeln!(out, "  {}", printable(&label(pcfg, requirement)))?;
-            writeln!(out, "      {}", printable(&requirement.description))?;
+            writeln!(
+                out,
+                "      {}",
+                printable(&requirement.description.to_string())
+            )?;
             if let Some(doubt) = requirement.unproved {
                 writeln!(out, "      No proof: {doubt}.")?;
             }

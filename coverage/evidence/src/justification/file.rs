@@ -115,7 +115,7 @@ pub fn with_entries(
             entry["id"] = value(requirement.id.to_string());
             entry["criterion"] = value(requirement.criterion.name());
             entry["file"] = value(path_from(listing.project, &file.path));
-            entry["requirement"] = value(&requirement.description);
+            entry["requirement"] = value(requirement.description.to_string());
             if listing.request.per_object && !requirement.criterion.is_local() {
                 entry["per_object"] = value(true);
             }

@@ -100,7 +100,7 @@ impl<'a> Router<'a> {
             EdgeKind::Spawn => (edge.from, &edge.to_threads),
             EdgeKind::Join => (edge.to, &edge.from_threads),
             _ => {
-                let objects = window(edge.objects.clone(), MOST_OBJECTS, round).into_iter();
+                let objects = window(edge.objects.to_vec(), MOST_OBJECTS, round).into_iter();
                 return objects
                     .flat_map(|it| self.on_object(edge, it, round))
                     .collect();

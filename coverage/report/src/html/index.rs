@@ -51,7 +51,7 @@ struct Edge {
 #[derive(Serialize)]
 struct Row<'a> {
     id: RequirementId,
-    text: &'a str,
+    text: &'a threadchart_criteria::Sentence,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]

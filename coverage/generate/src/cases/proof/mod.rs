@@ -107,7 +107,7 @@ fn claim(
                 .ok_or(UNREACHED)?;
             (
                 &running(edge.from.function) & &running(edge.to.function),
-                edge.objects.clone(),
+                edge.objects.to_vec(),
             )
         }
         (_, end) => {
