@@ -1,21 +1,41 @@
 //! The `analyze` command: the summary, and the folder of `--out`.
 
-use crate::arguments::{Analyze, SummaryFormat};
-use crate::commands::{Accesses, load_for, request};
+use crate::arguments::{Criteria, Source, SummaryFormat};
+use crate::commands::{Accesses, Answer, load_for, request};
 use crate::findings::Findings;
 use crate::html;
 use crate::output::{Length, to_file, to_stderr, to_stdout};
 use crate::report::Subject;
 use crate::summary::Summary;
 use anyhow::{Context, Result};
-use std::path::Path;
+use clap::Args;
+use std::path::{Path, PathBuf};
 use threadchart_criteria::{self as criteria, Counts, Criterion, Request};
 use threadchart_draw as draw;
 use threadchart_evidence::{Coverage, Gate};
 use threadchart_machine::{self as machine, Charter};
 use threadchart_session::Analysis;
 
-pub fn run(options: &Analyze) -> Result<&'static Analysis> {
+#[derive(Args)]
+pub struct Analyze {
+    /// Also write pcfg.json, statechart.pcml, statechart.scxml, requirements.json and index.html here
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How to print the summary
+    #[arg(long, value_enum, default_value_t = SummaryFormat::Text)]
+    format: SummaryFormat,
+    /// Cut no list short
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    html: html::HtmlOptions,
+    #[command(flatten)]
+    criteria: Criteria,
+    #[command(flatten)]
+    source: Source,
+}
+
+pub fn run(options: &Analyze) -> Result<Answer> {
     let needs_plain_accesses = options.out.is_some()
         || !options.source.objects.is_empty()
         || options.criteria.conflicts_only
@@ -45,7 +65,7 @@ pub fn run(options: &Analyze) -> Result<&'static Analysis> {
     if let Some(folder) = &options.out {
         to_stderr("report", folder.join(html::FILE_NAME).display());
     }
-    Ok(analysis)
+    Ok(Answer::Complete.unless_limited(analysis))
 }
 
 fn write_folder(

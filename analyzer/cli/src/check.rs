@@ -1,14 +1,62 @@
 //! The `check` command: findings, the baseline and the gate.
 
-use crate::arguments::{Check, FindingFormat};
+use crate::arguments::Source;
 use crate::commands::{Accesses, Answer, link};
 use crate::findings::Findings;
 use crate::output::{Length, counted, to_file, to_stderr, to_stdout};
 use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use threadchart_pcfg::Severity;
 use threadchart_rules::triage::{Baseline, Verdict};
 use threadchart_session::{Input, Project, Sources};
+
+#[derive(Args)]
+pub struct Check {
+    /// How to print the findings
+    #[arg(long, value_enum, default_value_t = FindingFormat::Text)]
+    pub format: FindingFormat,
+    /// The lowest severity that makes the exit status 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t = FailOn::Warning)]
+    pub fail_on: FailOn,
+    /// Also fail if the analysis has a gap
+    #[arg(long)]
+    pub deny_gaps: bool,
+    /// Known findings, which neither show nor fail [default: `baseline` under [check]]
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write the present findings to the baseline, in place of those that it has for these paths
+    #[arg(long)]
+    pub update_baseline: bool,
+    /// Do not read the configuration's baseline
+    #[arg(long, conflicts_with_all = ["baseline", "update_baseline"])]
+    pub no_baseline: bool,
+    /// Keep running, and check again whenever a file changes
+    #[arg(short, long, conflicts_with_all = ["update_baseline", "fail_on"])]
+    pub watch: bool,
+    /// Cut no call chain short, and list gaps and stale baseline entries
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FindingFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Note,
+    Warning,
+    Error,
+    Never,
+}
 
 pub fn run(options: &Check) -> Result<Answer> {
     if options.watch {
@@ -59,6 +107,17 @@ impl Check {
             FindingFormat::Json => findings.write_json(out),
             FindingFormat::Sarif => findings.write_sarif(out),
             FindingFormat::Github => findings.write_github(length, lists_gaps, out),
+        }
+    }
+}
+
+impl FailOn {
+    fn is_met_by(self, severity: Severity) -> bool {
+        match self {
+            Self::Note => true,
+            Self::Warning => severity >= Severity::Warning,
+            Self::Error => severity == Severity::Error,
+            Self::Never => false,
         }
     }
 }

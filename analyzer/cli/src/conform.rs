@@ -3,7 +3,7 @@
 use crate::arguments::SummaryFormat;
 use crate::commands::Answer;
 use crate::cover::running::duration;
-use crate::output::{printable, to_stderr, to_stdout};
+use crate::output::{printable, to_stderr, to_stdout, write_json};
 use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use serde::Serialize;
@@ -74,16 +74,13 @@ pub fn run(options: &Conform) -> Result<Answer> {
     };
     to_stdout(|out| match options.format {
         SummaryFormat::Text => write_text(judgement, out),
-        SummaryFormat::Json => {
-            serde_json::to_writer_pretty(
-                &mut *out,
-                &Document {
-                    version: 1,
-                    judgement,
-                },
-            )?;
-            writeln!(out)
-        }
+        SummaryFormat::Json => write_json(
+            &Document {
+                version: 1,
+                judgement,
+            },
+            out,
+        ),
     })?;
     Ok(match judgement.verdict {
         TestVerdict::Pass => Answer::Complete,

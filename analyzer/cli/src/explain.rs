@@ -1,8 +1,7 @@
 //! The `explain` command: the rules' pages.
 
 use crate::commands::Answer;
-use crate::output::to_stdout;
-use crate::summary::table;
+use crate::output::{table, to_stdout};
 use anyhow::Result;
 use std::io::Write;
 use threadchart_rules::Rule;

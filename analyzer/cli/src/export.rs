@@ -7,7 +7,7 @@ use crate::commands::{Accesses, Answer};
 use crate::explore::LimitOptions;
 use crate::flat::Flattener;
 use crate::input::Input;
-use crate::output::{Out, printable, spare_inputs, to_file, to_stdout};
+use crate::output::{Out, printable, spare_inputs, to_file_or_stdout};
 use anyhow::{Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use std::io::{self, Write};
@@ -222,9 +222,6 @@ impl Export {
     }
 
     fn write(&self, write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
-        match &self.out {
-            Some(path) => to_file(path, write),
-            None => to_stdout(write),
-        }
+        to_file_or_stdout(self.out.as_deref(), write)
     }
 }

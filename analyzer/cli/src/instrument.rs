@@ -1,11 +1,12 @@
 //! `instrument`: writes the instrumented copy, for the user to build and run.
 
+use crate::arguments::SummaryFormat;
 use crate::commands::Answer;
 use crate::cover::firmware::{HOW_TO_DUMP, Where};
-use crate::cover::study::{Probing, Study, warn_of_each};
-use crate::output::{counted, to_file, to_stdout};
+use crate::cover::study::{Probing, Study};
+use crate::output::{counted, to_file, to_stdout, warn_of_each};
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use serde_json::json;
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -24,18 +25,12 @@ pub struct Instrument {
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
     /// How to say what was written
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    format: Format,
+    #[arg(long, value_enum, default_value_t = SummaryFormat::Text)]
+    format: SummaryFormat,
     #[command(flatten)]
     place: Where,
     #[command(flatten)]
     probing: Probing,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(options: &Instrument) -> Result<Answer> {
@@ -54,7 +49,7 @@ pub fn run(options: &Instrument) -> Result<Answer> {
 
     let (files, start) = (plan.rewritings().count(), stage.start());
     to_stdout(|out| match options.format {
-        Format::Text => {
+        SummaryFormat::Text => {
             let (files, copy) = (counted(files, "file"), quoted(&options.out));
             writeln!(
                 out,
@@ -64,7 +59,7 @@ pub fn run(options: &Instrument) -> Result<Answer> {
             writeln!(out, "Then, from here and with the same paths and options:")?;
             writeln!(out, "  threadchart cover --logs {copy}")
         }
-        Format::Json => {
+        SummaryFormat::Json => {
             let variables = environment.iter();
             let variables = variables.map(|(name, value)| {
                 (
@@ -93,7 +88,7 @@ fn write_firmware(options: &Instrument, study: &Study, mut layout: Layout) -> Re
     let (files, start) = (firmware.plan.rewritings().count(), stage.start());
     let (ram, dump) = (runtime.ram_bytes, runtime.dump_bytes);
     to_stdout(|out| match options.format {
-        Format::Text => {
+        SummaryFormat::Text => {
             let files = counted(files, "file");
             writeln!(
                 out,
@@ -118,7 +113,7 @@ fn write_firmware(options: &Instrument, study: &Study, mut layout: Layout) -> Re
             )?;
             writeln!(out, "  threadchart report FILE")
         }
-        Format::Json => {
+        SummaryFormat::Json => {
             let document = json!({
                 "version": 1,
                 "files": files,

@@ -24,6 +24,7 @@ mod manual;
 mod mutate;
 mod output;
 mod report;
+mod requirements;
 mod schema;
 #[cfg(unix)]
 mod steering;

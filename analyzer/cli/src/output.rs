@@ -1,13 +1,18 @@
 //! Where results go: standard output, or a file that appears whole or not at all.
 
+pub mod brevity;
+pub mod spinner;
+pub mod table;
+
 use anyhow::{Context, Result, bail};
+use serde::Serialize;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use threadchart_session::write_whole;
 
-pub use threadchart_pcfg::counted;
+pub use threadchart_pcfg::{amount, counted, grouped};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -46,6 +51,22 @@ pub fn to_file(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> R
     replace(path, write).with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn to_file_or_stdout(
+    path: Option<&Path>,
+    write: impl FnOnce(&mut Out) -> io::Result<()>,
+) -> Result<()> {
+    match path {
+        Some(path) => to_file(path, write),
+        None => to_stdout(write),
+    }
+}
+
+/// Indented, and with a final line break.
+pub fn write_json(document: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, document)?;
+    writeln!(out)
+}
+
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
     matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other && one.is_file())
 }
@@ -74,6 +95,12 @@ pub fn spare_inputs<'a>(
 pub fn to_stderr(label: &str, message: impl Display) {
     // There is nowhere left to report a failure of this.
     let _ = writeln!(io::stderr(), "{label}: {message}");
+}
+
+pub fn warn_of_each(warnings: &[impl Display]) {
+    for warning in warnings {
+        to_stderr("warning", printable(&warning.to_string()));
+    }
 }
 
 /// Names come from the user's files, and must not steer the terminal.

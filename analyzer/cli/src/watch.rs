@@ -1,6 +1,6 @@
 //! `check --watch`: checks again after each change, and prints each answer that is new.
 
-use crate::arguments::{Check, FindingFormat};
+use crate::check::{Check, FindingFormat};
 use crate::commands::{Accesses, Answer};
 use crate::findings::Findings;
 use crate::output::{printable, to_stderr};

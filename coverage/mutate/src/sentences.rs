@@ -1,16 +1,16 @@
 //! What an outcome says in words, the same in text and on the page.
 
 use crate::{Measures, Outcome, Status};
-use threadchart_generate::{counted, grouped};
+use threadchart_pcfg::{amount, grouped};
 
 impl Outcome {
     /// "405 mutants of a Mealy machine, against 22 tests of 66 inputs".
     pub fn subject(&self, noun: &str) -> String {
         format!(
             "{} of {noun}, against {} of {}",
-            counted(self.tally.total().generated, "mutant"),
-            counted(self.tests.len(), "test"),
-            counted(self.total_inputs(), "input")
+            amount(self.tally.total().generated, "mutant"),
+            amount(self.tests.len(), "test"),
+            amount(self.total_inputs(), "input")
         )
     }
 
@@ -21,22 +21,25 @@ impl Outcome {
             0 => "There is no score, because there is no mutant that could be killed.".to_owned(),
             killable => format!(
                 "Score {score}: the suite kills {} of {}, leaving out the equivalent ones.",
-                grouped(score.killed as f64),
-                counted(killable, "mutant")
+                grouped(score.killed),
+                amount(killable, "mutant")
             ),
         }];
         if let Some(before) = self.score_before {
-            let inputs = counted(self.added().map(|it| it.inputs.len()).sum(), "input");
+            let inputs = amount(
+                self.added().map(|it| it.inputs.len()).sum::<usize>(),
+                "input",
+            );
             sentences.push(match self.added().count() {
                 0 => "There was no test to add.".to_owned(),
                 tests => format!(
                     "It was {before} before {} of {inputs} completed the suite.",
-                    counted(tests, "test")
+                    amount(tests, "test")
                 ),
             });
         }
         if self.marked > 0 {
-            let marked = counted(self.marked, "mutant");
+            let marked = amount(self.marked, "mutant");
             sentences.push(format!(
                 "The equivalent ones include {marked} that only a mark makes so."
             ));
@@ -44,8 +47,8 @@ impl Outcome {
         if self.unknown > 0 {
             sentences.push(format!(
                 "For {}, the search found neither a killing test nor a proof of equivalence within {} (--max-states).",
-                counted(self.unknown, "live mutant"),
-                counted(self.max_states, "state")
+                amount(self.unknown, "live mutant"),
+                amount(self.max_states, "state")
             ));
         }
         sentences
@@ -74,7 +77,7 @@ impl Measures {
             "fewer inputs in an adequate suite: {:.1} for {:.1}, in {:.1} tests for {:.1}",
             reduced.inputs, full.inputs, reduced.tests, full.tests
         );
-        let [some, all] = [reduced, full].map(|it| grouped(it.mutants as f64));
+        let [some, all] = [reduced, full].map(|it| grouped(it.mutants));
         let strength = "of all mutants that are not equivalent die by such a suite";
         [
             ("C1", percent(self.c1), sizes),

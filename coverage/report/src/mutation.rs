@@ -2,8 +2,8 @@
 
 use askama::Template;
 use std::io::{self, Write};
-use threadchart_generate::grouped;
 use threadchart_mutate::{Counts, Outcome, Status};
+use threadchart_pcfg::grouped;
 
 const STYLE_SHEETS: [&str; 4] = [
     include_str!("../page/base.css"),
@@ -42,7 +42,7 @@ pub fn write_mutation_html(
 
 impl Page<'_> {
     fn number(&self, count: impl std::borrow::Borrow<usize>) -> String {
-        grouped(*count.borrow() as f64)
+        grouped(count.borrow())
     }
 
     /// Those that a listed mutant has, and how many.

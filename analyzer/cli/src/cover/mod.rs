@@ -9,7 +9,7 @@ pub mod study;
 pub mod unprobed;
 
 use crate::commands::{Accesses, Answer};
-use crate::output::{counted, to_stderr};
+use crate::output::{counted, to_stderr, warn_of_each};
 use crate::report::{self, Execution, Presentation, Subject};
 use crate::steering::cover::{Steering, Steersman, Voyage};
 use anyhow::{Result, bail};
@@ -17,7 +17,7 @@ use clap::Args;
 use running::Running;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use study::{Probing, Study, warn_of_each};
+use study::{Probing, Study};
 use threadchart_criteria::Criterion;
 use threadchart_evidence::{self as evidence, Completeness};
 use threadchart_probe::firmware::Firmware;

@@ -3,7 +3,7 @@
 use super::{bare, unprobed};
 use crate::arguments::{Criteria, Source};
 use crate::commands::{self, Accesses};
-use crate::output::{printable, to_stderr};
+use crate::output::warn_of_each;
 use crate::report::Subject;
 use anyhow::{Result, bail};
 use clap::Args;
@@ -195,11 +195,5 @@ impl<'a> Study<'a> {
             request: &self.request,
             requirements: self.requirements,
         }
-    }
-}
-
-pub fn warn_of_each(warnings: &[String]) {
-    for warning in warnings {
-        to_stderr("warning", printable(warning));
     }
 }

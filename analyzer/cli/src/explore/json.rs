@@ -1,10 +1,11 @@
 //! The result of `explore` as JSON.
 
-use super::story::Story;
 use super::{Part, Report};
+use crate::output::write_json;
 use serde::Serialize;
 use std::io::{self, Write};
 use threadchart_explore::{Limit, Reduction};
+use threadchart_generate::story::Story;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -72,8 +73,7 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         programs: report.notes.is_some().then(|| programs.collect()),
         notes: report.notes.as_deref(),
     };
-    serde_json::to_writer_pretty(&mut *out, &document)?;
-    writeln!(out)
+    write_json(&document, out)
 }
 
 fn reached(part: &Part) -> Option<Reached<'_>> {

@@ -1,11 +1,11 @@
 //! Explores a statechart that needs SCXML's step algorithm.
 
-use super::progress::Spinner;
-use super::story::Story;
 use super::{Part, Report};
 use crate::flat::in_file;
+use crate::output::spinner::Spinner;
 use anyhow::Result;
 use threadchart_explore::{Limits, Macrosteps, Reduction, Until, survey};
+use threadchart_generate::story::Story;
 use threadchart_machine::Statechart;
 
 impl Report {

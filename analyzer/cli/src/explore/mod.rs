@@ -3,24 +3,21 @@
 mod json;
 mod limits;
 mod macrosteps;
-mod progress;
-mod story;
 mod text;
 
 use crate::arguments::{Source, SummaryFormat};
 use crate::commands::{Accesses, Answer};
 use crate::input::Input;
+use crate::output::spinner::Spinner;
 use crate::output::{Length, to_stdout};
 use anyhow::Result;
 use clap::Args;
 pub use limits::LimitOptions;
-pub use progress::Spinner;
-use story::Story;
-pub use text::amount;
 use threadchart_explore::{
     Commands, Compiled, Counts, DEFAULT_HEADROOM, Exceptions, Graph, Limit, Limits, Reduction,
     Regions, Until, Witness, deadlocks, survey,
 };
+use threadchart_generate::story::Story;
 use threadchart_machine::{Approximation, Model, Statechart};
 
 const DEFAULT_STATES: usize = 100_000_000;

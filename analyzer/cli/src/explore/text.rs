@@ -1,11 +1,10 @@
 //! The result of `explore`, for a person.
 
-use super::story::{Step, Story, Stuck};
 use super::{Part, Report};
-use crate::output::{Length, printable};
-use crate::summary::table;
+use crate::output::{Length, amount, printable, table};
 use std::io::{self, Write};
 use threadchart_explore::{Limit, Reduction};
+use threadchart_generate::story::{Step, Story, Stuck};
 
 const BRIEF_STEPS: usize = 40;
 
@@ -34,11 +33,6 @@ pub(super) fn write(report: &Report, length: Length, out: &mut impl Write) -> io
     remarks
         .iter()
         .try_for_each(|it| writeln!(out, "{}", printable(it)))
-}
-
-/// "2,483,456".
-pub(super) fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
 }
 
 fn write_part(
@@ -116,7 +110,7 @@ fn write_story(story: &Story, length: Length, out: &mut impl Write) -> io::Resul
         .filter(|it| is_shown(it.1))
         .collect();
     let shown = &shown[shown.len().saturating_sub(length.room(BRIEF_STEPS))..];
-    let steps = amount(story.steps.len() as u64, "step");
+    let steps = amount(story.steps.len(), "step");
     let which = if story.shortest { "A shortest" } else { "A" };
     match (story.steps.len(), shown.len()) {
         (0, _) => writeln!(out, "\nThe initial state is a deadlock.")?,
@@ -160,12 +154,4 @@ fn stuck_row(stuck: &Stuck) -> [String; 3] {
         what += &format!(", held by {}", stuck.held_by.join(" and "));
     }
     [stuck.at.thread.clone(), stuck.at.place(), what]
-}
-
-pub fn amount(count: u64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(count),
-        if count == 1 { "" } else { "s" }
-    )
 }

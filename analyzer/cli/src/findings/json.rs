@@ -1,6 +1,7 @@
 //! Findings as JSON.
 
 use super::Findings;
+use crate::output::write_json;
 use serde::Serialize;
 use std::io::{self, Write};
 use threadchart_pcfg::{ShownGap, ShownLocation, Step};
@@ -82,8 +83,7 @@ impl<'a> Findings<'a> {
             stale_in_baseline: &self.verdict.stale,
             gaps: self.gaps().collect(),
         };
-        serde_json::to_writer_pretty(&mut *out, &document)?;
-        writeln!(out)
+        write_json(&document, out)
     }
 
     pub fn lists(&self) -> Lists<'a> {

@@ -6,8 +6,8 @@ pub mod json;
 mod sarif;
 mod text;
 
+use crate::output::brevity::{joined, tallied};
 use crate::output::{Length, counted};
-use crate::summary::brevity::{joined, tallied};
 use std::collections::BTreeSet;
 use threadchart_ir::Location;
 use threadchart_pcfg::{EventKind, Finding, Pcfg, Selection, Severity, ShownGap, Step, StepKind};

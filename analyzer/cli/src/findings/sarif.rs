@@ -1,6 +1,7 @@
 //! Findings as SARIF 2.1.0.
 
 use super::Findings;
+use crate::output::write_json;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 use std::io::{self, Write};
@@ -41,8 +42,7 @@ impl Findings<'_> {
                 "results": Value::from_iter(self.selected.iter().map(|it| self.result(it))),
             }],
         });
-        serde_json::to_writer_pretty(&mut *out, &log)?;
-        writeln!(out)
+        write_json(&log, out)
     }
 
     fn result(&self, judged: &Judged) -> Value {

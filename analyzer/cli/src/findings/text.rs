@@ -5,8 +5,7 @@
 
 use super::excerpt::Excerpt;
 use super::{Findings, Leg, legs};
-use crate::output::{Length, printable};
-use crate::summary::table;
+use crate::output::{Length, printable, table};
 use annotate_snippets::renderer::Style;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Padding, Renderer, Snippet};
 use anstream::{AutoStream, ColorChoice};

@@ -11,7 +11,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 use std::num::NonZeroUsize;
 use threadchart_explore::{Limit, Limits};
-use threadchart_generate::{FreeInputs, Method, Request, suite};
+use threadchart_generate::{FreeInputs, Method, Request, legend, suite};
+use threadchart_machine::Model;
 
 #[derive(Args)]
 #[command(next_help_heading = "By method")]
@@ -71,8 +72,8 @@ pub fn run(options: &Generate) -> Result<Answer> {
         }
     };
     suite.notes.splice(..0, note);
-    if let Input::Program(..) = input {
-        suite.legend = super::legend::legend(&model);
+    if let (Input::Program(..), Model::Statechart(chart)) = (&input, &*model) {
+        suite.legend = legend(chart);
     }
     to_stdout(|out| match options.format {
         SummaryFormat::Text => suite.write_text(printable, out),

@@ -2,7 +2,6 @@
 
 mod cases;
 mod criterion;
-mod legend;
 mod method;
 mod purpose;
 

@@ -1,7 +1,7 @@
 //! The flags that both forms of `mutate` have.
 
 use crate::commands::Answer;
-use crate::output::{Out, printable, to_file, to_stderr, to_stdout};
+use crate::output::{Out, printable, to_file, to_file_or_stdout, to_stderr};
 use anyhow::{Result, anyhow, bail};
 use clap::{Args, ValueEnum};
 use std::io;
@@ -96,10 +96,7 @@ impl Common {
 
     /// To `--out`, or to standard output.
     pub fn print(&self, write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
-        match &self.out {
-            Some(path) => to_file(path, write),
-            None => to_stdout(write),
-        }
+        to_file_or_stdout(self.out.as_deref(), write)
     }
 
     /// Applies `--fail-under`, and says so if it is missed.

@@ -4,7 +4,6 @@ mod common;
 mod model;
 #[cfg(unix)]
 mod source;
-mod table;
 
 use crate::arguments::Source;
 use crate::commands::Answer;

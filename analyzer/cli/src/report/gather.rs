@@ -1,6 +1,6 @@
 //! Finds the runs that the user means, and says which of them cannot count.
 
-use crate::output::{counted, printable, to_stderr};
+use crate::output::{counted, printable, to_stderr, warn_of_each};
 use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 use std::path::{Path, PathBuf};
@@ -42,9 +42,7 @@ impl Origin {
             to_stderr("warning", warning);
         }
         let gathered = Gathered::new(fit, scope)?;
-        for problem in &gathered.analysis().problems {
-            to_stderr("warning", printable(&problem.to_string()));
-        }
+        warn_of_each(&gathered.analysis().problems);
         Ok(gathered)
     }
 

@@ -1,8 +1,7 @@
 //! Coverage for a terminal: the figures first, then what is left to do.
 
-use crate::output::{Length, Out, counted, printable};
-use crate::summary::brevity::{best, joined, tallied};
-use crate::summary::table;
+use crate::output::brevity::{best, joined, tallied};
+use crate::output::{Length, Out, counted, printable, table};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};

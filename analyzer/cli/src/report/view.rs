@@ -5,7 +5,7 @@ use super::text;
 use crate::commands::Answer;
 use crate::findings::Findings;
 use crate::html::{self, HtmlOptions};
-use crate::output::{Length, Out, counted, printable, to_file, to_stderr, to_stdout};
+use crate::output::{Length, Out, counted, printable, to_file, to_stderr, to_stdout, warn_of_each};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use std::io::{self, IsTerminal};
@@ -88,9 +88,7 @@ impl View {
             }
             None => to_stdout(write)?,
         }
-        for warning in warnings(&coverage, self.format) {
-            to_stderr("warning", printable(&warning));
-        }
+        warn_of_each(&warnings(&coverage, self.format));
         let mut answer = Answer::Complete;
         for check in checks.iter().filter(|it| !it.passes) {
             to_stderr("gate", shortfall(check));

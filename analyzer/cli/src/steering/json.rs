@@ -4,6 +4,7 @@ use super::confirm::Tried;
 use super::scene::Position;
 use crate::findings::Findings;
 use crate::findings::json::Record;
+use crate::output::write_json;
 use serde::Serialize;
 use std::io::{self, Write};
 use threadchart_pcfg::ShownGap;
@@ -47,6 +48,5 @@ pub fn write<'a>(
         findings: all.iter().map(entry).collect(),
         gaps: findings.gaps().collect(),
     };
-    serde_json::to_writer_pretty(&mut *out, &document)?;
-    writeln!(out)
+    write_json(&document, out)
 }

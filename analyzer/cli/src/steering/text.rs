@@ -2,8 +2,8 @@
 
 use super::confirm::{CONFIRMED, NOT_REACHED, NOT_REPRODUCED, Tried};
 use super::scene;
+use crate::output::brevity::tallied;
 use crate::output::{counted, printable};
-use crate::summary::brevity::tallied;
 use std::io::{self, Write};
 use threadchart_pcfg::Pcfg;
 

@@ -2,6 +2,7 @@
 
 use super::Summary;
 use crate::findings::json::Lists;
+use crate::output::write_json;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -124,8 +125,7 @@ impl Summary<'_> {
             criteria: counts.criteria.iter().map(Count::from).collect(),
             gaps: pcfg.shown_gaps(&self.file_gaps).collect(),
         };
-        serde_json::to_writer_pretty(&mut *out, &document)?;
-        writeln!(out)
+        write_json(&document, out)
     }
 
     fn files(&self) -> Vec<File<'_>> {

@@ -1,8 +1,6 @@
 //! What `analyze` prints.
 
-pub mod brevity;
 mod json;
-pub mod table;
 mod text;
 
 use crate::findings::Findings;

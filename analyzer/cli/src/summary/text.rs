@@ -1,8 +1,8 @@
 //! The summary for a person, to be taken in at a glance.
 
-use super::brevity::{best, common_folder, joined, or_none, shorten, tallied};
-use super::{Summary, table};
-use crate::output::{Length, printable};
+use super::Summary;
+use crate::output::brevity::{best, common_folder, joined, or_none, shorten, tallied};
+use crate::output::{Length, printable, table};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Write};

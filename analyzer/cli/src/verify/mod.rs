@@ -12,13 +12,13 @@ pub use text::write_verdict;
 
 use crate::arguments::{Source, SummaryFormat};
 use crate::commands::{Accesses, Answer};
-use crate::explore::{LimitOptions, Spinner};
+use crate::explore::LimitOptions;
 use crate::input::Input;
-use crate::output::{Length, to_stdout};
+use crate::output::spinner::Spinner;
+use crate::output::{Length, to_stdout, write_json};
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use std::io::Write;
 use std::path::PathBuf;
 use threadchart_explore::ctl::{Fairness, PATTERNS, Pattern, Settings};
 use threadchart_explore::{DEFAULT_HEADROOM, Exceptions, Reduction};
@@ -180,9 +180,4 @@ impl Report {
             notes,
         }
     }
-}
-
-fn write_json(report: &impl Serialize, out: &mut impl Write) -> std::io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, report)?;
-    writeln!(out)
 }

@@ -1,10 +1,9 @@
 //! Verdicts, for a person.
 
 use super::{Entry, Report};
-use crate::explore::amount;
 use crate::generate::reliance_sign;
-use crate::output::{Length, printable};
-use crate::summary::table;
+use crate::output::brevity::tallied;
+use crate::output::{Length, amount, printable, table};
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 use threadchart_generate::properties::{Outcome, Run, Scope, Step, Stop, Verdict};
@@ -57,11 +56,7 @@ pub(super) fn write_tally<'a>(
         (count(&|it| it.outcome == Outcome::False), "false"),
         (count(&|it| it.outcome == Outcome::Unknown), "unknown"),
     ];
-    let parts = counts
-        .iter()
-        .filter(|it| it.0 > 0)
-        .map(|(count, word)| format!("{count} {word}"));
-    writeln!(out, "Properties: {}", Vec::from_iter(parts).join(", "))
+    writeln!(out, "Properties: {}", tallied(counts))
 }
 
 pub fn write_verdict(
@@ -156,7 +151,7 @@ pub(super) fn write_run(
         steps => writeln!(
             out,
             "\n  {which} {noun}, in {}{hint}:",
-            amount(steps as u64, "step")
+            amount(steps, "step")
         )?,
     }
     let digits = run.steps.len().to_string().len();

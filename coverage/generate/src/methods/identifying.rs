@@ -8,9 +8,10 @@ use super::subject::{ByState, Sequence, Subject};
 use super::traversal::{Checks, OwnAt, Traversal};
 use super::tree::{TestTree, Walk};
 use super::unique::{distinguishing_sequence, unique_sequences};
-use super::wording::{counted, listed};
+use super::wording::listed;
 use super::wrong_targets::catch_wrong_targets;
 use super::{Guarantee, Method, Request};
+use threadchart_pcfg::amount;
 
 /// Where some states are not apart, a complete suite grows exponentially. One that is larger than
 /// this must be asked for.
@@ -102,7 +103,7 @@ pub fn walks(
         true => format!("{fact}, so the tests are longer."),
         false => format!(
             "{fact}, so the complete suite has more than {}. Ask for it with --extra-states 0, or say what other inputs do with --free-inputs.",
-            counted(first_limit as usize, "input")
+            amount(first_limit as usize, "input")
         ),
     }));
     let guarantee = match (is_complete, finds_single_faults) {
@@ -140,7 +141,7 @@ fn note_on_compatible(
         Vec::from_iter(named.map(|pair| pair.map(|it| minimal.name(subject, it)).join(" from ")));
     let rest = match pairs.count() {
         0 => String::new(),
-        more => format!(" ({})", counted(more, "more such pair")),
+        more => format!(" ({})", amount(more, "more such pair")),
     };
     let names = listed(&named);
     (!named.is_empty()).then(|| format!("No input sequence that both define tells {names}{rest}"))

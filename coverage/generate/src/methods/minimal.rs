@@ -2,9 +2,10 @@
 
 use super::refusal::{Budget, Refusal};
 use super::subject::{ByState, Subject};
-use super::wording::{counted, listed};
+use super::wording::listed;
 use rustc_hash::FxHashMap;
 use threadchart_machine::{FlatStateId, FlatStates, Mealy, MealyTransition};
+use threadchart_pcfg::amount;
 
 const STEPS: usize = 200_000_000;
 
@@ -62,7 +63,7 @@ impl Minimal {
             )
         };
         let pairs = Vec::from_iter(self.merged().map(pair));
-        let left = counted(self.members.len(), "state");
+        let left = amount(self.members.len(), "state");
         let note = || {
             format!(
                 "Merged equivalent states, which leaves {left}: {}.",

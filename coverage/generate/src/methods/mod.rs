@@ -20,10 +20,10 @@ pub use method::Method;
 pub use refusal::Refusal;
 pub use subject::REFUSED;
 pub use suite::{Guarantee, Suite};
-pub use wording::{counted, grouped};
 
 use subject::Subject;
 use threadchart_machine::Mealy;
+use threadchart_pcfg::amount;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
@@ -73,7 +73,7 @@ pub fn suite<'a>(model: &'a Mealy, request: &Request) -> Result<Suite<'a>, Refus
     let subject = Subject::new(model, request)?;
     let mut notes = Vec::from_iter(subject.note_on_unreachable());
     if let free @ 1.. = subject.free_inputs() {
-        let places = counted(free, "place");
+        let places = amount(free, "place");
         notes.push(format!(
             "The machine is partial: in {places} a state has no transition for an input. No test tries those (see --free-inputs)."
         ));

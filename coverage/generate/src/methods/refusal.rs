@@ -1,8 +1,9 @@
 //! Why a method gives no suite, and the budgets that keep it quick.
 
-use super::wording::{counted, grouped, listed};
+use super::wording::{estimate, listed};
 use std::borrow::Cow;
 use threadchart_machine::{FlatStateId, Mealy, MealyTransition};
+use threadchart_pcfg::{amount, grouped};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {
@@ -21,7 +22,7 @@ pub enum Refusal {
     },
     #[error(
         "no unique input/output sequence exists for {}: {}; wp and hsi need none",
-        counted(.0.len(), "state"),
+        amount(.0.len(), "state"),
         listed(.0)
     )]
     NoUniqueSequence(Vec<String>),
@@ -35,15 +36,15 @@ pub enum Refusal {
     NoExtraStates(&'static str),
     #[error(
         "the suite would have at least {} inputs, and the limit is {} (--max-inputs){cause}",
-        grouped(*inputs),
-        grouped(*limit as f64)
+        estimate(*inputs),
+        grouped(limit)
     )]
     TooLarge {
         inputs: f64,
         limit: u32,
         cause: String,
     },
-    #[error("{task} reached its bound of {} steps", grouped(*steps as f64))]
+    #[error("{task} reached its bound of {} steps", grouped(steps))]
     Bound { task: String, steps: usize },
 }
 
@@ -124,6 +125,6 @@ impl Budget {
 fn elsewhere(more: usize) -> String {
     match more {
         0 => String::new(),
-        _ => format!(" (and likewise in {})", counted(more, "more place")),
+        _ => format!(" (and likewise in {})", amount(more, "more place")),
     }
 }

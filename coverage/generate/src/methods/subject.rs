@@ -1,10 +1,11 @@
 //! The machine under test: the reachable part of the model, checked to be deterministic.
 
-use super::wording::{counted, listed};
+use super::wording::listed;
 use super::{FreeInputs, Refusal, Request};
 use std::borrow::Cow;
 use threadchart_ir::IndexVec;
 use threadchart_machine::{FlatStateId, FlatStates, InputId, Mealy, MealyTransition};
+use threadchart_pcfg::amount;
 
 /// The output of a free input under [`FreeInputs::Refused`].
 pub const REFUSED: &str = "(refused)";
@@ -82,7 +83,7 @@ impl<'a> Subject<'a> {
         }
         let lost = self.model.states.ids().filter(|it| !is_reached[it.index()]);
         let names = Vec::from_iter(lost.map(|it| self.model.states.name(it).into_owned()));
-        let count = counted(names.len(), "unreachable state");
+        let count = amount(names.len(), "unreachable state");
         (!names.is_empty()).then(|| format!("Left out {count}: {}.", listed(&names)))
     }
 

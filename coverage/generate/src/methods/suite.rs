@@ -3,7 +3,6 @@
 use super::Method;
 use super::subject::Subject;
 use super::tree::Walk;
-use super::wording::counted;
 use crate::{TestCase, write_json};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -11,6 +10,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use threadchart_machine::MealyTransition;
+use threadchart_pcfg::amount;
 
 /// Text is aligned up to this width.
 const WIDEST_COLUMN: usize = 32;
@@ -107,10 +107,10 @@ impl Suite<'_> {
             out,
             "{}: {}, {}, for {} and {}",
             self.method.name(),
-            counted(self.walks.len(), "test"),
-            counted(self.total_inputs(), "input"),
-            counted(machine.states.count(), "state"),
-            counted(machine.transitions().len(), "transition"),
+            amount(self.walks.len(), "test"),
+            amount(self.total_inputs(), "input"),
+            amount(machine.states.count(), "state"),
+            amount(machine.transitions().len(), "transition"),
         )?;
         writeln!(out, "{}", self.guarantee_in_words())?;
         for note in &self.notes {
@@ -175,7 +175,7 @@ impl Suite<'_> {
             Guarantee::Complete { states } => format!(
                 "A deterministic implementation of at most {} that passes gives the right outputs \
                  for every input sequence{}.",
-                counted(states, "state"),
+                amount(states, "state"),
                 if self.subject.free_inputs() > 0 {
                     " that the machine defines"
                 } else {

@@ -122,7 +122,7 @@ pub fn run(options: &Generate, aim: &str) -> Result<Answer> {
         .try_for_each(|it| write_files(&derivation, aim, it))?;
     let mut legend = subjects
         .chart()
-        .map(super::legend::of_chart)
+        .map(threadchart_generate::legend)
         .unwrap_or_default();
     let inputs = derivation
         .test

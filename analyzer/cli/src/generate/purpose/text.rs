@@ -1,8 +1,7 @@
 //! A purpose and its test, for a person.
 
 use super::Derived;
-use crate::output::{counted, printable};
-use crate::summary::table;
+use crate::output::{counted, printable, table};
 use std::io::{self, Write};
 use threadchart_generate::purposes::{Listed, Observation, Origin, Purpose, Size, Test};
 

@@ -8,11 +8,10 @@ use crate::flat::TooLarge;
 use crate::input::Input;
 use crate::mutate::Mutate;
 use crate::mutate::common::Format;
-use crate::output::{counted, printable, to_stderr};
+use crate::output::{counted, printable, to_stderr, write_json};
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use std::io::Write;
 use std::time::{Duration, Instant};
 use threadchart_machine::Model;
 use threadchart_mutate::chart::level_group;
@@ -246,8 +245,7 @@ impl<'a> Job<'a> {
                     levels: &self.levels,
                     outcome,
                 };
-                serde_json::to_writer_pretty(&mut *out, &document)?;
-                writeln!(out)
+                write_json(&document, out)
             }
         })
     }

@@ -4,6 +4,7 @@ mod chart;
 mod job;
 mod rank;
 mod session;
+mod tally;
 mod tests;
 mod text;
 

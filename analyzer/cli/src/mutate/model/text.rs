@@ -1,9 +1,8 @@
 //! The outcome for the terminal.
 
-use crate::mutate::table::{number, write_counts, write_table, write_tally};
-use crate::output::printable;
+use super::tally::{write_counts, write_tally};
+use crate::output::{amount, grouped, printable, table};
 use std::io::{self, Write};
-use threadchart_generate::counted;
 use threadchart_mutate::{Measures, MutantRecord, Outcome, Ranking, Status};
 
 pub fn write(title: &str, noun: &str, outcome: &Outcome, out: &mut impl Write) -> io::Result<()> {
@@ -46,7 +45,7 @@ pub fn write(title: &str, noun: &str, outcome: &Outcome, out: &mut impl Write) -
         writeln!(
             out,
             "  and {} more (--status live,unknown,marked)",
-            number(outcome.unlisted)
+            grouped(outcome.unlisted)
         )?;
     }
     if outcome.mutants.iter().any(|it| it.status == Status::Killed) {
@@ -58,11 +57,11 @@ pub fn write(title: &str, noun: &str, outcome: &Outcome, out: &mut impl Write) -
             vec![
                 it.name().to_owned(),
                 it.id.clone(),
-                number(it.inputs.len()),
-                number(it.kills),
+                grouped(it.inputs.len()),
+                grouped(it.kills),
             ]
         });
-        write_table(out, &["test", "id", "inputs", "kills"], rows)?;
+        table::write_numbers(out, &["test", "id", "inputs", "kills"], rows)?;
     }
     Ok(())
 }
@@ -85,7 +84,7 @@ pub fn write_details(outcome: &Outcome, out: &mut impl Write) -> io::Result<()> 
             });
             let heads = ["input", "the model", "the mutant"].map(str::to_owned);
             writeln!(out)?;
-            crate::summary::table::write(out, [heads].into_iter().chain(steps))?;
+            table::write(out, [heads].into_iter().chain(steps))?;
         }
     }
     Ok(())
@@ -115,12 +114,12 @@ fn write_mutant(mutant: &MutantRecord, outcome: &Outcome, out: &mut impl Write) 
 }
 
 fn write_measures(measures: &Measures, out: &mut impl Write) -> io::Result<()> {
-    let suites = counted(measures.rounds as usize, "adequate suite");
+    let suites = amount(measures.rounds, "adequate suite");
     writeln!(out, "\nAgainst full mutation, over {suites}")?;
     let rows = measures
         .rows()
         .map(|(name, value, meaning)| [name.to_owned(), format!("{value:>7}"), meaning]);
-    crate::summary::table::write(out, rows)
+    table::write(out, rows)
 }
 
 fn write_ranking(ranking: &Ranking, out: &mut impl Write) -> io::Result<()> {
@@ -129,14 +128,14 @@ fn write_ranking(ranking: &Ranking, out: &mut impl Write) -> io::Result<()> {
         "\nSuites by score, then by cost; * none is both as good and cheaper"
     )?;
     let rows = ranking.suites.iter().map(|it| {
-        let numbers = [it.tests, it.inputs, it.killed, it.live].map(number);
+        let numbers = [it.tests, it.inputs, it.killed, it.live].map(grouped);
         let mark = if it.is_best_value { "*" } else { "" };
         let cells = [it.name.clone()].into_iter().chain(numbers);
         cells
             .chain([it.score.to_string(), mark.to_owned()])
             .collect()
     });
-    write_table(
+    table::write_numbers(
         out,
         &["suite", "tests", "inputs", "killed", "live", "score"],
         rows,

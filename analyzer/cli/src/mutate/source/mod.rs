@@ -12,10 +12,11 @@ pub use options::ForSource;
 use super::common::{Common, Format};
 use crate::arguments::Source;
 use crate::commands::{self, Accesses, Answer};
-use crate::cover::study::warn_of_each;
 use crate::cover::unprobed;
 use crate::html;
-use crate::output::{Length, Out, counted, printable, to_file, to_stderr};
+use crate::output::{
+    Length, Out, counted, printable, to_file, to_stderr, warn_of_each, write_json,
+};
 use anyhow::{Result, bail};
 use choice::Choice;
 use diffs::Originals;
@@ -236,10 +237,7 @@ fn print(
 ) -> Result<()> {
     match common.format {
         Format::Text => common.print(|out| text::write(summary, length, out)),
-        Format::Json => common.print(|out| {
-            serde_json::to_writer_pretty(&mut *out, summary)?;
-            writeln!(out)
-        }),
+        Format::Json => common.print(|out| write_json(summary, out)),
         Format::Html => {
             let write =
                 |out: &mut Out| html::write_mutants(summary, analysis, source, selection, out);

@@ -1,7 +1,6 @@
 //! Shows how far a run has got: as a bar on a terminal, and elsewhere as a line now and then.
 
-use crate::mutate::table::number;
-use crate::output::to_stderr;
+use crate::output::{grouped, to_stderr};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -50,13 +49,13 @@ impl Progress {
         let before = self.judged.insert(mutant, verdict.is_survival());
         self.survivors += usize::from(verdict.is_survival());
         self.survivors -= usize::from(before == Some(true));
-        let survivors = number(self.survivors);
+        let survivors = grouped(self.survivors);
         self.bar.set_position(self.judged.len() as u64);
         self.bar
             .set_message(format!("{}; {survivors} survived", self.step));
         if self.bar.is_hidden() && self.last_line.elapsed() >= BETWEEN_LINES {
-            let all = number(self.bar.length().unwrap_or_default() as usize);
-            let judged = number(self.judged.len());
+            let all = grouped(self.bar.length().unwrap_or_default());
+            let judged = grouped(self.judged.len());
             to_stderr(
                 "mutate",
                 format_args!("{judged} of {all} judged; {survivors} survived"),

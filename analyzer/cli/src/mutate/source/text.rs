@@ -1,9 +1,7 @@
 //! The summary for a terminal.
 
-use crate::mutate::table::{number, write_table};
-use crate::output::{Length, Out, counted, printable, steers_terminal};
-use crate::summary::brevity::tallied;
-use crate::summary::table;
+use crate::output::brevity::tallied;
+use crate::output::{Length, Out, counted, grouped, printable, steers_terminal, table};
 use std::cmp::Reverse;
 use std::io::{self, Write};
 use threadchart_trials::{AssertionRow, Group, MutantRow, Sighting, Status, Summary, Timing};
@@ -72,7 +70,7 @@ impl Text<'_, '_> {
             more => writeln!(
                 self.out,
                 "{} more survived; --verbose shows all\n",
-                number(more)
+                grouped(more)
             ),
         }
     }
@@ -134,12 +132,12 @@ impl Text<'_, '_> {
         let checks = |it: &AssertionRow| match it.checks {
             0 => "never evaluated".to_owned(),
             1 => "1 check".to_owned(),
-            many => format!("{} checks", number(many as usize)),
+            many => format!("{} checks", grouped(many)),
         };
         let mut all = Vec::from_iter(&summary.assertions);
         all.sort_by_key(|it| Reverse((it.only, it.first, it.fired)));
         let firing = |it: &&AssertionRow| {
-            let [only, first, fired] = [it.only, it.first, it.fired].map(number);
+            let [only, first, fired] = [it.only, it.first, it.fired].map(grouped);
             row(
                 it,
                 format!("{only} only, {first} first, {fired} in all, {}", checks(it)),
@@ -187,13 +185,17 @@ impl Text<'_, '_> {
         if rows.is_empty() {
             return Ok(());
         }
-        writeln!(self.out, "{title} ({})", number(rows.len()))?;
+        writeln!(self.out, "{title} ({})", grouped(rows.len()))?;
         let more = rows
             .split_off(self.length.room(MOST_ROWS).min(rows.len()))
             .len();
         table::write(self.out, rows)?;
         if more > 0 {
-            writeln!(self.out, "  and {} more; --verbose shows all", number(more))?;
+            writeln!(
+                self.out,
+                "  and {} more; --verbose shows all",
+                grouped(more)
+            )?;
         }
         writeln!(self.out)
     }
@@ -209,7 +211,7 @@ impl Text<'_, '_> {
                 counts.live,
             ];
             let scores = [counts.score(), it.score_without_assertions()].map(|it| it.to_string());
-            let cells = [it.name.clone()].into_iter().chain(numbers.map(number));
+            let cells = [it.name.clone()].into_iter().chain(numbers.map(grouped));
             cells.chain(scores).collect()
         };
         for (head, groups) in [("file", &summary.files), ("operator", &summary.operators)] {
@@ -224,7 +226,7 @@ impl Text<'_, '_> {
             ];
             let judged = groups.iter().filter(|it| it.counts.generated > 0);
             let total = (head == "operator").then_some(&summary.total);
-            write_table(self.out, &heads, judged.chain(total).map(row))?;
+            table::write_numbers(self.out, &heads, judged.chain(total).map(row))?;
             writeln!(self.out)?;
         }
         let observers = summary.observers.iter();
@@ -232,11 +234,11 @@ impl Text<'_, '_> {
         let rows = observers.map(|it| {
             vec![
                 it.label.to_owned(),
-                number(it.with_assertions),
-                number(it.without_assertions),
+                grouped(it.with_assertions),
+                grouped(it.without_assertions),
             ]
         });
-        write_table(
+        table::write_numbers(
             self.out,
             &["first observer", "with assertions", "without"],
             rows,
@@ -251,7 +253,7 @@ impl Text<'_, '_> {
             (total.not_built, "not built"),
             (total.not_run, "not run"),
         ]);
-        let mut rows = vec![("mutants", number(summary.mutants.len()))];
+        let mut rows = vec![("mutants", grouped(summary.mutants.len()))];
         rows.extend((!outside.is_empty()).then_some(("outside the scores", outside)));
         for (label, score) in [
             ("score", summary.score),
@@ -261,14 +263,14 @@ impl Text<'_, '_> {
                 label,
                 format!(
                     "{score} ({} of {} killed)",
-                    number(score.killed),
-                    number(score.killable)
+                    grouped(score.killed),
+                    grouped(score.killable)
                 ),
             ));
         }
         if let Some(cost) = summary.cost {
-            let checks = summary.assertions.iter().map(|it| it.checks as usize).sum();
-            let (checks, repetitions) = (number(checks), counted(cost.repetitions, "repetition"));
+            let checks: u64 = summary.assertions.iter().map(|it| it.checks).sum();
+            let (checks, repetitions) = (grouped(checks), counted(cost.repetitions, "repetition"));
             rows.push((
                 "checks",
                 format!("{checks} in one run of the tests; timed in {repetitions}"),

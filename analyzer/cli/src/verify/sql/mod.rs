@@ -6,7 +6,7 @@ mod verdicts;
 use super::{Formulas, Verify};
 use crate::arguments::SummaryFormat;
 use crate::commands::Answer;
-use crate::output::{Length, printable, to_stderr, to_stdout};
+use crate::output::{Length, printable, to_stderr, to_stdout, warn_of_each, write_json};
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::Serialize;
 use threadchart_explore::ctl::nearest;
@@ -79,9 +79,7 @@ pub(super) fn run(options: &Verify, files: SqlFiles, formulas: &Formulas) -> Res
             first => Err(anyhow!(printable(&first.cloned().unwrap_or_else(nothing)))),
         };
     }
-    problems
-        .iter()
-        .for_each(|it| to_stderr("warning", printable(it)));
+    warn_of_each(&problems);
     let properties = match &formulas.properties[..] {
         [] => verdicts::built_in(&inspection, problems.is_empty()),
         properties => {
@@ -135,7 +133,7 @@ pub(super) fn run(options: &Verify, files: SqlFiles, formulas: &Formulas) -> Res
             options.shows_witnesses(),
             out,
         ),
-        SummaryFormat::Json => super::write_json(&report, out),
+        SummaryFormat::Json => write_json(&report, out),
     })?;
     Ok(options.answer(
         report.holds,

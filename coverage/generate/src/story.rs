@@ -1,4 +1,4 @@
-//! A witness in the model's own terms.
+//! A way to a deadlock, in the model's own terms.
 
 use serde::Serialize;
 use std::collections::BTreeMap;

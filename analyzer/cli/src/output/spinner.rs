@@ -1,7 +1,6 @@
 //! Shows how far a long run has got, if standard error is a terminal.
 
-use super::text::grouped;
-use crate::output::printable;
+use super::{grouped, printable};
 use indicatif::{ProgressBar, ProgressFinish};
 use std::time::Duration;
 

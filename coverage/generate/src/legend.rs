@@ -1,17 +1,10 @@
 //! What the inputs of a flattened program stand for.
 
 use std::collections::BTreeMap;
-use threadchart_machine::{Model, Statechart};
+use threadchart_machine::Statechart;
 
 /// A program's inputs are bare labels, one for each step of a thread.
-pub fn legend(model: &Model) -> BTreeMap<String, String> {
-    match model {
-        Model::Statechart(chart) => of_chart(chart),
-        _ => BTreeMap::new(),
-    }
-}
-
-pub fn of_chart(chart: &Statechart) -> BTreeMap<String, String> {
+pub fn legend(chart: &Statechart) -> BTreeMap<String, String> {
     let entries = chart.transitions.iter().filter_map(|it| {
         let state = &chart.states[it.source];
         let thread = state
