@@ -1,7 +1,6 @@
 //! What reports of coverage need from outside the graph: settings, comments and justifications.
 
 use crate::check::comments;
-use crate::read::read_text;
 use crate::{Analysis, Error, Project};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
@@ -58,32 +57,10 @@ impl Project {
         }
     }
 
-    /// A folder by the links that the user's first path goes through, as the paths of source files are.
-    pub fn as_reached<'a>(&'a self, real: &'a Path) -> &'a Path {
-        let is_same = |it: &&Path| it.canonicalize().is_ok_and(|it| it == real);
-        self.scope.roots[0]
-            .ancestors()
-            .find(is_same)
-            .unwrap_or(real)
-    }
-
     /// The configuration's, or else the usual one in the folder that was measured. It may not exist.
     pub fn justifications_path(&self, measured: &Path) -> PathBuf {
         let named = self.cover.justifications.clone();
         named.unwrap_or_else(|| measured.join(JUSTIFICATIONS_FILE))
-    }
-
-    /// As output shows it.
-    pub fn show(&self, path: &Path) -> String {
-        self.scope.show(&self.scope.absolute(path))
-    }
-
-    /// Decodes a file as source is decoded.
-    pub fn read(&self, path: &Path) -> Result<String, Error> {
-        read_text(path).map_err(|fault| Error::Path {
-            path: self.show(path),
-            cause: fault.reason,
-        })
     }
 }
 

@@ -16,6 +16,7 @@ mod model;
 mod named;
 mod plan;
 mod problem;
+mod project;
 mod read;
 pub mod runs;
 mod scope;
@@ -23,7 +24,6 @@ mod sql;
 
 pub use buffers::real_path;
 pub use built::NotBuilt;
-pub use check::Project;
 pub use cover::CoverConfig;
 pub use discover::{is_build_output, language_of};
 pub use draft::{write_whole, write_whole_bytes};
@@ -32,6 +32,7 @@ pub use live::{Cancelled, Effort, Live, Snapshot, Stage, WATCHED_PATTERNS, Watch
 pub use model::{ModelFile, read_system};
 pub use named::{encoding_advice, read_input, read_parsed, read_verbatim};
 pub use problem::{Problem, ProblemKind};
+pub use project::Project;
 pub use read::{MAX_FILE_BYTES, decode};
 pub use scope::{folder_of, resolve};
 pub use sql::SqlFiles;

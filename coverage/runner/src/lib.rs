@@ -8,6 +8,7 @@
 mod blame;
 mod cache;
 mod disk;
+mod doubts;
 mod error;
 mod firmware;
 mod instrumented;
@@ -25,6 +26,7 @@ mod sync;
 mod tools;
 
 pub use blame::Blame;
+pub use doubts::{doubt_inert_crates, doubt_unprobed_objects};
 pub use error::Error;
 pub use instrumented::Instrumented;
 pub use layout::{Extent, Layout};

@@ -2,7 +2,6 @@
 
 pub mod advice;
 mod altered;
-mod bare;
 pub mod firmware;
 pub mod running;
 pub mod study;

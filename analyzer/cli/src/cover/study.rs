@@ -1,6 +1,6 @@
 //! What `cover` and `instrument` work out before they touch the disk.
 
-use super::{bare, unprobed};
+use super::unprobed;
 use crate::arguments::{Criteria, Source};
 use crate::commands::{self, Accesses};
 use crate::output::warn_of_each;
@@ -16,7 +16,7 @@ use threadchart_ir::FileId;
 use threadchart_pcfg::Selection;
 use threadchart_probe::firmware::{Firmware, Recipe};
 use threadchart_probe::{Gates, Judgement, Ledger, Plan};
-use threadchart_runner::{Extent, Layout, Logs};
+use threadchart_runner::{Extent, Layout, Logs, doubt_inert_crates, doubt_unprobed_objects};
 use threadchart_session::{Analysis, Input, NotBuilt, Sources, resolve};
 
 #[derive(Args)]
@@ -165,8 +165,8 @@ impl<'a> Study<'a> {
     pub fn judge(&self, plan: &Plan, logs: &Logs) -> Judgement {
         let (pcfg, mut judgement) = (&self.analysis.pcfg, logs.judge(plan));
         let measurement = &mut judgement.measurement;
-        unprobed::withdraw_doubtful(pcfg, &self.unprobed, self.requirements, measurement);
-        bare::doubt(pcfg, self.requirements, logs, measurement);
+        doubt_unprobed_objects(pcfg, &self.unprobed, self.requirements, measurement);
+        doubt_inert_crates(pcfg, self.requirements, logs, measurement);
         self.mark_not_built(&logs.rust_builds, measurement);
         judgement
     }

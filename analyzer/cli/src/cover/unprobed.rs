@@ -3,13 +3,9 @@
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use threadchart_criteria::{Kind, Requirement};
-use threadchart_evidence::Measurement;
 use threadchart_ir::{FileId, Language, SourceFile};
-use threadchart_pcfg::{EdgeKind, Pcfg};
+use threadchart_pcfg::Pcfg;
 use threadchart_session::resolve;
-
-const UNSEEN_SECTION: &str = "its object is also used in a file that was left without probes";
 
 pub fn files(pcfg: &Pcfg, paths: &[PathBuf]) -> Result<BTreeSet<FileId>> {
     let here = std::env::current_dir()?;
@@ -43,35 +39,6 @@ fn is_read_as_data(file: &SourceFile) -> bool {
         Language::Rust => {
             file.path.with_extension("stderr").exists()
                 || folders.any(|it| it.join(".cargo-checksum.json").exists())
-        }
-    }
-}
-
-/// Two sections that seem to follow each other may have had an unseen one between them, and a wait
-/// may have been ended by an unseen signal.
-pub fn withdraw_doubtful(
-    pcfg: &Pcfg,
-    unprobed: &BTreeSet<FileId>,
-    requirements: &[Requirement],
-    measurement: &mut Measurement,
-) {
-    let depends_on_all = |kind| matches!(kind, EdgeKind::Lock | EdgeKind::Signal);
-    let pairs = |it: &&Requirement| {
-        matches!(it.kind, Kind::Sync(kind) if depends_on_all(kind)) && it.to.is_some()
-    };
-    if unprobed.is_empty() || !requirements.iter().any(|it| pairs(&it)) {
-        return;
-    }
-    let edges = pcfg.sync_edges().iter().filter(|edge| {
-        let ends = [edge.from.location.file, edge.to.location.file];
-        depends_on_all(edge.kind) && ends.iter().any(|it| unprobed.contains(it))
-    });
-    let objects: BTreeSet<_> = edges.flat_map(|edge| &edge.objects).collect();
-    for requirement in requirements.iter().filter(pairs) {
-        if requirement.objects.iter().any(|it| objects.contains(it)) {
-            measurement.covered.remove(&requirement.id);
-            (measurement.unmeasured.entry(requirement.id))
-                .or_insert_with(|| UNSEEN_SECTION.to_owned());
         }
     }
 }

@@ -1,45 +1,4 @@
-//! Ways to keep lists and paths short.
-
-use std::collections::BTreeSet;
-
-/// The `room` items of lowest rank, in their own order. No site has a second before each has one.
-pub fn best<T: Copy, Site: Ord, Rank: Ord>(
-    items: Vec<T>,
-    room: usize,
-    site_and_rank: impl Fn(&T) -> (Site, Rank),
-) -> Vec<T> {
-    let mut seen = BTreeSet::new();
-    let ranked = items.iter().map(site_and_rank).enumerate();
-    let mut ranked: Vec<_> = ranked
-        .map(|(index, (site, rank))| (!seen.insert(site), rank, index))
-        .collect();
-    ranked.sort_unstable();
-    let kept: BTreeSet<_> = ranked
-        .into_iter()
-        .take(room)
-        .map(|(.., index)| index)
-        .collect();
-    kept.into_iter().map(|index| items[index]).collect()
-}
-
-/// With its last `/`; empty if the paths share none.
-pub fn common_folder<'a>(paths: impl Iterator<Item = &'a str>) -> &'a str {
-    let folders = paths.map(|path| path.trim_end_matches(|letter| letter != '/'));
-    let common = folders.reduce(|common, folder| {
-        let pairs = common.split_inclusive('/').zip(folder.split_inclusive('/'));
-        &common[..pairs
-            .take_while(|(a, b)| a == b)
-            .map(|(a, _)| a.len())
-            .sum()]
-    });
-    common.unwrap_or("")
-}
-
-pub fn shorten(path: &mut String) {
-    if let Some((end, _)) = path.rmatch_indices('/').nth(1) {
-        path.replace_range(..end, "…");
-    }
-}
+//! Lists on one line, which leave out what is empty.
 
 /// `2 Java, 3 Rust`, without what there is none of.
 pub fn tallied<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> String {

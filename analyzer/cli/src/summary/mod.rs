@@ -1,6 +1,7 @@
 //! What `analyze` prints.
 
 mod json;
+mod layout;
 mod text;
 
 use crate::findings::Findings;

@@ -1,7 +1,8 @@
 //! The summary for a person, to be taken in at a glance.
 
 use super::Summary;
-use crate::output::brevity::{best, common_folder, joined, or_none, shorten, tallied};
+use super::layout::{NAMES_WIDTH, Text, best};
+use crate::output::brevity::{joined, or_none, tallied};
 use crate::output::{Length, printable, table};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,8 +16,6 @@ const THREADS: usize = 24;
 const OBJECTS: usize = 40;
 const FINDINGS: usize = 20;
 const GAPS: usize = 6;
-/// The room for a list of names. The first is shown however long it is.
-const NAMES_WIDTH: usize = 60;
 /// More threads of tests than this, or of a library's callers, are only counted.
 const FEW: usize = 3;
 
@@ -24,10 +23,6 @@ const FEW: usize = 3;
 const THREAD_PLACE: usize = 5;
 const OBJECT_PLACE: usize = 3;
 const FINDING_PLACE: usize = 2;
-/// A folder that all the places of a table share is said once, if it is longer than this.
-const SHORT_FOLDER: usize = 16;
-/// A table with a longer place than this gives only the last folder of each.
-const PLACE_WIDTH: usize = 64;
 
 impl Summary<'_> {
     pub fn write_text(
@@ -51,12 +46,6 @@ impl Summary<'_> {
         text.requirements(counts)?;
         text.gaps()
     }
-}
-
-struct Text<'a, W> {
-    summary: &'a Summary<'a>,
-    length: Length,
-    out: &'a mut W,
 }
 
 impl<W: Write> Text<'_, W> {
@@ -377,67 +366,6 @@ impl<W: Write> Text<'_, W> {
         });
         table::write(self.out, rows)?;
         self.left_out(tallied([(total.saturating_sub(self.room(GAPS)), "more")]))
-    }
-
-    fn table<const N: usize>(
-        &mut self,
-        title: &str,
-        total: String,
-        mut rows: Vec<[String; N]>,
-        place: usize,
-    ) -> io::Result<()> {
-        let folder = common_folder(rows.iter().map(|row| row[place].as_str())).to_owned();
-        if folder.len() > self.room(SHORT_FOLDER) {
-            writeln!(
-                self.out,
-                "\n{title}: {total} (places in {})",
-                printable(&folder)
-            )?;
-            rows.iter_mut()
-                .for_each(|row| row[place].replace_range(..folder.len(), ""));
-        } else {
-            self.heading(title, total)?;
-        }
-        if rows
-            .iter()
-            .any(|row| row[place].len() > self.room(PLACE_WIDTH))
-        {
-            rows.iter_mut().for_each(|row| shorten(&mut row[place]));
-        }
-        table::write(self.out, rows)
-    }
-
-    fn heading(&mut self, title: &str, count: impl ToString) -> io::Result<()> {
-        match count.to_string().as_str() {
-            "0" => writeln!(self.out, "\n{title}: none"),
-            count => writeln!(self.out, "\n{title}: {count}"),
-        }
-    }
-
-    fn left_out(&mut self, what: String) -> io::Result<()> {
-        if what.is_empty() {
-            return Ok(());
-        }
-        writeln!(self.out, "  and {what} (--verbose lists them)")
-    }
-
-    fn room(&self, when_brief: usize) -> usize {
-        self.length.room(when_brief)
-    }
-
-    fn names(&self, names: impl ExactSizeIterator<Item = impl AsRef<str>>) -> String {
-        let count = names.len();
-        let mut list = String::new();
-        for (index, name) in names.enumerate() {
-            if index > 0 {
-                if list.len() + name.as_ref().len() > self.room(NAMES_WIDTH) {
-                    return format!("{list} and {} more", count - index);
-                }
-                list += ", ";
-            }
-            list += name.as_ref();
-        }
-        list
     }
 }
 

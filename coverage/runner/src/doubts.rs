@@ -1,19 +1,20 @@
-//! The crates in which the probes of a host cannot work.
+//! Marks as unmeasured what the logs cannot speak for, since some code had no working probes.
 
+use crate::Logs;
 use std::collections::BTreeSet;
-use threadchart_criteria::{Requirement, Status};
+use threadchart_criteria::{Kind, Requirement, Status};
 use threadchart_evidence::Measurement;
 use threadchart_ir::{FileId, IndexVec, SourceFile};
-use threadchart_pcfg::Pcfg;
+use threadchart_pcfg::{EdgeKind, Pcfg};
 use threadchart_probe::firmware::Crates;
-use threadchart_runner::Logs;
 
 const INERT: &str =
     "its crate was built for WebAssembly, for a target without `std`, or with a panic handler";
+const UNSEEN_SECTION: &str = "its object is also used in a file that was left without probes";
 const FIRMWARE: &str = "it is firmware, which only a target can run";
 
 /// That no probe ran says nothing of code in which none could.
-pub fn doubt(
+pub fn doubt_inert_crates(
     pcfg: &Pcfg,
     requirements: &[Requirement],
     logs: &Logs,
@@ -48,6 +49,35 @@ pub fn doubt(
             measurement
                 .unmeasured
                 .insert(requirement.id, reason.to_owned());
+        }
+    }
+}
+
+/// Two sections that seem to follow each other may have had an unseen one between them, and a wait
+/// may have been ended by an unseen signal.
+pub fn doubt_unprobed_objects(
+    pcfg: &Pcfg,
+    unprobed: &BTreeSet<FileId>,
+    requirements: &[Requirement],
+    measurement: &mut Measurement,
+) {
+    let depends_on_all = |kind| matches!(kind, EdgeKind::Lock | EdgeKind::Signal);
+    let pairs = |it: &&Requirement| {
+        matches!(it.kind, Kind::Sync(kind) if depends_on_all(kind)) && it.to.is_some()
+    };
+    if unprobed.is_empty() || !requirements.iter().any(|it| pairs(&it)) {
+        return;
+    }
+    let edges = pcfg.sync_edges().iter().filter(|edge| {
+        let ends = [edge.from.location.file, edge.to.location.file];
+        depends_on_all(edge.kind) && ends.iter().any(|it| unprobed.contains(it))
+    });
+    let objects: BTreeSet<_> = edges.flat_map(|edge| &edge.objects).collect();
+    for requirement in requirements.iter().filter(pairs) {
+        if requirement.objects.iter().any(|it| objects.contains(it)) {
+            measurement.covered.remove(&requirement.id);
+            (measurement.unmeasured.entry(requirement.id))
+                .or_insert_with(|| UNSEEN_SECTION.to_owned());
         }
     }
 }
