@@ -17,9 +17,7 @@ EVENTO b ORIGEM p1 DESTINO p0 ACAO {done}
 EVENTO go ORIGEM q0 DESTINO q1;";
 
 fn run(tree: &Tree, arguments: &str) -> Outcome {
-    tree.run(&Vec::from_iter(
-        ["mutate"].into_iter().chain(arguments.split(' ')),
-    ))
+    tree.run_line(&format!("mutate {arguments}"))
 }
 
 /// The status is 3 exactly if some mutant is unknown.

@@ -27,6 +27,16 @@ pub fn fixture(path: &str) -> PathBuf {
         .join(path)
 }
 
+#[track_caller]
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
 impl Tree {
     /// From paths and their contents.
     pub fn new(files: &[(&str, &str)]) -> Self {
@@ -82,6 +92,11 @@ impl Tree {
 
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         Outcome::of(&mut self.command(arguments))
+    }
+
+    /// Spaces separate the arguments.
+    pub fn run_line(&self, line: &str) -> Outcome {
+        self.run(&Vec::from_iter(line.split(' ')))
     }
 
     /// Runs a script below `tests/` here, which must succeed.

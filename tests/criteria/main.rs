@@ -11,7 +11,7 @@ mod ids;
 mod pictures;
 mod reaching;
 
-use common::Tree;
+use common::{Tree, list, text};
 use serde_json::Value;
 
 const RELAY: &str = include_str!("../../fixtures/criteria/Relay.java");
@@ -24,14 +24,6 @@ fn requirements(tree: &Tree, arguments: &[&str]) -> Vec<Value> {
 /// The requirements of some criteria for one file.
 fn required(file: &str, source: &str, criteria: &str) -> Vec<Value> {
     requirements(&Tree::new(&[(file, source)]), &["--criteria", criteria])
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap()
 }
 
 /// The comment that ends the line of a location, or else the line's number.

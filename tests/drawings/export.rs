@@ -5,10 +5,7 @@ use crate::geometry::check;
 use crate::titles_of;
 
 fn export(tree: &Tree, arguments: &str) -> Outcome {
-    let words = ["export", "--format", "svg"]
-        .into_iter()
-        .chain(arguments.split(' '));
-    tree.run(&Vec::from_iter(words))
+    tree.run_line(&format!("export --format svg {arguments}"))
 }
 
 /// Checks it, and gives it.

@@ -2,7 +2,6 @@
 
 use crate::common::{Outcome, Tree, fixture};
 use crate::{JAVA, QUICK_JVM, command, fates, gauge, mutants, mutate, setup};
-use std::path::Path;
 use std::process::Command;
 
 #[test]
@@ -119,13 +118,5 @@ fn the_page_leads_from_an_assertion_to_a_diff() {
     let tree = gauge("java");
     let options = "Gauge.java --operators AORB --cost 1 --format html --out mutants.html";
     mutate(&tree, options, JAVA).exits(0);
-    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/mutant_trials/page.test.mjs");
-    let outcome = Outcome::of(Command::new("node").arg(tests).current_dir(tree.path("")));
-    assert_eq!(
-        outcome.status,
-        Some(0),
-        "{}{}",
-        outcome.stdout,
-        outcome.stderr
-    );
+    tree.passes_node("mutant_trials/page.test.mjs");
 }

@@ -19,11 +19,8 @@ fn models() -> Tree {
     Tree::copy_of(&fixture("models"))
 }
 
-/// Spaces separate the arguments.
 fn mutate(tree: &Tree, arguments: &str) -> Outcome {
-    tree.run(&Vec::from_iter(
-        ["mutate"].into_iter().chain(arguments.split(' ')),
-    ))
+    tree.run_line(&format!("mutate {arguments}"))
 }
 
 #[track_caller]

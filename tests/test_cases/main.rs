@@ -12,15 +12,8 @@ mod proofs;
 mod random;
 mod replay;
 
+use common::{list, text};
 use serde_json::Value;
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().unwrap()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap()
-}
 
 fn line(location: &Value) -> u64 {
     location["line"].as_u64().unwrap()

@@ -25,12 +25,16 @@ pub fn to_path(uri: &Uri) -> Option<PathBuf> {
 }
 
 pub fn from_path(path: &Path) -> Uri {
-    let bytes = path.as_os_str().as_encoded_bytes();
-    let encoded = percent_encode(bytes, ESCAPED).to_string();
+    let encoded = escape_path(path);
     Uri(match cfg!(windows) {
         true => format!("file:///{}", encoded.replace("%5C", "/")),
         false => format!("file://{encoded}"),
     })
+}
+
+/// For the path of a URI.
+pub fn escape_path(path: &Path) -> String {
+    percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
 }
 
 #[cfg(unix)]

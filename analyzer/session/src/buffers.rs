@@ -2,6 +2,7 @@
 
 use crate::problem::Fault;
 use crate::read::{MAX_FILE_BYTES, read_text, too_large};
+use crate::scope::resolve;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -49,9 +50,8 @@ impl Buffers {
 /// An absolute path with every link resolved, as far as it exists.
 pub fn real_path(path: &Path) -> PathBuf {
     let through = |above: &Path| {
-        let mut real = above.canonicalize().ok()?;
-        real.extend(path.strip_prefix(above).ok()?);
-        Some(real)
+        let rest = path.strip_prefix(above).ok()?;
+        Some(resolve(&above.canonicalize().ok()?, rest))
     };
     (path.ancestors().find_map(through)).unwrap_or_else(|| path.to_owned())
 }

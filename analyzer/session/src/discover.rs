@@ -14,6 +14,7 @@ use std::sync::mpsc;
 use threadchart_ir::Language;
 
 pub const GRADLE_BUILD_FILES: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+pub const GRADLE_SETTINGS_FILES: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 
 #[derive(Debug)]
 pub struct Found {

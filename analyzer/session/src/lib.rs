@@ -25,7 +25,7 @@ mod sql;
 pub use buffers::real_path;
 pub use built::NotBuilt;
 pub use cover::CoverConfig;
-pub use discover::{is_build_output, language_of};
+pub use discover::{GRADLE_BUILD_FILES, GRADLE_SETTINGS_FILES, is_build_output, language_of};
 pub use draft::{write_whole, write_whole_bytes};
 pub use error::Error;
 pub use live::{Cancelled, Effort, Live, Snapshot, Stage, WATCHED_PATTERNS, Watcher};

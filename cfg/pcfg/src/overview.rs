@@ -95,6 +95,19 @@ impl Usage {
         }
     }
 
+    /// It goes between a thread and an object.
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Acquire => "locks",
+            Self::Send => "sends on",
+            Self::Receive => "receives from",
+            Self::Signal => "signals",
+            Self::Wait => "waits on",
+            Self::Write => "writes",
+            Self::Read => "reads",
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Acquire => "acquire",

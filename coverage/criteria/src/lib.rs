@@ -54,6 +54,16 @@ pub enum LockPairs {
     Conflicting,
 }
 
+impl LockPairs {
+    pub fn of(conflicts_only: bool) -> Self {
+        if conflicts_only {
+            Self::Conflicting
+        } else {
+            Self::All
+        }
+    }
+}
+
 impl Default for Request {
     fn default() -> Self {
         Self {

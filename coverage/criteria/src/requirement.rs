@@ -118,6 +118,11 @@ impl Status {
 }
 
 impl Requirement {
+    /// `from`, and `to` if it has one.
+    pub fn ends(&self) -> impl Iterator<Item = Location> + use<> {
+        std::iter::once(self.from).chain(self.to)
+    }
+
     /// For `mcdc`: its decision, and which condition of that it is.
     pub fn condition(&self) -> Option<(&Logic, usize)> {
         match self.aim.as_deref()? {

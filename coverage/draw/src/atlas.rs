@@ -3,7 +3,7 @@
 mod naming;
 mod ties;
 
-pub(crate) use naming::{edge_kind, object_lines, verb};
+pub(crate) use naming::{edge_kind, object_lines};
 pub(crate) use ties::{Tie, Ties};
 
 use crate::canvas::Canvas;

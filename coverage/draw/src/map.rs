@@ -4,7 +4,7 @@ mod neighbourhood;
 mod packages;
 
 use crate::Drawing;
-use crate::atlas::{Atlas, SharedId, Subject, Tie, Use, verb};
+use crate::atlas::{Atlas, SharedId, Subject, Tie, Use};
 use crate::canvas::{Canvas, Form, Heads, Tag, Tile};
 use crate::diagram::{Arrow, Diagram};
 use crate::geometry::{Direction, Size, size};
@@ -14,7 +14,7 @@ use crate::text::Text;
 use petgraph::unionfind::UnionFind;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use threadchart_pcfg::{EdgeKind, ThreadId, counted};
+use threadchart_pcfg::{EdgeKind, ThreadId, Usage, counted};
 
 /// A map with more boxes than this is folded.
 const MOST_BOXES: usize = 90;
@@ -137,7 +137,7 @@ impl Atlas<'_> {
     fn use_arrow(&self, usage: &Use, thread: usize, object: usize) -> Arrow {
         let shared = &self.shared[usage.object];
         let usages = || usage.gives.into_iter().chain(usage.gets);
-        let verbs = Vec::from_iter(usages().map(verb)).join(" and ");
+        let verbs = Vec::from_iter(usages().map(Usage::verb)).join(" and ");
         let sites = (shared.row.operations.iter())
             .filter(|it| usages().any(|usage| usage == it.usage))
             .flat_map(|it| &it.sites);

@@ -41,7 +41,7 @@ impl Coverage<'_> {
 
     /// `file:line`, or `file:line -> file:line`.
     pub fn place_of(&self, item: &Item) -> String {
-        let ends = std::iter::once(item.requirement.from).chain(item.requirement.to);
+        let ends = item.requirement.ends();
         Vec::from_iter(ends.map(|at| self.listing.pcfg.show(at).to_string())).join(" -> ")
     }
 }

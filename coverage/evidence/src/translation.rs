@@ -82,8 +82,8 @@ impl<'a> Essence<'a> {
     fn new(listing: Listing<'a>, requirement: &Requirement, per_object: bool) -> Self {
         let pcfg = listing.pcfg;
         let objects = requirement.objects.iter().filter(|_| per_object);
-        let places = std::iter::once(requirement.from)
-            .chain(requirement.to)
+        let places = requirement
+            .ends()
             .chain(requirement.via.into_iter().flatten())
             .chain(objects.map(|&id| pcfg.objects[id].created));
         let place = |at: Location| (&*pcfg.workspace.files[at.file].path, at.offset);

@@ -1,7 +1,5 @@
 //! The ways in which source is mutated.
 
-use threadchart_ir::Language;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Family {
     Method,
@@ -10,7 +8,7 @@ pub enum Family {
 }
 
 macro_rules! operators {
-    ($($variant:ident $name:literal $family:ident [$($language:ident)*] $summary:literal)*) => {
+    ($($variant:ident $name:literal $family:ident $summary:literal)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Operator {
             $(#[doc = $summary] $variant),*
@@ -31,54 +29,51 @@ macro_rules! operators {
                 match self { $(Self::$variant => Family::$family),* }
             }
 
-            pub fn applies_to(self, language: Language) -> bool {
-                match self { $(Self::$variant => matches!(language, $(Language::$language)|*)),* }
-            }
         }
     };
 }
 
 operators! {
-    Aorb "AORB" Method [Java Rust] "replaces an arithmetic operator"
-    Aors "AORS" Method [Java] "swaps `++` and `--`"
-    Aoiu "AOIU" Method [Java Rust] "negates a variable"
-    Aois "AOIS" Method [Java] "inserts `++` or `--`"
-    Aodu "AODU" Method [Java Rust] "deletes a unary minus"
-    Aods "AODS" Method [Java] "deletes `++` or `--`"
-    Ror "ROR" Method [Java Rust] "replaces a comparison"
-    Cor "COR" Method [Java Rust] "swaps `&&` and `||`"
-    Coi "COI" Method [Java Rust] "negates a condition"
-    Cod "COD" Method [Java Rust] "deletes the `!` of a condition"
-    Sor "SOR" Method [Java Rust] "replaces a shift"
-    Lor "LOR" Method [Java Rust] "replaces a bitwise operator"
-    Loi "LOI" Method [Java Rust] "inverts the bits of a variable"
-    Lod "LOD" Method [Java Rust] "deletes an inversion of bits"
-    Asrs "ASRS" Method [Java Rust] "replaces a compound assignment"
-    Sdl "SDL" Method [Java Rust] "deletes a call or an assignment"
-    Prv "PRV" Class [Java Rust] "assigns another reference of the same type"
-    Eam "EAM" Class [Java Rust] "calls another getter"
-    Emm "EMM" Class [Java Rust] "calls another setter"
-    Iod "IOD" Class [Java Rust] "deletes an overriding method"
-    Isi "ISI" Class [Java] "inserts `super.`"
-    Isd "ISD" Class [Java] "deletes `super.`"
-    Jti "JTI" Class [Java] "inserts `this.`"
-    Jtd "JTD" Class [Java] "deletes `this.`"
-    Jsi "JSI" Class [Java] "makes a field static"
-    Jsd "JSD" Class [Java] "deletes the `static` of a field"
-    Jid "JID" Class [Java] "deletes the initialiser of a field"
-    Jdc "JDC" Class [Java] "deletes the default constructor"
-    Omr "OMR" Class [Java] "has a method call its overload"
-    Oan "OAN" Class [Java] "drops an argument, so that an overload is called"
-    DropSection "drop-section" Concurrency [Java Rust] "takes no lock for a critical section"
-    NarrowSection "narrow-section" Concurrency [Java Rust] "narrows or splits a critical section"
-    SwapLocks "swap-locks" Concurrency [Java Rust] "takes two locks in the other order"
-    OtherLock "other-lock" Concurrency [Java Rust] "takes another lock"
-    NotifyOne "notify-one" Concurrency [Java Rust] "wakes one waiter in place of all"
-    WhileToIf "while-to-if" Concurrency [Java Rust] "does not test again after a wait"
-    DropSignal "drop-signal" Concurrency [Java Rust] "drops a signal"
-    DropSend "drop-send" Concurrency [Java Rust] "drops a send"
-    DropJoin "drop-join" Concurrency [Java Rust] "drops a join"
-    DropVolatile "drop-volatile" Concurrency [Java] "deletes `volatile`"
+    Aorb "AORB" Method "replaces an arithmetic operator"
+    Aors "AORS" Method "swaps `++` and `--`"
+    Aoiu "AOIU" Method "negates a variable"
+    Aois "AOIS" Method "inserts `++` or `--`"
+    Aodu "AODU" Method "deletes a unary minus"
+    Aods "AODS" Method "deletes `++` or `--`"
+    Ror "ROR" Method "replaces a comparison"
+    Cor "COR" Method "swaps `&&` and `||`"
+    Coi "COI" Method "negates a condition"
+    Cod "COD" Method "deletes the `!` of a condition"
+    Sor "SOR" Method "replaces a shift"
+    Lor "LOR" Method "replaces a bitwise operator"
+    Loi "LOI" Method "inverts the bits of a variable"
+    Lod "LOD" Method "deletes an inversion of bits"
+    Asrs "ASRS" Method "replaces a compound assignment"
+    Sdl "SDL" Method "deletes a call or an assignment"
+    Prv "PRV" Class "assigns another reference of the same type"
+    Eam "EAM" Class "calls another getter"
+    Emm "EMM" Class "calls another setter"
+    Iod "IOD" Class "deletes an overriding method"
+    Isi "ISI" Class "inserts `super.`"
+    Isd "ISD" Class "deletes `super.`"
+    Jti "JTI" Class "inserts `this.`"
+    Jtd "JTD" Class "deletes `this.`"
+    Jsi "JSI" Class "makes a field static"
+    Jsd "JSD" Class "deletes the `static` of a field"
+    Jid "JID" Class "deletes the initialiser of a field"
+    Jdc "JDC" Class "deletes the default constructor"
+    Omr "OMR" Class "has a method call its overload"
+    Oan "OAN" Class "drops an argument, so that an overload is called"
+    DropSection "drop-section" Concurrency "takes no lock for a critical section"
+    NarrowSection "narrow-section" Concurrency "narrows or splits a critical section"
+    SwapLocks "swap-locks" Concurrency "takes two locks in the other order"
+    OtherLock "other-lock" Concurrency "takes another lock"
+    NotifyOne "notify-one" Concurrency "wakes one waiter in place of all"
+    WhileToIf "while-to-if" Concurrency "does not test again after a wait"
+    DropSignal "drop-signal" Concurrency "drops a signal"
+    DropSend "drop-send" Concurrency "drops a send"
+    DropJoin "drop-join" Concurrency "drops a join"
+    DropVolatile "drop-volatile" Concurrency "deletes `volatile`"
 }
 
 impl Operator {

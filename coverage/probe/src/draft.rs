@@ -103,6 +103,14 @@ impl<'a> Draft<'a> {
         self.gates.is_some_and(is_wanted) && !self.ends.contains_key(&offset)
     }
 
+    /// An end that has several operations, as a macro's call does, is watched only if all of them are.
+    pub fn note_end(&mut self, offset: u32, watched: Result<(), Reason>) {
+        let known = self.ends.entry(offset).or_insert(Ok(()));
+        if known.is_ok() {
+            *known = watched;
+        }
+    }
+
     pub fn wrap(&mut self, span: Span, layer: Layer, before: String, after: String) {
         self.insertions.wrap(span, layer, before, after);
     }

@@ -4,7 +4,7 @@
 
 use crate::disk::{self, name_of};
 use crate::error::Result;
-use crate::layout::{GRADLE_BUILDS, GRADLE_SETTINGS, has_any};
+use crate::layout::has_any;
 use crate::mirror::Mirror;
 use crate::process::{Ending, Launch, Output, Patience, Signals};
 use crate::stage::write_copy;
@@ -13,6 +13,7 @@ use crate::{Environment, Stage, tools};
 use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
+use threadchart_session::{GRADLE_BUILD_FILES, GRADLE_SETTINGS_FILES};
 
 const MAVEN_PHASES: [&str; 6] = [
     "test",
@@ -81,7 +82,7 @@ impl Stage<'_> {
             return words("cargo test --no-run --offline");
         } else if has(&["pom.xml"]) {
             return words("mvn --offline test-compile");
-        } else if has(&GRADLE_SETTINGS) || has(&GRADLE_BUILDS) {
+        } else if has(&GRADLE_SETTINGS_FILES) || has(&GRADLE_BUILD_FILES) {
             let program = if has(&["gradlew"]) {
                 "./gradlew"
             } else {

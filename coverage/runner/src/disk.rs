@@ -4,21 +4,11 @@ use crate::error::{At, Result};
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
-use threadchart_session::resolve;
+use std::path::Path;
 
-pub use threadchart_session::folder_of;
+pub use threadchart_session::{folder_of, real_path as real};
 
 const OWNER_MAY_ALL: u32 = 0o700;
-
-/// An absolute `path` with every link resolved, as far as it exists.
-pub fn real(path: &Path) -> PathBuf {
-    let through = |above: &Path| {
-        let rest = path.strip_prefix(above).ok()?;
-        Some(resolve(&above.canonicalize().ok()?, rest))
-    };
-    (path.ancestors().find_map(through)).unwrap_or_else(|| path.to_owned())
-}
 
 pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|it| it.to_str()).unwrap_or("")

@@ -42,8 +42,9 @@ pub fn doubt_inert_crates(
     };
     let reasons: IndexVec<FileId, _> = pcfg.workspace.files.iter_enumerated().map(reason).collect();
     for requirement in requirements.iter().filter(|it| it.status == Status::Open) {
-        let mut places = std::iter::once(requirement.from).chain(requirement.to);
-        if let Some(reason) = places.find_map(|it| reasons[pcfg.crate_roots[it.file]])
+        if let Some(reason) = requirement
+            .ends()
+            .find_map(|it| reasons[pcfg.crate_roots[it.file]])
             && !measurement.covered.contains_key(&requirement.id)
         {
             measurement

@@ -48,10 +48,6 @@ pub fn request(options: &Criteria, selection: Selection) -> Request {
         criteria: options.chosen(),
         selection,
         per_object: options.per_object,
-        lock_pairs: if options.conflicts_only {
-            LockPairs::Conflicting
-        } else {
-            LockPairs::All
-        },
+        lock_pairs: LockPairs::of(options.conflicts_only),
     }
 }

@@ -21,8 +21,7 @@ pub fn withdraw(plan: &Plan, hashes: [&[Option<u64>]; 2], measurement: &mut Meas
         );
     }
     for requirement in plan.requirements {
-        let mut places = std::iter::once(requirement.from).chain(requirement.to);
-        if places.any(|it| is_altered(it.file)) {
+        if requirement.ends().any(|it| is_altered(it.file)) {
             measurement.covered.remove(&requirement.id);
             if let Some((logic, _)) = requirement.condition() {
                 measurement.evaluations.remove(&logic.id);

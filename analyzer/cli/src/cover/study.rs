@@ -177,8 +177,8 @@ impl<'a> Study<'a> {
         // A manifest that was broken during the run must not cost its results.
         let code = NotBuilt::find(&input, &self.analysis.pcfg, builds).unwrap_or_default();
         for requirement in self.requirements {
-            let mut places = std::iter::once(requirement.from).chain(requirement.to);
-            if !measurement.covered.contains_key(&requirement.id) && places.any(|it| code.holds(it))
+            if !measurement.covered.contains_key(&requirement.id)
+                && requirement.ends().any(|it| code.holds(it))
             {
                 measurement.unmeasured.remove(&requirement.id);
                 measurement.not_built.insert(requirement.id);

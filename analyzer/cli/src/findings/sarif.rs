@@ -2,11 +2,11 @@
 
 use super::Findings;
 use crate::output::write_json;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::{MAIN_SEPARATOR, Path};
 use threadchart_ir::Location;
+use threadchart_lsp::escape_path;
 use threadchart_pcfg::{Finding, ShownGap, ShownLocation, StepKind, Trace};
 use threadchart_rules::Rule;
 use threadchart_rules::triage::{Disposition, Judged};
@@ -15,12 +15,6 @@ const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// Stands for the working directory. Its value is left out, so that a log is the same on any machine.
 const BASE: &str = "%SRCROOT%";
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'-')
-    .remove(b'.')
-    .remove(b'_')
-    .remove(b'~');
 
 impl Findings<'_> {
     pub fn write_sarif(&self, out: &mut impl Write) -> io::Result<()> {
@@ -166,7 +160,7 @@ fn location(at: ShownLocation) -> Value {
 }
 
 fn artifact(file: &str) -> Value {
-    let encoded = |path: &str| percent_encode(path.as_bytes(), ESCAPED).to_string();
+    let encoded = |path: &str| escape_path(Path::new(path));
     if Path::new(file).is_relative() {
         return json!({"uri": encoded(file), "uriBaseId": BASE});
     }

@@ -55,11 +55,7 @@ pub fn run(options: &Generate, criterion: Criterion) -> Result<Answer> {
         criteria: vec![criterion],
         selection: selection.clone(),
         per_object: false,
-        lock_pairs: if own.conflicts_only {
-            LockPairs::Conflicting
-        } else {
-            LockPairs::All
-        },
+        lock_pairs: LockPairs::of(own.conflicts_only),
     };
     let pcfg = &analysis.pcfg;
     let mut requirements = criteria::requirements(pcfg, &request);

@@ -7,7 +7,7 @@ use crate::commands;
 use crate::findings::Findings;
 use crate::report::Subject;
 use clap::Args;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use threadchart_criteria::Criterion;
 use threadchart_evidence::{Check, Coverage, Gate, Preset, Scope};
@@ -93,6 +93,15 @@ pub fn write_mutants(
         mutants: Some(mutants),
     };
     contents.write(&HtmlOptions::default(), out)
+}
+
+pub fn refuse_terminal(out: Option<&Path>) -> anyhow::Result<()> {
+    let is_terminal = out.is_none() && io::stdout().is_terminal();
+    anyhow::ensure!(
+        !is_terminal,
+        "the HTML report is not for a terminal; name its file with --out"
+    );
+    Ok(())
 }
 
 /// The report's file for `--out PATH`, which may name a folder.

@@ -8,7 +8,7 @@ use crate::html::{self, HtmlOptions};
 use crate::output::{Length, Out, counted, printable, to_file, to_stderr, to_stdout, warn_of_each};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::PathBuf;
 use threadchart_criteria::Criterion;
 use threadchart_evidence::justification::{Review, Standing};
@@ -164,8 +164,8 @@ impl View {
     }
 
     fn check_options(&self, terms: Terms, measured: &[Criterion]) -> Result<()> {
-        if self.format == Format::Html && self.out.is_none() && io::stdout().is_terminal() {
-            bail!("the HTML report is not for a terminal; name its file with --out");
+        if self.format == Format::Html {
+            html::refuse_terminal(self.out.as_deref())?;
         }
         for preset in terms.presets {
             if let Some(criterion) = preset.criteria().find(|it| !measured.contains(it)) {

@@ -11,6 +11,7 @@ use crate::findings::Findings;
 use crate::output::{counted, to_stderr, to_stdout, warn_of_each};
 use anyhow::{Result, bail};
 use clap::{Arg, Args};
+use serde::Serialize;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -45,7 +46,7 @@ pub struct Confirm {
 /// A finding, with what the runs showed of it.
 pub struct Tried<'a> {
     pub judged: &'a Judged,
-    pub outcome: &'static str,
+    pub outcome: Fate,
     /// What was seen, or why nothing was.
     pub reason: String,
     pub run: Option<usize>,
@@ -53,9 +54,13 @@ pub struct Tried<'a> {
     pub schedule: Option<String>,
 }
 
-pub const CONFIRMED: &str = "confirmed";
-pub const NOT_REACHED: &str = "not-reached";
-pub const NOT_REPRODUCED: &str = "not-reproduced";
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fate {
+    Confirmed,
+    NotReproduced,
+    NotReached,
+}
 
 fn hide_criteria(flag: Arg) -> Arg {
     let is_of_criteria =
@@ -108,12 +113,11 @@ pub fn run(options: &Confirm) -> Result<Answer> {
     })?;
     if let Some(surprise) = &confirmation.surprise {
         let about = "the command deadlocked in a way that no finding describes";
-        let positions = scene::text(&scene::of_stands(&surprise.seen.stands, pcfg));
-        to_stderr("error", format!("{about}\n{positions}").trim_end());
+        scene::complain(about, &surprise.seen.stands, pcfg);
         let file = save(files, "deadlock", about.to_owned(), None, &surprise.holds);
         file.inspect(|it| to_stderr("schedule", it));
     }
-    let has_failed = tried.iter().any(|it| it.outcome == CONFIRMED)
+    let has_failed = tried.iter().any(|it| it.outcome == Fate::Confirmed)
         || confirmation.surprise.is_some()
         || confirmation.failure.is_some()
         || confirmation.departure.is_some();
@@ -203,13 +207,15 @@ impl<'a> Tried<'a> {
             schedule: None,
         };
         let (seen, run, holds, threads) = match verdict {
-            Verdict::NotReproduced(reason) => return unconfirmed(NOT_REPRODUCED, reason.clone()),
+            Verdict::NotReproduced(reason) => {
+                return unconfirmed(Fate::NotReproduced, reason.clone());
+            }
             Verdict::NotReached(places) => {
                 let mut places: Vec<_> =
                     places.iter().map(|&it| pcfg.show(it).to_string()).collect();
                 places.dedup();
                 return unconfirmed(
-                    NOT_REACHED,
+                    Fate::NotReached,
                     format!("no thread came to {}", places.join(" or ")),
                 );
             }
@@ -233,12 +239,11 @@ impl<'a> Tried<'a> {
             run: Some(run),
             threads,
             schedule: save(files, rule, about, Some(fingerprint), holds),
-            ..unconfirmed(CONFIRMED, format!("in run {run}, these were {seen}"))
+            ..unconfirmed(Fate::Confirmed, format!("in run {run}, these were {seen}"))
         }
     }
 }
 
-/// What was seen is reported even if its schedule cannot be kept.
 fn save(
     files: Files,
     stem: &str,
@@ -251,8 +256,5 @@ fn save(
         finding,
         holds: holds.to_vec(),
     };
-    let saved = files.save(stem, &schedule);
-    saved
-        .inspect_err(|it| to_stderr("warning", format_args!("{it:#}")))
-        .ok()
+    files.keep(stem, &schedule)
 }

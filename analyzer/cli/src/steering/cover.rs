@@ -171,20 +171,13 @@ impl<'a> Steersman<'a> {
             "{} {verb} under steering",
             who.as_deref().unwrap_or("the command")
         );
-        let positions = scene::text(&scene::of_stands(stands, pcfg));
-        to_stderr(
-            "error",
-            format!("{}\n{positions}", printable(&about)).trim_end(),
-        );
+        scene::complain(&about, stands, pcfg);
         let schedule = Schedule {
             about,
             finding: None,
             holds: failure.holds.clone(),
         };
-        let saved = self.files.save("failure", &schedule);
-        let file = saved
-            .inspect_err(|it| to_stderr("warning", format_args!("{it:#}")))
-            .ok()?;
+        let file = self.files.keep("failure", &schedule)?;
         let again = match failure.recurs {
             Some(true) => "it failed again under them",
             Some(false) => "it passed in one replay, so they are not the whole cause",
@@ -236,11 +229,7 @@ impl<'a> Steersman<'a> {
             .deadlock
             .filter(|_| trial.cut == Some(Cut::Deadlock))
         {
-            let positions = scene::text(&scene::of_stands(&deadlock.stands, pcfg));
-            to_stderr(
-                "error",
-                format!("the command deadlocked\n{positions}").trim_end(),
-            );
+            scene::complain("the command deadlocked", &deadlock.stands, pcfg);
             trial.outcome.ending = as_failure(trial.outcome.ending);
         }
         Ok(Voyage {

@@ -1,6 +1,6 @@
 //! Schedules and cases on disk.
 
-use crate::output::{printable, to_file};
+use crate::output::{printable, to_file, to_stderr};
 use anyhow::{Result, anyhow, bail};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
@@ -46,8 +46,14 @@ impl<'a> Files<'a> {
         })
     }
 
-    /// Its name begins with `stem`. Gives its path, as output shows it.
-    pub fn save(&self, stem: &str, schedule: &Schedule) -> Result<String> {
+    /// Its name begins with `stem`. Gives its path, as output shows it. A failure is only a
+    /// warning, since what was seen must still be reported.
+    pub fn keep(&self, stem: &str, schedule: &Schedule) -> Option<String> {
+        let warn = |error: &anyhow::Error| to_stderr("warning", format_args!("{error:#}"));
+        self.save(stem, schedule).inspect_err(warn).ok()
+    }
+
+    fn save(&self, stem: &str, schedule: &Schedule) -> Result<String> {
         let (text, mut hasher) = (schedule.write(&self.naming()), DefaultHasher::new());
         text.hash(&mut hasher);
         let folder = self.project.join(FOLDER);

@@ -1,6 +1,6 @@
 //! The outcomes of `confirm` as JSON: the findings of `check`, each with more fields.
 
-use super::confirm::Tried;
+use super::confirm::{Fate, Tried};
 use super::scene::Position;
 use crate::findings::Findings;
 use crate::findings::json::Record;
@@ -21,7 +21,7 @@ struct Document<'a> {
 struct Entry<'a> {
     #[serde(flatten)]
     finding: Record<'a>,
-    outcome: &'static str,
+    outcome: Fate,
     reason: &'a str,
     run: Option<usize>,
     threads: &'a [Position<'a>],

@@ -1,6 +1,6 @@
 //! Where each real thread stands, in terms of the source.
 
-use crate::output::printable;
+use crate::output::{printable, to_stderr};
 use serde::Serialize;
 use threadchart_ir::Location;
 use threadchart_pcfg::{Pcfg, ShownLocation};
@@ -103,4 +103,10 @@ impl<'a> Position<'a> {
 pub fn text(positions: &[Position]) -> String {
     let lines = positions.iter().flat_map(Position::lines);
     lines.map(|it| printable(&it) + "\n").collect()
+}
+
+/// An error, with where the threads stand.
+pub fn complain(about: &str, stands: &[Stand], pcfg: &Pcfg) {
+    let message = format!("{}\n{}", printable(about), text(&of_stands(stands, pcfg)));
+    to_stderr("error", message.trim_end());
 }

@@ -1,6 +1,6 @@
 //! The outcomes of `confirm`, for a person.
 
-use super::confirm::{CONFIRMED, NOT_REACHED, NOT_REPRODUCED, Tried};
+use super::confirm::{Fate, Tried};
 use super::scene;
 use crate::output::brevity::tallied;
 use crate::output::{counted, printable};
@@ -12,7 +12,7 @@ pub fn write(all: &[Tried], runs: usize, pcfg: &Pcfg, out: &mut impl Write) -> i
         return writeln!(out, "No deadlock or race to confirm");
     }
     for tried in all {
-        let (finding, outcome) = (&tried.judged.finding, tried.outcome.replace('-', " "));
+        let (finding, outcome) = (&tried.judged.finding, words(tried.outcome));
         let lines = [
             format!("{outcome}[{}]: {}", finding.rule, finding.message),
             format!("  --> {}", pcfg.show(finding.location)),
@@ -32,10 +32,15 @@ pub fn write(all: &[Tried], runs: usize, pcfg: &Pcfg, out: &mut impl Write) -> i
         writeln!(out)?;
     }
     let count = |outcome| all.iter().filter(|it| it.outcome == outcome).count();
-    let tally = tallied([
-        (count(CONFIRMED), "confirmed"),
-        (count(NOT_REPRODUCED), "not reproduced"),
-        (count(NOT_REACHED), "not reached"),
-    ]);
+    let fates = [Fate::Confirmed, Fate::NotReproduced, Fate::NotReached];
+    let tally = tallied(fates.map(|it| (count(it), words(it))));
     writeln!(out, "{tally}; {}", counted(runs, "run"))
+}
+
+fn words(fate: Fate) -> &'static str {
+    match fate {
+        Fate::Confirmed => "confirmed",
+        Fate::NotReproduced => "not reproduced",
+        Fate::NotReached => "not reached",
+    }
 }

@@ -66,11 +66,20 @@ pub struct Verify {
 #[derive(Serialize)]
 struct Report {
     version: u32,
-    /// Of all the properties together; `None` if it is unknown.
-    holds: Option<bool>,
-    complete: bool,
+    #[serde(flatten)]
+    overall: Overall,
     properties: Vec<Entry>,
     notes: Vec<String>,
+}
+
+/// Of all the properties together.
+#[derive(Clone, Copy, Serialize)]
+struct Overall {
+    /// `None` if it is unknown.
+    holds: Option<bool>,
+    complete: bool,
+    #[serde(skip)]
+    is_any_vacuous: bool,
 }
 
 #[derive(Serialize)]
@@ -108,8 +117,7 @@ pub fn run(options: &Verify) -> Result<Answer> {
         }
         SummaryFormat::Json => write_json(&report, out),
     })?;
-    let is_vacuous = report.properties.iter().any(|it| it.verdict.vacuous);
-    Ok(input.qualify(options.answer(report.holds, is_vacuous)))
+    Ok(input.qualify(options.answer(report.overall)))
 }
 
 impl Verify {
@@ -117,10 +125,10 @@ impl Verify {
         self.verbose || !self.ctl.is_empty()
     }
 
-    fn answer(&self, holds: Option<bool>, is_vacuous: bool) -> Answer {
-        match holds {
+    fn answer(&self, overall: Overall) -> Answer {
+        match overall.holds {
             Some(false) => Answer::GateFailed,
-            _ if is_vacuous && self.deny_vacuous => Answer::GateFailed,
+            _ if overall.is_any_vacuous && self.deny_vacuous => Answer::GateFailed,
             Some(true) => Answer::Complete,
             None => Answer::LimitReached,
         }
@@ -166,18 +174,29 @@ impl Verify {
 
 impl Report {
     fn new(properties: Vec<Entry>, notes: Vec<String>, is_whole: bool) -> Self {
-        let has = |outcome| properties.iter().any(|it| it.verdict.outcome == outcome);
-        let complete = is_whole && !has(Outcome::Unknown);
+        let overall = Overall::of(properties.iter().map(|it| &it.verdict), is_whole);
         Self {
             version: 1,
+            overall,
+            properties,
+            notes,
+        }
+    }
+}
+
+impl Overall {
+    /// `is_whole` if no part of the input was left out.
+    fn of<'a>(mut verdicts: impl Iterator<Item = &'a Verdict> + Clone, is_whole: bool) -> Self {
+        let has = |outcome| verdicts.clone().any(|it| it.outcome == outcome);
+        let complete = is_whole && !has(Outcome::Unknown);
+        Self {
             holds: if has(Outcome::False) {
                 Some(false)
             } else {
                 complete.then_some(true)
             },
             complete,
-            properties,
-            notes,
+            is_any_vacuous: verdicts.any(|it| it.vacuous),
         }
     }
 }

@@ -60,11 +60,6 @@ fn list_lives(card: &mut Card, pcfg: &Pcfg, threads: &[ThreadId]) {
 fn deed(usage: Usage) -> &'static str {
     match usage {
         Usage::Acquire => "takes",
-        Usage::Send => "sends on",
-        Usage::Receive => "receives from",
-        Usage::Signal => "signals",
-        Usage::Wait => "waits on",
-        Usage::Write => "writes",
-        Usage::Read => "reads",
+        other => other.verb(),
     }
 }

@@ -1,13 +1,11 @@
 //! The projects of a Gradle build that one of them depends on.
 
 use super::read_script;
-use crate::discover::GRADLE_BUILD_FILES;
+use crate::discover::{GRADLE_BUILD_FILES, GRADLE_SETTINGS_FILES};
 use crate::plan::Plan;
 use crate::scope::{folder_of, resolve};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
-
-const SETTINGS_FILES: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 
 /// The settings that have been read, by their file.
 #[derive(Default)]
@@ -29,7 +27,7 @@ impl Builds {
         };
         let settings_file = folder
             .ancestors()
-            .find_map(|folder| first_file(folder, SETTINGS_FILES));
+            .find_map(|folder| first_file(folder, GRADLE_SETTINGS_FILES));
         let root = folder_of(settings_file.as_deref().unwrap_or(folder));
         let settings = match &settings_file {
             Some(path) => &*self

@@ -83,10 +83,7 @@ impl Study {
             criteria: criteria.iter().copied().collect(),
             selection: Selection::new(&analysis.pcfg, &scope.threads, &scope.objects)?,
             per_object: scope.per_object,
-            lock_pairs: match scope.conflicts_only {
-                true => LockPairs::Conflicting,
-                false => LockPairs::All,
-            },
+            lock_pairs: LockPairs::of(scope.conflicts_only),
         };
         Ok(Self {
             requirements: criteria::requirements(&analysis.pcfg, &request),

@@ -5,7 +5,7 @@ use crate::canvas::{Form, SourceLine, Tag, Tile};
 use crate::legend::Mark;
 use crate::text::{Face, NAME_LENGTH, Text};
 use threadchart_ir::Location;
-use threadchart_pcfg::{EdgeKind, Instances, ObjectKind, ThreadId, ThreadKind, Usage};
+use threadchart_pcfg::{EdgeKind, Instances, ObjectKind, ThreadId, ThreadKind};
 
 const SHORT_NAME: usize = 14;
 
@@ -15,19 +15,6 @@ pub fn edge_kind(kind: ObjectKind) -> Option<EdgeKind> {
         ObjectKind::Lock => Some(EdgeKind::Lock),
         ObjectKind::Channel => Some(EdgeKind::Channel),
         _ => kind.synchronises().then_some(EdgeKind::Signal),
-    }
-}
-
-/// It goes between a thread and an object.
-pub fn verb(usage: Usage) -> &'static str {
-    match usage {
-        Usage::Acquire => "locks",
-        Usage::Send => "sends on",
-        Usage::Receive => "receives from",
-        Usage::Signal => "signals",
-        Usage::Wait => "waits on",
-        Usage::Write => "writes",
-        Usage::Read => "reads",
     }
 }
 

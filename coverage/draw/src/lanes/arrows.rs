@@ -2,7 +2,7 @@
 
 use super::cards::MOST_LANES;
 use super::{Arrow, End, Owner, Row, Sketch};
-use crate::atlas::{SharedId, Subject, Tie, verb};
+use crate::atlas::{SharedId, Subject, Tie};
 use crate::canvas::Heads;
 use std::collections::{BTreeMap, BTreeSet};
 use threadchart_ir::Location;
@@ -199,9 +199,9 @@ impl<'a> Sketch<'a> {
             return Row::terminal(site);
         }
         let verb = match tie.edge.kind {
-            EdgeKind::Channel => verb([Usage::Send, Usage::Receive][end]),
-            EdgeKind::Signal => verb([Usage::Signal, Usage::Wait][end]),
-            EdgeKind::Lock => verb(Usage::Acquire),
+            EdgeKind::Channel => [Usage::Send, Usage::Receive][end].verb(),
+            EdgeKind::Signal => [Usage::Signal, Usage::Wait][end].verb(),
+            EdgeKind::Lock => Usage::Acquire.verb(),
             EdgeKind::Spawn => "starts",
             EdgeKind::Join => "joins",
         };

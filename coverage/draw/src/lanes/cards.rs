@@ -1,7 +1,7 @@
 //! Chooses the subject's own lanes, functions and operations.
 
 use super::{Card, Lane, Owner, Row, Sketch};
-use crate::atlas::{Detail, SharedId, Subject, verb};
+use crate::atlas::{Detail, SharedId, Subject};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 use threadchart_ir::FunctionRef;
@@ -191,7 +191,7 @@ impl Sketch<'_> {
                         point: Point::Instruction(site.at.instruction),
                     },
                     kind: atlas.kind_of(object),
-                    deed: format!("{} {}", verb(operations.usage), shared.name),
+                    deed: format!("{} {}", operations.usage.verb(), shared.name),
                     object: Some(object),
                 };
                 self.add_operation(row, site, end);

@@ -1,7 +1,7 @@
 //! Puts operations, entries and exits into words.
 
 use super::Row;
-use crate::atlas::{Atlas, verb};
+use crate::atlas::Atlas;
 use threadchart_ir::{FunctionRef, InstructionRef};
 use threadchart_pcfg::{EdgeKind, Event, EventKind, Point, Site, ThreadId, Usage, series};
 
@@ -62,7 +62,7 @@ impl Atlas<'_> {
         let (deed, object) = match &event.kind {
             EventKind::Operation { action, objects } => {
                 let first = *objects.iter().find(|&&it| self.selection.has_object(it))?;
-                let (verb, name) = (verb(Usage::of(*action)?), &self.pcfg.objects[first].name);
+                let (verb, name) = (Usage::of(*action)?.verb(), &self.pcfg.objects[first].name);
                 let others = if objects.len() > 1 { " or another" } else { "" };
                 (
                     format!("{verb} {name}{others}"),

@@ -108,7 +108,7 @@ impl<'a> Index<'a> {
         };
         for (number, requirement) in listing.requirements.iter().enumerate() {
             index.by_id.insert(requirement.id, number);
-            for at in std::iter::once(requirement.from).chain(requirement.to) {
+            for at in requirement.ends() {
                 let line = (at.file, listing.pcfg.show(at).line);
                 index.by_line.entry(line).or_default().push(number);
             }

@@ -23,7 +23,7 @@ impl Stamp {
     ) -> Self {
         let places = requirements.into_iter().flat_map(|it| {
             let via = it.via.into_iter().flatten();
-            std::iter::once(it.from).chain(it.to).chain(via)
+            it.ends().chain(via)
         });
         let code = |at: Location| (at.file, code_around(&workspace.files[at.file], at.offset));
         let spans: BTreeSet<_> = places.map(code).collect();

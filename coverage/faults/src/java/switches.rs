@@ -8,7 +8,7 @@ use crate::source::Member;
 use crate::syntax::Node;
 use crate::weave::Wrap;
 use threadchart_ir::SourceFile;
-use xxhash_rust::xxh3::xxh3_64;
+use threadchart_probe::java::added_class_name;
 
 const STUB: &str = include_str!("Switches.java.in");
 /// What the template calls the class.
@@ -88,10 +88,8 @@ pub fn switch(stub: &str, site: u32, form: Form, wrap: &mut Wrap) {
     }
 }
 
-/// It differs for each path, since two modules can have one file name in one package.
 pub fn stub_name(file: &SourceFile) -> String {
-    let path = file.path.as_os_str().as_encoded_bytes();
-    format!("{PLACEHOLDER}_{:010x}", xxh3_64(path) >> 24)
+    added_class_name(PLACEHOLDER, file)
 }
 
 /// The class at the end of a file, which inserted text calls.

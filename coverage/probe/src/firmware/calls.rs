@@ -6,6 +6,7 @@ use super::{Drafts, Exclusions};
 use crate::draft::Reason;
 use crate::flow;
 use crate::insertions::Layer;
+use crate::rust::brackets::{is_balanced, nesting};
 use crate::rust::{RUNTIME, callee_name};
 use threadchart_ir::{FileId, FunctionRef, Instruction, InstructionRef, Op, Span};
 use threadchart_pcfg::{Action, Basis, EventKind, Pcfg, tokens};
@@ -165,7 +166,7 @@ impl Written {
         let [first, "(", inside @ .., closer @ ")"] = &words[..] else {
             return None;
         };
-        if *first != name || !is_balanced(instruction.span.text(text)) {
+        if *first != name || !is_balanced(tokens(instruction.span.text(text)).map(|it| it.text)) {
             return None;
         }
         let (mut depth, mut starts) = (0, Vec::from_iter(inside.first()));
@@ -184,21 +185,6 @@ impl Written {
             end: offset_of(closer) + 1,
         })
     }
-}
-
-fn nesting(token: &str) -> i32 {
-    match token {
-        "(" | "[" | "{" => 1,
-        ")" | "]" | "}" => -1,
-        _ => 0,
-    }
-}
-
-fn is_balanced(code: &str) -> bool {
-    let depth = tokens(code).try_fold(0, |depth, it| {
-        Some(depth + nesting(it.text)).filter(|&it| it >= 0)
-    });
-    depth == Some(0)
 }
 
 /// The closure that the call ends with.

@@ -30,8 +30,9 @@ impl Watcher<'_, '_> {
             };
             if is_entry {
                 let (workspace, function) = (&self.pcfg.workspace, self.draft.function(id));
-                self.note_end(workspace.entry(function).offset, marked.clone());
-                self.note_end(workspace.exit(function).offset, marked);
+                self.draft
+                    .note_end(workspace.entry(function).offset, marked.clone());
+                self.draft.note_end(workspace.exit(function).offset, marked);
             }
         }
     }

@@ -21,6 +21,7 @@ mod template;
 mod tokens;
 mod watcher;
 
+pub use stub::added_class_name;
 pub(crate) use stub::{finish, name as stub_name};
 pub(crate) use survey::Survey;
 

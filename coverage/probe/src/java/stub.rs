@@ -7,7 +7,7 @@ use crate::insertions::{Layer, Number};
 use rustc_hash::FxHashSet;
 use std::sync::LazyLock;
 use threadchart_criteria::Criterion;
-use threadchart_ir::Span;
+use threadchart_ir::{SourceFile, Span};
 use xxhash_rust::xxh3::xxh3_64;
 
 /// What the template calls the class.
@@ -24,11 +24,15 @@ const TEMPLATE: &str = concat!(
 
 static PARTS: LazyLock<Vec<Part>> = LazyLock::new(|| template::parts(TEMPLATE));
 
-/// It differs for each path, since two modules can have one file name in one package. No test
-/// runner's default pattern fits it.
+/// No test runner's default pattern fits it.
 pub fn name(draft: &Draft) -> String {
-    let path = draft.file.path.as_os_str().as_encoded_bytes();
-    format!("{PLACEHOLDER}_{:010x}", xxh3_64(path) >> 24)
+    added_class_name(PLACEHOLDER, draft.file)
+}
+
+/// It differs for each path, since two modules can have one file name in one package.
+pub fn added_class_name(stem: &str, file: &SourceFile) -> String {
+    let path = file.path.as_os_str().as_encoded_bytes();
+    format!("{stem}_{:010x}", xxh3_64(path) >> 24)
 }
 
 /// Adds the class, with the methods that the file's probes call.

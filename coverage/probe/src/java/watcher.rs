@@ -97,20 +97,12 @@ impl<'d, 'a> Watcher<'d, 'a> {
 
     /// A new number for the operation at an offset, which is thereby watched.
     pub fn site(&mut self, at: u32) -> Number {
-        self.note_end(at, Ok(()));
+        self.draft.note_end(at, Ok(()));
         self.draft.number(Meaning::Site(at))
     }
 
     pub fn give_up(&mut self, at: u32, reason: &'static str) {
-        self.note_end(at, Err(reason.into()));
-    }
-
-    /// An obstacle outweighs a probe at the same offset.
-    pub fn note_end(&mut self, at: u32, watched: Result<(), Reason>) {
-        let known = self.draft.ends.entry(at).or_insert(Ok(()));
-        if known.is_ok() {
-            *known = watched;
-        }
+        self.draft.note_end(at, Err(reason.into()));
     }
 
     /// Makes a receiver, an argument or a right side the last argument of one of the stub's methods.

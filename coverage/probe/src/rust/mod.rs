@@ -3,6 +3,7 @@
 //! Operations need no inserted text: the build gets a `std` whose locks, channels and threads ask
 //! the compiler where they were called, and [`locate`] finds those places in the source.
 
+pub(crate) mod brackets;
 mod libraries;
 mod memory;
 mod operations;
@@ -16,7 +17,7 @@ pub(crate) use operations::{callee_name, type_path};
 pub(crate) use places::locate;
 pub use sources::RUNTIME_SOURCES;
 
-use crate::draft::{Draft, Reason};
+use crate::draft::Draft;
 use threadchart_criteria::Criterion;
 
 /// The path by which probes name the runtime.
@@ -34,12 +35,4 @@ pub(crate) fn watch(draft: &mut Draft) {
         memory::watch(draft);
     }
     memory::gate(draft);
-}
-
-/// An end that has several operations, as a macro's call does, is watched only if all of them are.
-fn note_end(draft: &mut Draft, offset: u32, watched: Result<(), Reason>) {
-    let known = draft.ends.entry(offset).or_insert(Ok(()));
-    if known.is_ok() {
-        *known = watched;
-    }
 }

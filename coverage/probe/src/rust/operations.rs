@@ -1,7 +1,7 @@
 //! Which operations of a file the runtime will see.
 
+use super::libraries;
 use super::tracking::{sole_operation, tracks_caller};
-use super::{libraries, note_end};
 use crate::draft::{Draft, Reason};
 use threadchart_ir::{Callee, FileId, FunctionRef, Instruction, Op};
 use threadchart_pcfg::{Action, Event, EventKind, Pcfg};
@@ -65,7 +65,7 @@ pub fn note_ends(draft: &mut Draft) {
         } else {
             Ok(())
         });
-        note_end(draft, instruction.at, watched);
+        draft.note_end(instruction.at, watched);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Marks the functions that tests and threads begin in.
 
-use super::{RUNTIME, note_end};
+use super::RUNTIME;
 use crate::draft::{Draft, Meaning};
 use std::collections::BTreeSet;
 use threadchart_ir::{Flags, FunctionId, Op, Operand};
@@ -25,7 +25,7 @@ pub fn mark_entries(draft: &mut Draft) {
         let marked = draft.on_entry(id, format!("{RUNTIME}::enter({number});"));
         let (workspace, function) = (&draft.pcfg.workspace, draft.function(id));
         for end in [workspace.entry(function), workspace.exit(function)] {
-            note_end(draft, end.offset, marked.clone());
+            draft.note_end(end.offset, marked.clone());
         }
     }
 }

@@ -6,7 +6,7 @@ mod roots;
 mod survey;
 
 pub(crate) use references::is_build_script;
-pub(crate) use roots::{GRADLE_BUILDS, GRADLE_SETTINGS, cargo_configurations, has_any};
+pub(crate) use roots::{cargo_configurations, has_any};
 
 use crate::disk::{folder_of, real};
 use crate::error::{At, Result};

@@ -3,18 +3,15 @@
 use crate::disk::{folder_of, name_of, real};
 use std::fs;
 use std::path::{Path, PathBuf};
-
-pub const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
-
-pub const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+use threadchart_session::{GRADLE_BUILD_FILES, GRADLE_SETTINGS_FILES};
 
 pub const BUILD_FILES: [&str; 6] = [
     "Cargo.toml",
     "pom.xml",
-    GRADLE_BUILDS[0],
-    GRADLE_BUILDS[1],
-    GRADLE_SETTINGS[0],
-    GRADLE_SETTINGS[1],
+    GRADLE_BUILD_FILES[0],
+    GRADLE_BUILD_FILES[1],
+    GRADLE_SETTINGS_FILES[0],
+    GRADLE_SETTINGS_FILES[1],
 ];
 
 /// Of tools that drive a build from the folder they are started in.
@@ -76,8 +73,8 @@ pub fn build_root(path: &Path) -> Option<&Path> {
     let has = |name| module.join(name).is_file();
     let cargo = above().find(|it| has("Cargo.toml") && is_cargo_workspace(it, module));
     let maven = above().filter(|it| has("pom.xml") && is_maven_parent(it));
-    let gradle =
-        above().find(|it| has_any(module, &GRADLE_BUILDS) && has_any(it, &GRADLE_SETTINGS));
+    let gradle = above()
+        .find(|it| has_any(module, &GRADLE_BUILD_FILES) && has_any(it, &GRADLE_SETTINGS_FILES));
     let roots = cargo.into_iter().chain(maven).chain(gradle);
     roots.chain([module]).min_by_key(|it| it.as_os_str().len())
 }

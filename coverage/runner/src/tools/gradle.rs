@@ -3,9 +3,10 @@
 use crate::Layout;
 use crate::disk::{self, folder_of, name_of};
 use crate::error::Result;
-use crate::layout::{GRADLE_BUILDS, GRADLE_SETTINGS, has_any};
+use crate::layout::has_any;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
+use threadchart_session::{GRADLE_BUILD_FILES, GRADLE_SETTINGS_FILES};
 
 /// A daemon would keep the environment of an earlier run, and outlive this one.
 pub const OPTIONS: &str = "-Dorg.gradle.daemon=false -Dorg.gradle.caching=false";
@@ -33,7 +34,8 @@ pub fn appendices(layout: &Layout, own: &Path) -> Result<FxHashMap<PathBuf, Stri
 }
 
 fn begins_build(file: &Path) -> bool {
-    let has_settings = || (folder_of(file).ancestors()).any(|it| has_any(it, &GRADLE_SETTINGS));
+    let has_settings =
+        || (folder_of(file).ancestors()).any(|it| has_any(it, &GRADLE_SETTINGS_FILES));
     let name = name_of(file);
-    GRADLE_SETTINGS.contains(&name) || GRADLE_BUILDS.contains(&name) && !has_settings()
+    GRADLE_SETTINGS_FILES.contains(&name) || GRADLE_BUILD_FILES.contains(&name) && !has_settings()
 }

@@ -23,7 +23,7 @@ use diffs::Originals;
 use progress::Progress;
 use rayon::prelude::*;
 use session::Session;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 use threadchart_faults::{Catalog, MutantId, Options};
 use threadchart_pcfg::Selection;
@@ -37,14 +37,7 @@ const BETWEEN_SAVES: Duration = Duration::from_secs(2);
 const MOST_LINES: usize = 200;
 
 pub fn run(options: &ForSource, common: &Common, source: &Source) -> Result<Answer> {
-    if common.format == Format::Html && common.out.is_none() && io::stdout().is_terminal() {
-        bail!("the HTML report is not for a terminal; name its file with --out");
-    }
-    if !source.threads.is_empty() || !source.objects.is_empty() {
-        bail!(
-            "--thread and --object do not choose mutants; name files, or use --operators or --diff"
-        );
-    }
+    check_flags(common, source)?;
     let (analysis, selection) = commands::load(source, Accesses::Plain)?;
     let (pcfg, workspace) = (&analysis.pcfg, &analysis.pcfg.workspace);
     let catalog = &catalog(analysis, options)?;
@@ -157,12 +150,28 @@ pub fn run(options: &ForSource, common: &Common, source: &Source) -> Result<Answ
         to_stderr("interrupted", advice);
         return Ok(Answer::LimitReached);
     }
+    Ok(gate(&summary, common).unless_limited(analysis))
+}
+
+fn check_flags(common: &Common, source: &Source) -> Result<()> {
+    if common.format == Format::Html {
+        html::refuse_terminal(common.out.as_deref())?;
+    }
+    if !source.threads.is_empty() || !source.objects.is_empty() {
+        bail!(
+            "--thread and --object do not choose mutants; name files, or use --operators or --diff"
+        );
+    }
+    Ok(())
+}
+
+fn gate(summary: &Summary, common: &Common) -> Answer {
     if !summary.complete && common.fail_under.is_some() {
         to_stderr(
             "failed",
             "some mutants have no verdict, so the score is not known",
         );
-        return Ok(Answer::LimitReached);
+        return Answer::LimitReached;
     }
     if summary.total.unreached > 0 && summary.total.unreached == summary.total.counts.generated {
         to_stderr(
@@ -170,7 +179,7 @@ pub fn run(options: &ForSource, common: &Common, source: &Source) -> Result<Answ
             "no test reached any mutant; does the command build and run this source?",
         );
     }
-    Ok(common.gate(summary.score).unless_limited(analysis))
+    common.gate(summary.score)
 }
 
 fn catalog(analysis: &Analysis, options: &ForSource) -> Result<Catalog> {

@@ -3,22 +3,22 @@
 mod text;
 mod verdicts;
 
-use super::{Formulas, Verify};
+use super::{Formulas, Overall, Verify};
 use crate::arguments::SummaryFormat;
 use crate::commands::Answer;
 use crate::output::{Length, printable, to_stderr, to_stdout, warn_of_each, write_json};
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::Serialize;
 use threadchart_explore::ctl::nearest;
-use threadchart_generate::properties::{Outcome, Verdict};
+use threadchart_generate::properties::Verdict;
 use threadchart_session::SqlFiles;
 use threadchart_sql::{self as sql, Bounds, Finding, Gap, RoutineId, Witness, Workspace};
 
 #[derive(Serialize)]
 struct Report {
     version: u32,
-    holds: Option<bool>,
-    complete: bool,
+    #[serde(flatten)]
+    overall: Overall,
     properties: Vec<Entry>,
     findings: Vec<Finding>,
     gaps: Vec<Gap>,
@@ -41,15 +41,7 @@ struct Entry {
 }
 
 pub(super) fn run(options: &Verify, files: SqlFiles, formulas: &Formulas) -> Result<Answer> {
-    let others = [
-        ("--diagrams", options.diagrams.is_some()),
-        ("--exceptions", options.exceptions),
-        ("--max-memory", options.limits.bounds_memory()),
-    ];
-    let flag = options.source.first_flag().filter(|&it| it != "--entry");
-    if let Some(flag) = flag.or(others.iter().find(|it| it.1).map(|it| it.0)) {
-        bail!("{flag} does not apply to SQL");
-    }
+    refuse_other_flags(options)?;
     let workspace = Workspace::read(files.texts);
     let (faults, routines) = (
         workspace.faults(),
@@ -82,42 +74,14 @@ pub(super) fn run(options: &Verify, files: SqlFiles, formulas: &Formulas) -> Res
     warn_of_each(&problems);
     let properties = match &formulas.properties[..] {
         [] => verdicts::built_in(&inspection, problems.is_empty()),
-        properties => {
-            let judgements = sql::verify(&workspace, &routines, properties, states)
-                .map_err(|(index, it)| formulas.error(index, &it))?;
-            ensure!(
-                !judgements.is_empty(),
-                "no property is about the procedure of --entry"
-            );
-            judgements
-                .into_iter()
-                .map(|it| {
-                    verdicts::entry(
-                        workspace.name(it.routine),
-                        &properties[it.property],
-                        it.decision,
-                    )
-                })
-                .collect()
-        }
+        _ => decide(&workspace, &routines, formulas, states)?,
     };
-    let has = |outcome| {
-        properties
-            .iter()
-            .any(|it: &Entry| it.verdict.outcome == outcome)
-    };
-    let complete = problems.is_empty() && !has(Outcome::Unknown);
     let mut gaps = [faults, inspection.gaps].concat();
     gaps.sort();
     gaps.dedup_by(|a, b| (&a.location, &a.reason) == (&b.location, &b.reason));
     let report = Report {
         version: 1,
-        holds: if has(Outcome::False) {
-            Some(false)
-        } else {
-            complete.then_some(true)
-        },
-        complete,
+        overall: Overall::of(properties.iter().map(|it| &it.verdict), problems.is_empty()),
         properties,
         findings: inspection.findings,
         gaps,
@@ -135,10 +99,39 @@ pub(super) fn run(options: &Verify, files: SqlFiles, formulas: &Formulas) -> Res
         ),
         SummaryFormat::Json => write_json(&report, out),
     })?;
-    Ok(options.answer(
-        report.holds,
-        report.properties.iter().any(|it| it.verdict.vacuous),
-    ))
+    Ok(options.answer(report.overall))
+}
+
+fn refuse_other_flags(options: &Verify) -> Result<()> {
+    let others = [
+        ("--diagrams", options.diagrams.is_some()),
+        ("--exceptions", options.exceptions),
+        ("--max-memory", options.limits.bounds_memory()),
+    ];
+    let flag = options.source.first_flag().filter(|&it| it != "--entry");
+    if let Some(flag) = flag.or(others.iter().find(|it| it.1).map(|it| it.0)) {
+        bail!("{flag} does not apply to SQL");
+    }
+    Ok(())
+}
+
+fn decide(
+    workspace: &Workspace,
+    routines: &[RoutineId],
+    formulas: &Formulas,
+    states: usize,
+) -> Result<Vec<Entry>> {
+    let judgements = sql::verify(workspace, routines, &formulas.properties, states)
+        .map_err(|(index, it)| formulas.error(index, &it))?;
+    ensure!(
+        !judgements.is_empty(),
+        "no property is about the procedure of --entry"
+    );
+    let entries = judgements.into_iter().map(|it| {
+        let property = &formulas.properties[it.property];
+        verdicts::entry(workspace.name(it.routine), property, it.decision)
+    });
+    Ok(entries.collect())
 }
 
 fn chosen(workspace: &Workspace, entry: Option<&str>) -> Result<Vec<RoutineId>> {

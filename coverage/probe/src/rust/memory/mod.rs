@@ -4,7 +4,7 @@ mod access;
 mod statics;
 mod syntax;
 
-use super::{RUNTIME, note_end};
+use super::RUNTIME;
 use crate::draft::{Draft, Meaning, Reason};
 use crate::insertions::Layer;
 use access::Access;
@@ -28,7 +28,7 @@ pub fn watch(draft: &mut Draft) {
             true => placed.and(Err::<(), Reason>(UNSEEN_WRITE.into())),
             false => placed,
         };
-        note_end(draft, access.instruction.at, watched);
+        draft.note_end(access.instruction.at, watched);
     }
 }
 
@@ -46,7 +46,7 @@ pub fn gate(draft: &mut Draft) {
             && let Ok(form) = access.form(draft)
         {
             place(draft, &access, &form);
-            note_end(draft, at, Ok(()));
+            draft.note_end(at, Ok(()));
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::access::Access;
 use crate::draft::{Draft, Meaning};
 use crate::insertions::Layer;
-use crate::rust::{RUNTIME, note_end};
+use crate::rust::RUNTIME;
 use threadchart_ir::{Op, Place, Span};
 use threadchart_pcfg::tokens;
 use xxhash_rust::xxh3::xxh3_64;
@@ -38,7 +38,7 @@ pub fn gate(draft: &mut Draft, access: &Access) -> Option<()> {
     let number = draft.number(Meaning::Site(at));
     let opening = format!("(*{RUNTIME}::steer::place({number},{part},::core::ptr::addr_of_mut!(");
     draft.wrap(whole, Layer::Operation, opening, ")))".into());
-    note_end(draft, at, Ok(()));
+    draft.note_end(at, Ok(()));
     Some(())
 }
 

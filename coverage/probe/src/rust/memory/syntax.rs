@@ -1,5 +1,6 @@
 //! Takes the text of an access apart, if it has a shape that probes cannot break.
 
+use crate::rust::brackets;
 use threadchart_ir::{FunctionRef, Instruction, Span};
 use threadchart_pcfg::{Pcfg, tokens};
 
@@ -73,12 +74,7 @@ fn ends_in_macro(tokens: &[(&str, Span)]) -> bool {
 }
 
 fn is_balanced(tokens: &[(&str, Span)]) -> bool {
-    let depths = tokens.iter().try_fold(0u32, |depth, token| match token.0 {
-        "(" | "[" | "{" => Some(depth + 1),
-        ")" | "]" | "}" => depth.checked_sub(1),
-        _ => Some(depth),
-    });
-    depths == Some(0)
+    brackets::is_balanced(tokens.iter().map(|it| it.0))
 }
 
 fn subject(tokens: &[(&str, Span)]) -> Option<Subject> {
