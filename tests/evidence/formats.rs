@@ -151,6 +151,17 @@ fn csv_has_a_row_for_each_requirement() {
 }
 
 #[test]
+fn a_report_never_takes_the_place_of_source() {
+    for file in ["main.rs", "MAIN.RS"] {
+        let tree = with_blank_run(file, "fn main() {}", &["statement"]);
+        report(&tree, &["--out", file])
+            .exits(2)
+            .complains("would be lost");
+        assert_eq!(tree.read(file), "fn main() {}");
+    }
+}
+
+#[test]
 fn users_text_stays_text() {
     let file = "=a<b&\"c\u{1b}[2J\nDA:9,1.rs";
     let tree = with_blank_run(file, "fn main() { println!(); }", &["statement"]);

@@ -80,9 +80,7 @@ pub fn spare_inputs<'a>(
     let Some(output) = output.filter(|it| it.is_file()) else {
         return Ok(());
     };
-    let is_source = output
-        .extension()
-        .is_some_and(|it| it == "java" || it == "rs");
+    let is_source = threadchart_session::language_of(output).is_some();
     if is_source || inputs.into_iter().any(|it| is_same_file(it, output)) {
         let path = output.display();
         bail!(printable(&format!(

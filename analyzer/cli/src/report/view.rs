@@ -5,7 +5,9 @@ use super::text;
 use crate::commands::Answer;
 use crate::findings::Findings;
 use crate::html::{self, HtmlOptions};
-use crate::output::{Length, Out, counted, printable, to_file, to_stderr, to_stdout, warn_of_each};
+use crate::output::{
+    Length, Out, counted, printable, spare_inputs, to_file, to_stderr, to_stdout, warn_of_each,
+};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use std::io;
@@ -164,6 +166,7 @@ impl View {
     }
 
     fn check_options(&self, terms: Terms, measured: &[Criterion]) -> Result<()> {
+        spare_inputs("--out", self.out.as_deref(), [])?;
         if self.format == Format::Html {
             html::refuse_terminal(self.out.as_deref())?;
         }
