@@ -33,3 +33,11 @@ fn csv_has_a_row_for_each_requirement_and_no_formula() {
     }
     assert!(rows.iter().any(|row| &row[14] == "'=1+1"));
 }
+
+#[test]
+fn text_cannot_turn_the_direction_of_writing() {
+    let source = RELAY.replace("\"sensor\"", "\"a\u{202e}b\"");
+    let tree = Tree::new(&[("Relay.java", &source)]);
+    let listed = tree.run(&["requirements"]).exits(0).prints("a\u{fffd}b");
+    assert!(!listed.stdout.contains('\u{202e}'));
+}

@@ -12,7 +12,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use threadchart_session::write_whole;
 
-pub use threadchart_pcfg::{amount, counted, grouped};
+pub use threadchart_pcfg::{amount, counted, grouped, steers_terminal};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -104,11 +104,6 @@ pub fn warn_of_each(warnings: &[impl Display]) {
 /// Names come from the user's files, and must not steer the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(steers_terminal, " ")
-}
-
-/// A control character, or one that changes the direction of the text or ends its line.
-pub fn steers_terminal(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut Out) -> io::Result<()>) -> io::Result<()> {

@@ -39,6 +39,11 @@ pub fn series(items: impl ExactSizeIterator<Item = String>, conjunction: &str) -
     }
 }
 
+/// A control character, or one that changes the direction of the text or ends its line.
+pub fn steers_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// A location as JSON gives it. It displays as `file:line`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct ShownLocation<'a> {

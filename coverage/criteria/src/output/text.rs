@@ -2,7 +2,7 @@
 
 use crate::{Counts, CriterionCount, Requirement};
 use std::io::{self, Write};
-use threadchart_pcfg::Pcfg;
+use threadchart_pcfg::{Pcfg, steers_terminal};
 
 pub fn write_text(
     pcfg: &Pcfg,
@@ -73,5 +73,5 @@ fn label(pcfg: &Pcfg, requirement: &Requirement) -> String {
 
 /// Paths and thread names may hold characters that a terminal would obey.
 fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
+    text.replace(steers_terminal, "\u{fffd}")
 }
