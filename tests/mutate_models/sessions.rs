@@ -121,6 +121,20 @@ fn a_mark_lasts_and_is_doubted_when_it_is_wrong() {
 }
 
 #[test]
+fn a_mark_whose_mutant_is_gone_is_named() {
+    let tree = session();
+    let id = id_of(&json(&tree, AGAIN), STRAY);
+    let marking = mutate(&tree, &format!("{AGAIN} --mark-equivalent {id}")).exits(0);
+    let sampled = mutate(&tree, &format!("{AGAIN} --sample 1")).exits(0);
+    assert!(!(marking.stderr + &sampled.stderr).contains("--unmark"));
+    let renamed = tree.read("iso_transport.dot").replace("s2", "waiting");
+    tree.write("iso_transport.dot", renamed);
+    mutate(&tree, AGAIN)
+        .exits(0)
+        .complains(&format!("no mutant for 1 mark ({id})"));
+}
+
+#[test]
 fn a_run_resumes_from_what_is_stored_of_the_same_model() {
     let tree = session();
     let (whole, expected) = (

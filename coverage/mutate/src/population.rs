@@ -153,6 +153,12 @@ impl<'a, N: Notation> Population<'a, N> {
         groups
     }
 
+    /// Whether the id is one of a chosen operator.
+    pub fn has_operator_of(&self, id: &str) -> bool {
+        let mut chosen = self.operators.iter();
+        chosen.any(|&it| is_id_of(&N::OPERATORS[it], id))
+    }
+
     /// Only the mutants of the id's operator are asked for their words.
     pub fn find(&self, id: &str) -> Option<usize> {
         let mut last = (u16::MAX, false);

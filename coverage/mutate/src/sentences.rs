@@ -59,7 +59,7 @@ impl Status {
     /// Above a list of mutants.
     pub fn heading(self) -> &'static str {
         match self {
-            Self::Live => "Live, each with a shortest test that kills it (--complete adds them)",
+            Self::Live => "Live, each with a test that kills it (--complete adds them)",
             Self::Unknown => "Live, and perhaps equivalent",
             Self::Marked => "Marked as equivalent",
             Self::Equivalent => "Equivalent: no test can kill them",

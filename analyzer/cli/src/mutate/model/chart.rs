@@ -109,6 +109,10 @@ pub fn run(mut job: Job, chart: &Statechart) -> Result<Answer> {
 }
 
 impl ForCharts {
+    pub fn takes_whole_chart(&self) -> bool {
+        self.strategy.is_none() && self.component.is_empty()
+    }
+
     fn plan(&self, chart: &Statechart) -> Result<Plan> {
         let mut plan = Plan {
             strategy: self.strategy.map(|it| match it {

@@ -162,6 +162,15 @@ fn run_machine(mut job: Job, mealy: Mealy) -> Result<Answer> {
     job.run(&machine, &machine)
 }
 
+impl Mutate {
+    /// Whether a run on a model has all the first-order mutants of its operators.
+    fn keeps_every_mutant(&self) -> bool {
+        self.common.sample.is_none()
+            && self.for_models.second_order.is_empty()
+            && self.for_charts.takes_whole_chart()
+    }
+}
+
 impl ForModels {
     /// Whether there are tests, or an aim that needs none.
     fn asks_for_something(&self) -> bool {

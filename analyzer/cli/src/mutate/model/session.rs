@@ -2,12 +2,15 @@
 
 use super::job::{Job, in_batches};
 use crate::mutate::common::{read_if_there, save};
+use crate::output::{counted, printable, to_stderr};
 use anyhow::Result;
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use threadchart_mutate::session::{Ledger, Results};
 use threadchart_mutate::{Analysis, Marked, Marks, Notation, Population};
+use threadchart_pcfg::series;
 
 /// An interruption loses about so much work, or ten times what saving takes.
 const SAVED_EVERY: Duration = Duration::from_secs(1);
@@ -36,6 +39,9 @@ impl Session {
         let (path, mut results) = (folder.join(Results::FILE_NAME), Results::new(&stamp));
         read_if_there(&path, |text| results.read(text))?;
         let marks = common.marks(|id| ids.iter().any(|it| it == id))?;
+        if job.options.keeps_every_mutant() {
+            note_stale_marks(&marks, &ids, population);
+        }
         Ok(Some(Self {
             path,
             ids,
@@ -83,6 +89,22 @@ impl Session {
             .enumerate()
             .filter_map(|(index, id)| Some((index, reason(id)?)));
         marked.collect()
+    }
+}
+
+fn note_stale_marks<N: Notation>(marks: &Marks, ids: &[String], population: &Population<N>) {
+    let mut stale = BTreeSet::from_iter(marks.equivalent.keys());
+    for id in ids {
+        stale.remove(id);
+    }
+    stale.retain(|id| population.has_operator_of(id));
+    if !stale.is_empty() {
+        let count = counted(stale.len(), "mark");
+        let named = series(stale.into_iter().cloned(), "and");
+        let note = format!(
+            "this run has no mutant for {count} ({named}); if the model has changed, use --unmark"
+        );
+        to_stderr("note", printable(&note));
     }
 }
 
