@@ -1,7 +1,7 @@
 //! Positions as the client counts them, and the piece of text that a place stands for.
 
 use gen_lsp_types::Position;
-use threadchart_ir::Span;
+use threadchart_ir::{Span, line_starts};
 use threadchart_pcfg::tokens;
 
 /// The most bytes of arguments that a call's range takes in.
@@ -42,11 +42,9 @@ impl Encoding {
     /// A position past the end of its line or of the text is at that end, and one inside a character
     /// is before it.
     pub fn offset(self, text: &str, position: Position) -> usize {
-        let bytes = text.as_bytes();
-        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        let mut starts = std::iter::once(0).chain(breaks.map(|at| at + 1));
-        let start = starts.nth(position.line as usize).unwrap_or(text.len());
+        let start = line_starts(text)
+            .nth(position.line as usize)
+            .unwrap_or(text.len());
         let mut column = 0;
         let is_there = |character| {
             column += self.units(character);

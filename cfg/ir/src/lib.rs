@@ -25,7 +25,7 @@ pub use instruction::*;
 pub use listing::listing;
 pub use offsets::Offsets;
 pub use recorder::{Connective, Progress};
-pub use span::{LineIndex, Position, Span};
+pub use span::{LineIndex, Position, Span, line_starts};
 pub use types::*;
 pub use workspace::*;
 

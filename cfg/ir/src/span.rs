@@ -60,6 +60,14 @@ pub struct LineIndex {
 
 const STRIDE: usize = 256;
 
+/// A line ends in LF, CR LF or a bare CR.
+pub fn line_starts(text: &str) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+        .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
+    std::iter::once(0).chain(ends.map(|at| at + 1))
+}
+
 fn characters_in(bytes: &[u8]) -> u32 {
     bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32
 }
@@ -67,11 +75,7 @@ fn characters_in(bytes: &[u8]) -> u32 {
 impl LineIndex {
     pub fn new(text: &str) -> Self {
         let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-        let starts = std::iter::once(0)
-            .chain(ends.map(|at| at as u32 + 1))
-            .collect();
+        let starts = line_starts(text).map(|at| at as u32).collect();
         let mut characters = vec![0];
         for (index, stride) in bytes.chunks(STRIDE).enumerate() {
             characters.push(characters[index] + characters_in(stride));

@@ -1,6 +1,6 @@
 //! Adds runs up.
 
-use crate::run::TestSet;
+use crate::run::{RecordedHandover, TestSet};
 use crate::{
     Coverage, Credit, Exercised, Item, Listing, MergedRun, Outcome, Run, RunId, Side, Translation,
     path_from,
@@ -153,28 +153,7 @@ impl<'a> Merger<'a> {
         }
 
         for handover in &results.handovers {
-            let [from, to] = [&handover.from, &handover.to].map(|place| ShownLocation {
-                file: self
-                    .shown_paths
-                    .get(&place.file)
-                    .copied()
-                    .unwrap_or(&place.file),
-                line: place.line,
-                column: place.column,
-            });
-            let key = (
-                &*handover.kind,
-                [from, to].map(|it| (it.file, it.line, it.column)),
-            );
-            let exercised = self.handovers.entry(key).or_insert(Exercised {
-                kind: &handover.kind,
-                from,
-                to,
-                prediction: handover.prediction,
-                credit: Credit::default(),
-            });
-            exercised.prediction = exercised.prediction.max(handover.prediction);
-            exercised.credit.add(&credit(&handover.tests));
+            self.add_handover(handover, &credit(&handover.tests));
         }
 
         let file_name = file.rsplit(['/', '\\']).next().unwrap_or(file);
@@ -187,6 +166,31 @@ impl<'a> Merger<'a> {
             run,
             unknown_ids,
         }
+    }
+
+    fn add_handover(&mut self, handover: &'a RecordedHandover, credit: &Credit) {
+        let [from, to] = [&handover.from, &handover.to].map(|place| ShownLocation {
+            file: self
+                .shown_paths
+                .get(&place.file)
+                .copied()
+                .unwrap_or(&place.file),
+            line: place.line,
+            column: place.column,
+        });
+        let key = (
+            &*handover.kind,
+            [from, to].map(|it| (it.file, it.line, it.column)),
+        );
+        let exercised = self.handovers.entry(key).or_insert(Exercised {
+            kind: &handover.kind,
+            from,
+            to,
+            prediction: handover.prediction,
+            credit: Credit::default(),
+        });
+        exercised.prediction = exercised.prediction.max(handover.prediction);
+        exercised.credit.add(credit);
     }
 }
 

@@ -1,9 +1,11 @@
 //! What to tell the user when a run did not go as it should.
 
-use crate::output::{printable, to_stderr};
+use crate::output::{counted, printable, to_stderr};
+use anyhow::Result;
+use std::ffi::OsString;
 use std::path::Path;
 use threadchart_probe::Plan;
-use threadchart_runner::{Begun, Blame, Ending, Outcome};
+use threadchart_runner::{Begun, Blame, Ending, Outcome, Signals, Stage};
 
 pub fn no_probe_ran() {
     to_stderr(
@@ -18,6 +20,16 @@ pub fn failed_before_any_probe() {
         "the command failed, and no probe ran. If it passes in your own folder, that is a bug in \
          threadchart. Please report it; `--no-probes PATH` may get you past it",
     );
+}
+
+pub fn stragglers(count: usize) {
+    if count > 0 {
+        let jobs = counted(count, "background job");
+        to_stderr(
+            "note",
+            format_args!("stopped {jobs} of the command; --linger waits longer"),
+        );
+    }
 }
 
 pub fn stale_code(remedy: &str) {
@@ -44,7 +56,14 @@ pub fn did_not_compile(outcome: &Outcome, plan: &Plan) -> bool {
     matches!(outcome.ending, Ending::Failed(_)) && errors.any && is_in_source
 }
 
-pub fn blame(blame: Blame, outcome: &Outcome, plan: &Plan) {
+pub fn blame(
+    stage: &Stage,
+    command: &[OsString],
+    signals: &Signals,
+    outcome: &Outcome,
+    plan: &Plan,
+) -> Result<()> {
+    to_stderr("note", "the copy did not compile; trying without probes");
     let files = rejected_files(outcome, plan);
     let flags = files.iter().map(|it| format!("--no-probes {it}"));
     let flags = Some(flags.collect::<Vec<_>>().join(" ")).filter(|it| !it.is_empty());
@@ -52,7 +71,7 @@ pub fn blame(blame: Blame, outcome: &Outcome, plan: &Plan) {
         "Please report it. To go on, add `{}`, which leaves the requirements there unmeasured",
         flags.as_deref().unwrap_or("--no-probes PATH")
     );
-    let message = match blame {
+    let message = match stage.blame(command, signals)? {
         Blame::Probes(build) => format!(
             "the instrumented copy does not compile, but `{build}` passes without probes: \
              this is a bug in threadchart. {way_on}"
@@ -68,6 +87,7 @@ pub fn blame(blame: Blame, outcome: &Outcome, plan: &Plan) {
         ),
     };
     to_stderr("error", printable(&message));
+    Ok(())
 }
 
 fn rejected_files<'a>(outcome: &Outcome, plan: &Plan<'a>) -> Vec<&'a str> {

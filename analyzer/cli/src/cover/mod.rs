@@ -8,7 +8,7 @@ pub mod study;
 pub mod unprobed;
 
 use crate::commands::{Accesses, Answer};
-use crate::output::{counted, to_stderr, warn_of_each};
+use crate::output::{to_stderr, warn_of_each};
 use crate::report::{self, Execution, Presentation, Subject};
 use crate::steering::cover::{Steering, Steersman, Voyage};
 use anyhow::{Result, bail};
@@ -53,6 +53,14 @@ impl<'a> Probes<'a> {
     fn plan(&self) -> &Plan<'a> {
         match self {
             Self::Host(plan) | Self::Target(Firmware { plan, .. }) => plan,
+        }
+    }
+
+    fn advise_on_silence(&self, ending: Ending) {
+        match (self, ending) {
+            (Self::Target(firmware), _) => firmware::advise_on_missing_dump(firmware),
+            (_, Ending::Failed(_)) => advice::failed_before_any_probe(),
+            _ => advice::no_probe_ran(),
         }
     }
 
@@ -140,26 +148,15 @@ fn measure(options: &Cover) -> Result<Answer> {
     let (mut judgement, has_run) = probes.judge(&study, &logs);
     let left = stage.source_hashes(plan);
     altered::withdraw(plan, [&written, &left], &mut judgement.measurement);
-    if outcome.stragglers > 0 {
-        let count = counted(outcome.stragglers, "background job");
-        to_stderr(
-            "note",
-            format_args!("stopped {count} of the command; --linger waits longer"),
-        );
-    }
+    advice::stragglers(outcome.stragglers);
     if judgement.ran_stale_code {
         advice::stale_code("the next run builds from nothing");
         stage.note_stale_code();
     }
     if advice::did_not_compile(&outcome, plan) {
-        to_stderr("note", "the copy did not compile; trying without probes");
-        advice::blame(stage.blame(&options.command, &signals)?, &outcome, plan);
+        advice::blame(&stage, &options.command, &signals, &outcome, plan)?;
     } else if !has_run {
-        match (&probes, outcome.ending) {
-            (Probes::Target(firmware), _) => firmware::advise_on_missing_dump(firmware),
-            (_, Ending::Failed(_)) => advice::failed_before_any_probe(),
-            _ => advice::no_probe_ran(),
-        }
+        probes.advise_on_silence(outcome.ending);
     }
     let execution = Execution {
         steered: voyage.steered,

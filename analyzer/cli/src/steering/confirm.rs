@@ -186,8 +186,7 @@ fn hear(
     }
     match &confirmation.failure {
         Some(outcome) if advice::did_not_compile(outcome, &plan) => {
-            to_stderr("note", "the copy did not compile; trying without probes");
-            advice::blame(stage.blame(&options.command, &signals)?, outcome, &plan);
+            advice::blame(&stage, &options.command, &signals, outcome, &plan)?;
         }
         Some(_) => to_stderr("error", "the command failed"),
         None if confirmation.runs > 0 && stage.logs()?.is_empty() => advice::no_probe_ran(),

@@ -7,6 +7,7 @@ mod snapshot;
 mod test_set;
 mod time;
 
+pub(crate) use results::RecordedHandover;
 pub use results::Results;
 pub use scope::Scope;
 pub use snapshot::{Change, Snapshot, path_from, text_hash};

@@ -28,38 +28,7 @@ pub fn walks(
     notes.extend(minimal.note(subject));
     let machine = &minimal.machine;
     let bound = machine.states.count() + request.extra_states.unwrap_or(0) as usize;
-    let name = |state| minimal.name(subject, state);
-    // Where these two find their sequences, all states are apart.
-    let (apartness, checks) = match request.method {
-        Method::Uio => {
-            let own = unique_sequences(machine, name)?.into_iter();
-            let own = own.map(|sequence| vec![sequence]).collect();
-            let own_at = request
-                .extra_states
-                .map_or(OwnAt::Everywhere, |_| OwnAt::Ends);
-            (Apartness::AllPairs, checks(own, own_at))
-        }
-        Method::Ds => {
-            let common = vec![distinguishing_sequence(machine, name)?];
-            (
-                Apartness::AllPairs,
-                Checks {
-                    common,
-                    ..Checks::default()
-                },
-            )
-        }
-        method => {
-            let apartness = Apartness::of(machine)?;
-            let (style, own_at) = match method {
-                Method::W => (Style::Preset, OwnAt::Nowhere),
-                Method::Wp => (Style::Preset, OwnAt::Ends),
-                _ => (Style::Adaptive, OwnAt::Everywhere),
-            };
-            let own = harmonised_identifiers(machine, &apartness, style)?;
-            (apartness, checks(own, own_at))
-        }
-    };
+    let (apartness, checks) = identification(subject, &minimal, request)?;
     let traversal = |apartness: &Apartness| {
         Traversal::new(
             subject,
@@ -103,7 +72,7 @@ pub fn walks(
         true => format!("{fact}, so the tests are longer."),
         false => format!(
             "{fact}, so the complete suite has more than {}. Ask for it with --extra-states 0, or say what other inputs do with --free-inputs.",
-            amount(first_limit as usize, "input")
+            amount(first_limit, "input")
         ),
     }));
     let guarantee = match (is_complete, finds_single_faults) {
@@ -115,6 +84,47 @@ pub fn walks(
         notes.push("It also finds any one wrong output or target among the reachable states as they are written.".to_owned());
     }
     Ok((tree.into_walks(), guarantee))
+}
+
+/// Which states the method tells apart, and by which sequences.
+fn identification(
+    subject: &Subject,
+    minimal: &Minimal,
+    request: &Request,
+) -> Result<(Apartness, Checks), Refusal> {
+    let machine = &minimal.machine;
+    let name = |state| minimal.name(subject, state);
+    // Where these two find their sequences, all states are apart.
+    Ok(match request.method {
+        Method::Uio => {
+            let own = unique_sequences(machine, name)?.into_iter();
+            let own = own.map(|sequence| vec![sequence]).collect();
+            let own_at = request
+                .extra_states
+                .map_or(OwnAt::Everywhere, |_| OwnAt::Ends);
+            (Apartness::AllPairs, checks(own, own_at))
+        }
+        Method::Ds => {
+            let common = vec![distinguishing_sequence(machine, name)?];
+            (
+                Apartness::AllPairs,
+                Checks {
+                    common,
+                    ..Checks::default()
+                },
+            )
+        }
+        method => {
+            let apartness = Apartness::of(machine)?;
+            let (style, own_at) = match method {
+                Method::W => (Style::Preset, OwnAt::Nowhere),
+                Method::Wp => (Style::Preset, OwnAt::Ends),
+                _ => (Style::Adaptive, OwnAt::Everywhere),
+            };
+            let own = harmonised_identifiers(machine, &apartness, style)?;
+            (apartness, checks(own, own_at))
+        }
+    })
 }
 
 /// The common sequences are all those of the states.

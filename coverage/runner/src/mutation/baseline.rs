@@ -39,6 +39,12 @@ pub struct Baseline {
     pub all: Observations,
 }
 
+struct FirstRun {
+    steps: Steps,
+    build: Option<(Task, Account)>,
+    remains: Remains,
+}
+
 /// What the runtimes are told for a run that only looks.
 fn surveying(schema: &Schema) -> Vec<(&'static str, String)> {
     schema.environment(&Trial {
@@ -57,6 +63,40 @@ impl Experiment<'_> {
         tell: &mut dyn FnMut(News),
     ) -> Result<Baseline, Failure> {
         let (whole, records) = (self.workshop.task(self.command)?, self.records());
+        let FirstRun {
+            steps,
+            build,
+            remains,
+        } = self.first_run(crew, schema, &whole, tell)?;
+        let mut logs = Vec::new();
+        let test = Task {
+            command: steps.test,
+            ..whole
+        };
+        let suite = self.suite(schema, steps.tool, test, remains, &records, &mut logs)?;
+        let mut baseline = Baseline {
+            build,
+            whole: suite.programs.len() - 1,
+            suite,
+            once: schema.observe(logs.iter().map(String::as_str)),
+            all: schema.observe([]),
+        };
+        tell(News::Step("finding the tests that reach each mutant"));
+        logs.extend(self.rehearse(crew, schema, &mut baseline.suite)?);
+        logs.extend((baseline.suite).survey_tests(crew, schema, &surveying(schema))?);
+        baseline.all = schema.observe(logs.iter().map(String::as_str));
+        Ok(baseline)
+    }
+
+    /// Builds and tests until that passes, leaving out the mutants that do not compile.
+    fn first_run(
+        &self,
+        crew: &mut Crew,
+        schema: &mut Schema,
+        whole: &Task,
+        tell: &mut dyn FnMut(News),
+    ) -> Result<FirstRun, Failure> {
+        let records = self.records();
         let task = |command| Task {
             command,
             ..whole.clone()
@@ -71,7 +111,7 @@ impl Experiment<'_> {
             output: Some(MOST_OUTPUT),
             ..Limits::default()
         };
-        let (build, first) = loop {
+        loop {
             self.workshop.write(&schema.rewritings())?;
             disk::remove(&records)?;
             disk::make_folder(&records, None)?;
@@ -98,14 +138,18 @@ impl Experiment<'_> {
                 }
             };
             if run.has_passed() {
-                break (build, run);
+                return Ok(FirstRun {
+                    steps,
+                    build,
+                    remains: run,
+                });
             }
             // A doctest's error may be in a file that is no source.
             let has_errors = CompilerErrors::are_in(&run.output) || run.output.contains("error[E");
             if !(has_errors && schema.blame(&run.output)) {
                 tell(News::Step("running the command on the source as it is"));
                 self.workshop.write([])?;
-                let plain = crew.first().run(&whole, &[], limits.clone())?;
+                let plain = crew.first().run(whole, &[], limits.clone())?;
                 if !plain.has_passed() {
                     return Err(Failure::Baseline(self.complaint(&plain)));
                 } else if steps.tool == Tool::Unknown {
@@ -116,28 +160,7 @@ impl Experiment<'_> {
                 ));
                 steps = Steps::whole(&whole.command);
             }
-        };
-        let mut logs = Vec::new();
-        let suite = self.suite(
-            schema,
-            steps.tool,
-            task(steps.test),
-            first,
-            &records,
-            &mut logs,
-        )?;
-        let mut baseline = Baseline {
-            build,
-            whole: suite.programs.len() - 1,
-            suite,
-            once: schema.observe(logs.iter().map(String::as_str)),
-            all: schema.observe([]),
-        };
-        tell(News::Step("finding the tests that reach each mutant"));
-        logs.extend(self.rehearse(crew, schema, &mut baseline.suite)?);
-        logs.extend((baseline.suite).survey_tests(crew, schema, &surveying(schema))?);
-        baseline.all = schema.observe(logs.iter().map(String::as_str));
-        Ok(baseline)
+        }
     }
 
     /// The recorded programs, and then the command itself, for all that it ran besides them.
