@@ -1,5 +1,6 @@
 //! Text put into a file. Probes take nothing out of it, and add no line break inside it.
 
+use crate::Rewriting;
 use std::cmp::Reverse;
 use std::fmt;
 use threadchart_ir::Span;
@@ -42,13 +43,6 @@ struct Wrap {
     layer: Layer,
     before: String,
     after: String,
-}
-
-/// The finished insertions of one file, or the changes that make a mutant of it.
-#[derive(Clone, Debug, Default)]
-pub struct Rewriting {
-    /// In order, each with the part of the file's decoded text that it replaces.
-    pieces: Vec<(Span, String)>,
 }
 
 impl fmt::Display for Number {
@@ -104,9 +98,7 @@ impl Insertions {
         pieces.retain(|piece| !piece.1.is_empty());
         pieces.sort_by_key(|piece| piece.0);
         let numbered = |(at, text): (u32, &str)| (Span::new(at, at), with_numbers(text, first));
-        Rewriting {
-            pieces: pieces.into_iter().map(numbered).collect(),
-        }
+        Rewriting::replacing(pieces.into_iter().map(numbered).collect())
     }
 }
 
@@ -119,79 +111,6 @@ fn with_numbers(text: &str, first: u32) -> String {
         }
     }
     result
-}
-
-impl Rewriting {
-    /// The spans must be in order, and apart.
-    pub fn replacing(pieces: Vec<(Span, String)>) -> Self {
-        Self { pieces }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.pieces.is_empty()
-    }
-
-    /// The file's decoded `text`, as the compiler will see it.
-    pub fn text(&self, text: &str) -> String {
-        let (mut result, mut copied) = (String::with_capacity(2 * text.len()), 0);
-        for (span, piece) in &self.pieces {
-            result.push_str(Span::new(copied, span.start).text(text));
-            result.push_str(piece);
-            copied = span.end;
-        }
-        result + &text[copied as usize..]
-    }
-
-    /// The file's `original` bytes with the insertions between them, in the file's own encoding.
-    pub fn bytes(&self, original: &[u8]) -> Vec<u8> {
-        let (encoding, mut copied) =
-            encoding_rs::Encoding::for_bom(original).unwrap_or((encoding_rs::UTF_8, 0));
-        if encoding != encoding_rs::UTF_8 {
-            let text = self.text(&encoding.decode(original).0);
-            let units = text
-                .encode_utf16()
-                .flat_map(match encoding == encoding_rs::UTF_16LE {
-                    true => u16::to_le_bytes,
-                    false => u16::to_be_bytes,
-                });
-            return original[..copied].iter().copied().chain(units).collect();
-        }
-        // Bytes that are no UTF-8, as in a Latin-1 comment, were decoded as one U+FFFD.
-        let (mut stretches, mut decoded, mut start) = (vec![(0, copied)], 0, copied);
-        for chunk in original[copied..].utf8_chunks() {
-            start += chunk.valid().len() + chunk.invalid().len();
-            decoded += chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8();
-            stretches.push((decoded, start));
-        }
-        let in_bytes = |offset: u32| {
-            let after = stretches.partition_point(|it| it.0 <= offset as usize);
-            let (decoded, start) = stretches[after - 1];
-            start + offset as usize - decoded
-        };
-        let mut result = original[..copied].to_vec();
-        for (span, piece) in &self.pieces {
-            result.extend_from_slice(&original[copied..in_bytes(span.start)]);
-            result.extend_from_slice(piece.as_bytes());
-            copied = in_bytes(span.end);
-        }
-        result.extend_from_slice(&original[copied..]);
-        result
-    }
-
-    /// Where an offset of [`Self::text`] lies in the original. Inserted text is at its point of
-    /// insertion.
-    pub fn original_offset(&self, mut offset: u32) -> u32 {
-        for (span, piece) in &self.pieces {
-            if offset <= span.start {
-                break;
-            }
-            offset = match offset.checked_sub(span.start + piece.len() as u32) {
-                Some(beyond) => span.end + beyond,
-                None => span.start,
-            };
-        }
-        offset
-    }
 }
 
 #[cfg(test)]
@@ -217,27 +136,5 @@ mod tests {
         let rewriting = all.finish(40, "a;b;");
         assert_eq!(rewriting.text("a;b;"), "{<f(a);>}h42;b;");
         assert_eq!(rewriting.original_offset(13), 2);
-    }
-
-    #[test]
-    fn bytes_that_are_no_utf8_are_kept() {
-        let rewriting = insertions(&[(10, 12, Layer::Hook, "{", "}")]).finish(1, "");
-        let original = b"\xef\xbb\xbf/*\xe9\xe8*/a;";
-        assert_eq!(rewriting.bytes(original), b"\xef\xbb\xbf/*\xe9\xe8*/{a;}");
-    }
-
-    #[test]
-    fn text_is_replaced_between_bytes_that_are_no_utf8() {
-        let rewriting = Rewriting::replacing(vec![(Span::new(8, 9), "<=".into())]);
-        assert_eq!(
-            rewriting.bytes(b"/*\xe9*/a<b/*\xe8*/"),
-            b"/*\xe9*/a<=b/*\xe8*/"
-        );
-    }
-
-    #[test]
-    fn utf16_stays_utf16() {
-        let rewriting = insertions(&[(0, 1, Layer::Hook, "{", "}")]).finish(1, "a");
-        assert_eq!(rewriting.bytes(b"\xff\xfea\0"), b"\xff\xfe{\0a\0}\0");
     }
 }

@@ -14,12 +14,13 @@ mod ledger;
 mod log;
 pub mod messages;
 mod plan;
+mod rewriting;
 pub mod rust;
 mod tags;
 
 pub use gates::Gates;
-pub use insertions::Rewriting;
 pub use judge::{Judgement, Visits};
 pub use ledger::Ledger;
 pub use log::{Log, Words};
 pub use plan::Plan;
+pub use rewriting::Rewriting;

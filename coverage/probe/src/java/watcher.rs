@@ -3,7 +3,7 @@
 use super::Survey;
 use super::calls::Call;
 use super::tokens::Tokens;
-use crate::draft::{Draft, Meaning, Reason};
+use crate::draft::{Draft, Meaning};
 use crate::insertions::{Layer, Number};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
