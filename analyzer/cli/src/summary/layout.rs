@@ -2,7 +2,6 @@
 
 use super::Summary;
 use crate::output::{Length, printable, table};
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 /// The room for a list of names. The first is shown however long it is.
@@ -79,26 +78,6 @@ impl<W: Write> Text<'_, W> {
         }
         list
     }
-}
-
-/// The `room` items of lowest rank, in their own order. No site has a second before each has one.
-pub fn best<T: Copy, Site: Ord, Rank: Ord>(
-    items: Vec<T>,
-    room: usize,
-    site_and_rank: impl Fn(&T) -> (Site, Rank),
-) -> Vec<T> {
-    let mut seen = BTreeSet::new();
-    let ranked = items.iter().map(site_and_rank).enumerate();
-    let mut ranked: Vec<_> = ranked
-        .map(|(index, (site, rank))| (!seen.insert(site), rank, index))
-        .collect();
-    ranked.sort_unstable();
-    let kept: BTreeSet<_> = ranked
-        .into_iter()
-        .take(room)
-        .map(|(.., index)| index)
-        .collect();
-    kept.into_iter().map(|index| items[index]).collect()
 }
 
 /// With its last `/`; empty if the paths share none.

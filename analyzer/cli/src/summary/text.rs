@@ -1,8 +1,8 @@
 //! The summary for a person, to be taken in at a glance.
 
 use super::Summary;
-use super::layout::{NAMES_WIDTH, Text, best};
-use crate::output::brevity::{joined, or_none, tallied};
+use super::layout::{NAMES_WIDTH, Text};
+use crate::output::brevity::{best, joined, or_none, tallied};
 use crate::output::{Length, printable, table};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
