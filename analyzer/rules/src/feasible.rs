@@ -1,11 +1,15 @@
-//! Whether a chain of calls agrees with the flags that it passes down, as in `flush(true)`.
+//! Whether a chain of calls agrees with the flags that it passes down, as in `flush(true)` or
+//! `commit(Some(&guard))`.
 
 use crate::body::{definitions, only_definition};
 use fixedbitset::FixedBitSet;
-use threadchart_ir::{BlockId, Body, InstructionId, LocalId, Op, Operand, Operator, Terminator};
+use threadchart_ir::{
+    Arm, BlockId, Body, Callee, InstructionId, Language, LocalId, Name, Op, Operand, Operator,
+    Pattern, Place, Terminator,
+};
 use threadchart_pcfg::{EventRef, Pcfg};
 
-/// Parameters that are known to be true, or to be false or null.
+/// Parameters that are known to be true or `Some`, or to be false, null or `None`.
 type Flags = Vec<(LocalId, bool)>;
 
 /// Each event but the last calls the next one's frame.
@@ -31,8 +35,14 @@ pub(crate) fn is_feasible(pcfg: &Pcfg, chain: &[EventRef]) -> bool {
             .rev()
             .zip(arguments.iter().rev())
             .filter(|_| fits);
+        let file = pcfg.frames[pair[0].frame].function.file;
+        let is_rust = pcfg.workspace.files[file].language == Language::Rust;
         let known = passed.filter_map(|(&parameter, &argument)| {
-            Some((parameter, truth(caller, &flags, argument, 0)?))
+            let written = || written_option(caller, argument.local().filter(|_| is_rust)?);
+            Some((
+                parameter,
+                truth(caller, &flags, argument, 0).or_else(written)?,
+            ))
         });
         flags = known
             .filter(|it| definitions(&callee.body, it.0).next().is_none())
@@ -68,8 +78,49 @@ fn truth(body: &Body, flags: &Flags, value: Operand, depth: usize) -> Option<boo
             operands: [value, Operand::Null],
             ..
         } => truth(body, flags, value, depth + 1).map(|it| !it),
+        Op::Test {
+            value,
+            pattern: Pattern::Named(path),
+            ..
+        } => Some(is_some(path.name)? == truth(body, flags, Operand::Local(value), depth + 1)?),
+        Op::Call {
+            callee: Callee::Method { receiver, name },
+            ..
+        } if matches!(name.as_str(), "is_some" | "is_none") => {
+            let is_present = truth(body, flags, Operand::Local(receiver), depth + 1)?;
+            Some(is_present == (name == "is_some"))
+        }
         _ => None,
     }
+}
+
+/// For a temporary that is written as `Some(…)` or `None`.
+fn written_option(body: &Body, local: LocalId) -> Option<bool> {
+    let temporary = Some(local).filter(|&it| body.locals[it].name.is_none())?;
+    match *only_definition(body, temporary)?.1 {
+        Op::Call {
+            callee: Callee::Named(path),
+            ..
+        }
+        | Op::Read {
+            place: Place::Named(path),
+            ..
+        } => is_some(path.name),
+        _ => None,
+    }
+}
+
+fn is_some(variant: Name) -> Option<bool> {
+    match variant.as_str() {
+        "Some" => Some(true),
+        "None" => Some(false),
+        _ => None,
+    }
+}
+
+/// Whether an arm is only for the other variant of an option.
+fn is_ruled_out(arm: &Arm, is_present: bool) -> bool {
+    matches!(arm.patterns[..], [Pattern::Named(path)] if is_some(path.name) == Some(!is_present))
 }
 
 /// In `flag && helper != null`, the flag says what the caller means; the rest is a fallback.
@@ -128,6 +179,12 @@ fn is_reached(body: &Body, flags: &Flags, at: InstructionId) -> bool {
                     id,
                     if truth { then } else { otherwise },
                 ));
+            }
+            Terminator::Switch {
+                subject, ref arms, ..
+            } if let Some(is_present) = truth(body, flags, subject, 0) => {
+                let possible = arms.iter().filter(|it| !is_ruled_out(it, is_present));
+                pending.extend(possible.map(|it| it.target));
             }
             _ => pending.extend(block.successors()),
         }

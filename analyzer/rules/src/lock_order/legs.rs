@@ -1,5 +1,6 @@
 //! One thread's way along an edge of the lock order, and whether two such ways can meet.
 
+use super::exclusive::is_out_of_reach;
 use super::fresh::is_unpublished;
 use super::origin::{Origin, Tracer};
 use super::{Edge, modes, sorting, turns};
@@ -7,8 +8,8 @@ use crate::body::subject_of;
 use crate::route::{Route, holds_along};
 use threadchart_ir::InstructionId;
 use threadchart_pcfg::{
-    Action, EventKind, EventRef, FrameId, Hold, Instances, LockMode, ObjectId, ObjectKind, Pcfg,
-    ThreadKind,
+    AccessPath, Action, EventKind, EventRef, FrameId, Hold, Instances, LockMode, ObjectId,
+    ObjectKind, Pcfg, ThreadKind,
 };
 
 /// One thread's part in a cycle.
@@ -187,5 +188,19 @@ impl<'c> Leg<'c> {
         };
         (self.edge.mode == LockMode::Exclusive || held.mode() == LockMode::Exclusive)
             && (is_exact || agree())
+            && !self.is_kept_from(next, pcfg)
+    }
+
+    /// Whether the lock that it wants and `next` holds is one that only one of a library's callers can have.
+    fn is_kept_from(&self, next: &Self, pcfg: &Pcfg) -> bool {
+        let is_caller = |leg: &Self| pcfg.threads[leg.route.thread].kind == ThreadKind::Caller;
+        let is_exclusive = |leg: &Self, path: Option<AccessPath>| {
+            let to_holder = &leg.stack()[..=leg.route.calls.len()];
+            path.is_some_and(|it| is_out_of_reach(pcfg, to_holder, it))
+        };
+        is_caller(self)
+            && is_caller(next)
+            && (is_exclusive(self, self.edge.nesting.operand_path(pcfg))
+                || is_exclusive(next, next.edge.held.path.clone()))
     }
 }

@@ -1,6 +1,7 @@
 //! The order in which threads take locks, and the cycles in it.
 
 mod cycles;
+mod exclusive;
 mod fresh;
 mod kind;
 mod legs;
