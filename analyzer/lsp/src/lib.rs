@@ -25,6 +25,7 @@ mod uri;
 mod view;
 
 pub use lifecycle::{Ending, serve};
+pub use transport::read as read_message;
 pub use uri::escape_path;
 
 /// The server's name, and the source of its diagnostics.

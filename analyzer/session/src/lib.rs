@@ -28,6 +28,7 @@ pub use cover::CoverConfig;
 pub use discover::{GRADLE_BUILD_FILES, GRADLE_SETTINGS_FILES, is_build_output, language_of};
 pub use draft::{write_whole, write_whole_bytes};
 pub use error::Error;
+pub use java::Script as BuildScript;
 pub use live::{Cancelled, Effort, Live, Snapshot, Stage, WATCHED_PATTERNS, Watcher};
 pub use model::{ModelFile, read_system};
 pub use named::{encoding_advice, read_input, read_parsed, read_verbatim};

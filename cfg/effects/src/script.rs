@@ -174,7 +174,7 @@ const VERBS: [(&str, Verb); 13] = [
 ];
 
 impl Script {
-    pub(crate) fn compile(text: &str) -> Result<Self, String> {
+    pub fn compile(text: &str) -> Result<Self, String> {
         let mut compiler = Compiler::default();
         for clause in syntax::parse(text)? {
             compiler.clause(&clause)?;

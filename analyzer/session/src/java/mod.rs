@@ -9,7 +9,7 @@ use crate::discover::{Found, GRADLE_BUILD_FILES};
 use crate::plan::Plan;
 use crate::scope::{Scope, components_below, folder_of, name_of};
 use rustc_hash::{FxHashMap, FxHashSet};
-use scripts::Script;
+pub use scripts::Script;
 use std::path::{Path, PathBuf};
 use threadchart_ir::{Language, Name, PackageId};
 
