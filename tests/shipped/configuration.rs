@@ -1,25 +1,21 @@
 //! The schema of `threadchart.toml`, against the manual and against what threadchart reads.
 
 use crate::common::Tree;
-use crate::{blocks, in_checkout, validate};
+use crate::pages::Page;
+use crate::validate;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
-use std::fs;
 
 #[test]
 fn each_configuration_in_the_manual_is_valid() {
     let mut shown = Vec::new();
-    for page in fs::read_dir(in_checkout("docs")).unwrap() {
-        let page = page.unwrap().file_name().into_string().unwrap();
-        // That page configures editors.
-        if !page.ends_with(".md") || page == "editors.md" {
-            continue;
-        }
-        for (number, block) in blocks(&page, "toml").iter().enumerate() {
+    // That page configures editors.
+    for page in Page::all().iter().filter(|it| it.path != "docs/editors.md") {
+        for (number, block) in page.code("toml").enumerate() {
             let settings: Value = toml::from_str(block).unwrap();
             // Stored files have a version.
             if settings.get("version").is_none() {
-                shown.push((format!("{page} {number}"), settings));
+                shown.push((format!("{} {number}", page.path), settings));
             }
         }
     }

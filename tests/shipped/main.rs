@@ -1,22 +1,29 @@
-//! What ships beside the commands: manual pages, schemas and snippets for CI.
+//! What ships beside the commands: the docs, manual pages, schemas and snippets for CI.
 
 #![cfg(unix)]
 
+#[path = "../firmware/board.rs"]
+#[allow(dead_code, reason = "the docs need only its build")]
+mod board;
 #[path = "../common/mod.rs"]
 mod common;
 #[path = "../cover/setup.rs"]
 mod setup;
 
 mod configuration;
+mod examples;
 mod manual;
+mod mentions;
 mod output;
+mod pages;
+mod references;
 mod snippets;
 
 use common::{Outcome, Tree};
 use serde_json::Value;
-use std::fs;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -42,12 +49,37 @@ fn validate(mode: &str, name: &str, documents: &[(String, Value)]) -> Outcome {
     Outcome::of(&mut command)
 }
 
-/// The code blocks of a page of the manual that are in `language`.
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let text = fs::read_to_string(in_checkout("docs").join(page)).unwrap();
-    let opening = format!("```{language}\n");
-    let rests = text.split(&opening).skip(1);
-    rests
-        .map(|it| it.split_once("```").unwrap().0.to_owned())
-        .collect()
+/// The commands that `--help` lists.
+fn command_names() -> Vec<String> {
+    let help = Tree::new(&[]).run(&["--help"]).exits(0).stdout;
+    let listed = help.lines().skip_while(|it| *it != "Commands:").skip(1);
+    let names = listed.map_while(|it| it.split_whitespace().next());
+    names.filter(|it| *it != "help").map(Into::into).collect()
+}
+
+/// `bash -c SCRIPT`, with this build first on the `PATH` and the tree as its home.
+fn shell(tree: &Tree, script: &str) -> Command {
+    let model = setup::threadchart(tree, &[]);
+    let mut shell = Command::new("bash");
+    for (name, value) in model.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    let folder = Path::new(model.get_program()).parent().unwrap().display();
+    shell.env("PATH", format!("{folder}:{}", env::var("PATH").unwrap()));
+    for (name, usual) in [("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")] {
+        let usual = env::home_dir().unwrap().join(usual);
+        shell.env(name, env::var_os(name).unwrap_or(usual.into()));
+    }
+    shell.env("HOME", tree.path("")).stdin(Stdio::null());
+    shell.args(["-eo", "pipefail", "-c", script]);
+    shell.current_dir(tree.path(""));
+    shell
+}
+
+#[track_caller]
+fn assert_none(faults: &[String]) {
+    assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
 }

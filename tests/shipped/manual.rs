@@ -1,5 +1,6 @@
 //! `man`, read by groff.
 
+use crate::command_names;
 use crate::common::{Outcome, Tree};
 use std::process::Command;
 
@@ -7,12 +8,8 @@ use std::process::Command;
 fn each_command_has_a_page_that_groff_sets_without_a_warning() {
     let tree = Tree::new(&[]);
     tree.run(&["man", "--out", "man1"]).exits(0);
-    let help = tree.run(&["--help"]).exits(0).stdout;
-    let listed = help.lines().skip_while(|it| *it != "Commands:").skip(1);
-    let names = listed.map_while(|it| it.split_whitespace().next());
-    let pages = names
-        .filter(|it| *it != "help")
-        .map(|it| format!("man1/threadchart-{it}.1"));
+    let names = command_names().into_iter();
+    let pages = names.map(|it| format!("man1/threadchart-{it}.1"));
     let mut pages = Vec::from_iter(pages.chain(["man1/threadchart.1".to_owned()]));
     pages.sort();
     assert_eq!(tree.files(), pages);

@@ -1,11 +1,10 @@
 //! The manual's snippets for CI and the hooks for pre-commit: their commands run, and write what they upload.
 
 use crate::common::{Outcome, Tree, fixture};
-use crate::{blocks, in_checkout, node, setup};
+use crate::pages::Page;
+use crate::{in_checkout, node};
 use serde_json::Value;
-use std::path::Path;
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
 const RELOCK: &str =
     "pub fn twice(it: &std::sync::Mutex<u8>) { let _a = it.lock(); let _b = it.lock(); }";
@@ -17,27 +16,16 @@ fn yaml(text: &str) -> Value {
 }
 
 fn snippet(page: &str, holding: &str) -> Value {
-    let all = blocks(page, "yaml");
-    yaml(all.iter().find(|it| it.contains(holding)).unwrap())
+    let page = Page::read(&format!("docs/{page}"));
+    yaml(page.code("yaml").find(|it| it.contains(holding)).unwrap())
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
     list.as_array().unwrap().iter()
 }
 
-/// With this build first on the `PATH`.
 fn shell(tree: &Tree, script: &str) -> Outcome {
-    let model = setup::threadchart(tree, &[]);
-    let mut shell = Command::new("sh");
-    for (name, value) in model.get_envs() {
-        match value {
-            Some(value) => shell.env(name, value),
-            None => shell.env_remove(name),
-        };
-    }
-    let folder = Path::new(model.get_program()).parent().unwrap().display();
-    shell.env("PATH", format!("{folder}:{}", env::var("PATH").unwrap()));
-    Outcome::of(shell.args(["-ec", script]).current_dir(tree.path("")))
+    Outcome::of(&mut crate::shell(tree, script))
 }
 
 /// A job's commands, but for the installation, and the files that it uploads.
@@ -122,8 +110,8 @@ fn each_hook_and_the_annotating_step_fail_only_on_a_finding() {
 #[test]
 fn the_commands_that_install_completions_pages_and_schemas_work() {
     let home = Tree::new(&[]);
-    let script = blocks("installing.md", "sh")[1..].concat();
-    shell(&home, &format!("HOME=$PWD\n{script}")).exits(0);
+    let script = String::from_iter(Page::read("docs/installing.md").code("sh").skip(1));
+    shell(&home, &script).exits(0);
     for file in [
         ".local/share/bash-completion/completions/threadchart",
         ".local/share/man/man1/threadchart-check.1",
@@ -131,4 +119,10 @@ fn the_commands_that_install_completions_pages_and_schemas_work() {
     ] {
         assert!(home.read(file).contains("baseline"), "{file}");
     }
+}
+
+#[test]
+fn the_docs_have_no_snippet_but_the_four_that_run_here() {
+    let pages = Page::all();
+    assert_eq!(pages.iter().flat_map(|it| it.code("yaml")).count(), 4);
 }
