@@ -127,7 +127,8 @@ impl<'a> Reader<'a> {
         let folder = checkout.path("");
         fs::remove_dir_all(&folder).unwrap();
         fs::create_dir(&folder).unwrap();
-        // A repository around a project changes what `cover` copies, and where it runs the command.
+        // The repository and the build around a fixture decide what `cover` takes for the project.
+        fs::copy(in_checkout("Cargo.toml"), folder.join("Cargo.toml")).unwrap();
         Outcome::of(&mut shell(checkout, "git init --quiet")).exits(0);
         let words = page.blocks.iter().flat_map(|it| it.text.split_whitespace());
         let named = words.filter_map(|it| it.strip_prefix("fixtures/")?.split('/').next());
