@@ -82,7 +82,13 @@ impl<'a> Rewriter<'_, 'a> {
 
     fn expand(&mut self, invocation: &Invocation<'_, 'a>) -> Option<Vec<Token<'a>>> {
         let rules = self.rules_of(invocation)?;
-        if self.expansion_depth == MAX_EXPANSION_DEPTH {
+        match self.expansion_depth {
+            0 => self.runaways.clear(),
+            MAX_EXPANSION_DEPTH => _ = self.runaways.insert(invocation.name()),
+            _ => {}
+        }
+        // One that invokes itself twice would else fill the budget, with text that is slow to parse.
+        if self.runaways.contains(invocation.name()) {
             return None;
         }
         if invocation.position != Position::Item && rules.iter().any(|it| it.text == "stringify") {

@@ -32,6 +32,8 @@ pub struct Rewriter<'r, 'a> {
     pub expansion_depth: usize,
     /// How many more tokens expansions may give.
     pub expansion_budget: usize,
+    /// The macros that have reached the limit of depth, within the outermost invocation.
+    pub runaways: FxHashSet<&'a str>,
     pub last_hygiene: Hygiene,
 }
 
@@ -54,6 +56,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
             package_macros: FxHashMap::default(),
             expansion_depth: 0,
             expansion_budget: EXPANSION_BUDGET + EXPANSION_BUDGET_PER_TOKEN * tokens.len(),
+            runaways: FxHashSet::default(),
             last_hygiene: Hygiene::SCANNER,
         };
         rewriter.enclosed(tokens, Contents::Items, Notes::FILE);

@@ -164,6 +164,14 @@ fn a_macro_that_never_ends_is_cut_off() {
 }
 
 #[test]
+fn a_macro_that_doubles_for_ever_leaves_the_budget_to_the_others() {
+    let text = "macro_rules! twice { () => { twice!(); twice!(); } }
+        macro_rules! define { ($name:ident) => { fn $name() {} } }
+        twice!(); define!(a);";
+    assert_eq!(calls(&lower(text, Edition::E2021), text), "a()");
+}
+
+#[test]
 fn the_package_offers_its_macros_and_the_file_overrides_them() {
     let mut macros = Macros::defined_in("macro_rules! item { ($name:ident) => { fn $name() {} } }");
     macros.extend(Macros::defined_in(
