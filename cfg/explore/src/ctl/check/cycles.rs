@@ -5,6 +5,7 @@ use crate::ctl::watched::PASSING;
 use crate::ctl::{Actor, Fairness};
 use crate::{Label, Successors};
 use fixedbitset::FixedBitSet;
+use std::hint::black_box;
 
 const NONE: u32 = u32::MAX;
 
@@ -28,8 +29,8 @@ impl Cycles {
     /// recurses once for each state of a path.
     pub fn within(space: &Space, set: &FixedBitSet, fairness: Fairness) -> Self {
         let mut components = vec![NONE; space.len()];
-        // 0 before a state is seen, and `NONE` once it has its component.
-        let mut lowest = vec![0; space.len()];
+        // 0 before a state is seen; `NONE` once it has its component, or if it is not in the set.
+        let mut lowest = Vec::from_iter((0..space.len()).map(|it| if set[it] { 0 } else { NONE }));
         let (mut path, mut waiting) = (Vec::new(), Vec::new());
         let mut debts = Debts::default();
         for root in set.ones() {
@@ -38,24 +39,32 @@ impl Cycles {
                 if let Some(state) = entered.take() {
                     waiting.push(state as u32);
                     lowest[state] = waiting.len() as u32;
-                    path.push((state as u32, lowest[state], 0_u32));
+                    let targets = space.edges().of(state);
+                    // Read together, these wait for memory once; in turn, they would each wait.
+                    black_box(targets.iter().fold(0, |all, &it| all | lowest[it as usize]));
+                    path.push((state as u32, lowest[state], targets));
                 }
-                let Some((state, position, edge)) = path.last_mut() else {
+                let Some((state, position, targets)) = path.last_mut() else {
                     break;
                 };
                 let (state, position) = (*state as usize, *position);
-                if let Some(&target) = space.edges().of(state).get(*edge as usize) {
-                    match (set[target as usize], lowest[target as usize]) {
-                        (true, 0) => entered = Some(target as usize),
-                        (true, low) => (lowest[state], *edge) = (lowest[state].min(low), *edge + 1),
-                        (false, _) => *edge += 1,
+                let mut low = lowest[state];
+                while let [target, rest @ ..] = *targets {
+                    if lowest[*target as usize] == 0 {
+                        entered = Some(*target as usize);
+                        break;
                     }
+                    (low, *targets) = (low.min(lowest[*target as usize]), rest);
+                }
+                lowest[state] = low;
+                if entered.is_some() {
                     continue;
                 }
                 path.pop();
-                if lowest[state] == position {
-                    let members = &waiting[position as usize - 1..];
-                    for &member in members {
+                if low == position {
+                    let members = &mut waiting[position as usize - 1..];
+                    members.sort_unstable();
+                    for &member in &*members {
                         (lowest[member as usize], components[member as usize]) =
                             (NONE, state as u32);
                     }

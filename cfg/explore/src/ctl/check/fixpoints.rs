@@ -25,13 +25,24 @@ pub(super) fn until(space: &Space, stay: &FixedBitSet, mut reached: FixedBitSet)
     if is_settled {
         return reached;
     }
-    let mut pending = Vec::from_iter(reached.ones().map(|it| it as u32));
-    while let Some(state) = pending.pop() {
-        for &source in space.sources().of(state as usize) {
-            if stay[source as usize] && !reached.put(source as usize) {
-                pending.push(source);
+    // Level by level and in order, which reads the edges as they lie in memory.
+    let (mut level, mut next) = (
+        Vec::from_iter(reached.ones().map(|it| it as u32)),
+        Vec::new(),
+    );
+    let sources = space.sources();
+    while !level.is_empty() {
+        for state in level.drain(..) {
+            for &source in sources.of(state as usize) {
+                if undecided.contains(source as usize) {
+                    undecided.remove(source as usize);
+                    reached.insert(source as usize);
+                    next.push(source);
+                }
             }
         }
+        next.sort_unstable();
+        std::mem::swap(&mut level, &mut next);
     }
     reached
 }
