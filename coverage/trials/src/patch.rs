@@ -1,8 +1,10 @@
 //! A mutant as a unified diff that `git apply` and `patch -p1` accept.
 
+use memchr::{memchr_iter, memrchr_iter};
 use std::io::Write;
 
 const CONTEXT: usize = 3;
+const BLOCK: usize = 256;
 
 /// One hunk, made from a file's own bytes, so that its line ends and its encoding are kept.
 pub struct Patch<'a> {
@@ -20,8 +22,8 @@ pub enum Strictness {
 
 impl Patch<'_> {
     pub fn write(&self, strictness: Strictness) -> Vec<u8> {
-        let [old, new] = [self.before, self.after]
-            .map(|it| Vec::from_iter(it.split_inclusive(|byte| *byte == b'\n')));
+        let (skipped, texts) = self.near_the_change();
+        let [old, new] = texts.map(|it| Vec::from_iter(it.split_inclusive(|byte| *byte == b'\n')));
         let start = old.iter().zip(&new).take_while(|it| it.0 == it.1).count();
         let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
         let same_end = ends.take_while(|it| it.0 == it.1).count();
@@ -37,8 +39,8 @@ impl Patch<'_> {
         // A tab ends a name that has spaces.
         let (path, tab) = (self.path, if self.path.contains(' ') { "\t" } else { "" });
         let [from, to] = [old_end, new_end].map(|end| match end + trailing - first {
-            0 => format!("{first},0"),
-            length => format!("{},{length}", first + 1),
+            0 => format!("{},0", skipped + first),
+            length => format!("{},{length}", skipped + first + 1),
         });
         let _ = writeln!(
             text,
@@ -73,6 +75,30 @@ impl Patch<'_> {
         add(b' ', &old[old_end..old_end + trailing]);
         text
     }
+
+    /// The lines of both versions that a hunk can have, and how many come before them. A long file
+    /// has thousands of mutants, so the rest is compared in blocks.
+    fn near_the_change(&self) -> (usize, [&[u8]; 2]) {
+        let (before, after) = (self.before, self.after);
+        let same = |blocks: &mut dyn Iterator<Item = (&[u8], &[u8])>| -> usize {
+            blocks
+                .take_while(|it| it.0 == it.1)
+                .map(|it| it.0.len())
+                .sum()
+        };
+        let head = same(&mut before.chunks(BLOCK).zip(after.chunks(BLOCK)));
+        // The first difference may lie anywhere in the next block.
+        let rests = [before, after].map(|it| it.get(head + BLOCK..).unwrap_or_default());
+        let tail = same(&mut rests[0].rchunks(BLOCK).zip(rests[1].rchunks(BLOCK)));
+        let start = memrchr_iter(b'\n', &before[..head]).nth(CONTEXT);
+        let start = start.map_or(0, |it| it + 1);
+        let end = memchr_iter(b'\n', &before[before.len() - tail..]).nth(CONTEXT);
+        let cut = end.map_or(0, |it| tail - it - 1);
+        (
+            memchr_iter(b'\n', &before[..start]).count(),
+            [before, after].map(|it| &it[start..it.len() - cut]),
+        )
+    }
 }
 
 #[cfg(test)]
@@ -98,6 +124,24 @@ mod tests {
             "@@ -1,3 +1,3 @@\n-a\r\n+c\r\n b\r\n-c\n\\ No newline at end of file\n\
              +a\n\\ No newline at end of file\n"
         );
+    }
+
+    #[test]
+    fn a_hunk_deep_in_a_file_has_its_own_line_numbers() {
+        let lines = Vec::from_iter((1..=900).map(|it| format!("line {it}\n")));
+        for gone in 4..=897 {
+            let after = [&lines[..gone - 1], &lines[gone..]].concat().concat();
+            let shown = (gone - 3..=gone + 3)
+                .map(|it| format!("{}line {it}\n", if it == gone { '-' } else { ' ' }));
+            assert_eq!(
+                hunk(lines.concat().as_bytes(), after.as_bytes()),
+                format!(
+                    "@@ -{0},7 +{0},6 @@\n{1}",
+                    gone - 3,
+                    String::from_iter(shown)
+                )
+            );
+        }
     }
 
     #[test]
