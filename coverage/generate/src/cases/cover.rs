@@ -16,11 +16,13 @@ const FRESH_ATTEMPTS: usize = 20;
 const LATER_ATTEMPTS: usize = 4;
 /// A run is complete once it has failed at so many goals.
 const PATIENCE: usize = 24;
-/// It takes on no further goal that would make it longer than this.
+/// It takes on no further goal that would make it longer than this, and than twice its first part.
 const LONGEST_RUN: usize = 400;
 /// The [`Pursuit::work`] for one program: about ten seconds. Once an eighth is spent, a goal gets no
 /// more attempts from the start than later, so that hopeless ones leave something for the rest.
 const MOST_WORK: usize = 120_000_000;
+/// The work of telling one step of a run that is kept.
+const TELLING_WORK: usize = 40;
 
 /// Takes the goals that it meets out of `open`.
 pub fn cover(stage: &Stage, goals: &Goals, open: &mut BTreeSet<usize>) -> Vec<Run> {
@@ -50,7 +52,11 @@ fn cover_on(
     // What is far away passes much on its way.
     let mut charted = Vec::from_iter(estimated.map(|(cost, goal)| (Reverse(cost), goal)));
     charted.sort_unstable();
-    let charted = Vec::from_iter(charted.into_iter().map(|it| it.1));
+    let mut charted = Vec::from_iter(charted.into_iter().map(|it| it.1));
+    // But not many of a lock's pairs. A run takes those in turn, so it needs room after its first.
+    if charted.len() > stage.slots().max(LONGEST_RUN) {
+        charted.reverse();
+    }
     let mut wanted = Wanted::new(stage, goals, &charted);
     let mut runs = Vec::new();
     for &goal in &charted {
@@ -63,6 +69,7 @@ fn cover_on(
             && let Some(run) = pursuit.extend(&start, &outlook, goal, attempts)
         {
             let run = prolong(map, pursuit, run, &mut wanted);
+            pursuit.work += run.path.len() * TELLING_WORK;
             for met in run.met.keys() {
                 wanted.take(*met);
                 open.remove(met);
@@ -82,8 +89,8 @@ fn cover_on(
 
 /// Goes on to the nearest of the wanted goals, again and again.
 fn prolong(map: &Map, pursuit: &mut Pursuit, mut run: Run, wanted: &mut Wanted) -> Run {
-    let mut failed = Vec::new();
-    while failed.len() < PATIENCE && run.path.len() < LONGEST_RUN {
+    let (mut failed, longest) = (Vec::new(), LONGEST_RUN.max(2 * run.path.len()));
+    while failed.len() < PATIENCE && run.path.len() < longest {
         let outlook = map.outlook(&run.position);
         let is_done = |goal| run.met.contains_key(&goal) || failed.contains(&goal);
         let (near, estimates) = wanted.near(&outlook, is_done);
@@ -91,7 +98,7 @@ fn prolong(map: &Map, pursuit: &mut Pursuit, mut run: Run, wanted: &mut Wanted) 
         let mut near = near.into_iter().take(PATIENCE - failed.len());
         let longer = near.find_map(|goal| {
             let longer = pursuit.extend(&run, &outlook, goal, LATER_ATTEMPTS);
-            let longer = longer.filter(|it| it.path.len() <= LONGEST_RUN);
+            let longer = longer.filter(|it| it.path.len() <= longest);
             failed.extend(longer.is_none().then_some(goal));
             longer
         });

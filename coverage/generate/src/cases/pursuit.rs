@@ -106,7 +106,8 @@ impl<'a> Pursuit<'a> {
                 seed: attempt,
                 is_lazy: variation % 3 == 1,
             });
-            self.work += (last.size() + first.as_ref().map_or(0, Target::size)) / 2;
+            let searched = last.size() + first.as_ref().map_or(0, Target::size);
+            self.work += searched / 2 + run.met.len() / 4;
             let limit = run.path.len() + LONGEST_ATTEMPT + casting.cost as usize;
             self.attempt(run.clone(), goal, &phases, limit)
         })
