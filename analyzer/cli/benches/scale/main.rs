@@ -1,8 +1,8 @@
 //! Times every command and format on inputs of three sizes, each ten times the last, and on awkward
 //! shapes of source. It prints tables in Markdown.
 
+#[allow(dead_code, reason = "the other benchmarks use the rest")]
 #[path = "../cost.rs"]
-#[expect(dead_code, reason = "commands that may fail are run singly")]
 mod cost;
 mod template;
 mod workloads;

@@ -34,10 +34,10 @@ pub const WORKLOADS: &[Workload] = &[
     workload!("implementations-rust", [10, 100, 1000], "types", SHAPE),
     workload!("threads-java", [2, 20, 200], "threads", SHAPE),
     workload!("threads-rust", [2, 20, 200], "threads", SHAPE),
-    workload!("mealy", [20, 200, 2000], "states", &[MODEL, MEALY]),
-    workload!("scxml", [10, 100, 1000], "phases", &[MODEL, CHART, XML]),
-    workload!("les", [10, 100, 1000], "phases", &[MODEL, CHART]),
-    workload!("pnml", [10, 100, 1000], "places", &[MODEL, NET]),
+    workload!("mealy", [10, 100, 1000], "states", &[MODEL, MEALY]),
+    workload!("scxml", [5, 50, 500], "phases", &[MODEL, CHART, XML]),
+    workload!("les", [5, 50, 500], "phases", &[MODEL, CHART]),
+    workload!("pnml", [5, 50, 500], "places", &[MODEL, NET]),
     workload!("sql", [3, 30, 300], "procedures", &[SQL]),
 ];
 
@@ -104,7 +104,7 @@ const PAGES: &[&str] = &[
 
 const MODEL: &[&str] = &[
     "threadchart explore model.*",
-    "threadchart verify model.* --ctl 'AG EF initial'",
+    "threadchart verify model.* --ctl 'AG EF !deadlock'",
     "threadchart export model.* --format json",
     "threadchart export model.* --format dot",
     "threadchart export model.* --format mermaid",
@@ -123,8 +123,8 @@ const MEALY: &[&str] = &[
     "threadchart generate model.dot --method hsi",
     "threadchart generate model.dot --purpose 'possibly output(last)' --out test",
     "threadchart conform test/test.aut -- sh implementation.sh",
-    "threadchart mutate model.dot --tests tour.json --operators default --sample 10",
-    "threadchart mutate model.dot --tests tour.json --sample 10 --format html",
+    "threadchart mutate model.dot --tests tour.json",
+    "threadchart mutate model.dot --tests tour.json --format html",
 ];
 
 const CHART: &[&str] = &["threadchart mutate model.* --tests tour.json --sample 1 --format json"];
