@@ -8,6 +8,7 @@ mod control_flow;
 mod data_flow;
 mod formats;
 mod ids;
+mod many_sections;
 mod pictures;
 mod reaching;
 
