@@ -19,6 +19,12 @@ fn the_pairs_of_two_thousand_sections_are_counted() {
 }
 
 #[test]
+fn too_many_pairs_to_list_are_refused() {
+    let tree = Tree::new(&[("Main.java", &sections(3200))]);
+    (tree.run(&["requirements"]).exits(3)).complains("10,240,001 edges between threads");
+}
+
+#[test]
 fn a_case_takes_many_pairs_in_turn() {
     let tree = Tree::new(&[("Main.java", &sections(25))]);
     let suite = tree.json(&["generate", "--criterion", "all-edges-s"]);

@@ -76,6 +76,7 @@ fn write_folder(
     request: &Request,
 ) -> Result<Counts> {
     let (pcfg, selection) = (&analysis.pcfg, &request.selection);
+    analysis.ensure_few_edges()?;
     let charter = &Charter::new(pcfg);
     let (requirements, chart) = rayon::join(
         || &*criteria::requirements(pcfg, request).leak(),

@@ -83,6 +83,7 @@ pub fn run(options: &Export) -> Result<Answer> {
     let input = Input::load(&options.source, Accesses::Plain)?;
     match (&input, options.view) {
         (Input::Program(analysis, selection, _), None | Some(View::Pcfg)) if is_picture => {
+            analysis.ensure_few_edges()?;
             let pcfg = &analysis.pcfg;
             options.write(|out| match options.format {
                 Format::Json => draw::write_json(pcfg, selection, &analysis.file_gaps(), out),

@@ -32,7 +32,9 @@ enum ListFormat {
 pub fn run(options: &Requirements) -> Result<Answer> {
     let (analysis, selection) = load_for(&options.criteria, &options.source, Accesses::Plain)?;
     let pcfg = &analysis.pcfg;
-    let listed = criteria::requirements(pcfg, &request(&options.criteria, selection)).leak();
+    let request = request(&options.criteria, selection);
+    analysis.ensure_few_pairs(&request)?;
+    let listed = criteria::requirements(pcfg, &request).leak();
     if options.prove {
         threadchart_generate::cases::prove(&Charter::new(pcfg), listed, &Default::default());
     }

@@ -7,7 +7,7 @@ use threadchart_evidence::justification::FileError;
 use threadchart_ir::Position;
 use threadchart_link::{Options as LinkOptions, UnknownEntry};
 use threadchart_machine::{ReadError, ReadErrorKind};
-use threadchart_pcfg::UnknownName;
+use threadchart_pcfg::{UnknownName, grouped};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -32,6 +32,13 @@ pub enum Error {
         paths: String,
         problems: Vec<Problem>,
     },
+    #[error(
+        "the program has {} edges between threads, and the limit for a list or a drawing is {}; \
+         name fewer files, or choose one program with --entry (`analyze` and `check` have no such limit)",
+        grouped(*.0),
+        grouped(crate::MOST_LISTED_EDGES)
+    )]
+    TooManyEdges(usize),
     #[error("{0} holds no recorded run; `threadchart cover` records one")]
     NoRun(String),
     #[error("cannot record the run in {}: {cause}", folder.display())]
@@ -68,7 +75,7 @@ impl Error {
     pub fn is_limit(&self) -> bool {
         match self {
             Self::Model { error, .. } => error.kind == ReadErrorKind::Limit,
-            other => matches!(other, Self::Limit { .. }),
+            other => matches!(other, Self::Limit { .. } | Self::TooManyEdges(_)),
         }
     }
 }

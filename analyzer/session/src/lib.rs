@@ -89,9 +89,29 @@ pub struct Analysis {
     has_every_program: bool,
 }
 
+/// Each takes about 500 bytes as a requirement.
+const MOST_LISTED_EDGES: usize = 10_000_000;
+
 impl Analysis {
     pub fn file_gaps(&self) -> Vec<ShownGap<'_>> {
         self.problems.iter().map(Problem::gap).collect()
+    }
+
+    /// To be asked before the edges between threads are listed or drawn one by one.
+    pub fn ensure_few_edges(&self) -> Result<(), Error> {
+        let bundles = self.pcfg.edge_bundles().iter();
+        match bundles.map(|it| it.count()).sum() {
+            0..=MOST_LISTED_EDGES => Ok(()),
+            count => Err(Error::TooManyEdges(count)),
+        }
+    }
+
+    /// The same, for the requirements of a request.
+    pub fn ensure_few_pairs(&self, request: &threadchart_criteria::Request) -> Result<(), Error> {
+        match request.criteria.iter().all(|it| it.is_local()) {
+            true => Ok(()),
+            false => self.ensure_few_edges(),
+        }
     }
 }
 

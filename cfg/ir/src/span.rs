@@ -85,8 +85,12 @@ impl LineIndex {
 
     pub fn position(&self, text: &str, offset: u32) -> Position {
         let line = self.starts.partition_point(|&start| start <= offset);
+        let is_ascii = self.characters.last() == Some(&(text.len() as u32));
         let before = |offset: u32| {
             let end = text.len().min(offset as usize);
+            if is_ascii {
+                return end as u32;
+            }
             self.characters[end / STRIDE] + characters_in(&text.as_bytes()[end - end % STRIDE..end])
         };
         Position {

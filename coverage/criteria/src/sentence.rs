@@ -22,7 +22,9 @@ impl fmt::Display for Sentence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Whole(text) => out.write_str(text),
-            Self::Halves(first, second) => write!(out, "{first}{second}"),
+            Self::Halves(first, second) => {
+                out.write_str(first).and_then(|()| out.write_str(second))
+            }
         }
     }
 }

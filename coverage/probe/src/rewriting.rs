@@ -46,7 +46,9 @@ impl Rewriting {
         }
         // Bytes that are no UTF-8, as in a Latin-1 comment, were decoded as one U+FFFD.
         let (mut stretches, mut decoded, mut start) = (vec![(0, copied)], 0, copied);
-        for chunk in original[copied..].utf8_chunks() {
+        let is_valid = str::from_utf8(original).is_ok();
+        for chunk in original[copied..if is_valid { copied } else { original.len() }].utf8_chunks()
+        {
             start += chunk.valid().len() + chunk.invalid().len();
             decoded += chunk.valid().len() + char::REPLACEMENT_CHARACTER.len_utf8();
             stretches.push((decoded, start));

@@ -69,9 +69,9 @@ pub fn doubt_unprobed_objects(
     if unprobed.is_empty() || !requirements.iter().any(|it| pairs(&it)) {
         return;
     }
-    let edges = pcfg.sync_edges().iter().filter(|edge| {
-        let ends = [edge.from.location.file, edge.to.location.file];
-        depends_on_all(edge.kind) && ends.iter().any(|it| unprobed.contains(it))
+    let edges = pcfg.edge_bundles().iter().filter(|bundle| {
+        let mut ends = bundle.from.iter().chain(&*bundle.to);
+        depends_on_all(bundle.kind) && ends.any(|it| unprobed.contains(&it.location.file))
     });
     let objects: BTreeSet<_> = edges.flat_map(|edge| &edge.objects).collect();
     for requirement in requirements.iter().filter(pairs) {

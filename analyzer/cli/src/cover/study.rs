@@ -94,6 +94,7 @@ impl<'a> Study<'a> {
             criteria,
             ..commands::request(&options.criteria, selection)
         };
+        analysis.ensure_few_pairs(&request)?;
         Ok(Self {
             options,
             analysis,

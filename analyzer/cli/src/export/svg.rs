@@ -12,6 +12,7 @@ impl Export {
     pub(super) fn svg(&self, input: &Input) -> Result<()> {
         let (what, drawing) = match (input, self.view) {
             (Input::Program(analysis, selection, tracking), view) if view != Some(View::Flat) => {
+                analysis.ensure_few_edges()?;
                 let (pcfg, statuses) = (&analysis.pcfg, Statuses::default());
                 let shared = pcfg.overview(selection).shared;
                 let atlas = Atlas::new(pcfg, selection, &shared, &statuses).with_paths();

@@ -57,6 +57,7 @@ pub fn run(options: &Generate, criterion: Criterion) -> Result<Answer> {
         per_object: false,
         lock_pairs: LockPairs::of(own.conflicts_only),
     };
+    analysis.ensure_few_pairs(&request)?;
     let pcfg = &analysis.pcfg;
     let mut requirements = criteria::requirements(pcfg, &request);
     let charter = Charter::tracking(pcfg, *tracking);

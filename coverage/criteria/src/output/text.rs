@@ -2,7 +2,7 @@
 
 use crate::{Counts, CriterionCount, Requirement};
 use std::io::{self, Write};
-use threadchart_pcfg::{Pcfg, steers_terminal};
+use threadchart_pcfg::{Pcfg, steers_terminal, write_in_parallel};
 
 pub fn write_text(
     pcfg: &Pcfg,
@@ -20,17 +20,19 @@ pub fn write_text(
         for count in &Counts::of(&[], group).criteria {
             writeln!(out, "{}", heading(count))?;
         }
-        for requirement in group {
-            writeln!(out, "  {}", printable(&label(pcfg, requirement)))?;
-            writeln!(
-                out,
-                "      {}",
-                printable(&requirement.description.to_string())
-            )?;
-            if let Some(doubt) = requirement.unproved {
-                writeln!(out, "      No proof: {doubt}.")?;
-            }
-        }
+        write_in_parallel(group, &mut out, |requirement, text| {
+            write_one(pcfg, requirement, text)
+        })?;
+    }
+    Ok(())
+}
+
+fn write_one(pcfg: &Pcfg, requirement: &Requirement, out: &mut Vec<u8>) -> io::Result<()> {
+    writeln!(out, "  {}", printable(label(pcfg, requirement)))?;
+    let description = requirement.description.to_string();
+    writeln!(out, "      {}", printable(description))?;
+    if let Some(doubt) = requirement.unproved {
+        writeln!(out, "      No proof: {doubt}.")?;
     }
     Ok(())
 }
@@ -72,6 +74,11 @@ fn label(pcfg: &Pcfg, requirement: &Requirement) -> String {
 }
 
 /// Paths and thread names may hold characters that a terminal would obey.
-fn printable(text: &str) -> String {
-    text.replace(steers_terminal, "\u{fffd}")
+fn printable(text: String) -> String {
+    // With no early exit, the test takes many bytes at once.
+    let is_plain = (text.bytes()).fold(true, |all, it| all & (b' '..=b'~').contains(&it));
+    match is_plain {
+        true => text,
+        false => text.replace(steers_terminal, "\u{fffd}"),
+    }
 }
