@@ -83,7 +83,7 @@ impl Page {
 
     /// Its commands measure, on inputs that are large or not in the checkout.
     pub fn is_of_benchmarks(&self) -> bool {
-        ["docs/benchmarks.md", "docs/performance.md"].contains(&self.path.as_str())
+        self.path == "docs/performance.md"
     }
 
     /// As GitHub names them.
