@@ -5,9 +5,14 @@ use threadchart_ir::Flags;
 use threadchart_pcfg::{AccessPath, EventRef, PathRoot, Pcfg};
 use threadchart_resolve::{Home, Member, TypeId};
 
+/// `stack` is the calls down to the lock's holder, and `path` is in the terms of the last.
+pub(super) fn is_out_of_reach(pcfg: &Pcfg, stack: &[EventRef], path: &AccessPath) -> bool {
+    (0..stack.len()).any(|depth| is_in_receiver(pcfg, &stack[depth..], path.clone()))
+}
+
 /// Whether the first of `stack` is a method of `self` or `&mut self`, and the lock lies in that
-/// value itself, with no pointer between. `path` is in the terms of the last.
-pub(super) fn is_out_of_reach(pcfg: &Pcfg, stack: &[EventRef], path: AccessPath) -> bool {
+/// value itself, with no pointer between.
+fn is_in_receiver(pcfg: &Pcfg, stack: &[EventRef], path: AccessPath) -> bool {
     let (declarations, entry) = (&pcfg.declarations, stack[0].frame);
     let flags = declarations.functions[pcfg.frames[entry].key].flags;
     let Some(path) = path_at_top(pcfg, stack, path) else {

@@ -196,7 +196,7 @@ impl<'c> Leg<'c> {
         let is_caller = |leg: &Self| pcfg.threads[leg.route.thread].kind == ThreadKind::Caller;
         let is_exclusive = |leg: &Self, path: Option<AccessPath>| {
             let to_holder = &leg.stack()[..=leg.route.calls.len()];
-            path.is_some_and(|it| is_out_of_reach(pcfg, to_holder, it))
+            path.is_some_and(|it| is_out_of_reach(pcfg, to_holder, &it))
         };
         is_caller(self)
             && is_caller(next)
