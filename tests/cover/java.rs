@@ -99,6 +99,12 @@ fn classes_may_have_the_names_that_the_probes_need() {
 }
 
 #[test]
+fn a_call_that_only_looks_like_a_collections_still_compiles() {
+    let script = format!("{JAVAC} Main.java && java -cp out Main");
+    (Program::new("namesakes").cover("all-comm-uses", &script)).complains("top0");
+}
+
+#[test]
 fn overlapping_tests_get_what_their_own_threads_and_tasks_cover() {
     let program = Program::new("tests");
     let script =

@@ -129,7 +129,7 @@ pub enum HookForm {
     Compared { holds: bool },
     /// The span gives a value and is evaluated first, so it can be passed through a function.
     BeforeValue,
-    /// The span is a name or a literal that is evaluated first, and can be written twice.
+    /// The span is `this` or a literal that is evaluated first, and can be written twice.
     BeforeArgument,
     /// The span is a lambda's body and one call. What can be put there depends on whether the
     /// method gives a value.

@@ -55,7 +55,12 @@ impl<'t> Lowerer<'t> {
                 _ => return None,
             };
         }
-        Some((node.span(), HookForm::BeforeArgument))
+        // A variable that is written twice has two types, if its own has a wildcard.
+        let form = match node.kind() {
+            Kind::Identifier | Kind::FieldAccess => HookForm::BeforeValue,
+            _ => HookForm::BeforeArgument,
+        };
+        Some((node.span(), form))
     }
 
     /// Whether what stands before a method's name is no type. Unknown names go by their case.

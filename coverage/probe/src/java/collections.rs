@@ -3,6 +3,7 @@
 use super::calls::{Call, Receiver};
 use super::watcher::{Step, Watcher};
 use threadchart_pcfg::ObjectKind;
+use threadchart_resolve::TypeId;
 
 /// In the order of the runtime's `Contents.Mode`.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,6 +114,10 @@ impl Watcher<'_, '_> {
     }
 
     fn watch_collection_call(&mut self, call: &Call) -> bool {
+        // An iterator's `remove`, `add` and `set` give no value.
+        if call.is_on("Iterator ListIterator") || self.may_mean_outer_class(call) {
+            return false;
+        }
         let is_void = call.is(GIVING_NO_VALUE);
         let listed = OF_COLLECTIONS
             .iter()
@@ -154,6 +159,23 @@ impl Watcher<'_, '_> {
             self.pass_result(call.step, "touched", site);
         }
         true
+    }
+
+    /// The table gives each collection the methods of all, so an unqualified name that seems
+    /// inherited may be one of a class around it.
+    fn may_mean_outer_class(&self, call: &Call) -> bool {
+        let (types, functions) = (
+            &self.pcfg.declarations.types,
+            &self.pcfg.declarations.functions,
+        );
+        let outer = |&inner: &TypeId| types[inner].outer;
+        let around = std::iter::successors(call.declared.as_ref().and_then(outer), outer);
+        let mut lineages = around.flat_map(|it| types[it].ancestors.iter().copied().chain([it]));
+        matches!(call.receiver, Receiver::Implied(_))
+            && lineages.any(|it| {
+                types[it].kind.is_some()
+                    || (types[it].members.iter()).any(|&key| functions[key].name == call.name)
+            })
     }
 
     /// Gives the text of the number that the call's next probe is to pass.
