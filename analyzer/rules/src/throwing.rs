@@ -1,12 +1,14 @@
 //! Which instructions throw in ordinary use. Nearly any can in theory, which is no finding.
 
+use crate::body::only_definition;
 use crate::nesting::is_reliable;
-use threadchart_ir::{BlockId, Body, Op, Operand, SwitchKind, Terminator};
+use threadchart_ir::{BlockId, Body, Class, Op, Operand, SwitchKind, Terminator, TypeRef};
 use threadchart_pcfg::{Action, EventKind, FrameId, Moment, Pcfg, Waits};
 
 /// Calls between a place and the `throw` that it leads to.
 const MAX_DEPTH: usize = 3;
 const MAX_FRAMES: usize = 64;
+const IMPOSSIBILITIES: [&str; 3] = ["Error", "AssertionError", "InternalError"];
 
 pub(crate) fn throws(pcfg: &Pcfg, moment: Moment) -> bool {
     throws_within(pcfg, moment, MAX_DEPTH, &mut { MAX_FRAMES })
@@ -70,9 +72,30 @@ fn lets_out(pcfg: &Pcfg, frame: FrameId, depth: usize, frames: &mut usize) -> bo
         .filter(|&block| !is_caught(body, block));
     uncaught.any(|block| {
         let mut calls = body.instructions_of(block).filter(|it| it.1.op.can_throw());
-        is_written_throw(body, block)
+        is_written_throw(body, block) && !throws_error(pcfg, frame, block)
             || calls.any(|(at, _)| throws_within(pcfg, (frame, at), depth, frames))
     })
+}
+
+/// Such a `throw` marks a place that its author takes to be unreachable.
+fn throws_error(pcfg: &Pcfg, frame: FrameId, block: BlockId) -> bool {
+    let body = pcfg.body(frame);
+    let file = &pcfg.workspace.files[pcfg.frames[frame].function.file];
+    if let Terminator::Throw(Operand::Local(thrown)) = body.blocks[block].terminator
+        && let Some((
+            _,
+            Op::New {
+                class: Class::Written(class),
+                ..
+            },
+        )) = only_definition(body, thrown)
+        && let TypeRef::Named { path, .. } = &file.ir.type_refs[*class]
+    {
+        return path
+            .last()
+            .is_some_and(|it| IMPOSSIBILITIES.contains(&it.as_str()));
+    }
+    false
 }
 
 /// Any `catch` around it is taken to fit.

@@ -11,6 +11,7 @@ use threadchart_pcfg::{
     AccessPath, EventRef, Finding, FrameId, Hold, HoldSet, Leaving, Loops, Modifiers, PathRoot,
     Pcfg, Sections, Step, StepKind, ThreadKind, WayOut, Witness, members,
 };
+use threadchart_resolve::Ty;
 
 rule! {
     /// An explicit lock stays held on some way out of a function, exceptions included.
@@ -215,20 +216,25 @@ impl<'p> Section<'p> {
             )
         });
         // A wrapper may back out, but then its result says so.
-        let tells = self
-            .returns()
-            .all(|it| self.keeps(it) == (it.kind != Leaving::Returns(Some(false))));
+        let result = &pcfg.declarations.functions[pcfg.frames[self.frame].key].result;
+        let gives_verdict =
+            matches!(result, Ty::Plain(name) if *name == "boolean" || *name == "bool");
+        let tells = self.returns().all(|it| match it.kind {
+            Leaving::Returns(None) if gives_verdict && has_unlocker => true,
+            kind => self.keeps(it) == (kind != Leaving::Returns(Some(false))),
+        });
         let releases = self
             .returns()
             .any(|it| !self.keeps(it) && self.follows_acquisition(it.block))
             && self.has_release();
-        let is_callers_lock = hold
-            .path
-            .as_ref()
-            .and_then(|it| pcfg.parameter_under(it))
-            .is_some_and(|(frame, index)| {
-                index > 0 || !pcfg.declarations.functions[pcfg.frames[frame].key].has_receiver
-            });
+        // An argument, or the receiver itself, as in a subclass of a lock.
+        let is_callers_lock = hold.path.as_ref().is_some_and(|path| {
+            pcfg.parameter_under(path).is_some_and(|(frame, index)| {
+                index > 0
+                    || path.members.is_empty()
+                    || !pcfg.declarations.functions[pcfg.frames[frame].key].has_receiver
+            })
+        });
         let is_wrapper =
             (has_unlocker || is_callers_lock || self.does_nothing_else()) && (tells || !releases);
         (ends_thread || !is_wrapper).then(|| Leak::Returns(self.end_of(leaking.block)))
