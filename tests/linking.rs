@@ -154,6 +154,125 @@ fn the_join_of_a_thread_that_cannot_end_is_infeasible() {
 }
 
 #[test]
+fn a_thread_that_stores_its_own_handle_can_be_joined_by_it() {
+    let source = "class Main implements Runnable {
+        volatile Thread runner;
+        synchronized void work() {}
+        public void run() { runner = Thread.currentThread(); work(); }
+        synchronized void stop() throws Exception { if (runner != null) runner.join(); }
+        public static void main(String[] args) throws Exception {
+            Main server = new Main();
+            new Thread(server).start();
+            new Thread(() -> Thread.currentThread().getName()).start();
+            server.stop();
+        }
+    }";
+    let tree = Tree::new(&[("Main.java", source)]);
+    assert_eq!(edges(&tree, "join", &[]), ["4->5"]);
+    assert_eq!(edges(&tree, "lock", &[]), ["3->5", "5->3"]);
+}
+
+#[test]
+fn the_callers_of_a_thread_factory_keep_their_own_tasks_when_contexts_run_out() {
+    let calls = "first(); second();".repeat(450);
+    let source = format!(
+        "class Main {{
+            static Thread make(Runnable task) {{ return new Thread(task); }}
+            static Thread daemon(Runnable task) {{ Thread it = make(task); it.setDaemon(true); return it; }}
+            static void first() {{ daemon(() -> System.gc()).start(); }}
+            static void second() {{ daemon(() -> System.gc()).start(); }}
+            public static void main(String[] args) {{ {calls} }}
+        }}"
+    );
+    let tree = Tree::new(&[("Main.java", &source)]);
+    assert_eq!(edges(&tree, "spawn", &[]), ["4->4", "5->5"]);
+}
+
+#[test]
+fn what_a_users_function_returns_has_the_type_that_it_declares() {
+    let source = "import java.util.concurrent.*;
+    import java.util.function.*;
+    public class Retry {
+        public void after(Function<String, CompletableFuture<String>> attempt) {
+            attempt.apply(null).thenRun(() -> System.gc());
+        }
+    }";
+    let tree = Tree::new(&[("Retry.java", source)]);
+    assert_eq!(edges(&tree, "spawn", &[]), ["5->5"]);
+}
+
+#[test]
+fn tests_need_no_annotation_of_their_own_in_testng_and_junit_3() {
+    let tree = Tree::new(&[
+        (
+            "PumpTest.java",
+            "@Test public class PumpTest {
+                @BeforeMethod public void prime() {}
+                @DataProvider public Object[][] rates() { return null; }
+                public void starts() {}
+                void helps() {}
+            }",
+        ),
+        (
+            "ValveTest.java",
+            "import junit.framework.TestCase;
+            public class ValveTest extends TestCase {
+                public void testOpens() {}
+                public void helps() {}
+            }",
+        ),
+        (
+            "MemoryCheck.java",
+            "public class MemoryCheck extends TestCase { public void testBank() {} }",
+        ),
+    ]);
+    let document = tree.json(&["analyze"]);
+    let programs = document["programs"].as_array().unwrap().iter();
+    let tests = programs.filter(|it| it["kind"] == "test");
+    assert_eq!(
+        Vec::from_iter(tests.map(|it| &it["name"])),
+        ["PumpTest.starts", "ValveTest.testOpens"]
+    );
+}
+
+#[test]
+fn large_code_has_no_race_with_what_its_users_do_in_init() {
+    let filler: String = (0..1000).map(|it| format!("void f{it}() {{}}")).collect();
+    let source = format!(
+        "@ThreadSafe public class Index {{
+            private String name;
+            private int count;
+            public void init(String given) {{ name = given; }}
+            public void add() {{ count++; }}
+            public synchronized String describe() {{ return name + count; }}
+        }}
+        class Rest {{ {filler} }}"
+    );
+    let outcome = Tree::new(&[("Index.java", &source)]).run(&["check", "--format", "json"]);
+    let document = outcome.json();
+    let findings = document["findings"].as_array().unwrap().iter();
+    assert_eq!(Vec::from_iter(findings.map(|it| &it["line"])), [5]);
+}
+
+#[test]
+fn the_workers_that_a_factory_makes_for_a_pool_are_no_gap() {
+    let source = "import java.util.concurrent.*;
+    class Main implements ThreadFactory {
+        public Thread newThread(Runnable worker) { return new Thread(worker); }
+        public static void main(String[] args) {
+            Executors.newCachedThreadPool(new Main()).execute(() -> System.gc());
+            Executors.newCachedThreadPool(it -> new Thread(it)).execute(() -> System.gc());
+            new Thread(() -> System.gc());
+        }
+    }";
+    let gaps = gaps(&Tree::new(&[("Main.java", source)]), &[]);
+    assert!(
+        matches!(&gaps[..], [only] if only.starts_with("7: ")),
+        "{gaps:?}"
+    );
+}
+
+#[test]
 fn a_closure_handed_to_unseen_code_is_a_thread_and_a_gap() {
     let source = "fn main() {
         let (tx, rx) = std::sync::mpsc::channel();

@@ -4,7 +4,7 @@ use crate::Code;
 use crate::assemble::{Outcome, Outcomes, SpawnOutcome};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use threadchart_ir::{InstructionRef, Location};
+use threadchart_ir::{FunctionKind, InstructionRef, Location};
 use threadchart_pcfg::{Gap, GapKind, Pcfg, Resolution, Standing, ThreadKind};
 use threadchart_resolve::{Expectation, Flow, FunctionKey, Making, TypeId};
 
@@ -23,6 +23,7 @@ pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>
         .into_par_iter()
         .flat_map_iter(|key| expected_in(code, FunctionKey::new(key), outcomes));
     let mut found: Vec<_> = declared.collect();
+    found.retain(|&(at, it)| it != Expected::UnstartedThread || !supplies_pool(pcfg, at));
     if code.options.entry.is_some() {
         // What only other programs run was not looked for.
         found.retain(|(at, _)| !pcfg.frames_of(at.function).is_empty());
@@ -132,6 +133,14 @@ pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>
     gaps.sort();
     gaps.dedup();
     (gaps, resolution)
+}
+
+/// A `ThreadFactory` makes the workers of a pool, whose tasks are threads of their own.
+fn supplies_pool(pcfg: &Pcfg, at: InstructionRef) -> bool {
+    let function = pcfg.workspace.function(at.function);
+    let is_uncalled_closure =
+        function.kind == FunctionKind::Closure && pcfg.frames_of(at.function).is_empty();
+    is_uncalled_closure || function.name == "newThread"
 }
 
 fn expected_in(

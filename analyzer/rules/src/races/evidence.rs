@@ -35,6 +35,12 @@ impl Search<'_> {
     /// Large code keeps threads apart by conventions that no lock shows.
     fn may_follow_a_protocol(&self, case: &Case, first: &Way, second: &Way) -> bool {
         let pcfg = self.pcfg;
+        if [first, second]
+            .iter()
+            .any(|it| self.is_user(it) && self.is_initialiser(it))
+        {
+            return true;
+        }
         if case.is_guarded || self.is_user(first) && self.claim_of_entry(first) == Claim::ThreadSafe
         {
             return false;

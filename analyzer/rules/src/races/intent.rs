@@ -13,6 +13,7 @@ use threadchart_resolve::{Flow, FunctionInfo, FunctionKey, Member, TypeId};
 const SMALL_TYPE: usize = 10;
 /// A function that stores so many fields sets its object up.
 const SET_UP_FIELDS: usize = 3;
+const INITIALISERS: [&str; 3] = ["init", "initialise", "initialize"];
 
 /// A datum, with what all its accesses together say of it.
 pub(crate) struct Case<'p> {
@@ -207,6 +208,11 @@ impl<'s> Search<'s> {
         let body = self.pcfg.body(way.access.at.0);
         let stored = stored_value(body, way.access.at.1).and_then(Operand::local);
         way.access.stores() && stored.is_some_and(|it| body.parameters.contains(&it))
+    }
+
+    /// A framework calls such a method once, before it lets any thread have the object.
+    pub(super) fn is_initialiser(&self, way: &Way) -> bool {
+        !way.is_locked() && INITIALISERS.contains(&self.function(way.climb.entry).name.as_str())
     }
 
     /// It is part of a constructor, or a write on the way to starting a thread.

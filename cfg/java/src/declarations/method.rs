@@ -22,9 +22,7 @@ impl<'t> Lowerer<'t> {
         {
             modifiers.flags |= Flags::PUBLIC;
         }
-        if modifiers.mark_a_test() {
-            modifiers.flags |= Flags::TEST | Flags::TEST_CODE;
-        }
+        self.mark_test(class, node, &mut modifiers);
         let heading = self.heading(class, node, FunctionKind::Named, modifiers.flags);
         self.member(heading, |this| {
             this.signature(node, modifiers.annotations);

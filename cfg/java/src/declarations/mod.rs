@@ -8,6 +8,7 @@ mod initializer;
 mod method;
 mod modifiers;
 mod record;
+mod test_methods;
 mod types;
 
 pub use constructor::constructor_call_keyword;

@@ -6,14 +6,6 @@ use threadchart_ir::{Flags, Name, Span};
 
 pub const VISIBILITY: Flags = Flags::PUBLIC.union(Flags::PROTECTED).union(Flags::PRIVATE);
 
-const TEST_ANNOTATIONS: [&str; 5] = [
-    "Test",
-    "ParameterizedTest",
-    "RepeatedTest",
-    "TestFactory",
-    "TestTemplate",
-];
-
 #[derive(Default)]
 pub struct Modifiers {
     pub flags: Flags,
@@ -47,11 +39,5 @@ impl Modifiers {
             }
         }
         modifiers
-    }
-
-    pub fn mark_a_test(&self) -> bool {
-        self.annotations
-            .iter()
-            .any(|name| TEST_ANNOTATIONS.contains(&name.as_str()))
     }
 }

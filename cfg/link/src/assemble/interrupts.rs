@@ -16,6 +16,9 @@ impl Assembly<'_, '_> {
                 for &thread in handles.get(&thing).into_iter().flatten() {
                     self.threads[thread].interrupted_at.push(at);
                 }
+                for thread in Vec::from_iter(self.threads_behind(thing, at.0)) {
+                    self.threads[thread].interrupted_at.push(at);
+                }
                 // A thread that unseen code gave and the source kept is likely to be one that asked
                 // for its own handle. One that is interrupted on the spot is the current thread.
                 let receiver = world.sites[act.call].call.and_then(|it| it.receiver);

@@ -13,6 +13,7 @@ mod naming;
 mod objects;
 mod operations;
 mod order;
+mod own_handles;
 mod parts;
 mod placement;
 mod progress;

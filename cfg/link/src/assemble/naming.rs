@@ -32,11 +32,13 @@ struct Mentions {
 impl<'w, 'a> Assembly<'w, 'a> {
     pub(super) fn names(&self) -> Names<'_, 'w, 'a> {
         let (world, mut holders) = (self.world, FxHashMap::default());
+        // A thread's name says nothing of the object that it runs.
+        let nameless = [Member::Outer, Member::Named("task".into())];
         for &(holder, node, member) in self
             .heap
             .cells()
             .iter()
-            .filter(|cell| cell.2 != Member::Outer)
+            .filter(|cell| !nameless.contains(&cell.2))
         {
             for &thing in &world.nodes[node].things {
                 let known = holders

@@ -47,6 +47,7 @@ impl Assembly<'_, '_> {
                 let Some(kind) = self
                     .kind_in_role(thing, role)
                     .filter(|_| !matches!(what, What::Unknown(_)))
+                    .filter(|_| self.own_handle(thing).is_none())
                 else {
                     continue;
                 };

@@ -423,6 +423,7 @@ impl Assembly<'_, '_> {
                 .objects_in(act.on)
                 .map(|it| world.things[it].core)
                 .collect();
+            self.add_join_of_own_handles(act, &things, place);
             let mut threads: SmallVec<_> = things
                 .iter()
                 .filter_map(|it| handles.get(it))

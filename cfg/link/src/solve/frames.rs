@@ -1,13 +1,15 @@
 //! Gives each callee a frame, and the frame its arguments and captures.
 
 use super::{Declaration, Frame, Mode, Place, Singleton, SiteId, ThingId, UNSEEN, What, World};
+use crate::gaps::is_thread;
 use threadchart_effects::Modifiers;
 use threadchart_ir::{Flags, FunctionKind, FunctionRef};
 use threadchart_pcfg::FrameId;
-use threadchart_resolve::{FunctionKey, Member, Source};
+use threadchart_resolve::{FunctionKey, Member, Source, Var};
 
 /// How far up the callers a recursive call looks for its own frame.
 const MAX_ANCESTRY: usize = 32;
+const MAX_FACTORY_FRAMES: usize = 1000;
 
 impl World<'_> {
     /// `receiver` is the object of a method, the closure itself, or what `into()` converts.
@@ -237,6 +239,11 @@ impl World<'_> {
             self.copies[function].by_call += 1;
             return self.new_frame(site, function, receiver);
         }
+        if self.is_thread_factory(function)
+            && let Some(frame) = self.factory_frame(site, function, receiver)
+        {
+            return frame;
+        }
         if (copies.by_receiver > 0 || summary.synchronises || constructs)
             && let Some(&known) = self.contexts.get(&(function, receiver))
         {
@@ -263,6 +270,37 @@ impl World<'_> {
             self.copies[function].shared = Some(frame);
         }
         frame
+    }
+
+    /// Whether it takes a task and gives a thread.
+    fn is_thread_factory(&self, function: FunctionKey) -> bool {
+        let (code, summary) = (self.code, &self.code.summaries[function]);
+        let head = |var: &Var| summary.variables[*var].declared.ty.head();
+        let mut given = summary.parameters.iter().flatten().filter_map(head);
+        (summary.result.iter().filter_map(head)).any(|it| is_thread(code, it))
+            && given.any(|it| code.catalog.functional_method(it).is_some())
+    }
+
+    /// If all callers of a thread factory shared a frame, each of their starts would run every task.
+    /// So it has one for each place that calls it, directly or through other factories.
+    fn factory_frame(
+        &mut self,
+        site: SiteId,
+        function: FunctionKey,
+        receiver: Option<ThingId>,
+    ) -> Option<FrameId> {
+        let caller = |site: SiteId| self.sites[site].from.place();
+        let calls = std::iter::successors(caller(site), |it| caller(self.frames[it.frame].creator));
+        let origin = (calls.take(MAX_ANCESTRY))
+            .map(|it| (self.frames[it.frame].function, it.at))
+            .find(|it| !self.is_thread_factory(it.0))?;
+        let key = (function, receiver, origin);
+        if !self.factory_frames.contains_key(&key) && self.factory_frames.len() < MAX_FACTORY_FRAMES
+        {
+            let frame = self.new_frame(site, function, receiver);
+            self.factory_frames.insert(key, frame);
+        }
+        self.factory_frames.get(&key).copied()
     }
 
     /// The frame among the callers that this call comes back to: with the same receiver, or with one

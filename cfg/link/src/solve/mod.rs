@@ -53,6 +53,9 @@ pub(crate) struct World<'a> {
     changed: VecDeque<NodeId>,
     unopened: VecDeque<FrameId>,
     contexts: FxHashMap<(FunctionKey, Option<ThingId>), FrameId>,
+    /// The frames of thread factories, by their receiver and the call in the source that wants a thread.
+    factory_frames:
+        FxHashMap<(FunctionKey, Option<ThingId>, (FunctionKey, InstructionId)), FrameId>,
     /// The one frame of each task that has one instance.
     task_frames: FxHashMap<FunctionKey, FrameId>,
     copies: IndexVec<FunctionKey, Copies>,
@@ -378,6 +381,7 @@ impl<'a> World<'a> {
             changed: VecDeque::new(),
             unopened: VecDeque::new(),
             contexts: FxHashMap::default(),
+            factory_frames: FxHashMap::default(),
             task_frames: FxHashMap::default(),
             copies: IndexVec::from_vec(vec![Copies::default(); code.summaries.len()]),
             dispatches: FxHashMap::default(),

@@ -127,6 +127,9 @@ impl Summarizer<'_, '_> {
                     None => Ty::Unknown,
                 }
             }
+            _ if ty.head().and_then(|id| catalog.functional_method(id)) == Some(name) => {
+                catalog.slot_type(ty, Name::from("result")).clone()
+            }
             _ => Ty::Unknown,
         };
         if expectation == Expectation::Nothing && self.is_suspect(ty, name) {
