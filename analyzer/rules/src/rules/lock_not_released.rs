@@ -217,12 +217,12 @@ impl<'p> Section<'p> {
         });
         // A wrapper may back out, but then its result says so.
         let result = &pcfg.declarations.functions[pcfg.frames[self.frame].key].result;
-        let gives_verdict =
-            matches!(result, Ty::Plain(name) if *name == "boolean" || *name == "bool");
-        let tells = self.returns().all(|it| match it.kind {
-            Leaving::Returns(None) if gives_verdict && has_unlocker => true,
-            kind => self.keeps(it) == (kind != Leaving::Returns(Some(false))),
-        });
+        let is_computed = matches!(result, Ty::Plain(name) if *name == "boolean" || *name == "bool")
+            && self.returns().any(|it| it.kind == Leaving::Returns(None));
+        let tells = is_computed && has_unlocker
+            || self
+                .returns()
+                .all(|it| self.keeps(it) == (it.kind != Leaving::Returns(Some(false))));
         let releases = self
             .returns()
             .any(|it| !self.keeps(it) && self.follows_acquisition(it.block))
