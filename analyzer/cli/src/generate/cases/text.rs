@@ -4,6 +4,7 @@ use super::Report;
 use crate::output::{Length, counted, printable};
 use std::io::{self, Write};
 use threadchart_criteria::{Requirement, Status};
+use threadchart_evidence::Percent;
 use threadchart_generate::cases::{Case, Reliance, Share, Step, Visits};
 
 /// How many requirements without a case are listed unless all are asked for.
@@ -143,9 +144,9 @@ fn write_visits(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let share = |Share { visited, total }, noun| {
-        let percent = 100.0 * visited as f64 / total.max(1) as f64;
+        let percent = Percent::of(visited as usize, total as usize).unwrap_or(Percent::FULL);
         match is_complete {
-            true => format!("{visited} of {total} {noun} ({percent:.1}%)"),
+            true => format!("{visited} of {total} {noun} ({percent})"),
             false => format!("{visited} of more than {total} {noun}"),
         }
     };
