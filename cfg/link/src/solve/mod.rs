@@ -31,6 +31,9 @@ use threadchart_resolve::{
 
 ids!(pub(crate) NodeId, pub(crate) ThingId, pub(crate) SiteId, pub(crate) SpawnId, pub(crate) RootId, AccessId);
 
+/// A thread factory, its receiver, and the call in the source that wants a thread of it.
+type FactoryUse = (FunctionKey, Option<ThingId>, (FunctionKey, InstructionId));
+
 /// Programs that are solved together, and all that is known of them.
 pub(crate) struct World<'a> {
     pub code: &'a Code<'a>,
@@ -53,9 +56,7 @@ pub(crate) struct World<'a> {
     changed: VecDeque<NodeId>,
     unopened: VecDeque<FrameId>,
     contexts: FxHashMap<(FunctionKey, Option<ThingId>), FrameId>,
-    /// The frames of thread factories, by their receiver and the call in the source that wants a thread.
-    factory_frames:
-        FxHashMap<(FunctionKey, Option<ThingId>, (FunctionKey, InstructionId)), FrameId>,
+    factory_frames: FxHashMap<FactoryUse, FrameId>,
     /// The one frame of each task that has one instance.
     task_frames: FxHashMap<FunctionKey, FrameId>,
     copies: IndexVec<FunctionKey, Copies>,
