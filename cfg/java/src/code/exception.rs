@@ -29,10 +29,11 @@ impl<'t> Lowerer<'t> {
         entered(self);
         self.statement(body);
         let end = body.span().end;
-        self.end_region(CleanUp::LeaveMonitor(
-            monitor,
-            Span::new(end.saturating_sub(1), end),
-        ));
+        // A body that lacks its brace can end in any character.
+        let last = self
+            .text
+            .floor_char_boundary(end.saturating_sub(1) as usize);
+        self.end_region(CleanUp::LeaveMonitor(monitor, Span::new(last as u32, end)));
     }
 
     pub(super) fn try_statement(&mut self, node: Node<'t>) {

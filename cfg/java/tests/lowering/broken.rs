@@ -95,3 +95,12 @@ fn any_cut_or_hole_gives_a_well_formed_result() {
         }
     }
 }
+
+#[test]
+fn an_unclosed_monitor_is_left_at_a_whole_character() {
+    for ending in ["é", "f();\n\u{a0}", "f(); é"] {
+        lower(&format!(
+            "class A {{ void f() {{ synchronized (this) {{ {ending}"
+        ));
+    }
+}
