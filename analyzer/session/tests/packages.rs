@@ -132,7 +132,7 @@ fn cargo_targets_are_discovered() {
         [
             "benches/load.rs load Test",
             "build.rs build_script_build Program",
-            "examples/demo/main.rs demo Program",
+            "examples/demo/main.rs demo Example",
             "src/bin/tool.rs tool Program",
             "src/lib.rs on_board Library",
             "src/main.rs on_board Program",
