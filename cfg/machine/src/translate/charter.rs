@@ -1,6 +1,7 @@
-//! Chooses the programs and threads of a chart, and shares its budget out among them.
+//! Chooses the programs and threads of a chart.
 
-use super::cast::{self, Member};
+use super::budget::{BUDGET, Budget, Cast, Program};
+use super::cast;
 use super::data::{Data, Protection, Slot, settle};
 use super::envelope::{Doubt, Envelope};
 use super::environment::{Environment, Missing};
@@ -15,18 +16,7 @@ use super::writer::Writer;
 use crate::Approximation;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
-use threadchart_pcfg::{Pcfg, ProgramId, ProgramKind, Selection, ThreadId, ThreadKind};
-
-/// About how many transitions a chart may have.
-const BUDGET: usize = 60_000;
-/// A program may spend what is left, divided by the programs left, or by this if they are more.
-const PROGRAM_SHARES: usize = 4;
-/// The same, for a thread within its program.
-const THREAD_SHARES: usize = 32;
-/// The least that a region is given.
-const LEAST_BUDGET: usize = 100;
-/// A program is left out unless this many of its threads fit, or all of them.
-const LEAST_THREADS: usize = 4;
+use threadchart_pcfg::{Pcfg, ProgramId, ProgramKind, Selection, ThreadKind};
 
 /// Whether charts have the flags and counters that decide branches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,16 +70,12 @@ impl<'a> Charter<'a> {
         let mut inliner = Inliner::new(&scope);
         let programs = programs(self.pcfg, selection);
         let mut writer = Writer::new(&scope, programs.len());
-        let mut left = BUDGET;
-        for (index, program) in programs.iter().enumerate() {
-            let budget = left / (programs.len() - index).min(PROGRAM_SHARES);
-            if budget < LEAST_BUDGET * program.runners.len().min(LEAST_THREADS) {
-                writer.note(Approximation::ProgramLeftOut);
-                continue;
+        let mut budget = Budget::among(programs.len());
+        for program in &programs {
+            match budget.cast(program, &mut inliner) {
+                Some(cast) => self.stage(&scope, program.id, cast, &mut writer),
+                None => writer.note(Approximation::ProgramLeftOut),
             }
-            let (cast, cost) = cast_of(program, budget, &mut inliner, &mut writer);
-            left = left.saturating_sub(cost);
-            self.stage(&scope, program.id, cast, &mut writer);
         }
         writer.finish()
     }
@@ -112,11 +98,11 @@ impl<'a> Charter<'a> {
                     .retain(|it| !is_other(it) || it.frame.is_some_and(|it| scope.matters(it)));
                 runner.entries.sort_by_key(is_other);
             }
-            cast.add(runner, focus.budget, &mut inliner, &mut writer);
+            cast.add(runner, focus.budget, &mut inliner);
         }
         if !focus.calls.is_empty() {
             let caller = Runner::of_functions(pcfg, focus.calls.iter().copied());
-            cast.add(caller, focus.budget, &mut inliner, &mut writer);
+            cast.add(caller, focus.budget, &mut inliner);
         }
         let others = pcfg.threads.iter_enumerated().filter(|(id, thread)| {
             let is_near = focus.program.is_none_or(|it| thread.programs.contains(&it));
@@ -141,11 +127,11 @@ impl<'a> Charter<'a> {
         scope.shown = Some(&self.shown);
         let mut inliner = Inliner::new(&scope);
         let mut writer = Writer::new(&scope, 1);
-        let (mut cast, mut spent) = (Cast::default(), 0);
+        let mut cast = Cast::default();
         for &thread in &envelope.threads {
             let runner = Runner::of_thread(self.pcfg, thread);
-            let budget = BUDGET.saturating_sub(spent) / runner.instances;
-            spent += cast.add(runner, budget, &mut inliner, &mut writer);
+            let budget = BUDGET.saturating_sub(cast.cost) / runner.instances;
+            cast.add(runner, budget, &mut inliner);
         }
         let doubts = [
             (cast.missing.calls, Doubt::TooLarge),
@@ -174,6 +160,7 @@ impl<'a> Charter<'a> {
         for member in &mut cast.members {
             settle(&mut member.track, &|it| hidden.contains(it));
         }
+        cast.approximations.iter().for_each(|&it| writer.note(it));
         cast::connect(&mut cast.members);
         let environment = self.environment.member(&cast.members, &cast.missing);
         cast.members.extend(environment);
@@ -202,42 +189,6 @@ fn hides(scope: &Scope, missing: &Missing, slot: &Slot) -> bool {
                         && !shared.locks.iter().any(|&it| envelope.shows(it))
             }
         })
-}
-
-struct Program {
-    id: Option<ProgramId>,
-    runners: Vec<Runner>,
-    unselected: Vec<ThreadId>,
-}
-
-#[derive(Default)]
-struct Cast {
-    members: Vec<Member>,
-    missing: Missing,
-}
-
-impl Cast {
-    /// `budget` is for each instance. Returns what all of them cost.
-    fn add(
-        &mut self,
-        runner: Runner,
-        budget: usize,
-        inliner: &mut Inliner,
-        writer: &mut Writer,
-    ) -> usize {
-        let inlined = inliner.inline(&runner, budget);
-        let has = |approximation| inlined.approximations.contains(&approximation);
-        self.missing.calls |= has(Approximation::CallLeftOut);
-        self.missing.recursion |= has(Approximation::RecursionCut);
-        self.missing.returns |= has(Approximation::SharedCallee);
-        let capped = runner.is_capped.then_some(Approximation::FewerInstances);
-        for approximation in inlined.approximations.into_iter().chain(capped) {
-            writer.note(approximation);
-        }
-        let cost = inlined.cost * runner.instances;
-        self.members.push(Member::new(runner, inlined.track));
-        cost
-    }
 }
 
 /// Mains first, then the library, then tests.
@@ -289,31 +240,4 @@ fn programs(pcfg: &Pcfg, selection: &Selection) -> Vec<Program> {
         program.runners.sort_by_key(|it| it.precedence);
     }
     programs.into_values().collect()
-}
-
-/// The threads that fit the budget, and what they cost.
-fn cast_of(
-    program: &Program,
-    budget: usize,
-    inliner: &mut Inliner,
-    writer: &mut Writer,
-) -> (Cast, usize) {
-    let mut cast = Cast::default();
-    cast.missing.threads.clone_from(&program.unselected);
-    let mut spent = 0;
-    for (index, runner) in program.runners.iter().enumerate() {
-        if spent >= budget {
-            writer.note(Approximation::ThreadLeftOut);
-            cast.missing.threads.extend(runner.thread);
-            continue;
-        }
-        // The threads of lower precedence get one share between them.
-        let rest = &program.runners[index..];
-        let peers = rest.partition_point(|it| it.precedence == runner.precedence);
-        let share = (budget - spent) / (peers + 1).min(rest.len()).min(THREAD_SHARES);
-        let share = (share / runner.instances).max(LEAST_BUDGET);
-        spent += cast.add(runner.clone(), share, inliner, writer);
-    }
-    cast.missing.threads.sort_unstable();
-    (cast, spent)
 }

@@ -5,6 +5,7 @@
 //! [`inline`] copies scripts into a [`track`] for each thread, and [`encode`] turns the steps of a
 //! program's tracks into guarded transitions.
 
+mod budget;
 mod cast;
 mod charter;
 mod data;

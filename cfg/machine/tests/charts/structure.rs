@@ -160,3 +160,18 @@ fn past_the_budget_threads_are_left_out_and_the_environment_stands_in() {
     assert_eq!(regions.last(), Some(&"environment"));
     assert!(chart.transitions.len() < 70_000);
 }
+
+#[test]
+fn a_large_thread_among_many_small_ones_is_whole_if_all_fit() {
+    let starts = "new Thread(() -> step(a)).start();".repeat(40);
+    let steps = "step(a);".repeat(150);
+    let branches = "if (a.length > 0) { queue.add(a[0]); }".repeat(8);
+    let chart = java(&format!(
+        "static final BlockingQueue<String> queue = new LinkedBlockingQueue<>();
+        static void step(String[] a) {{ {branches} }}
+        public static void main(String[] a) {{ {starts} {steps} }}"
+    ))
+    .chart();
+    assert!(chart.approximations.is_empty());
+    assert!(chart.transitions.len() > 3000);
+}
