@@ -80,3 +80,40 @@ fn a_queue_that_grows_without_end_is_a_limit() {
     let document = explore(&tree, &["--no-reduce"]).exits(3).json();
     assert_eq!(document["limit"]["counter"], "queue_messages");
 }
+
+/// Thirty races, one after another, each of which leaves one of two values behind.
+fn races_in_turn(ending: &str) -> Tree {
+    let phases = (0..30).map(|it| {
+        format!(
+            "static volatile boolean up{it};
+            static void race{it}() throws Exception {{
+                Thread rival = new Thread(() -> up{it} = true);
+                rival.start();
+                up{it} = false;
+                rival.join();
+                if (up{it}) {{ synchronized (Main.class) {{ }} }}
+            }}"
+        )
+    });
+    let calls = String::from_iter((0..30).map(|it| format!("race{it}();")));
+    let main =
+        format!("public static void main(String[] a) throws Exception {{ {calls} {ending} }}");
+    let source = format!("class Main {{ {} {main} }}", String::from_iter(phases));
+    Tree::new(&[("Main.java", &source)])
+}
+
+#[test]
+fn what_a_finished_phase_leaves_behind_does_not_multiply_the_states() {
+    let tree = races_in_turn("");
+    explore(&tree, &["--max-states", "5000"]).exits(0);
+    tree.run_line("verify --max-states 5000").exits(0);
+    explore(&tree, &["--max-states", "5000", "--no-reduce"]).exits(3);
+}
+
+#[test]
+fn a_deadlock_is_shown_even_where_its_kin_are_too_many_to_count() {
+    let tree = races_in_turn("new java.util.concurrent.Semaphore(0).acquire();");
+    let document = explore(&tree, &["--max-states", "5000"]).exits(1).json();
+    assert_eq!(document["complete"], false);
+    assert_eq!(document["witness"]["stuck"][0]["thread"], "main");
+}

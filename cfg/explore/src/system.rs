@@ -83,6 +83,28 @@ impl Successors {
     }
 }
 
+/// Where the steps lead from the initial state. `None` if one is not possible.
+pub(crate) fn replay(system: &mut (impl System + ?Sized), steps: &[Label]) -> Option<Vec<u64>> {
+    let initial = system.initial();
+    (steps.iter()).try_fold(initial, |mut state, &label| take(system, &mut state, label))
+}
+
+/// Where one step leads. If the system has to be widened for it, `state` is packed anew.
+pub(crate) fn take(
+    system: &mut (impl System + ?Sized),
+    state: &mut Vec<u64>,
+    label: Label,
+) -> Option<Vec<u64>> {
+    loop {
+        let mut successors = Successors::default();
+        system.successors(state, &mut successors);
+        if successors.overflows.is_empty() {
+            return Some(successors.iter().find(|it| it.0 == label)?.1.to_vec());
+        }
+        *state = system.widen(&successors.overflows)?.apply(state);
+    }
+}
+
 /// The length of a state: `FIXED`, so that loops over it unroll, or `words` if that is 0.
 #[inline(always)]
 pub(crate) fn width<const FIXED: usize>(words: usize) -> usize {

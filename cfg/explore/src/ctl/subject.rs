@@ -79,4 +79,11 @@ pub trait Subject: System {
     fn fault(&mut self, _limits: Limits) -> Option<String> {
         None
     }
+
+    /// Whether it has no step, not even one that is cut.
+    fn is_dead(&self, state: &[u64], scratch: &mut Successors) -> bool {
+        scratch.clear();
+        self.successors(state, scratch);
+        scratch.steps() == 0
+    }
 }

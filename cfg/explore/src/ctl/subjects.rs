@@ -113,6 +113,10 @@ impl Subject for Running<'_> {
         self.model.actors[label.index()]
     }
 
+    fn is_dead(&self, state: &[u64], _: &mut Successors) -> bool {
+        self.has_halted(state) || !self.packed.has_enabled(state)
+    }
+
     fn each_ready(&self, state: &[u64], _: &mut Successors, visit: &mut dyn FnMut(Actor)) {
         if !self.has_halted(state) {
             self.packed.each_enabled(state, |command| {

@@ -39,11 +39,7 @@ impl<'a> Watched<'a> {
     pub fn is_dead(&self, state: &[u64]) -> bool {
         let (own, bits) = self.split(state);
         (bits == 0 || self.span == EventSpan::UntilNextStep)
-            && SCRATCH.with_borrow_mut(|scratch| {
-                scratch.clear();
-                self.subject.successors(own, scratch);
-                scratch.steps() == 0
-            })
+            && SCRATCH.with_borrow_mut(|scratch| self.subject.is_dead(own, scratch))
     }
 
     fn bits(&self, state: &[u64], label: Label) -> u64 {

@@ -9,6 +9,7 @@
 //! - under fairness, be owed its turn, and change nothing that a process now waits for: a run is
 //!   fair to a waiting process because of the moments at which it cannot move.
 
+use super::forgetting::Forgetting;
 use super::merging::Merged;
 use super::stubborn::Stubborn;
 use crate::ctl::{EventSpan, Guarded, Observation};
@@ -20,6 +21,7 @@ use threadchart_machine::VariableId;
 pub(crate) struct Ample {
     merged: Merged,
     restraints: Restraints,
+    forgetting: Option<Forgetting>,
 }
 
 #[derive(Clone)]
@@ -74,11 +76,16 @@ impl Ample {
                 false => vec![Vec::new(); commands.commands.len()],
             },
         };
-        Some(Self { merged, restraints })
+        Some(Self {
+            forgetting: Forgetting::new(commands, sight.variables),
+            merged,
+            restraints,
+        })
     }
 
     pub fn system(&self) -> Stubborn<'_> {
         Stubborn::restrained(&self.merged.commands, self.restraints.clone())
+            .with(self.forgetting.as_ref())
     }
 
     pub fn unfold(&self, label: Label, steps: &mut Vec<Label>) {

@@ -3,20 +3,26 @@
 //! Each reduction keeps every dead state: [`groups`] that share nothing are explored alone,
 //! [`merging`] skips steps that no one can notice, and [`stubborn`] sets spare most of the orders
 //! of steps that commute. With the restraints in [`ample`], the last two keep a formula too.
+//! [`forgetting`] keeps formulas, and whether there is a deadlock, but not how many there are.
 
 mod ample;
 mod coarse;
+mod course;
+mod forgetting;
 mod groups;
 mod merging;
 mod stubborn;
 mod uses;
 
+use crate::system::replay;
 use crate::{
     Commands, Condition, Counts, Label, Limit, Limits, Packed, Progress, Trace, Until, survey,
 };
 pub(crate) use ample::Ample;
 pub use coarse::PrivateFlags;
+use forgetting::Forgetting;
 use merging::Merged;
+use std::collections::BTreeSet;
 pub(crate) use stubborn::Stubborn;
 use threadchart_ir::IndexVec;
 use threadchart_machine::VariableId;
@@ -58,10 +64,49 @@ pub fn deadlocks(
             witness,
         };
     }
+    let groups = groups::split(commands);
+    let first = match &groups[..] {
+        [only] => first_deadlock(only, limits, progress),
+        _ => None,
+    };
+    match first {
+        None => all_deadlocks(groups, limits, progress),
+        Some(first) if first.witness.is_none() => first,
+        Some(first) => match all_deadlocks(groups, limits, progress) {
+            all if all.witness.is_some() => all,
+            all => Deadlocks {
+                counts: Counts {
+                    deadlocks: first.counts.deadlocks,
+                    ..all.counts
+                },
+                ..first
+            },
+        },
+    }
+}
+
+/// `None` if nothing can be forgotten.
+fn first_deadlock(commands: &Commands, limits: Limits, progress: Progress) -> Option<Deadlocks> {
+    let merged = Merged::new(commands, |_| false);
+    let forgetting = Forgetting::new(&merged.commands, BTreeSet::new())?;
+    let mut system = Stubborn::new(&merged.commands).with(Some(&forgetting));
+    let found = survey(&mut system, limits, Until::FirstDeadlock, progress);
+    let witness = found.to_deadlock.map(|Trace { labels, .. }| {
+        let mut packed = Packed::new(&merged.commands);
+        let state = replay(&mut packed, &labels).expect("what was forgotten guards no step");
+        merged.restore(Witness::of(Trace { labels, state }, &packed))
+    });
+    Some(Deadlocks {
+        counts: found.counts,
+        witness,
+    })
+}
+
+fn all_deadlocks(parts: Vec<Commands>, limits: Limits, progress: Progress) -> Deadlocks {
     let mut counts = Counts::default();
     let (mut dead, mut proper) = (1_u128, 1_u128);
     let mut groups = Vec::new();
-    for commands in groups::split(commands) {
+    for commands in parts {
         let before = counts.states;
         if before >= limits.states.max(1) as u64 {
             counts.limit = Some(Limit::States);

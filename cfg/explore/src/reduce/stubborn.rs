@@ -5,6 +5,7 @@
 //! one. Every dead state is then still reached, in as few steps.
 
 use super::ample::Restraints;
+use super::forgetting::Forgetting;
 use super::uses::{Conflict, Use, Uses};
 use crate::{Commands, Overflow, Packed, Repacking, Successors, System};
 use fixedbitset::FixedBitSet;
@@ -21,6 +22,7 @@ pub(crate) struct Stubborn<'a> {
     users: FxHashMap<Use, Vec<User>>,
     /// Without them, only the dead states are kept.
     restraints: Option<Restraints>,
+    forgetting: Option<&'a Forgetting>,
 }
 
 struct Agent {
@@ -70,27 +72,20 @@ impl<'a> Stubborn<'a> {
             local: FixedBitSet::with_capacity(it.locations.len()),
         });
         let mut agents: Vec<_> = agents.collect();
-        let mut sources: Vec<_> = agents
-            .iter()
-            .map(|it| vec![Vec::new(); it.commands.len()])
-            .collect();
         let mut sites: BTreeMap<(Use, usize), Vec<usize>> = BTreeMap::new();
         let mut relations = Vec::new();
         let uses = Uses::new(commands);
         for (position, command) in commands.commands.iter().enumerate() {
-            let (agent, from, to) = command.movement.map_or((agents.len(), 0, 0), |it| {
-                (it.process.index(), it.from, it.to)
-            });
+            let movement = command.movement.map(|it| (it.process.index(), it.from));
+            let (agent, from) = movement.unwrap_or((agents.len(), 0));
             if agent == agents.len() {
                 agents.push(Agent {
                     control: None,
                     commands: vec![Vec::new()],
                     local: FixedBitSet::with_capacity(1),
                 });
-                sources.push(vec![Vec::new()]);
             }
             agents[agent].commands[from].push(position);
-            sources[agent][to].push(from);
             let (own, conflicts) = uses.of(command);
             for kind in own {
                 sites.entry((kind, agent)).or_default().push(from);
@@ -115,13 +110,12 @@ impl<'a> Stubborn<'a> {
             }
         }
         let mut users: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for ((kind, agent), mut pending) in sites {
-            let mut ahead = FixedBitSet::with_capacity(sources[agent].len());
-            while let Some(location) = pending.pop() {
-                if !ahead.put(location) {
-                    pending.extend(&sources[agent][location]);
-                }
-            }
+        let courses = commands.courses();
+        for ((kind, agent), locations) in sites {
+            let ahead = match courses.raw.get(agent) {
+                Some(course) => course.leading_to(locations),
+                None => locations.into_iter().collect(),
+            };
             users.entry(kind).or_default().push(User { agent, ahead });
         }
         Self {
@@ -130,6 +124,7 @@ impl<'a> Stubborn<'a> {
             relations,
             users,
             restraints: None,
+            forgetting: None,
         }
     }
 
@@ -147,6 +142,10 @@ impl<'a> Stubborn<'a> {
         }
         stubborn.restraints = Some(restraints);
         stubborn
+    }
+
+    pub(super) fn with(self, forgetting: Option<&'a Forgetting>) -> Self {
+        Self { forgetting, ..self }
     }
 
     pub fn packed(&self) -> &Packed<'a> {
@@ -293,7 +292,11 @@ impl System for Stubborn<'_> {
         SCRATCH.with_borrow_mut(|scratch| {
             self.choose(state, scratch);
             for &command in &scratch.enabled {
+                let start = out.words.len();
                 self.packed.fire(command, state, out);
+                if let Some(forgetting) = self.forgetting.filter(|_| out.words.len() > start) {
+                    forgetting.apply(command, &self.packed, &mut out.words[start..]);
+                }
             }
         });
     }

@@ -128,10 +128,7 @@ impl<'a> Labelling<'a> {
         ));
         match node {
             Node::True => space.states_where(|_| true),
-            Node::Atom(_) => {
-                let (judge, terms) = (&self.judge, &self.terms);
-                space.states_where(|state| judge.holds(space, terms, id.into(), state))
-            }
+            Node::Atom(_) => self.label_atoms(id),
             Node::And(left, right) => &self.of_claim(left, bound) & &self.of_claim(right, bound),
             Node::Next(goal) => &fixpoints::next(space, &self.of_claim(goal, bound)) | &hopeful,
             Node::Until(stay, goal) => {
@@ -149,5 +146,23 @@ impl<'a> Labelling<'a> {
                 fixpoints::until(space, &stay, fair)
             }
         }
+    }
+
+    /// Reading wide states costs more than testing them, so all atoms are labelled with the first.
+    fn label_atoms(&mut self, wanted: NodeId) -> FixedBitSet {
+        let (space, judge, terms) = (self.space, &self.judge, &self.terms);
+        let is_new = |id: &NodeId| {
+            matches!(terms.nodes[*id], Node::Atom(_))
+                && !self.sets.contains_key(&(*id, Bound::Surely))
+        };
+        let atoms: Vec<_> = terms.nodes.indices().filter(is_new).collect();
+        let holds = |test: usize, state| judge.holds(space, terms, atoms[test].into(), state);
+        for (&atom, set) in atoms
+            .iter()
+            .zip(space.states_where_each(atoms.len(), holds))
+        {
+            self.sets.insert((atom, Bound::Surely), Rc::new(set));
+        }
+        FixedBitSet::clone(&self.sets[&(wanted, Bound::Surely)])
     }
 }

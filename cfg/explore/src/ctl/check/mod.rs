@@ -19,6 +19,7 @@ pub use labelled::{Labelled, label};
 pub use vacuity::Vacuity;
 
 use super::{Formula, Proposition, Question, Verifiable};
+use crate::system::replay;
 use crate::{Counts, Deadlocks, Limit, Limits, Progress, Reduction};
 use labelling::Labelling;
 use plan::Plan;
@@ -176,6 +177,11 @@ fn with_reduction(
         if is_final(&answer, stage, settings) {
             if let Some(evidence) = &mut answer.evidence {
                 evidence.is_shortest = false;
+                // The reduced states lack what was forgotten.
+                let subject = &mut *model.subject();
+                if let Some(last) = replay(subject, &evidence.steps) {
+                    evidence.values = subject.values(&last);
+                }
                 trim::trim(evidence, model, &observation);
             }
             return Ok(Some(answer));

@@ -96,14 +96,28 @@ impl<'a> Space<'a> {
     }
 
     pub fn states_where(&self, holds: impl Fn(usize) -> bool + Sync) -> FixedBitSet {
+        self.states_where_each(1, |_, state| holds(state)).remove(0)
+    }
+
+    /// A set for each of so many tests. All are made on a few states at a time, which stay in the cache.
+    pub fn states_where_each(
+        &self,
+        tests: usize,
+        holds: impl Fn(usize, usize) -> bool + Sync,
+    ) -> Vec<FixedBitSet> {
         const BITS: usize = usize::BITS as usize;
-        let mut set = self.nothing();
-        let blocks = set.as_mut_slice().par_iter_mut().with_min_len(1 << 8);
-        blocks.enumerate().for_each(|(index, block)| {
-            let states = index * BITS..self.len().min((index + 1) * BITS);
-            *block = states.fold(0, |bits, it| bits | usize::from(holds(it)) << (it % BITS));
+        let mut blocks = vec![0; tests * self.len().div_ceil(BITS)];
+        let rows = blocks.par_chunks_mut(tests).with_min_len(1 << 8);
+        rows.enumerate().for_each(|(index, row)| {
+            for (test, block) in row.iter_mut().enumerate() {
+                let states = index * BITS..self.len().min((index + 1) * BITS);
+                let bits = states.map(|it| usize::from(holds(test, it)) << (it % BITS));
+                *block = bits.sum();
+            }
         });
-        set
+        let column = |test: usize| blocks[test..].iter().step_by(tests).copied();
+        let set = |test| FixedBitSet::with_capacity_and_blocks(self.len(), column(test));
+        (0..tests).map(set).collect()
     }
 
     /// The subject's own words.

@@ -3,8 +3,9 @@
 //! Both let threads run ahead that have no part in the verdict.
 
 use super::{Ending, Evidence};
+use crate::Label;
 use crate::ctl::{EventSpan, Observation, Subject, Verifiable};
-use crate::{Label, Successors};
+use crate::system::take;
 use std::collections::BTreeSet;
 
 /// Each step that is tried costs a replay.
@@ -62,22 +63,15 @@ fn replay(
                 .map(|it| subject.holds(state, it)),
         )
     };
-    let (mut state, mut successors) = (subject.initial(), Successors::default());
+    let mut state = subject.initial();
     let mut sights = vec![(look(subject, &state), None)];
     for &label in steps {
-        loop {
-            successors.clear();
-            subject.successors(&state, &mut successors);
-            if successors.overflows.is_empty() {
-                break;
-            }
-            state = subject.widen(&successors.overflows)?.apply(&state);
-        }
+        let next = take(subject, &mut state, label)?;
         let mut is_event = false;
         subject.each_signal(&state, label, &mut |it| {
             is_event |= observation.signals.contains(it)
         });
-        state = successors.iter().find(|it| it.0 == label)?.1.to_vec();
+        state = next;
         let truths = look(subject, &state);
         let event = is_event.then_some(label);
         if event.is_some() || sights.last().is_none_or(|it| it.0 != truths) {

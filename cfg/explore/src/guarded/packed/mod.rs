@@ -123,6 +123,14 @@ impl<'a> Packed<'a> {
         self.enabled::<0>(state, visit);
     }
 
+    pub fn has_enabled(&self, state: &[u64]) -> bool {
+        let indexed = self.indexes.iter().flat_map(|it| it.candidates(state));
+        let sieved = self.sieves.iter().flat_map(|it| &it.commands);
+        indexed
+            .chain(sieved)
+            .any(|&it| self.admits(it as usize, state))
+    }
+
     #[inline(always)]
     fn enabled<const W: usize>(&self, state: &[u64], mut visit: impl FnMut(usize)) {
         let admits = |command: usize| self.rules[command].admits::<W>(&self.layout, state);

@@ -238,6 +238,9 @@ impl SourceProgram<'_> {
                 Gauge::Reading(reader) if regions.contains(&reader) => {
                     Condition::AtLeast(variable, 1)
                 }
+                Gauge::Holder if regions.len() == self.stage.program.regions.len() => {
+                    Condition::IsNot(variable, 0)
+                }
                 Gauge::Holder => Condition::any(
                     regions
                         .iter()
