@@ -1,8 +1,10 @@
 //! The operations that can block, found below each critical section.
 
+use crate::route::{Route, path_at_top, routes_to};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
+use std::sync::{Arc, OnceLock};
 use threadchart_ir::IndexVec;
 use threadchart_pcfg::{
     AccessPath, Action, Basis, Event, EventKind, EventRef, FrameId, HoldIn, HoldSet, Modifiers,
@@ -14,8 +16,8 @@ const MAX_DEPTH: u8 = 8;
 /// Frames searched below one call.
 const MAX_FRAMES: usize = 200;
 /// A call that can run more functions than this is too vague to rest a finding on.
-const MAX_KNOWN_CALLEES: usize = 6;
-const MAX_OPEN_CALLEES: usize = 2;
+const MAX_KNOWN_CALLEES: u8 = 6;
+const MAX_OPEN_CALLEES: u8 = 2;
 
 /// An operation that a thread gets to while a frame further up holds locks.
 pub(crate) struct Nesting {
@@ -23,6 +25,8 @@ pub(crate) struct Nesting {
     pub chain: SmallVec<[EventRef; 4]>,
     /// The holder's own locks that are still held there.
     pub held: HoldSet,
+    /// Shared by all the nestings of one holder.
+    routes: Arc<OnceLock<Vec<Route>>>,
 }
 
 impl Nesting {
@@ -42,11 +46,16 @@ impl Nesting {
         pcfg.holds(self.holder(), self.held)
     }
 
+    /// To the holder.
+    pub fn routes(&self, pcfg: &Pcfg) -> &[Route] {
+        self.routes.get_or_init(|| routes_to(pcfg, self.holder()))
+    }
+
     /// What the operation acts on, in the holder's terms.
     pub fn operand_path(&self, pcfg: &Pcfg) -> Option<AccessPath> {
         let operation = self.operation();
         let path = pcfg.path_of(operation.frame, pcfg.event(operation).operand?)?;
-        crate::route::path_at_top(pcfg, &self.chain, path)
+        path_at_top(pcfg, &self.chain, path)
     }
 }
 
@@ -72,19 +81,12 @@ pub(crate) fn can_block(pcfg: &Pcfg, event: &Event) -> bool {
 }
 
 /// Whether a call is made there and then, to few enough functions that each is believable.
-pub(crate) fn is_reliable(pcfg: &Pcfg, call: &Event) -> bool {
-    let limit = match call.basis {
-        Basis::Known => MAX_KNOWN_CALLEES,
-        Basis::Open => MAX_OPEN_CALLEES,
-        Basis::Callback | Basis::Initializes => return false,
-    };
-    let mut functions = SmallVec::<[_; MAX_KNOWN_CALLEES + 1]>::new();
-    call.targets().len() <= limit
-        || call.targets().iter().all(|&it| {
-            let key = pcfg.frames[it].key;
-            functions.extend((!functions.contains(&key)).then_some(key));
-            functions.len() <= limit
-        })
+pub(crate) fn is_reliable(call: &Event) -> bool {
+    match call.basis {
+        Basis::Known => call.functions <= MAX_KNOWN_CALLEES,
+        Basis::Open => call.functions <= MAX_OPEN_CALLEES,
+        Basis::Callback | Basis::Initializes => false,
+    }
 }
 
 pub(crate) fn all(pcfg: &Pcfg, operations: &[EventRef]) -> Vec<Nesting> {
@@ -95,7 +97,7 @@ pub(crate) fn all(pcfg: &Pcfg, operations: &[EventRef]) -> Vec<Nesting> {
         .filter(|it| it.1.sections.is_some());
     let holders: Vec<_> = holders.map(|(frame, _)| frame).collect();
     let of_holder = |frame: FrameId| {
-        let mut found = Vec::new();
+        let (mut found, routes) = (Vec::new(), Arc::default());
         for (at, _) in pcfg.events_of(frame) {
             let held = pcfg
                 .held_at_event(frame, at.index as usize)
@@ -103,7 +105,17 @@ pub(crate) fn all(pcfg: &Pcfg, operations: &[EventRef]) -> Vec<Nesting> {
             let sections = pcfg.frames[frame].sections.as_ref();
             let held = sections.map_or(0, |it| it.credible(held));
             if held != 0 {
-                search_below(pcfg, &distances, (at, held), &mut found);
+                let (chain, routes) = (SmallVec::from_slice(&[at]), Arc::clone(&routes));
+                search_below(
+                    pcfg,
+                    &distances,
+                    Nesting {
+                        chain,
+                        held,
+                        routes,
+                    },
+                    &mut found,
+                );
             }
         }
         found
@@ -126,8 +138,8 @@ fn distances(pcfg: &Pcfg, operations: &[EventRef]) -> IndexVec<FrameId, u8> {
             }
         });
         let calls = level.iter().flat_map(|&it| pcfg.callers_of(it));
-        let calls = calls
-            .filter(|it| distances[it.frame] == u8::MAX && is_reliable(pcfg, pcfg.event(**it)));
+        let calls =
+            calls.filter(|it| distances[it.frame] == u8::MAX && is_reliable(pcfg.event(**it)));
         level = calls.map(|it| it.frame).collect();
     }
     distances
@@ -137,17 +149,14 @@ fn distances(pcfg: &Pcfg, operations: &[EventRef]) -> IndexVec<FrameId, u8> {
 fn search_below(
     pcfg: &Pcfg,
     distances: &IndexVec<FrameId, u8>,
-    (start, held): (EventRef, HoldSet),
+    start: Nesting,
     found: &mut Vec<Nesting>,
 ) {
-    let Some(sections) = &pcfg.frames[start.frame].sections else {
+    let Some(sections) = &pcfg.frames[start.holder()].sections else {
         return;
     };
     let mut seen = FxHashSet::default();
-    let mut pending = std::collections::VecDeque::from([Nesting {
-        chain: SmallVec::from_slice(&[start]),
-        held,
-    }]);
+    let mut pending = std::collections::VecDeque::from([start]);
     while let Some(nesting) = pending.pop_front() {
         let event = pcfg.event(nesting.operation());
         if can_block(pcfg, event) {
@@ -165,7 +174,7 @@ fn search_below(
                 .called_name()
                 .is_some_and(|it| pcfg.library.time_limits.contains(&it))
         };
-        if !event.targets().iter().any(is_near) || !is_reliable(pcfg, event) || is_limited() {
+        if !event.targets().iter().any(is_near) || !is_reliable(event) || is_limited() {
             continue;
         }
         for &callee in event.targets().iter().filter(|it| is_near(it)) {
@@ -183,7 +192,12 @@ fn search_below(
                 let held = kept.fold(0, |set, it| set | 1 << it);
                 if held != 0 {
                     let chain = nesting.chain.iter().copied().chain([at]).collect();
-                    pending.push_back(Nesting { chain, held });
+                    let routes = Arc::clone(&nesting.routes);
+                    pending.push_back(Nesting {
+                        chain,
+                        held,
+                        routes,
+                    });
                 }
             }
         }

@@ -33,9 +33,7 @@ impl Route {
     }
 
     pub fn is_reliable(&self, pcfg: &Pcfg) -> bool {
-        self.calls
-            .iter()
-            .all(|&it| is_reliable(pcfg, pcfg.event(it)))
+        self.calls.iter().all(|&it| is_reliable(pcfg.event(it)))
     }
 }
 
@@ -79,7 +77,7 @@ pub(crate) fn routes_to(pcfg: &Pcfg, frame: FrameId) -> Vec<Route> {
                 continue;
             };
             if !seen.contains(&call.frame) && pcfg.threads_of(call.frame).next().is_some() {
-                let doubt = if is_reliable(pcfg, pcfg.event(call)) {
+                let doubt = if is_reliable(pcfg.event(call)) {
                     0
                 } else {
                     DOUBT_COST

@@ -50,7 +50,7 @@ fn throws_within(pcfg: &Pcfg, (frame, at): Moment, depth: usize, frames: &mut us
                 .is_some_and(|it| pcfg.library.throwing.contains(&it));
     }
     let callees = calls
-        .filter(|it| is_reliable(pcfg, it))
+        .filter(|it| is_reliable(it))
         .flat_map(|it| it.targets());
     is_interruptible
         || depth > 0

@@ -47,6 +47,8 @@ impl CallerIndex {
 }
 
 impl Event {
+    pub const MANY_FUNCTIONS: u8 = 8;
+
     /// The frames that it calls.
     pub fn targets(&self) -> &[FrameId] {
         match &self.kind {

@@ -38,6 +38,8 @@ pub struct Event {
     /// For the drop of a guard: the instruction of this frame that made the guard.
     pub closes: Option<InstructionId>,
     pub basis: Basis,
+    /// How many functions the targets of a call are frames of, up to [`Self::MANY_FUNCTIONS`].
+    pub functions: u8,
     /// The table type or module that an operation, a start or a join was called on.
     pub library: Option<threadchart_effects::LibraryTypeId>,
 }

@@ -17,6 +17,8 @@ const MAX_LENGTH: usize = 8;
 const MAX_TANGLE: usize = 12;
 /// Places that are tried for each pair of locks.
 const MAX_EDGES: usize = 8;
+/// Contexts that are tried for two places that take locks of one kind.
+const MAX_CONTEXTS: usize = 256;
 /// Choices of legs that are tried for each cycle.
 const MAX_TRIALS: usize = 2000;
 
@@ -64,12 +66,10 @@ pub(crate) fn cycles<'c>(cx: &'c Context) -> Vec<Cycle<'c>> {
         arcs: FxHashMap::default(),
     };
     plain.into_iter().for_each(|edge| graph.add_plain(edge));
-    let of_one_kind = ambiguous
+    let paired = pairable(pcfg, ambiguous)
         .into_par_iter()
-        .filter(|it| it.is_of_siblings(pcfg));
-    let paired = of_one_kind
         .flat_map_iter(|edge| edge.legs(pcfg))
-        .map(|leg| (leg.pairing(pcfg), leg));
+        .filter_map(|leg| Some((leg.pairing(pcfg)?, leg)));
     let mut interchangeable = Vec::new();
     for (pairing, leg) in paired.collect::<Vec<_>>() {
         match pairing {
@@ -85,6 +85,20 @@ pub(crate) fn cycles<'c>(cx: &'c Context) -> Vec<Cycle<'c>> {
         .collect();
     found.extend(swaps(pcfg, interchangeable));
     found
+}
+
+/// Recursion over a tree can give two places tens of thousands of contexts.
+fn pairable<'c>(pcfg: &Pcfg, edges: Vec<Edge<'c>>) -> Vec<Edge<'c>> {
+    let edges = edges.into_par_iter().filter(|it| it.is_of_siblings(pcfg));
+    let mut edges: Vec<_> = edges.collect();
+    let mut contexts = FxHashMap::default();
+    edges.retain(|edge| {
+        let places = edge.moments(pcfg).map(|it| pcfg.instruction_ref(it));
+        let count = contexts.entry(places).or_insert(0);
+        *count += 1;
+        *count <= MAX_CONTEXTS
+    });
+    edges
 }
 
 /// Cycles of two runs that take two locks of one kind, each the other's first.
@@ -327,9 +341,7 @@ impl<'c> Graph<'c> {
         legs.get_or_init(|| {
             let ty = |objects: &[ObjectId]| objects.first().map(|&it| pcfg.objects[it].ty);
             let mut legs = edge.legs(pcfg);
-            legs.retain(|leg| {
-                ty(&edge.held.objects) != ty(edge.wanted) || leg.pairing(pcfg) != Pairing::Sorted
-            });
+            legs.retain(|leg| ty(&edge.held.objects) != ty(edge.wanted) || !leg.is_sorted(pcfg));
             legs
         })
     }

@@ -2,35 +2,44 @@
 
 use super::exclusive::is_out_of_reach;
 use super::fresh::is_unpublished;
-use super::origin::{Origin, Tracer};
-use super::{Edge, modes, sorting, turns};
-use crate::body::subject_of;
+use super::modes::Mode;
+use super::origin::{Origin, Trail, trace_lock};
+use super::turns::Turn;
+use super::{Edge, sorting};
 use crate::route::{Route, holds_along};
-use threadchart_ir::InstructionId;
+use std::sync::OnceLock;
 use threadchart_pcfg::{
-    AccessPath, Action, EventKind, EventRef, FrameId, Hold, Instances, LockMode, ObjectId,
-    ObjectKind, Pcfg, ThreadKind,
+    AccessPath, Action, EventKind, EventRef, Hold, Instances, LockMode, ObjectId, ObjectKind, Pcfg,
+    ThreadKind,
 };
 
 /// One thread's part in a cycle.
 #[derive(Clone)]
 pub(crate) struct Leg<'c> {
     pub edge: Edge<'c>,
-    pub route: Route,
+    pub route: &'c Route,
+    turn: OnceLock<Turn>,
+    mode: OnceLock<Mode>,
 }
 
 /// How the two locks of a leg relate, where they are of one kind.
-#[derive(PartialEq)]
 pub(super) enum Pairing {
     /// Two runs can have them the other way round.
     Interchangeable,
     /// The items with these keys.
     Keyed(String, String),
-    Sorted,
-    Unknown,
 }
 
 impl<'c> Leg<'c> {
+    pub(super) fn new(edge: Edge<'c>, route: &'c Route) -> Self {
+        Self {
+            edge,
+            route,
+            turn: OnceLock::new(),
+            mode: OnceLock::new(),
+        }
+    }
+
     pub(super) fn stack(&self) -> Vec<EventRef> {
         [&self.route.calls[..], &self.edge.nesting.chain].concat()
     }
@@ -55,23 +64,26 @@ impl<'c> Leg<'c> {
         }) || path.is_some_and(|it| is_unpublished(pcfg, &stack, it, wanted))
     }
 
-    pub(super) fn pairing(&self, pcfg: &Pcfg) -> Pairing {
-        let (stack, nesting) = (self.stack(), self.edge.nesting);
-        let trace = |(frame, at): (FrameId, InstructionId)| {
-            let mut tracer = Tracer::new(pcfg, &stack);
-            let subject = subject_of(&pcfg.body(frame).instructions[at].op);
-            let origin = subject.map_or(Origin::Unknown, |it| tracer.local(frame, it));
-            (origin, tracer.trail)
-        };
-        let (held, held_trail) = trace((nesting.holder(), self.edge.held.opened));
-        let (wanted, wanted_trail) = trace(pcfg.moment(nesting.operation()));
-        if sorting::are_sorted(pcfg, &held_trail, &wanted_trail) {
-            return Pairing::Sorted;
-        }
+    /// Of the lock that it holds, and of the one that it wants.
+    fn origins(&self, pcfg: &Pcfg) -> [(Origin, Trail); 2] {
+        let stack = self.stack();
+        (self.edge.moments(pcfg)).map(|it| trace_lock(pcfg, &stack, it))
+    }
+
+    pub(super) fn is_sorted(&self, pcfg: &Pcfg) -> bool {
+        let [held, wanted] = self.origins(pcfg);
+        sorting::are_sorted(pcfg, &held.1, &wanted.1)
+    }
+
+    /// `None` if they are sorted, or nothing is known.
+    pub(super) fn pairing(&self, pcfg: &Pcfg) -> Option<Pairing> {
+        let nesting = self.edge.nesting;
+        let [(held, held_trail), (wanted, wanted_trail)] = self.origins(pcfg);
+        let is_unsorted = || !sorting::are_sorted(pcfg, &held_trail, &wanted_trail);
         let is_interchangeable = match (held, wanted) {
             (Origin::Item(held), Origin::Item(wanted)) => match (*held, *wanted) {
                 (Origin::Literal(held), Origin::Literal(wanted)) => {
-                    return Pairing::Keyed(held, wanted);
+                    return is_unsorted().then_some(Pairing::Keyed(held, wanted));
                 }
                 (held, wanted) => self.are_free(pcfg, &held, &wanted),
             },
@@ -86,10 +98,8 @@ impl<'c> Leg<'c> {
             }
             _ => false,
         };
-        match is_interchangeable && !self.has_exception(pcfg, &stack) {
-            true => Pairing::Interchangeable,
-            false => Pairing::Unknown,
-        }
+        (is_interchangeable && is_unsorted() && !self.has_exception(pcfg, &self.stack()))
+            .then_some(Pairing::Interchangeable)
     }
 
     /// Whether two values can change places, or go round in a ring.
@@ -170,10 +180,17 @@ impl<'c> Leg<'c> {
             && pcfg.can_overlap(place(self), place(other), &pcfg.objects[object])
             && !is_gated()
             && !(self.route.thread != other.route.thread
-                && (turns::comes_first(pcfg, &own, &others)
-                    || turns::comes_first(pcfg, &others, &own)))
-            && !(pcfg.is_coarse
-                && modes::are_opposed(pcfg, &self.edge.nesting.chain, &other.edge.nesting.chain))
+                && (self.turn(pcfg).comes_before(other.turn(pcfg))
+                    || other.turn(pcfg).comes_before(self.turn(pcfg))))
+            && !(pcfg.is_coarse && self.mode(pcfg).opposes(other.mode(pcfg)))
+    }
+
+    fn turn(&self, pcfg: &Pcfg) -> &Turn {
+        self.turn.get_or_init(|| Turn::of(pcfg, &self.stack()))
+    }
+
+    fn mode(&self, pcfg: &Pcfg) -> &Mode {
+        (self.mode).get_or_init(|| Mode::of(pcfg, &self.edge.nesting.chain))
     }
 
     /// Whether what it wants keeps it waiting for `next`, which holds it.

@@ -16,10 +16,9 @@ pub(crate) use legs::Leg;
 use crate::Context;
 use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
-use crate::route::{holds_along, path_at_top, routes_to};
+use crate::route::{holds_along, path_at_top};
 use kind::Kind;
-
-use threadchart_pcfg::{Action, Hold, LockMode, ObjectId, Pcfg};
+use threadchart_pcfg::{Action, Hold, LockMode, Moment, ObjectId, Pcfg};
 
 /// An operation on more objects than this says too little about any.
 const MAX_OBJECTS: usize = 12;
@@ -70,11 +69,7 @@ fn is_believable(pcfg: &Pcfg, nesting: &Nesting) -> bool {
     let (mut is_mixed, mut guesses) = (pcfg.is_coarse, 0);
     for &call in nesting.calls() {
         is_mixed |= pcfg.callers_of(call.frame).len() > 1;
-        let targets = pcfg.event(call).targets();
-        let has_choice = targets
-            .iter()
-            .any(|&it| pcfg.frames[it].key != pcfg.frames[targets[0]].key);
-        guesses += usize::from(has_choice);
+        guesses += usize::from(pcfg.event(call).functions > 1);
     }
     let calls = nesting.calls().len();
     !is_mixed
@@ -151,19 +146,24 @@ impl<'c> Edge<'c> {
         })
     }
 
+    /// Where the held lock is taken, and where the wanted one is.
+    fn moments(&self, pcfg: &Pcfg) -> [Moment; 2] {
+        let opening = (self.nesting.holder(), self.held.opened);
+        [opening, pcfg.moment(self.nesting.operation())]
+    }
+
     /// The ways in which threads can really stand at it.
     fn legs(self, pcfg: &Pcfg) -> Vec<Leg<'c>> {
         if self.is_reentry(pcfg) || !is_feasible(pcfg, &self.nesting.chain) {
             return Vec::new();
         }
-        let mut routes = routes_to(pcfg, self.nesting.holder());
-        routes.retain(|route| {
+        let routes = self.nesting.routes(pcfg).iter().filter(|route| {
             route.is_reliable(pcfg)
                 && !route
                     .holds(pcfg)
                     .any(|it| it.hold.may_be_one_of(self.wanted))
         });
-        let legs = routes.into_iter().map(|route| Leg { edge: self, route });
+        let legs = routes.map(|route| Leg::new(self, route));
         legs.filter(|leg| is_feasible(pcfg, &leg.stack()) && !leg.has_private_lock(pcfg))
             .collect()
     }

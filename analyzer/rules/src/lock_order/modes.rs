@@ -4,13 +4,24 @@ use crate::body::reached_from;
 use threadchart_ir::{Body, Terminator};
 use threadchart_pcfg::{EventRef, Pcfg};
 
-pub(super) fn are_opposed(pcfg: &Pcfg, one: &[EventRef], other: &[EventRef]) -> bool {
-    let own: Vec<_> = one
-        .iter()
-        .flat_map(|&it| required_flags(pcfg, it))
-        .collect();
-    let mut others = other.iter().flat_map(|&it| required_flags(pcfg, it));
-    others.any(|(flag, truth)| own.contains(&(flag, !truth)))
+/// The flags that a chain needs, with their values.
+#[derive(Clone)]
+pub(super) struct Mode(Vec<(String, bool)>);
+
+impl Mode {
+    pub fn of(pcfg: &Pcfg, chain: &[EventRef]) -> Self {
+        Self(
+            chain
+                .iter()
+                .flat_map(|&it| required_flags(pcfg, it))
+                .collect(),
+        )
+    }
+
+    pub fn opposes(&self, other: &Self) -> bool {
+        let contradicts = |own: &(_, _)| other.0.iter().any(|it| it.0 == own.0 && it.1 != own.1);
+        self.0.iter().any(contradicts)
+    }
 }
 
 /// The flags that every path to an event tests, with their values. A getter stands for its flag.

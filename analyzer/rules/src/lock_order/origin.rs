@@ -1,7 +1,7 @@
 //! Where a lock comes from, where the graph has one object for several: which parameter of an
 //! entry it is, or which item of a collection.
 
-use crate::body::definitions;
+use crate::body::{definitions, subject_of};
 use rustc_hash::FxHashSet;
 use threadchart_ir::{
     Callee, Flags, InstructionId, LocalId, Name, Op, Operand, Operator, Place, SequenceKind,
@@ -35,25 +35,31 @@ pub(super) enum Atom {
     Field(Name),
 }
 
-pub(super) struct Tracer<'p> {
+pub(super) type Trail = FxHashSet<(FrameId, Atom)>;
+
+struct Tracer<'p> {
     pcfg: &'p Pcfg,
     /// The calls from the thread's entry down to the lock.
     stack: &'p [EventRef],
-    pub trail: FxHashSet<(FrameId, Atom)>,
+    trail: Trail,
     steps: usize,
 }
 
-impl<'p> Tracer<'p> {
-    pub fn new(pcfg: &'p Pcfg, stack: &'p [EventRef]) -> Self {
-        Self {
-            pcfg,
-            stack,
-            trail: FxHashSet::default(),
-            steps: 0,
-        }
-    }
+/// Of the lock that is taken at a place, which the stack leads to.
+pub(super) fn trace_lock(pcfg: &Pcfg, stack: &[EventRef], (frame, at): Moment) -> (Origin, Trail) {
+    let mut tracer = Tracer {
+        pcfg,
+        stack,
+        trail: Trail::default(),
+        steps: 0,
+    };
+    let subject = subject_of(&pcfg.body(frame).instructions[at].op);
+    let origin = subject.map_or(Origin::Unknown, |it| tracer.local(frame, it));
+    (origin, tracer.trail)
+}
 
-    pub fn local(&mut self, frame: FrameId, local: LocalId) -> Origin {
+impl<'p> Tracer<'p> {
+    fn local(&mut self, frame: FrameId, local: LocalId) -> Origin {
         self.steps += 1;
         if self.steps > MAX_STEPS {
             return Origin::Unknown;

@@ -1,12 +1,9 @@
 //! Whether two locks of one kind are put in order before they are taken.
 
-use super::origin::Atom;
+use super::origin::{Atom, Trail};
 use crate::body::definitions;
-use rustc_hash::FxHashSet;
 use threadchart_ir::{Body, InstructionId, LocalId, Op, Operator, Place, Terminator};
-use threadchart_pcfg::{FrameId, Loops, Pcfg};
-
-pub(super) type Trail = FxHashSet<(FrameId, Atom)>;
+use threadchart_pcfg::{Loops, Pcfg};
 
 /// Values that one side of a comparison is followed through.
 const MAX_ATOMS: usize = 32;

@@ -85,7 +85,7 @@ impl Search<'_> {
             thread.order.is_some() && (thread.kind == ThreadKind::Main || datum.object.confined)
         };
         let is_clear = |way: &Way| {
-            let starts = self.forebears(way).into_iter().skip(1).map(|it| it.at.0);
+            let starts = self.forebears(way).iter().skip(1).map(|it| it.at.0);
             let mut frames = starts.chain([way.access.at.0]);
             self.is_small_program() || frames.all(|it| self.has_one_context(it))
         };

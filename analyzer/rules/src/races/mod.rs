@@ -9,6 +9,7 @@ mod handover;
 pub(crate) mod intent;
 pub(crate) mod keys;
 pub(crate) mod locks;
+mod memo;
 mod overlap;
 pub(crate) mod paths;
 mod roots;
@@ -20,16 +21,17 @@ mod wording;
 
 use crate::Context;
 use crate::nesting::is_reliable;
+use fixedbitset::FixedBitSet;
+use memo::Memo;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
 use std::rc::Rc;
-use threadchart_ir::{Flags, Location};
+use threadchart_ir::{Flags, InstructionId, Location};
 use threadchart_pcfg::{
-    Access, Claim, Datum, DatumKind, EventKind, Finding, FrameId, ObjectId, Pcfg, ThreadId,
+    Access, Claim, Datum, DatumKind, EventKind, Finding, FrameId, Moment, ObjectId, Pcfg, ThreadId,
     ThreadKind,
 };
-use threadchart_resolve::Var;
+use threadchart_resolve::{FunctionKey, Var};
 use ways::Way;
 
 /// Objects that are tried for one field; a twelfth as many in large code.
@@ -40,8 +42,6 @@ pub(crate) const MAX_NOTES: usize = 24;
 const NEAR: usize = 3;
 const FAR: usize = 7;
 
-type Memo<Key, Item> = RefCell<FxHashMap<Key, Rc<[Item]>>>;
-
 /// What the searches of all data share.
 pub(crate) struct Index {
     /// The accesses by which one thread can tell another to go on, each with its datum.
@@ -51,7 +51,7 @@ pub(crate) struct Index {
     /// The frames that a started thread gets to by a few calls, or by calls that are theirs alone.
     near_starts: FxHashSet<FrameId>,
     /// Where each signal is given.
-    signals: FxHashMap<ObjectId, Vec<threadchart_pcfg::Moment>>,
+    signals: FxHashMap<ObjectId, Vec<Moment>>,
     steps: steps::Known,
 }
 
@@ -60,7 +60,11 @@ pub(crate) struct Search<'s> {
     pub cx: &'s Context<'s>,
     pub pcfg: &'s Pcfg,
     index: &'s Index,
-    climbs: Memo<(FrameId, Option<Var>), Rc<ways::Climb<'s>>>,
+    climbs: Memo<(FrameId, Option<Var>), Rc<[Rc<ways::Climb<'s>>]>>,
+    makings: Memo<(FrameId, Var, u8), Option<InstructionId>>,
+    following: Memo<(FunctionKey, InstructionId, Option<InstructionId>), Rc<FixedBitSet>>,
+    /// From a read to a place; with whether the way that fails reads again.
+    gates: Memo<(FunctionKey, InstructionId, InstructionId), Option<(paths::Gate, bool)>>,
 }
 
 impl Index {
@@ -114,7 +118,7 @@ fn near_starts(pcfg: &Pcfg) -> FxHashSet<FrameId> {
     for depth in 0..FAR {
         level.retain(|&it| (depth < NEAR || pcfg.callers_of(it).len() == 1) && near.insert(it));
         let calls = level.iter().flat_map(|&it| &pcfg.frames[it].events);
-        let reliable = calls.filter(|it| is_reliable(pcfg, it));
+        let reliable = calls.filter(|it| is_reliable(it));
         level = reliable.flat_map(|it| it.targets()).copied().collect();
     }
     near
@@ -143,7 +147,10 @@ pub(crate) fn find_by_field(
             cx,
             pcfg,
             index,
-            climbs: RefCell::default(),
+            climbs: Memo::default(),
+            makings: Memo::default(),
+            following: Memo::default(),
+            gates: Memo::default(),
         };
         let limit = if search.is_small_program() {
             MAX_DATA
@@ -187,5 +194,12 @@ impl<'s> Search<'s> {
             && [first, second]
                 .iter()
                 .all(|it| it.is_locked() || !self.is_detached(case.datum, it.access, &it.climb))
+    }
+
+    /// As [`paths::leads`]. The many contexts of a function ask the same questions.
+    fn leads(&self, (frame, from): Moment, to: InstructionId, stop: Option<InstructionId>) -> bool {
+        let find = || Rc::new(paths::following(self.pcfg.body(frame), from, stop));
+        let key = (self.pcfg.frames[frame].key, from, stop);
+        self.following.get_or(key, find).contains(to.index())
     }
 }

@@ -3,7 +3,6 @@
 use super::Search;
 use super::steps::{Step, Token};
 use super::ways::Way;
-use smallvec::SmallVec;
 use threadchart_pcfg::{Claim, Datum, Instances, Moment, ThreadId, ThreadKind};
 
 use threadchart_resolve::FunctionKey;
@@ -62,7 +61,7 @@ impl Search<'_> {
                 .executor
                 .zip(other.executor)
                 .is_none_or(|it| it.0 == it.1);
-        let place = |way| (Way::thread(way), self.timed_place(way));
+        let place = |way| (Way::thread(way), self.forebears(way)[0].at);
         if is_one_lane || !pcfg.can_overlap(place(first), place(second), &datum.object) {
             return false;
         }
@@ -104,22 +103,25 @@ impl Search<'_> {
     ) -> Option<(Forebear, Forebear)> {
         let others = self.forebears(second);
         self.forebears(first)
-            .into_iter()
-            .find_map(|own| Some((own, *others.iter().find(|it| it.thread == own.thread)?)))
+            .iter()
+            .find_map(|&own| Some((own, *others.iter().find(|it| it.thread == own.thread)?)))
     }
 
-    pub(super) fn forebears(&self, way: &Way) -> SmallVec<[Forebear; 4]> {
-        let own = Forebear {
-            thread: way.thread(),
-            at: self.timed_place(way),
-            child: None,
-        };
-        let all = std::iter::successors(Some(own), |it| {
-            let (thread, at) = self.pcfg.threads[it.thread].parent?;
-            let child = Some(it.thread);
-            Some(Forebear { thread, at, child })
-        });
-        all.take(MAX_GENERATIONS).collect()
+    /// The way's own thread comes first.
+    pub(super) fn forebears<'w>(&self, way: &'w Way) -> &'w [Forebear] {
+        way.forebears.get_or_init(|| {
+            let own = Forebear {
+                thread: way.thread(),
+                at: self.timed_place(way),
+                child: None,
+            };
+            let all = std::iter::successors(Some(own), |it| {
+                let (thread, at) = self.pcfg.threads[it.thread].parent?;
+                let child = Some(it.thread);
+                Some(Forebear { thread, at, child })
+            });
+            all.take(MAX_GENERATIONS).collect()
+        })
     }
 
     /// What the function that a library's user calls says of threads.

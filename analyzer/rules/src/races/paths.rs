@@ -1,6 +1,7 @@
 //! Paths and values within one function.
 
 use crate::body::only_definition;
+use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 use threadchart_ir::{
     BlockId, Body, InstructionId, LocalId, Op, Operand, Operator, Place, SwitchKind, Terminator,
@@ -40,6 +41,23 @@ pub(crate) fn leads(
     )
 }
 
+/// Every instruction that [`leads`] would say can come after `from`.
+pub(crate) fn following(
+    body: &Body,
+    from: InstructionId,
+    stop: Option<InstructionId>,
+) -> FixedBitSet {
+    let mut found = FixedBitSet::with_capacity(body.instructions.len());
+    let note = |it: InstructionId| {
+        found.insert(it.index());
+        false
+    };
+    search(body, (body.block_of(from), from.raw() + 1), note, |it| {
+        Some(it) == stop
+    });
+    found
+}
+
 /// Whether a path from the start of the block gets to a `wanted` instruction before one that `stops`.
 pub(crate) fn block_leads(
     body: &Body,
@@ -53,7 +71,7 @@ pub(crate) fn block_leads(
 fn search(
     body: &Body,
     start: (BlockId, u32),
-    wanted: impl Fn(InstructionId) -> bool,
+    mut wanted: impl FnMut(InstructionId) -> bool,
     stops: impl Fn(InstructionId) -> bool,
 ) -> bool {
     let (mut seen, mut pending) = (vec![false; body.blocks.len()], vec![start]);

@@ -2,7 +2,6 @@
 
 use super::Search;
 use super::keys::Key;
-use super::paths::leads;
 use super::steps::{Role, Token};
 use super::ways::{Climb, Root};
 use threadchart_ir::InstructionId;
@@ -53,8 +52,7 @@ impl Search<'_> {
         if summary.variables[var].source != Source::Other {
             return None;
         }
-        let mut statements = summary.statements.iter();
-        let made = statements.find(|it| match &it.flow {
+        let makes = |it: &&Statement| match &it.flow {
             Flow::Make { dest, what } => {
                 *dest == var && matches!(what, Making::Instance(_) | Making::Blank(_))
             }
@@ -64,8 +62,9 @@ impl Search<'_> {
                 callees.any(|&callee| self.returns_new(callee, depth - 1))
             }
             _ => false,
-        });
-        made.map(|it| it.at)
+        };
+        let find = || Some(summary.statements.iter().find(makes)?.at);
+        self.makings.get_or((frame, var, depth), find)
     }
 
     fn returns_new(&self, frame: FrameId, depth: u8) -> bool {
@@ -87,13 +86,13 @@ impl Search<'_> {
         let Some(made) = (own == frame).then(|| self.making_of(frame, var)).flatten() else {
             return false;
         };
-        let (body, statements) = (self.pcfg.body(frame), &self.pcfg.summary(frame).statements);
+        let statements = &self.pcfg.summary(frame).statements;
         let mut publishing = statements
             .iter()
             .filter(|it| self.publishes(frame, it, var));
         !publishing.any(|it| match it.at == at {
             true => self.starts_thread((frame, at)),
-            false => at != made && leads(body, it.at, at, |it| it == made),
+            false => at != made && self.leads((frame, it.at), at, Some(made)),
         })
     }
 

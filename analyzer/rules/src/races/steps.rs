@@ -127,10 +127,7 @@ impl Search<'_> {
         events
             .iter()
             .for_each(|it| self.add_event(frame, it, &mut steps));
-        for event in events
-            .iter()
-            .filter(|it| depth > 0 && is_reliable(pcfg, it))
-        {
+        for event in events.iter().filter(|it| depth > 0 && is_reliable(it)) {
             for &callee in event.targets().iter().take(MAX_CALLEES) {
                 for &step in &*self.steps_within(callee, depth - 1, Viewer::Caller) {
                     steps.add(Step {

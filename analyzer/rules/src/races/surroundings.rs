@@ -1,7 +1,7 @@
 //! What a thread takes from others before an access, and what it gives them after it.
 
 use super::Search;
-use super::paths::{Derived, block_leads, leads};
+use super::paths::{Derived, block_leads};
 use super::steps::{Role, Step, Token};
 use super::ways::{Root, Way};
 use threadchart_ir::InstructionId;
@@ -70,8 +70,9 @@ impl Search<'_> {
         let mut waits = found.before.iter().any(|it| it.role != Role::Tests);
         let (mut repeating, mut repeats_above) = (Vec::new(), false);
         for (frame, at) in self.levels(way.access.at, &way.climb).into_iter().rev() {
-            let (body, is_made) = (pcfg.body(frame), |it| made == Some((frame, it)));
-            repeats_above &= made.is_none_or(|it| it.0 != frame);
+            let making = made.filter(|it| it.0 == frame).map(|it| it.1);
+            let leads = |from, to| self.leads((frame, from), to, making);
+            repeats_above &= making.is_none();
             for step in self.steps(frame).iter() {
                 let follows = match step.token {
                     _ if step.at == at => self.runs_callee((frame, at), way),
@@ -79,10 +80,10 @@ impl Search<'_> {
                     token if step.at < at && step.role == Role::Gives && self.is_state(token) => {
                         false
                     }
-                    _ => leads(body, at, step.at, is_made),
+                    _ => leads(at, step.at),
                 };
                 let is_latch = matches!(step.token, Token::Signal(it) if pcfg.objects[it].kind == ObjectKind::Latch);
-                let repeats = || repeats_above || leads(body, step.at, at, is_made);
+                let repeats = || repeats_above || leads(step.at, at);
                 match step.role {
                     _ if !follows => {}
                     Role::Gives if is_one_object && !is_latch && repeats() => repeating.push(*step),
@@ -91,7 +92,7 @@ impl Search<'_> {
                     _ => {}
                 }
             }
-            repeats_above |= leads(body, at, at, is_made);
+            repeats_above |= leads(at, at);
         }
         found.after.extend(repeating.into_iter().filter(|_| waits));
         let thread = &pcfg.threads[way.thread()];
@@ -163,14 +164,14 @@ impl Search<'_> {
     }
 
     fn add_before(&self, (frame, at): Moment, way: Option<&Way>, before: &mut Vec<Step>) {
-        let (body, steps) = (self.pcfg.body(frame), self.steps(frame));
+        let steps = self.steps(frame);
         for &step in steps
             .iter()
             .filter(|it| !matches!(it.role, Role::Gives | Role::Looks))
         {
             if step.at == at && way.is_some_and(|way| self.runs_callee((frame, at), way)) {
                 before.extend((step.role != Role::Tests).then_some(step));
-            } else if step.at < at && leads(body, step.at, at, |_| false) {
+            } else if step.at < at && self.leads((frame, step.at), at, None) {
                 before.extend(self.outcome(step, (frame, at), way));
             }
         }
@@ -190,8 +191,14 @@ impl Search<'_> {
         if step.role == Role::Waits || way.is_some_and(|way| self.came_through(step.token, way)) {
             return Some(Step::new(step.at, step.token, Role::Waits));
         }
-        let gate = Derived::from(body, step.at, None).gate(body, step.at, at)?;
-        let is_spin = block_leads(body, gate.other, |it| it == step.at, |_| false);
+        let key = (self.pcfg.frames[frame].key, step.at, at);
+        let (gate, is_spin) = self.gates.get_or(key, || {
+            let gate = Derived::from(body, step.at, None).gate(body, step.at, at)?;
+            Some((
+                gate,
+                block_leads(body, gate.other, |it| it == step.at, |_| false),
+            ))
+        })?;
         Some(match step.role {
             Role::Claims => step,
             _ => Step {

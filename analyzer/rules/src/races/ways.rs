@@ -2,6 +2,7 @@
 
 use super::Search;
 use super::locks::Grip;
+use super::overlap::Forebear;
 use super::paths::stored_value;
 use super::surroundings::Surroundings;
 use crate::nesting::is_reliable;
@@ -13,7 +14,7 @@ use threadchart_ir::{Flags, FunctionKind, Operand};
 use threadchart_pcfg::{
     Access, AccessPath, Datum, EventRef, FrameId, Moment, Origin, ThreadId, ThreadKind,
 };
-use threadchart_resolve::{FunctionKey, Home, Var};
+use threadchart_resolve::{FunctionKey, Home};
 
 const MAX_DEPTH: usize = 10;
 /// Calls gone up from one frame, and ways kept.
@@ -49,6 +50,7 @@ pub(crate) struct Way<'p> {
     pub grips: Vec<Grip<'p>>,
     pub root: Root,
     pub(super) surroundings: OnceCell<Surroundings>,
+    pub(super) forebears: OnceCell<SmallVec<[Forebear; 2]>>,
 }
 
 /// Where a thread's path to an object starts.
@@ -107,6 +109,7 @@ impl<'s> Search<'s> {
                 grips: climb.grips.iter().chain(&own).copied().collect(),
                 root: self.root_of(access, climb),
                 surroundings: OnceCell::new(),
+                forebears: OnceCell::new(),
             })
         };
         // A stop flag is often written far below its writer's entry.
@@ -122,7 +125,8 @@ impl<'s> Search<'s> {
         } else {
             THRIFT
         };
-        let climbs = self.climbs(frame, access.var, path.clone(), thrift);
+        let find = || self.find_climbs(frame, path.clone(), thrift);
+        let climbs = self.climbs.get_or((frame, access.var), find);
         climbs.iter().filter_map(way).collect()
     }
 
@@ -142,16 +146,12 @@ impl<'s> Search<'s> {
     }
 
     /// Breadth first. A frame is passed once with locks, and once without.
-    fn climbs(
+    fn find_climbs(
         &self,
         frame: FrameId,
-        var: Option<Var>,
         path: Option<AccessPath>,
         thrift: usize,
     ) -> Rc<[Rc<Climb<'s>>]> {
-        if let Some(known) = self.climbs.borrow().get(&(frame, var)) {
-            return Rc::clone(known);
-        }
         let (pcfg, mut found, mut seen) = (self.pcfg, Vec::new(), Vec::new());
         let mut pending = VecDeque::from([Climb {
             thread: ThreadId::new(0),
@@ -190,11 +190,7 @@ impl<'s> Search<'s> {
                 }
             }
         }
-        let found: Rc<[_]> = found.into();
-        self.climbs
-            .borrow_mut()
-            .insert((frame, var), Rc::clone(&found));
-        found
+        found.into()
     }
 
     fn can_witness(&self, thread: ThreadId, entry: FrameId) -> bool {
@@ -229,7 +225,7 @@ impl<'s> Search<'s> {
 
     fn climb_to(&self, below: &Climb<'s>, call: EventRef) -> Option<Climb<'s>> {
         let (pcfg, event) = (self.pcfg, self.pcfg.event(call));
-        if !is_reliable(pcfg, event) || pcfg.threads_of(call.frame).next().is_none() {
+        if !is_reliable(event) || pcfg.threads_of(call.frame).next().is_none() {
             return None;
         }
         let (moment, key) = (pcfg.moment(call), pcfg.frames[below.entry].key);

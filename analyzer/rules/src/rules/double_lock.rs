@@ -5,7 +5,7 @@ use crate::body::{definitions, only_definition, subject_of};
 use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
 use crate::preemption::{Spin, spins};
-use crate::route::{path_at_top, routes_to};
+use crate::route::path_at_top;
 use crate::rule::rule;
 use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_ir::{InstructionId, Op, Place};
@@ -226,7 +226,7 @@ fn is_same_lock(
 /// Whoever holds a re-entrant write lock can take either half again.
 fn holds_write_lock(cx: &Context, nesting: &Nesting, objects: &[ObjectId]) -> bool {
     let writes = |hold: &Hold| hold.mode() == LockMode::Exclusive && hold.may_be_one_of(objects);
-    let routes = routes_to(cx.pcfg, nesting.holder());
+    let routes = nesting.routes(cx.pcfg);
     crate::route::holds_along(cx.pcfg, &nesting.chain).any(|it| writes(it.hold))
         || routes
             .first()

@@ -136,7 +136,7 @@ fn report(cx: &Context, cycle: &Cycle) -> Finding {
             false => format!("wants `{wanted}`"),
         };
         traces.push(cx.trace(
-            Some(&leg.route),
+            Some(leg.route),
             nesting.calls(),
             pcfg.moment(nesting.operation()),
             acts,

@@ -111,7 +111,7 @@ pub(crate) fn standoffs<'p>(cx: &'p Context<'p>) -> Vec<Standoff<'p>> {
 }
 
 fn is_narrow(pcfg: &Pcfg, call: EventRef) -> bool {
-    pcfg.event(call).targets().len() <= MAX_TARGETS && is_reliable(pcfg, pcfg.event(call))
+    pcfg.event(call).targets().len() <= MAX_TARGETS && is_reliable(pcfg.event(call))
 }
 
 impl<'p> Search<'p> {
@@ -150,8 +150,8 @@ impl<'p> Search<'p> {
         if !self.has_rival_ender(nesting.operation(), &rivals) {
             return None;
         }
-        let routes = routes_to(pcfg, nesting.holder());
-        routes
+        nesting
+            .routes(pcfg)
             .iter()
             .filter(|it| it.is_reliable(pcfg))
             .take(4)

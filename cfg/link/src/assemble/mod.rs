@@ -211,6 +211,7 @@ impl<'a> Assembly<'_, 'a> {
                         EventKind::Call { .. } => None,
                         _ => libraries.get(&(id, item.at)).copied(),
                     },
+                    functions: count_functions(world, &item.kind),
                     at: item.at,
                     kind: item.kind,
                     modifiers: item.modifiers,
@@ -322,4 +323,17 @@ impl Item {
         self.basis = self.basis.max(other.basis);
         true
     }
+}
+
+fn count_functions(world: &World, kind: &EventKind) -> u8 {
+    let EventKind::Call { targets, .. } = kind else {
+        return 0;
+    };
+    let mut seen = smallvec::SmallVec::<[_; Event::MANY_FUNCTIONS as usize]>::new();
+    for function in targets.iter().map(|&it| world.frames[it].function) {
+        if seen.len() < seen.inline_size() && !seen.contains(&function) {
+            seen.push(function);
+        }
+    }
+    seen.len() as u8
 }
