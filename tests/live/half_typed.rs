@@ -196,3 +196,25 @@ fn a_file_that_was_broken_from_the_start_is_read_as_check_reads_it() {
     assert!(!editor.is_half_typed() && findings(&editor).is_empty());
     editor.agrees("an edit beside the old error");
 }
+
+#[test]
+fn the_same_holds_in_a_file_that_is_mostly_other_functions() {
+    let tree = Tree::copy_of(&fixture("live").join("java"));
+    let others =
+        (0..200).map(|it| format!("@Deprecated String é{it}() {{ return \"é}}\" + {it}; }}\n"));
+    let others = String::from_iter(others);
+    let text = tree.read("Bus.java");
+    let (start, end) = (text.find("{\n").unwrap() + 2, text.rfind('}').unwrap());
+    let (head, members) = (&text[..start], &text[start..end]);
+    tree.write(
+        "Bus.java",
+        format!("{head}{others}{members}{}}}\n", others.replace('é', "ß")),
+    );
+    let mut editor = Editor::open(tree, false);
+    for line in [
+        "this.gate.unlock();",
+        "synchronized (this) { String s = \"}\"; }",
+    ] {
+        type_above(&mut editor, "Bus.java", "gate.lock", line);
+    }
+}

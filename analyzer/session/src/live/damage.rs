@@ -78,7 +78,7 @@ impl Successor<'_> {
     }
 }
 
-fn errors(ir: &FileIr) -> impl Iterator<Item = Span> {
+pub fn errors(ir: &FileIr) -> impl Iterator<Item = Span> {
     let gaps = ir.gaps.iter();
     (gaps.filter(|gap| gap.reason.starts_with(SyntaxGap::ERROR))).map(|gap| gap.span)
 }

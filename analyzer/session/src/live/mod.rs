@@ -2,6 +2,7 @@
 //!
 //! `docs/incremental.md` describes the design.
 
+mod closeup;
 mod damage;
 mod diff;
 mod half_name;

@@ -45,6 +45,14 @@ impl Chooser<'_> {
         if text == self.last.text {
             return Ok(Sound::default());
         }
+        if !self.is_saved
+            && let Some(damage) = self.errors_in_closeup(&text)
+        {
+            return Ok(Sound {
+                version: None,
+                draft: Some(Draft { text, damage }),
+            });
+        }
         let ir = (self.lower)(&text)?;
         let damage = self.damage(&text, &ir);
         if damage.is_empty() {
@@ -111,7 +119,7 @@ impl Chooser<'_> {
 }
 
 /// An initialiser gathers pieces from all over its class.
-fn is_written_in_one_piece(function: &Function) -> bool {
+pub fn is_written_in_one_piece(function: &Function) -> bool {
     !function.flags.contains(Flags::SYNTHETIC)
         && !matches!(
             function.kind,
