@@ -37,6 +37,11 @@ impl ChangedLines {
                     added.extend(line.strip_prefix('+').map(|it| (at, it.to_owned())));
                     at = at.saturating_add(gives);
                 }
+                if goes_on(lines.clone().map(|it| it.0)) {
+                    return Err(fault(
+                        "this hunk is longer than it says; were blank lines added?",
+                    ));
+                }
             }
         }
         let is_diff = file.is_some() || diff.trim().is_empty() || diff.contains("diff --git ");
@@ -87,6 +92,12 @@ impl FileChanges {
     pub fn is_misfit(&self) -> bool {
         matches!(self, Self::Misfit)
     }
+}
+
+/// Whether the lines after a hunk add more, which no heading accounts for.
+fn goes_on<'a>(rest: impl Iterator<Item = &'a str>) -> bool {
+    let mut alike = rest.take_while(|it| it.is_empty() || it.starts_with([' ', '-', '+']));
+    alike.any(|it| it.starts_with('+') && !it.starts_with("+++ "))
 }
 
 /// The old length, the new start and the new length, from `@@ -3,2 +3,4 @@`.
@@ -151,6 +162,15 @@ mod tests {
         assert!(ChangedLines::read(&DIFF.replace("@@ -", "\x1b[36m@@ -")).is_err());
         assert!(ChangedLines::read(&DIFF.replace('\n', "\r")).is_err());
         assert!(ChangedLines::read("").is_ok());
+    }
+
+    #[test]
+    fn blank_lines_within_a_hunk_are_refused_and_between_files_are_not() {
+        let diff = "--- a/x.rs\n+++ b/x.rs\n@@ -1,2 +1,3 @@\n a\n b\n+c\n";
+        assert!(ChangedLines::read(&diff.replace('\n', "\n\n")).is_err());
+        let replacing = "--- a/x.rs\n+++ b/x.rs\n@@ -1,3 +1,3 @@\n a\n b\n-c\n+d\n";
+        assert!(ChangedLines::read(&replacing.replace('\n', "\n\n")).is_err());
+        assert!(ChangedLines::read(&format!("{diff}\n{replacing}-- \n2.47.3\n")).is_ok());
     }
 
     #[test]

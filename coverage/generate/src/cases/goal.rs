@@ -44,7 +44,14 @@ pub struct Goals<'a> {
 
 /// Whether a chart can say that a run meets the criterion's requirements.
 pub fn is_supported(criterion: Criterion) -> bool {
-    criterion <= Criterion::AllPUses
+    use Criterion::*;
+    match criterion {
+        AllNodes | AllEdges | AllNodesS | AllNodesR | AllEdgesS | AllDefs | AllCUses | AllPUses => {
+            true
+        }
+        AllSUses | AllSCUses | AllSPUses | AllCommUses | LockContention | Statement | Decision
+        | Mcdc => false,
+    }
 }
 
 impl<'a> Goal<'a> {
