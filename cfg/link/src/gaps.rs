@@ -18,7 +18,49 @@ enum Expected {
 
 pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>, Resolution) {
     let workspace = &pcfg.workspace;
-    let is_required = |at: InstructionRef| pcfg.standing(at.function) == Standing::Required;
+    let (mut gaps, mut resolution) = (syntax_gaps(pcfg), Resolution::default());
+    for (expected, at) in expectations(code, pcfg, outcomes) {
+        if let Expected::Operation(outcome) = expected {
+            resolution.operations += u32::from(outcome != Some(Outcome::NoOperation));
+            resolution.resolved += u32::from(outcome == Some(Outcome::Resolved));
+        }
+        let Some((kind, cause)) = expected.gap() else {
+            continue;
+        };
+        gaps.push(Gap {
+            location: workspace.location(at),
+            kind,
+            reason: format!("`{}` {cause}", quoted(pcfg, at)),
+        });
+    }
+    for &(at, cost) in outcomes
+        .iter()
+        .flat_map(|it| &it.bounds)
+        .filter(|(at, _)| is_required(pcfg, *at))
+    {
+        let reason = format!("`{}` {cost}", quoted(pcfg, at));
+        gaps.push(Gap {
+            location: workspace.location(at),
+            kind: GapKind::Bound,
+            reason,
+        });
+    }
+    gaps.extend(callback_gaps(pcfg));
+    gaps.sort();
+    gaps.dedup();
+    (gaps, resolution)
+}
+
+fn is_required(pcfg: &Pcfg, at: InstructionRef) -> bool {
+    pcfg.standing(at.function) == Standing::Required
+}
+
+/// What became of each place that should synchronise or start a thread.
+fn expectations(
+    code: &Code,
+    pcfg: &Pcfg,
+    outcomes: &[Outcomes],
+) -> Vec<(Expected, InstructionRef)> {
     let declared = (0..code.summaries.len())
         .into_par_iter()
         .flat_map_iter(|key| expected_in(code, FunctionKey::new(key), outcomes));
@@ -44,79 +86,56 @@ pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>
     }
     // By place, so that the copies of a `finally` count once; the best outcome stands.
     let mut best: BTreeMap<_, (Expected, InstructionRef)> = BTreeMap::new();
-    for (at, expected) in found.into_iter().filter(|&(at, _)| is_required(at)) {
+    for (at, expected) in found.into_iter().filter(|&(at, _)| is_required(pcfg, at)) {
         let key = (
-            workspace.location(at),
+            pcfg.workspace.location(at),
             matches!(expected, Expected::Operation(_)),
             expected == Expected::UnstartedThread,
         );
         let known = best.entry(key).or_insert((expected, at));
         *known = (expected, at).max(*known);
     }
+    best.into_values().collect()
+}
 
-    let (mut gaps, mut resolution) = (syntax_gaps(pcfg), Resolution::default());
-    for ((location, ..), (expected, at)) in best {
-        if let Expected::Operation(outcome) = expected {
-            resolution.operations += u32::from(outcome != Some(Outcome::NoOperation));
-            resolution.resolved += u32::from(outcome == Some(Outcome::Resolved));
-        }
-        let (kind, cause) = match expected {
-            Expected::Operation(None) => {
-                (GapKind::Unresolved, "acts on an object that was not found")
-            }
-            Expected::Operation(Some(Outcome::Suspect)) => (
+impl Expected {
+    fn gap(self) -> Option<(GapKind, &'static str)> {
+        Some(match self {
+            Self::Operation(None) => (GapKind::Unresolved, "acts on an object that was not found"),
+            Self::Operation(Some(Outcome::Suspect)) => (
                 GapKind::Unresolved,
                 "may synchronise, but what it is called on is not known",
             ),
-            Expected::Operation(Some(Outcome::Declared)) => (
+            Self::Operation(Some(Outcome::Declared)) => (
                 GapKind::Unresolved,
                 "acts on an object known only by its declaration",
             ),
-            Expected::Spawn(None) => (GapKind::Thread, "starts a thread that was not found"),
-            Expected::Spawn(Some(SpawnOutcome::Unreached)) => {
+            Self::Spawn(None) => (GapKind::Thread, "starts a thread that was not found"),
+            Self::Spawn(Some(SpawnOutcome::Unreached)) => {
                 (GapKind::Thread, "starts a thread, but no entry reaches it")
             }
-            Expected::Spawn(Some(SpawnOutcome::CodeUnknown)) => (
+            Self::Spawn(Some(SpawnOutcome::CodeUnknown)) => (
                 GapKind::Thread,
                 "starts a thread whose code is not in the source, or was not found",
             ),
-            Expected::UnstartedThread => (
+            Self::UnstartedThread => (
                 GapKind::Thread,
                 "makes a thread whose start or code was not found",
             ),
-            _ => continue,
-        };
-        gaps.push(Gap {
-            location,
-            kind,
-            reason: format!("`{}` {cause}", quoted(pcfg, at)),
-        });
+            _ => return None,
+        })
     }
-    for &(at, cost) in outcomes
-        .iter()
-        .flat_map(|it| &it.bounds)
-        .filter(|(at, _)| is_required(*at))
-    {
-        let reason = format!("`{}` {cost}", quoted(pcfg, at));
-        gaps.push(Gap {
-            location: workspace.location(at),
-            kind: GapKind::Bound,
-            reason,
-        });
-    }
-    for thread in pcfg
+}
+
+fn callback_gaps(pcfg: &Pcfg) -> impl Iterator<Item = Gap> {
+    let callbacks = pcfg
         .threads
         .iter()
-        .filter(|thread| thread.kind == ThreadKind::Callback)
-    {
-        let Some((at, &entry)) = thread
-            .start
-            .filter(|&at| is_required(at))
-            .zip(thread.entries.first())
-        else {
-            continue;
-        };
-        let function = workspace.function_name(pcfg.frames[entry].function);
+        .filter(|it| it.kind == ThreadKind::Callback);
+    callbacks.filter_map(|thread| {
+        let at = thread.start.filter(|&at| is_required(pcfg, at))?;
+        let entry = &pcfg.frames[*thread.entries.first()?];
+        let function = pcfg.workspace.function_name(entry.function);
         let others = match thread.entries.len() - 1 {
             0 => String::new(),
             count => format!(" (and {count} more)"),
@@ -124,15 +143,12 @@ pub(crate) fn list(code: &Code, pcfg: &Pcfg, outcomes: &[Outcomes]) -> (Vec<Gap>
         let reason = format!(
             "{function}{others} goes to code that was not followed, and is taken to run on any thread"
         );
-        gaps.push(Gap {
-            location: workspace.location(at),
+        Some(Gap {
+            location: pcfg.workspace.location(at),
             kind: GapKind::Callback,
             reason,
-        });
-    }
-    gaps.sort();
-    gaps.dedup();
-    (gaps, resolution)
+        })
+    })
 }
 
 /// A `ThreadFactory` makes the workers of a pool, whose tasks are threads of their own.

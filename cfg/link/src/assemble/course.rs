@@ -66,10 +66,97 @@ impl Survey<'_, '_, '_> {
         );
         let effects: Vec<_> = items.iter().map(|item| self.step(item)).collect();
         let starts: Vec<_> = items.iter().map(|item| self.starts(item)).collect();
-        let mut on_edges: FxHashMap<(BlockId, BlockId), Progress> = FxHashMap::default();
+        let on_edges = self.joins_on_edges(frame, &effects);
+        let mut course = Course {
+            events: vec![(UNTOUCHED, 0); items.len()],
+            after: vec![0; items.len()],
+            at_exit: UNTOUCHED,
+            starts: starts.iter().fold(0, |all, it| all | it),
+        };
+        let mut at_exit: Option<Progress> = None;
+        let mut at_entry: Vec<Option<Progress>> = vec![None; body.blocks.len()];
+        let mut pending = vec![(Body::ENTRY, UNTOUCHED)];
+        // What earlier rounds have left. After its loop, an object may be that of any round.
+        let mut left = UNTOUCHED;
+        while let Some((block, arriving)) = pending.pop() {
+            let anew = self.renewed_at(frame, &loops, block);
+            let more_left = left.or(arriving.only(anew));
+            let arriving = Progress {
+                started: arriving.started & !anew,
+                running: arriving.running & !anew,
+                ..arriving
+            };
+            let progress = at_entry[block.index()].map_or(arriving, |known| known.or(arriving));
+            if std::mem::replace(&mut left, more_left) != more_left {
+                let is_in_round = |it: &BlockId| self.rounds_at(frame, &loops, *it) & anew != 0;
+                (body.blocks.indices().filter(is_in_round))
+                    .for_each(|it| at_entry[it.index()] = None);
+            }
+            if at_entry[block.index()].replace(progress) == Some(progress) {
+                continue;
+            }
+            let first_successor = pending.len();
+            let steps = (&effects[..], &starts[..]);
+            let (progress, thrown) = self.run_block((frame, block), progress, steps, &mut course);
+            let over = Progress {
+                running: 0,
+                kept: 0,
+                unnamed: 0,
+                ..progress
+            };
+            pending.extend(
+                body.blocks[block]
+                    .unwind
+                    .map(|handler| (handler, thrown.map_or(over, |it| it.or(over)))),
+            );
+            let along = |next: BlockId| {
+                let also = on_edges.get(&(block, next));
+                (next, also.map_or(progress, |&also| progress.then(also)))
+            };
+            match &body.blocks[block].terminator {
+                Terminator::Return(_) => {
+                    at_exit = Some(at_exit.map_or(progress, |known| known.or(progress)))
+                }
+                Terminator::Switch { arms, .. } => pending.extend(arms.iter().map(|arm| {
+                    match self.only_catches_interruption(frame, arm) {
+                        true => (arm.target, over),
+                        false => along(arm.target),
+                    }
+                })),
+                _ => pending.extend(body.blocks[block].successors().map(along)),
+            }
+            let own_rounds = self.rounds_at(frame, &loops, block);
+            for (next, along) in &mut pending[first_successor..] {
+                let earlier = left.only(own_rounds & !self.rounds_at(frame, &loops, *next));
+                along.started |= earlier.started;
+                along.running |= earlier.running;
+            }
+        }
+        course.at_exit = at_exit.unwrap_or(Progress {
+            started: course.starts,
+            running: course.starts,
+            ..UNTOUCHED
+        });
+        self.look_ahead(frame, &starts, &mut course);
+        course
+    }
+
+    /// The joins that count only on one way out of a block. `effects` has one for each event.
+    fn joins_on_edges(
+        &self,
+        frame: FrameId,
+        effects: &[Progress],
+    ) -> FxHashMap<(BlockId, BlockId), Progress> {
+        let assembly = self.assembly;
+        let (body, items, loops) = (
+            assembly.body(frame),
+            &assembly.items[frame],
+            assembly.loops(frame),
+        );
+        let mut on_edges = FxHashMap::default();
         for (item, effect) in items
             .iter()
-            .zip(&effects)
+            .zip(effects)
             .filter(|(_, effect)| effect.unnamed != Family::MAX)
         {
             for (edge, also) in implied_joins(body, &loops, item.at, *effect) {
@@ -107,110 +194,42 @@ impl Survey<'_, '_, '_> {
                 );
             }
         }
-        let mut course = Course {
-            events: vec![(UNTOUCHED, 0); items.len()],
-            after: vec![0; items.len()],
-            at_exit: UNTOUCHED,
-            starts: starts.iter().fold(0, |all, it| all | it),
-        };
-        let mut at_exit: Option<Progress> = None;
-        let mut at_entry: Vec<Option<Progress>> = vec![None; body.blocks.len()];
-        let mut pending = vec![(Body::ENTRY, UNTOUCHED)];
-        // What earlier rounds have left. After its loop, an object may be that of any round.
-        let mut left = UNTOUCHED;
-        while let Some((block, arriving)) = pending.pop() {
-            let anew = self.renewed_at(frame, &loops, block);
-            let more_left = left.or(arriving.only(anew));
-            let arriving = Progress {
-                started: arriving.started & !anew,
-                running: arriving.running & !anew,
-                ..arriving
-            };
-            let mut progress = at_entry[block.index()].map_or(arriving, |known| known.or(arriving));
-            if std::mem::replace(&mut left, more_left) != more_left {
-                let is_in_round = |it: &BlockId| self.rounds_at(frame, &loops, *it) & anew != 0;
-                (body.blocks.indices().filter(is_in_round))
-                    .for_each(|it| at_entry[it.index()] = None);
+        on_edges
+    }
+
+    /// The progress at the block's end, and where something in it throws.
+    fn run_block(
+        &self,
+        (frame, block): (FrameId, BlockId),
+        mut progress: Progress,
+        (effects, starts): (&[Progress], &[Family]),
+        course: &mut Course,
+    ) -> (Progress, Option<Progress>) {
+        let assembly = self.assembly;
+        let (body, items) = (assembly.body(frame), &assembly.items[frame]);
+        let (mut indices, mut thrown) =
+            (assembly.items_in(frame, block).peekable(), None::<Progress>);
+        for (at, instruction) in body.instructions_of(block) {
+            let (mut may_throw, before) = (instruction.op.can_throw(), progress);
+            let mut inside = 0;
+            while let Some(index) = indices.next_if(|&index| items[index].at == at) {
+                course.events[index].0 = progress;
+                progress = progress.then(effects[index]);
+                inside |= starts[index];
+                // A join is taken to complete: nothing here says who could interrupt it.
+                may_throw &= effects[index].unnamed == Family::MAX
+                    && !matches!(items[index].kind, EventKind::Spawn { .. });
             }
-            if at_entry[block.index()].replace(progress) == Some(progress) {
-                continue;
-            }
-            let first_successor = pending.len();
-            let (mut indices, mut thrown) =
-                (assembly.items_in(frame, block).peekable(), None::<Progress>);
-            for (at, instruction) in body.instructions_of(block) {
-                let (mut may_throw, before) = (instruction.op.can_throw(), progress);
-                let mut inside = 0;
-                while let Some(index) = indices.next_if(|&index| items[index].at == at) {
-                    course.events[index].0 = progress;
-                    progress = progress.then(effects[index]);
-                    inside |= starts[index];
-                    // A join is taken to complete: nothing here says who could interrupt it.
-                    may_throw &= effects[index].unnamed == Family::MAX
-                        && !matches!(items[index].kind, EventKind::Spawn { .. });
-                }
-                if may_throw && !matches!(instruction.op, Op::Next { .. }) {
-                    let cut_short = before.or(Progress {
-                        started: inside,
-                        running: inside,
-                        ..before
-                    });
-                    thrown = Some(thrown.map_or(cut_short, |known| known.or(cut_short)));
-                }
-            }
-            let over = Progress {
-                running: 0,
-                kept: 0,
-                unnamed: 0,
-                ..progress
-            };
-            pending.extend(
-                body.blocks[block]
-                    .unwind
-                    .map(|handler| (handler, thrown.map_or(over, |it| it.or(over)))),
-            );
-            match &body.blocks[block].terminator {
-                Terminator::Return(_) => {
-                    at_exit = Some(at_exit.map_or(progress, |known| known.or(progress)))
-                }
-                Terminator::Switch { arms, .. } => {
-                    pending.extend(arms.iter().map(|arm| {
-                        let along = on_edges
-                            .get(&(block, arm.target))
-                            .map_or(progress, |&also| progress.then(also));
-                        (
-                            arm.target,
-                            if self.only_catches_interruption(frame, arm) {
-                                over
-                            } else {
-                                along
-                            },
-                        )
-                    }));
-                }
-                _ => pending.extend(body.blocks[block].successors().map(|next| {
-                    (
-                        next,
-                        on_edges
-                            .get(&(block, next))
-                            .map_or(progress, |&also| progress.then(also)),
-                    )
-                })),
-            }
-            let own_rounds = self.rounds_at(frame, &loops, block);
-            for (next, along) in &mut pending[first_successor..] {
-                let earlier = left.only(own_rounds & !self.rounds_at(frame, &loops, *next));
-                along.started |= earlier.started;
-                along.running |= earlier.running;
+            if may_throw && !matches!(instruction.op, Op::Next { .. }) {
+                let cut_short = before.or(Progress {
+                    started: inside,
+                    running: inside,
+                    ..before
+                });
+                thrown = Some(thrown.map_or(cut_short, |known| known.or(cut_short)));
             }
         }
-        course.at_exit = at_exit.unwrap_or(Progress {
-            started: course.starts,
-            running: course.starts,
-            ..UNTOUCHED
-        });
-        self.look_ahead(frame, &starts, &mut course);
-        course
+        (progress, thrown)
     }
 
     fn look_ahead(&self, frame: FrameId, starts: &[Family], course: &mut Course) {

@@ -9,7 +9,7 @@ use threadchart_evidence::path_from;
 use threadchart_faults::{Catalog, Mutant, MutantId};
 use threadchart_ir::{FileId, Workspace};
 use threadchart_session::decode;
-use threadchart_trials::{Patch, Strictness};
+use threadchart_trials::{Patch, Status, Strictness};
 
 /// The name that a diff gives each file, and its bytes from before the run.
 pub struct Originals(BTreeMap<FileId, (String, Vec<u8>)>);
@@ -46,10 +46,18 @@ impl Originals {
         String::from_utf8_lossy(&self.diff(mutant, Strictness::Text)).into_owned()
     }
 
-    pub fn write(&self, mutant: &Mutant, folder: &Path) -> Result<()> {
-        let path = folder.join(format!("{}.diff", mutant.id));
-        to_file(&path, |out| {
-            out.write_all(&self.diff(mutant, Strictness::Bytes))
+    /// A file for each mutant that the tests let through.
+    pub fn write_live<'a>(
+        &self,
+        mutants: impl Iterator<Item = (&'a Mutant, Status)>,
+        folder: &Path,
+    ) -> Result<()> {
+        let mut live = mutants.filter(|it| matches!(it.1, Status::Survived | Status::Unreached));
+        live.try_for_each(|(mutant, _)| {
+            let path = folder.join(format!("{}.diff", mutant.id));
+            to_file(&path, |out| {
+                out.write_all(&self.diff(mutant, Strictness::Bytes))
+            })
         })
     }
 

@@ -23,14 +23,16 @@ use diffs::Originals;
 use progress::Progress;
 use rayon::prelude::*;
 use session::Session;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 use threadchart_faults::{Catalog, MutantId, Options};
+use threadchart_ir::{FileId, Workspace};
 use threadchart_pcfg::Selection;
 use threadchart_runner::mutation::{Experiment, Failure, News, Workshop, fingerprint};
 use threadchart_runner::{Extent, Layout, Reuse};
 use threadchart_session::{Analysis, resolve};
-use threadchart_trials::{Results, Shard, Status, Subject, Summary};
+use threadchart_trials::{Results, Shard, Subject, Summary};
 
 const BETWEEN_SAVES: Duration = Duration::from_secs(2);
 /// Of the output of a failed baseline, from its end.
@@ -88,22 +90,7 @@ pub fn run(options: &ForSource, common: &Common, source: &Source) -> Result<Answ
     let needs_baseline = chosen.is_empty() || common.fail_under.is_some();
     let is_news = needs_baseline || !open.is_empty() || settings.lack_cost(&results);
     if is_news && !options.list {
-        let Shard { number, .. } = options.shard.unwrap_or(Shard::WHOLE);
-        let reuse = if options.clean {
-            Reuse::Nothing
-        } else {
-            Reuse::Build
-        };
-        let place = (options.work.as_deref(), reuse);
-        let workshop = Workshop::open(
-            &format!("mutants-{number}"),
-            &layout,
-            workspace,
-            kept,
-            place,
-        )?;
-        warn_of_each(&workshop.warnings);
-        to_stderr("running in", workshop.start().display());
+        let workshop = open_workshop(options, &layout, workspace, kept)?;
         let experiment = Experiment {
             workshop: &workshop,
             input: &source.input(),
@@ -135,12 +122,9 @@ pub fn run(options: &ForSource, common: &Common, source: &Source) -> Result<Answ
     let length = Length::of(common.verbose || options.list);
     print(&summary, common, length, (analysis, source, selection))?;
     if let Some(folder) = &options.diffs {
-        let is_live = |it: Status| matches!(it, Status::Survived | Status::Unreached);
-        let mut live = chosen
-            .iter()
-            .zip(&summary.mutants)
-            .filter(|it| is_live(it.1.status));
-        live.try_for_each(|it| originals.write(&catalog.mutants[*it.0], folder))?;
+        let statuses = summary.mutants.iter().map(|it| it.status);
+        let mutants = chosen.iter().map(|&it| &catalog.mutants[it]);
+        originals.write_live(mutants.zip(statuses), folder)?;
     }
     if is_interrupted {
         let advice = match common.session {
@@ -151,6 +135,25 @@ pub fn run(options: &ForSource, common: &Common, source: &Source) -> Result<Answ
         return Ok(Answer::LimitReached);
     }
     Ok(gate(&summary, common).unless_limited(analysis))
+}
+
+fn open_workshop<'a>(
+    options: &ForSource,
+    layout: &'a Layout,
+    workspace: &'a Workspace,
+    kept: &BTreeSet<FileId>,
+) -> Result<Workshop<'a>> {
+    let Shard { number, .. } = options.shard.unwrap_or(Shard::WHOLE);
+    let reuse = if options.clean {
+        Reuse::Nothing
+    } else {
+        Reuse::Build
+    };
+    let place = (options.work.as_deref(), reuse);
+    let workshop = Workshop::open(&format!("mutants-{number}"), layout, workspace, kept, place)?;
+    warn_of_each(&workshop.warnings);
+    to_stderr("running in", workshop.start().display());
+    Ok(workshop)
 }
 
 fn check_flags(common: &Common, source: &Source) -> Result<()> {
