@@ -129,7 +129,7 @@ pub enum Making {
     /// The one object that stands for all data-less values of a type.
     Constant(TypeId),
     /// Java's `Class` object.
-    Class(TypeId),
+    Class(ClassName),
     /// An instance of a class that is neither in the source nor in the table.
     Foreign(Name),
     Closure(FunctionKey),
@@ -137,6 +137,13 @@ pub enum Making {
     Function(Box<Target>),
     /// A value that nothing here can follow.
     Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClassName {
+    Known(TypeId),
+    /// Neither in the source nor in the table; without its package.
+    Foreign(Name),
 }
 
 #[derive(Debug, PartialEq)]

@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use threadchart_ir::{Flags, Location};
 use threadchart_pcfg::FrameId;
-use threadchart_resolve::{FieldId, Flow, Home, Literal, Member, Source, TypeId, Var};
+use threadchart_resolve::{ClassName, FieldId, Flow, Home, Literal, Member, Source, TypeId, Var};
 
 /// How many owners a name can have, as in `router.routes[]`.
 const MAX_OWNERS: usize = 3;
@@ -149,10 +149,11 @@ impl Names<'_, '_, '_> {
                         },
                         ..,
                     ) => catalog.fields[field].location,
-                    (What::Class(ty), made, _) | (_, made @ None, Some(ty)) => self
-                        .declared_type(ty)
-                        .or(self.place(made))
-                        .unwrap_or(NOWHERE),
+                    (What::Class(ClassName::Known(ty)), made, _) | (_, made @ None, Some(ty)) => {
+                        self.declared_type(ty)
+                            .or(self.place(made))
+                            .unwrap_or(NOWHERE)
+                    }
                     (_, made, _) => self.place(made).unwrap_or(NOWHERE),
                 };
                 let shown = match thing.what {
@@ -171,7 +172,8 @@ impl Names<'_, '_, '_> {
             (owners < MAX_OWNERS).then(|| self.member_name(holder, member, owners))
         };
         let found = match thing.what {
-            What::Class(ty) => Some(format!("{}.class", self.type_name(ty))),
+            What::Class(ClassName::Known(ty)) => Some(format!("{}.class", self.type_name(ty))),
+            What::Class(ClassName::Foreign(name)) => Some(format!("{name}.class")),
             What::StandIn { declaration, .. } => Some(self.declared(declaration).0),
             What::Blank {
                 owner: Some(owner), ..

@@ -348,8 +348,8 @@ impl<'a> World<'a> {
             Making::Constant(ty) => {
                 self.singleton(Singleton::Constant(ty), What::Constant, Some(ty), Some(by))
             }
-            Making::Class(ty) => {
-                self.singleton(Singleton::Class(ty), What::Class(ty), None, Some(by))
+            Making::Class(name) => {
+                self.singleton(Singleton::Class(name), What::Class(name), None, Some(by))
             }
             Making::Foreign(name) => self.new_thing(What::Foreign(name), None, Some(by)),
             Making::Closure(function) => self.new_thing(What::Closure(function), None, Some(by)),

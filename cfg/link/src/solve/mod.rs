@@ -26,7 +26,8 @@ use threadchart_effects::{Method, Modifiers, Verb};
 use threadchart_ir::{IndexVec, InstructionId, Language, Name, ids};
 use threadchart_pcfg::{FrameId, Program, ProgramId, Runs, ThreadKind};
 use threadchart_resolve::{
-    Call, Dispatch, FieldId, FunctionKey, Literal, Member, Selector, Target, Ty, TypeId, Var,
+    Call, ClassName, Dispatch, FieldId, FunctionKey, Literal, Member, Selector, Target, Ty, TypeId,
+    Var,
 };
 
 ids!(pub(crate) NodeId, pub(crate) ThingId, pub(crate) SiteId, pub(crate) SpawnId, pub(crate) RootId, AccessId);
@@ -154,7 +155,7 @@ pub(crate) enum What<'a> {
         owner: Option<(ThingId, Member)>,
     },
     Constant,
-    Class(TypeId),
+    Class(ClassName),
     Foreign(Name),
     Closure(FunctionKey),
     Function(&'a Target),
@@ -187,7 +188,7 @@ pub(crate) enum Whence {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Singleton<'a> {
     Constant(TypeId),
-    Class(TypeId),
+    Class(ClassName),
     Placeholder(TypeId),
     Outsider(TypeId),
     Future(FrameId),

@@ -1,6 +1,7 @@
 //! Java's unqualified names, enclosing instances, constructors and `super`.
 
 use super::{Holds, Summarizer, Value};
+use crate::ClassName;
 use crate::{Expectation, FieldId, Making, Member, Selector, Source, Target, Ty, TypeId, Var};
 use threadchart_effects::Kind;
 use threadchart_ir::{Class, Flags, LocalId, Name, Operand, TypeKind};
@@ -308,17 +309,16 @@ impl<'c> Summarizer<'_, 'c> {
     }
 
     pub(super) fn class_literal(&mut self, class: Class) -> Value {
-        let Some(id) = self
-            .class_type(class)
-            .head()
-            .map(|id| self.catalog.source_of(id))
-        else {
-            return Value::unknown();
+        let ty = self.class_type(class);
+        let (name, source) = match (ty.head().map(|id| self.catalog.source_of(id)), ty) {
+            (Some(id), _) => (ClassName::Known(id), Source::Class(id)),
+            (None, Ty::Foreign { name, .. }) => (ClassName::Foreign(name), Source::Other),
+            _ => return Value::unknown(),
         };
-        let dest = self.variable(Ty::Unknown, Source::Class(id));
+        let dest = self.variable(Ty::Unknown, source);
         self.emit(crate::Flow::Make {
             dest,
-            what: Making::Class(id),
+            what: Making::Class(name),
         });
         Value {
             ty: Ty::Foreign {
