@@ -4,7 +4,7 @@ use crate::nesting::is_reliable;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use threadchart_pcfg::{AccessPath, EventRef, FrameId, HoldIn, Moment, Pcfg, ThreadId};
+use threadchart_pcfg::{AccessPath, EventRef, FrameId, Hold, HoldIn, Moment, Pcfg, ThreadId};
 
 /// Frames searched above one frame.
 const MAX_FRAMES: usize = 300;
@@ -50,6 +50,29 @@ pub(crate) fn holds_along<'p>(
 pub(crate) fn path_at_top(pcfg: &Pcfg, chain: &[EventRef], path: AccessPath) -> Option<AccessPath> {
     chain.windows(2).rev().try_fold(path, |path, pair| {
         pcfg.path_in_caller(pcfg.moment(pair[0]), pair[1].frame, &path)
+    })
+}
+
+/// Each lock that can be held on the way to an operation, with the operation's object in the terms of
+/// the frame that holds it. Paths tell what the objects of a frame that many calls share cannot.
+pub(crate) fn holds_beside_operand<'p>(
+    pcfg: &'p Pcfg,
+    calls: &[EventRef],
+    operation: EventRef,
+) -> impl Iterator<Item = (&'p Hold, AccessPath)> {
+    let own = pcfg.event(operation).operand;
+    let own = own.and_then(|it| pcfg.path_of(operation.frame, it));
+    let mut above = calls.iter().rev();
+    let levels = std::iter::successors(own.map(|it| (operation, it)), move |(below, path)| {
+        let call = *above.next()?;
+        Some((
+            call,
+            pcfg.path_in_caller(pcfg.moment(call), below.frame, path)?,
+        ))
+    });
+    levels.flat_map(|(at, path)| {
+        let holds = pcfg.possible_holds(at.frame, at.index as usize);
+        holds.map(move |it| (it.hold, path.clone()))
     })
 }
 

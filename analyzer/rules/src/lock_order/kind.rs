@@ -1,6 +1,6 @@
 //! What the declarations say that a lock is, whichever object it turns out to be.
 
-use threadchart_pcfg::{AccessPath, PathRoot, Pcfg};
+use threadchart_pcfg::{AccessPath, Object, ObjectId, PathRoot, Pcfg};
 use threadchart_resolve::{FieldId, Home, Member, Ty, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,4 +53,15 @@ impl Kind {
     pub fn may_be(self, other: Self, pcfg: &Pcfg) -> bool {
         self == Self::Unknown || other == Self::Unknown || self.is_like(other, pcfg)
     }
+}
+
+/// Whether some two are made in one place, or are instances of one class of the source.
+pub(super) fn have_kin(pcfg: &Pcfg, ones: &[ObjectId], others: &[ObjectId]) -> bool {
+    let is_class = |ty: TypeId| matches!(pcfg.declarations.types[ty].home, Home::Source(..));
+    let are_kin = |[one, other]: [&Object; 2]| {
+        one.created == other.created || one.ty == other.ty && one.ty.is_some_and(is_class)
+    };
+    let has_kin =
+        |&one: &ObjectId| (others.iter()).any(|&it| are_kin([one, it].map(|it| &pcfg.objects[it])));
+    ones.iter().any(has_kin)
 }

@@ -2,11 +2,12 @@
 
 use super::exclusive::is_out_of_reach;
 use super::fresh::is_unpublished;
+use super::kind::have_kin;
 use super::modes::Mode;
 use super::origin::{Origin, Trail, trace_lock};
 use super::turns::Turn;
 use super::{Edge, sorting};
-use crate::route::{Route, holds_along};
+use crate::route::{Route, holds_along, holds_beside_operand};
 use std::sync::OnceLock;
 use threadchart_pcfg::{
     AccessPath, Action, EventKind, EventRef, Hold, Instances, LockMode, ObjectId, ObjectKind, Pcfg,
@@ -42,6 +43,21 @@ impl<'c> Leg<'c> {
 
     pub(super) fn stack(&self) -> Vec<EventRef> {
         [&self.route.calls[..], &self.edge.nesting.chain].concat()
+    }
+
+    /// Whether its route has taken the lock that it wants. Large code mixes contexts, so there a lock
+    /// of its kind is enough.
+    pub(super) fn has_it_already(&self, pcfg: &Pcfg) -> bool {
+        let Edge {
+            nesting, wanted, ..
+        } = self.edge;
+        let calls = [&self.route.calls[..], nesting.calls()].concat();
+        let is_like = |hold: &Hold| have_kin(pcfg, &hold.objects, wanted);
+        holds_beside_operand(pcfg, &calls, nesting.operation())
+            .any(|(hold, path)| hold.path == Some(path))
+            || pcfg.is_coarse
+                && !is_like(self.edge.held)
+                && holds_along(pcfg, &calls).any(|it| is_like(it.hold))
     }
 
     pub(super) fn has_private_lock(&self, pcfg: &Pcfg) -> bool {

@@ -17,7 +17,7 @@ use crate::Context;
 use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
 use crate::route::{holds_along, path_at_top};
-use kind::Kind;
+use kind::{Kind, have_kin};
 use threadchart_pcfg::{Action, Hold, LockMode, Moment, ObjectId, Pcfg};
 
 /// An operation on more objects than this says too little about any.
@@ -89,7 +89,9 @@ impl<'c> Edge<'c> {
             self.wanted_kinds(pcfg).any(|it| held.is_like(it, pcfg))
                 || pcfg.is_coarse
                     && (is_vague(held, &self.held.objects)
-                        || is_vague(self.wanted_kind(pcfg), self.wanted))
+                        || is_vague(self.wanted_kind(pcfg), self.wanted)
+                        || self.wanted_kind(pcfg) == Kind::Unknown
+                            && have_kin(pcfg, &self.held.objects, self.wanted))
         };
         self.held.may_be_one_of(self.wanted)
             || (pcfg.is_coarse || !is_single(&self.held.objects) || !is_single(self.wanted))
@@ -164,7 +166,11 @@ impl<'c> Edge<'c> {
                     .any(|it| it.hold.may_be_one_of(self.wanted))
         });
         let legs = routes.map(|route| Leg::new(self, route));
-        legs.filter(|leg| is_feasible(pcfg, &leg.stack()) && !leg.has_private_lock(pcfg))
-            .collect()
+        legs.filter(|leg| {
+            !leg.has_it_already(pcfg)
+                && is_feasible(pcfg, &leg.stack())
+                && !leg.has_private_lock(pcfg)
+        })
+        .collect()
     }
 }

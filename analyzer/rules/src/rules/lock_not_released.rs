@@ -11,7 +11,7 @@ use threadchart_pcfg::{
     AccessPath, EventRef, Finding, FrameId, Hold, HoldSet, Leaving, Loops, Modifiers, PathRoot,
     Pcfg, Sections, Step, StepKind, ThreadKind, WayOut, Witness, members,
 };
-use threadchart_resolve::Ty;
+use threadchart_resolve::{Flow, Statement, Ty, Var};
 
 rule! {
     /// An explicit lock stays held on some way out of a function, exceptions included.
@@ -23,7 +23,7 @@ rule! {
     /// In Rust this covers raw locks, and a guard given to `mem::forget`.
     ///
     /// A wrapper whose job is to lock is not reported, as long as something else unlocks; its
-    /// callers are checked in its place.
+    /// callers are checked in its place. Nor is a lock that is handed on to be released later.
     ///
     /// ## Reported
     ///
@@ -235,8 +235,9 @@ impl<'p> Section<'p> {
                     || !pcfg.declarations.functions[pcfg.frames[frame].key].has_receiver
             })
         });
-        let is_wrapper =
-            (has_unlocker || is_callers_lock || self.does_nothing_else()) && (tells || !releases);
+        let is_wrapper = (has_unlocker || is_callers_lock || self.does_nothing_else())
+            && (tells || !releases)
+            || has_unlocker && self.is_handed_on(leaking.block);
         (ends_thread || !is_wrapper).then(|| Leak::Returns(self.end_of(leaking.block)))
     }
 
@@ -255,6 +256,38 @@ impl<'p> Section<'p> {
             .filter_map(|(id, it)| it.unwind.filter(|_| can_throw(id)));
         let starts = handlers.chain([body.block_of(self.hold().opened)]);
         reached_from(body, starts, |it| !self.releases_in(it))
+    }
+
+    /// Whether the lock, or its owner, is passed on before this exit, to be released by whoever gets it.
+    fn is_handed_on(&self, exit: BlockId) -> bool {
+        let (pcfg, body) = (self.pcfg, self.pcfg.body(self.frame));
+        let has_receiver = pcfg.declarations.functions[pcfg.frames[self.frame].key].has_receiver;
+        let leads_to_lock = |var: Option<Var>| {
+            let given = var.and_then(|it| pcfg.path_of(self.frame, it));
+            given
+                .zip(self.hold().path.as_ref())
+                .is_some_and(|(given, lock)| {
+                    // `this` goes everywhere.
+                    let is_receiver = has_receiver
+                        && given.members.is_empty()
+                        && pcfg.parameter_under(&given).is_some_and(|it| it.1 == 0);
+                    given.root == lock.root
+                        && lock.members.starts_with(&given.members)
+                        && !is_receiver
+                })
+        };
+        let hands_on = |it: &&Statement| match &it.flow {
+            Flow::Store { value, .. } => leads_to_lock(*value),
+            Flow::Call(call) => call.arguments.iter().any(|it| leads_to_lock(it.var)),
+            _ => false,
+        };
+        // Past it, no path releases the lock.
+        let is_final = |at: InstructionId| {
+            let later = reached_from(body, [body.block_of(at)], |_| true);
+            later.contains(exit.index()) && !later.ones().any(|it| self.releases_in(it.into()))
+        };
+        let mut handings = pcfg.summary(self.frame).statements.iter().filter(hands_on);
+        handings.any(|it| self.is_held_at(it.at) && is_final(it.at))
     }
 
     fn does_nothing_else(&self) -> bool {

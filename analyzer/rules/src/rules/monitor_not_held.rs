@@ -3,14 +3,14 @@
 use crate::Context;
 use crate::body::reached_from;
 use crate::feasible::is_feasible;
-use crate::route::{Route, holds_along, routes_to};
+use crate::route::{Route, holds_along, holds_beside_operand, routes_to};
 use crate::rule::rule;
 use crate::wrappers::Wrappers;
 use rustc_hash::FxHashSet;
 use threadchart_ir::{Body, Operand, Terminator};
 use threadchart_pcfg::{
-    Action, EventRef, Finding, Hold, HoldIn, LockMode, Modifiers, ObjectId, ObjectKind, Origin,
-    Pcfg, ThreadKind, Witness,
+    AccessPath, Action, EventRef, Finding, Hold, HoldIn, LockMode, Modifiers, ObjectId, ObjectKind,
+    Origin, Pcfg, ThreadKind, Witness,
 };
 
 rule! {
@@ -19,7 +19,7 @@ rule! {
     /// Java then throws `IllegalMonitorStateException`, and the waiter is never woken. Holding some
     /// other lock does not help: `wait` and `notify` need the monitor of the very object that they
     /// are called on, and a `Condition` the lock that made it. An `unlock` after a `tryLock` that
-    /// failed is reported too.
+    /// failed is reported too; one after a test such as `isHeldByCurrentThread` is not.
     ///
     /// ## Reported
     ///
@@ -70,7 +70,8 @@ fn find(cx: &Context) -> Vec<Finding> {
         }
         let is_held_here = holds_along(pcfg, &[at]).any(|it| need.is_met_by(pcfg, it));
         if is_held_here && !follows_failed_attempt(pcfg, &need)
-            || !is_on_normal_path(pcfg, at) && need.mode.is_some()
+            || need.mode.is_some() && (!is_on_normal_path(pcfg, at) || asks_first(pcfg, at))
+            || pcfg.is_coarse && need.only_unlocks(pcfg) && wrappers.can_lock(cx, &need.locks)
         {
             continue;
         }
@@ -83,6 +84,7 @@ fn find(cx: &Context) -> Vec<Finding> {
                 && !is_test_of_misuse(route)
                 && is_feasible(pcfg, &[&route.calls[..], &[at]].concat())
                 && !route.holds(pcfg).any(|it| need.is_met_by(pcfg, it))
+                && !need.is_met_by_path(pcfg, route)
         };
         if let Some(route) = routes
             .find(|it| is_bare(it) && (is_held_here || !user_may_hold(cx, &wrappers, &need, it)))
@@ -157,6 +159,53 @@ impl Need {
                 && (hold.may_be_one_of(&self.locks)
                     || !are_fields && (is_vague(&hold.objects) || is_vague(needed))))
     }
+
+    fn is_met_by_path(&self, pcfg: &Pcfg, route: &Route) -> bool {
+        let own = pcfg.event(self.at);
+        let is_condition = self.is_of_condition(pcfg);
+        let is_made_alike = |hold: &Hold| {
+            let site = |it: &ObjectId| pcfg.objects[*it].created;
+            hold.objects
+                .iter()
+                .any(|held| self.locks.iter().any(|it| site(it) == site(held)))
+        };
+        let meets = |hold: &Hold, needed: &AccessPath| {
+            let is_like = !(hold.modifiers ^ own.modifiers).contains(Modifiers::MONITOR);
+            is_like
+                && self.mode.is_none_or(|it| it == hold.mode())
+                && hold.path.as_ref().is_some_and(|held| match is_condition {
+                    true => are_siblings(held, needed) && is_made_alike(hold),
+                    false => held == needed,
+                })
+        };
+        // What its own frame holds has been looked at.
+        let own_holds = holds_along(pcfg, &[self.at]).count();
+        let mut above = holds_beside_operand(pcfg, &route.calls, self.at).skip(own_holds);
+        above.any(|(hold, path)| meets(hold, &path))
+    }
+
+    fn is_of_condition(&self, pcfg: &Pcfg) -> bool {
+        self.mode.is_none() && !pcfg.event(self.at).modifiers.contains(Modifiers::MONITOR)
+    }
+
+    /// Its function takes no lock, as the closing half of a wrapper does.
+    fn only_unlocks(&self, pcfg: &Pcfg) -> bool {
+        let sections = pcfg.frames[self.at.frame].sections.as_ref();
+        self.mode.is_some() && sections.is_none_or(|it| it.holds.is_empty())
+    }
+}
+
+/// Whether they are fields of one object.
+fn are_siblings(one: &AccessPath, other: &AccessPath) -> bool {
+    let owners = [one, other].map(|it| it.members.split_last().map(|it| it.1));
+    one.root == other.root && owners[0].is_some() && owners[0] == owners[1]
+}
+
+/// Whether the function has asked if this thread holds a lock. `isLocked` says only that some thread does.
+fn asks_first(pcfg: &Pcfg, at: EventRef) -> bool {
+    let earlier = &pcfg.body(at.frame).instructions[..pcfg.event(at).at];
+    let mut called = earlier.iter().filter_map(|it| it.op.called_name());
+    called.any(|it| pcfg.library.holder_tests.contains(&it) && !it.ends_with("Locked"))
 }
 
 /// The copy of a `finally` that only an exception reaches says little: most calls never throw.
@@ -226,15 +275,10 @@ fn user_may_hold(cx: &Context, wrappers: &Wrappers, need: &Need, route: &Route) 
         .iter()
         .flat_map(|&it| pcfg.callers_of(it));
     let has_contract = inner.any(|it| holds_along(pcfg, &[*it]).next().is_some());
-    let only_unlocks = need.mode.is_some()
-        && pcfg.frames[need.at.frame]
-            .sections
-            .as_ref()
-            .is_none_or(|it| it.holds.is_empty());
     is_passed_in
         || is_foreign
         || has_contract
-        || only_unlocks
+        || need.only_unlocks(pcfg)
         || pcfg.threads[route.thread].kind == ThreadKind::Callback
         || !own.modifiers.contains(Modifiers::MONITOR) && wrappers.can_lock(cx, &need.locks)
 }
@@ -245,13 +289,7 @@ fn report(cx: &Context, need: &Need, route: &Route) -> Finding {
         cx.action(need.at).unwrap_or((Action::Leave, &[])),
     );
     let name = cx.operand_name(need.at);
-    let is_condition = need.mode.is_none()
-        && !cx
-            .pcfg
-            .event(need.at)
-            .modifiers
-            .contains(Modifiers::MONITOR);
-    let lock = if is_condition {
+    let lock = if need.is_of_condition(cx.pcfg) {
         cx.object_name(&need.locks)
     } else {
         &name

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use threadchart_effects::Modifiers;
 use threadchart_ir::FunctionRef;
 use threadchart_pcfg::{
-    Action, Event, EventKind, FrameId, Hold, HoldSet, Leaving, Pcfg, Sections, members,
+    Action, Event, EventKind, FrameId, Hold, HoldSet, Leaving, Pcfg, Sections, WayOut, members,
 };
 
 /// Wrappers nested deeper than this have no effect on their callers.
@@ -66,6 +66,40 @@ fn is_locking(event: &Event) -> bool {
     )
 }
 
+/// The caller's locks that only some paths release, each of which takes them back. The call as a
+/// whole then changes nothing.
+#[derive(Default)]
+struct Lent {
+    surrenders: HoldSet,
+    holds: HoldSet,
+}
+
+impl Lent {
+    fn of<'a>(sections: &Sections, returns: impl Iterator<Item = &'a WayOut> + Clone) -> Self {
+        let mut lent = Self::default();
+        for (index, given) in sections
+            .surrenders
+            .iter()
+            .enumerate()
+            .take(HoldSet::BITS as usize)
+        {
+            let is_like = |it: &Hold| it.may_be_one_of(&given.objects) && it.mode() == given.mode();
+            let retaken = sections.holds.iter().enumerate().filter(|it| is_like(it.1));
+            let retaken = retaken.fold(0, |set: HoldSet, it| set | 1 << it.0);
+            let gives = |exit: &WayOut| exit.surrendered >> index & 1 == 1;
+            if returns
+                .clone()
+                .all(|it| gives(it) == (it.held & retaken != 0))
+                && !returns.clone().all(gives)
+            {
+                lent.surrenders |= 1 << index;
+                lent.holds |= retaken;
+            }
+        }
+        lent
+    }
+}
+
 impl Effect {
     fn of(sections: &Sections, returns_guard: bool) -> Self {
         let returns = || {
@@ -74,7 +108,8 @@ impl Effect {
                 Leaving::Throws => None,
             })
         };
-        let released = returns().fold(0, |all, it| all | it.0.surrendered);
+        let lent = Lent::of(sections, returns().map(|it| it.0));
+        let released = returns().fold(0, |all, it| all | it.0.surrendered) & !lent.surrenders;
         let release = |index: usize| {
             let mut hold = sections.surrenders[index].clone();
             hold.modifiers.set(
@@ -87,7 +122,7 @@ impl Effect {
             releases: members(released).map(release).collect(),
             takes: Vec::new(),
         };
-        let kept = returns().fold(0, |all, it| all | it.0.held) & !sections.piled;
+        let kept = returns().fold(0, |all, it| all | it.0.held) & !sections.piled & !lent.holds;
         for hold in members(kept).map(|index| &sections.holds[index]) {
             // Different paths may take the one lock in different places.
             let is_like =

@@ -31,6 +31,7 @@ enum Change {
 
 struct Walk<'p> {
     pcfg: &'p Pcfg,
+    frame: FrameId,
     body: &'p Body,
     events: &'p [Event],
     /// With the index of their event, in order.
@@ -46,6 +47,7 @@ pub(super) fn sections(pcfg: &Pcfg, effects: &Effects, frame: FrameId) -> Option
     let (body, events) = (pcfg.body(frame), &pcfg.frames[frame].events[..]);
     let mut walk = Walk {
         pcfg,
+        frame,
         body,
         events,
         changes: Vec::new(),
@@ -58,7 +60,7 @@ pub(super) fn sections(pcfg: &Pcfg, effects: &Effects, frame: FrameId) -> Option
         at_entry: vec![SmallVec::new(); body.blocks.len()],
         pending: Vec::new(),
     };
-    (0..events.len()).for_each(|index| walk.add_changes(effects, frame, index));
+    (0..events.len()).for_each(|index| walk.add_changes(effects, index));
     if walk.changes.is_empty() && !pcfg.summary(frame).locks {
         return None;
     }
@@ -97,8 +99,8 @@ impl Walk<'_> {
         }
     }
 
-    fn add_changes(&mut self, effects: &Effects, frame: FrameId, index: usize) {
-        let (pcfg, event) = (self.pcfg, &self.events[index]);
+    fn add_changes(&mut self, effects: &Effects, index: usize) {
+        let (pcfg, frame, event) = (self.pcfg, self.frame, &self.events[index]);
         match &event.kind {
             EventKind::Operation {
                 action: action @ (Action::Acquire(..) | Action::Release(_)),
@@ -315,8 +317,14 @@ impl Walk<'_> {
         else {
             return;
         };
+        // A method of the source with that name, such as a lock file's, can only end what a wrapper began.
+        let mut own = pcfg.frames[self.frame].events_at(at).iter();
+        let is_of_source = own.any(|it| !it.targets().is_empty());
         let is_released = |&index: &u8| {
             let hold = &self.sections.holds[usize::from(index)];
+            if is_of_source && hold.taken == (self.frame, hold.opened) {
+                return false;
+            }
             let class = hold
                 .objects
                 .first()
