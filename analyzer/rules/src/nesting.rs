@@ -18,6 +18,9 @@ const MAX_FRAMES: usize = 200;
 /// A call that can run more functions than this is too vague to rest a finding on.
 const MAX_KNOWN_CALLEES: u8 = 6;
 const MAX_OPEN_CALLEES: u8 = 2;
+/// The calls from one lock to the next through shared frames: with one callee each, and with a choice.
+const MAX_MIXED_CALLS: usize = 4;
+const MAX_GUESSED_CALLS: usize = 2;
 
 /// An operation that a thread gets to while a frame further up holds locks.
 pub(crate) struct Nesting {
@@ -44,6 +47,20 @@ impl Nesting {
 
     pub fn holds<'p>(&self, pcfg: &'p Pcfg) -> impl Iterator<Item = HoldIn<'p>> + use<'p> {
         pcfg.holds(self.holder(), self.held)
+    }
+
+    /// A frame that many calls share mixes their objects, and so their callees. A chain through such
+    /// frames must be short, and leave little to choose.
+    pub fn is_believable(&self, pcfg: &Pcfg) -> bool {
+        let (mut is_mixed, mut guesses) = (pcfg.is_coarse, 0);
+        for &call in self.calls() {
+            is_mixed |= pcfg.callers_of(call.frame).len() > 1;
+            guesses += usize::from(pcfg.event(call).functions > 1);
+        }
+        let calls = self.calls().len();
+        !is_mixed
+            || guesses == 0 && calls <= MAX_MIXED_CALLS
+            || guesses == 1 && calls <= MAX_GUESSED_CALLS
     }
 
     /// To the holder.

@@ -22,9 +22,6 @@ use threadchart_pcfg::{Action, Hold, LockMode, Moment, ObjectId, Pcfg};
 
 /// An operation on more objects than this says too little about any.
 const MAX_OBJECTS: usize = 12;
-/// The calls from one lock to the next through shared frames: with one callee each, and with a choice.
-const MAX_MIXED_CALLS: usize = 4;
-const MAX_GUESSED_CALLS: usize = 2;
 
 /// A thread can want one lock while it holds another.
 #[derive(Clone, Copy)]
@@ -46,7 +43,7 @@ fn edges<'c>(cx: &'c Context) -> Vec<Edge<'c>> {
                 && objects.iter().any(|&it| !pcfg.objects[it].stays_in_thread)
         };
         if can_be_shared(wanted)
-            && is_believable(pcfg, nesting)
+            && nesting.is_believable(pcfg)
             && pcfg.threads_of(nesting.holder()).next().is_some()
         {
             let holds = nesting
@@ -61,20 +58,6 @@ fn edges<'c>(cx: &'c Context) -> Vec<Edge<'c>> {
         }
     }
     edges
-}
-
-/// A frame that many calls share mixes their objects, and so their callees. A chain through such
-/// frames must be short, and leave little to choose.
-fn is_believable(pcfg: &Pcfg, nesting: &Nesting) -> bool {
-    let (mut is_mixed, mut guesses) = (pcfg.is_coarse, 0);
-    for &call in nesting.calls() {
-        is_mixed |= pcfg.callers_of(call.frame).len() > 1;
-        guesses += usize::from(pcfg.event(call).functions > 1);
-    }
-    let calls = nesting.calls().len();
-    !is_mixed
-        || guesses == 0 && calls <= MAX_MIXED_CALLS
-        || guesses == 1 && calls <= MAX_GUESSED_CALLS
 }
 
 impl<'c> Edge<'c> {

@@ -108,6 +108,7 @@ fn find(cx: &Context) -> Vec<Finding> {
             };
             if blocks
                 && hold.may_be_one_of(objects)
+                && (!cx.pcfg.is_coarse || nesting.is_believable(cx.pcfg))
                 && is_feasible(cx.pcfg, &nesting.chain)
                 && is_same_lock(cx, nesting, hold, (objects, mode))
                 && !(reentrant && holds_write_lock(cx, nesting, objects))
