@@ -95,6 +95,10 @@ impl<'a> Writer<'a> {
 
     /// Writes `text` in place of `token`, with no space before it.
     fn append(&mut self, text: &str, token: &Token) {
+        if token.class == Class::Word && !text.is_ascii() && text.contains(PATH_JOINT) {
+            // As the compiler normalises it; the length stays the same.
+            return self.append(&text.replace(PATH_JOINT, "\u{b7}"), token);
+        }
         if token.hygiene != Hygiene::FILE {
             self.flush();
             return self.excerpt.insert(text, token.offset);

@@ -209,3 +209,12 @@ fn shuffled_words_are_well_formed() {
         }
     }
 }
+
+#[test]
+fn a_name_may_have_the_letter_that_joins_paths() {
+    for name in ["n\u{387}", "n\u{b7}", "a\u{387}b", "m::n\u{387}"] {
+        for text in ["fn f() { NAME(); x.NAME(); }", "static r:t=NAME("] {
+            lower(&text.replace("NAME", name), Edition::E2021);
+        }
+    }
+}
