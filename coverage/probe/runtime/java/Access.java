@@ -47,8 +47,12 @@ final class Access {
         Cell cell = Cell.of(carrier, owner, detail >>> KEY_SHIFT);
         if ((detail & MODE_MASK) == Mode.READ.ordinal() && cell.isOldNews(carrier, site)) {
             carrier.skippedRead = site;
-            return;
+        } else {
+            watch(carrier, site, detail, cell);
         }
+    }
+
+    private static void watch(Carrier carrier, int site, int detail, Cell cell) {
         Access access = new Access(carrier, MODES[detail & MODE_MASK], cell);
         if (access.mode == Mode.ESCAPE) {
             access.cell.hasUnseenWriters = true;
@@ -82,11 +86,16 @@ final class Access {
         }
     }
 
-    static void close(Carrier carrier, int site, int digest) {
+    /** A primitive value comes as its digest. That of an object is made only if it is needed. */
+    static void close(Carrier carrier, int site, int digest, Object value) {
         if (carrier.skippedRead == site) {
             carrier.skippedRead = 0;
-            return;
+        } else {
+            finish(carrier, site, value == null ? digest : System.identityHashCode(value));
         }
+    }
+
+    private static void finish(Carrier carrier, int site, int digest) {
         Access access = (Access) carrier.notes.pop(site);
         if (access == null || !access.cell.isHeldBy(access)) {
             if (access == null || access.mode != Mode.READ && access.mode != Mode.OBSERVE) {

@@ -59,10 +59,12 @@ final class Carrier {
 
     static Carrier current() {
         Carrier carrier = CURRENT.get();
-        if (carrier == null) {
-            carrier = new Carrier();
-            CURRENT.set(carrier);
-        }
+        return carrier != null ? carrier : install();
+    }
+
+    private static Carrier install() {
+        Carrier carrier = new Carrier();
+        CURRENT.set(carrier);
         return carrier;
     }
 

@@ -12,7 +12,7 @@ enum Hook implements BiFunction<Long, Object, Object> {
     WATCH, HALVES, QUEUE,
     START, LAUNCH, VIA, ONTO, TASK, TASKS, PART, HANDLE, AWAITED, TERMINATED,
     BEGAN, BEGIN, END, JOINING, JOINED, FUTURE, STAGE,
-    OPEN, LOADED, STORING, CLOSE, TOUCH, ITEM, TOUCHED;
+    LOADED, STORING, TOUCH, ITEM, TOUCHED;
 
     @Override
     public Object apply(Long packed, Object subject) {
@@ -21,15 +21,7 @@ enum Hook implements BiFunction<Long, Object, Object> {
             if (Steering.IS_ON) {
                 Steering.before(this, number, packed.intValue(), subject);
             }
-            // These two are by far the most frequent, and the switch is too large to be inlined.
-            if (this == OPEN) {
-                Access.open(Carrier.current(), number, packed.intValue(), subject);
-            } else if (this == CLOSE) {
-                Access.close(Carrier.current(), number, packed.intValue());
-            } else {
-                return run(number, packed.intValue(), subject);
-            }
-            return subject;
+            return run(number, packed.intValue(), subject);
         } catch (VirtualMachineError | LinkageError | RuntimeException failure) {
             // The stack or the heap is full, or the subject is a mock that answers oddly.
             Hub.lapses++;

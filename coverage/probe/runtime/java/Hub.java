@@ -1,11 +1,10 @@
 package threadchart.runtime;
 
-import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** What the stub of each instrumented file finds by reflection. Only JDK types cross over. */
-public final class Hub implements Function<String, BiFunction<Long, Object, Object>> {
-    /** Gives each {@link Hook} by its name. Null if there is nowhere to write a log. */
+public final class Hub implements Function<String, Object> {
+    /** Gives each {@link Hook} and {@link AccessHook} by its name. Null if there is nowhere to write a log. */
     public static final Hub HOOKS = LogFile.INSTANCE == null ? null : new Hub();
 
     /**
@@ -17,7 +16,12 @@ public final class Hub implements Function<String, BiFunction<Long, Object, Obje
     private Hub() {}
 
     @Override
-    public BiFunction<Long, Object, Object> apply(String name) {
+    public Object apply(String name) {
+        for (AccessHook hook : AccessHook.values()) {
+            if (hook.name().equals(name)) {
+                return hook;
+            }
+        }
         return Hook.valueOf(name);
     }
 

@@ -25,9 +25,6 @@ final class Steering {
                     gate(site, subject);
                 }
                 break;
-            case OPEN:
-                gate(site, Access.isStatic(detail) ? STATICS : subject);
-                break;
             case GATE:
                 if (subject != null) {
                     beforeLock(Carrier.current(), site, Monitor.of(Carrier.current(), subject));
@@ -45,6 +42,10 @@ final class Steering {
                 break;
             default:
         }
+    }
+
+    static void beforeAccess(int site, int detail, Object owner) {
+        gate(site, Access.isStatic(detail) ? STATICS : owner);
     }
 
     static void beforeLock(Carrier carrier, int site, Sections lock) {

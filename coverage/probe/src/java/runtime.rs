@@ -16,7 +16,8 @@ macro_rules! classes {
 }
 
 const CLASSES: &[(&str, &str)] = &classes! {
-    Access Backlog Carrier Cell Census Contention Contents Creations Delivery Envelope Envelopes
+    Access AccessHook Backlog Carrier Cell Census Contention Contents Creations Delivery
+    Envelope Envelopes
     Enveloping EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind Launch Line Listing
     Locks LogFile Mark Marks Monitor Notes Permits Pool Run Sections Spawn Stand Steering Task Test
     Tests Trial TrialHook Waiter
