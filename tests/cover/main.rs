@@ -18,4 +18,5 @@ mod long_runs;
 mod oracle;
 mod rust;
 mod setup;
+mod shared_data;
 mod steering;

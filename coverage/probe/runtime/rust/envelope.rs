@@ -12,15 +12,14 @@ pub(crate) const SEND: u32 = 0;
 /// What a watched channel carries in place of a `T`.
 #[derive(Clone)]
 pub struct Envelope<T> {
-    postmark: Postmark,
+    pub postmark: Postmark,
     pub message: T,
 }
 
+/// One word, since unoptimised channels copy a message many times: the bits of a [`Stamp`]. If the
+/// lowest is clear, the place of its site has the handle of a [`Delivery`] with the site and a tag.
 #[derive(Clone, Copy)]
-struct Postmark {
-    sent: Stamp,
-    tag: u64,
-}
+pub struct Postmark(u64);
 
 #[derive(Clone, Copy)]
 struct Delivery {
@@ -35,12 +34,13 @@ thread_local! {
 }
 
 impl<T> Envelope<T> {
+    #[inline(always)]
     pub fn seal(message: T, send: Site) -> Self {
         let postmark = Postmark::new(send);
         Self { postmark, message }
     }
 
-    /// Logs the hand-over, if another thread sent it.
+    #[inline(always)]
     pub fn open(self, receive: Site, channel: Origin) -> T {
         self.postmark.deliver(receive, channel);
         self.message
@@ -50,17 +50,28 @@ impl<T> Envelope<T> {
 impl Postmark {
     #[inline(never)]
     fn new(send: Site) -> Self {
-        Self {
-            sent: Stamp::new(send),
-            tag: claim(SEND),
+        let (from, to, tag) = (send, Site::UNKNOWN, claim(SEND));
+        match (tag != 0).then(|| intern(Delivery { from, to, tag })) {
+            Some(Some(handle)) => Self(Stamp::new(Site(handle)).to_bits() ^ 1),
+            _ => Self(Stamp::new(send).to_bits()),
         }
     }
 
+    /// `None` for a thread's own message.
+    fn delivery(self, to: Site) -> Option<Delivery> {
+        let sent = Stamp::from_bits(self.0).filter(|it| !it.is_own())?;
+        let (from, tag) = match self.0 & 1 {
+            0 => interned(sent.site.0).map(|it| (it.from, it.tag))?,
+            _ => (sent.site, 0),
+        };
+        Some(Delivery { from, to, tag })
+    }
+
+    /// Logs the hand-over, if another thread sent the message.
     #[inline(never)]
-    fn deliver(self, to: Site, channel: Origin) {
-        let (from, tag) = (self.sent.site, self.tag);
-        let delivery = (!self.sent.is_own()).then_some(Delivery { from, to, tag });
-        if delivery.is_some() {
+    pub fn deliver(self, to: Site, channel: Origin) {
+        let delivery = self.delivery(to);
+        if let Some(Delivery { from, tag, .. }) = delivery {
             fact::tagged_edge(Kind::Channel, from, to, channel, tag);
         }
         LAST_DELIVERY.set(delivery);
@@ -92,10 +103,8 @@ pub fn used(handle: u32, number: u32) {
     }
     let test = test::current();
     let key = Key::of([fact::USE, test.into(), pair(handle, number)]);
-    fact::once(key, |log| {
-        if let Some(address) = key_of(handle).get() {
-            // SAFETY: `intern` leaked it.
-            let Delivery { from, to, tag } = unsafe { *(address as *const Delivery) };
+    fact::once(key, move |log| {
+        if let Some(Delivery { from, to, tag }) = interned(handle) {
             log.write(format_args!("use {test} {from} {to} {tag} {number}"));
         }
     });
@@ -105,17 +114,23 @@ fn key_of(handle: u32) -> Key {
     Key::of([fact::HANDLE, handle.into()])
 }
 
+fn interned(handle: u32) -> Option<Delivery> {
+    // SAFETY: `intern` leaked it.
+    (key_of(handle).get()).map(|address| unsafe { *(address as *const Delivery) })
+}
+
 fn intern(delivery: Delivery) -> Option<u32> {
     use std::sync::atomic::{AtomicU32, Ordering};
     static NEXT: AtomicU32 = AtomicU32::new(1);
     let Delivery { from, to, tag } = delivery;
     let key = Key::of([fact::HANDLE, u64::MAX, pair(from.0, to.0), tag]);
-    if key.get().is_none() {
+    let known = key.get().or_else(|| {
         Log::with(|log| {
             let handle = NEXT.fetch_add(1, Ordering::Relaxed);
             let address = std::ptr::from_ref(leak(delivery)?) as usize;
             Some(key_of(handle).insert(address, log) && key.insert(handle as usize, log))
         });
-    }
-    key.get().map(|handle| handle as u32)
+        key.get()
+    });
+    known.map(|handle| handle as u32)
 }

@@ -35,7 +35,7 @@ pub fn tagged_edge(kind: Kind, from: Site, to: Site, object: Origin, tag: u64) {
     let (test, made) = (test::current(), object.site());
     let sort = FIRST_EDGE + kind as u64;
     let key = Key::of([sort, pair(test, made.0), pair(from.0, to.0), tag]);
-    once(key, |log| {
+    once(key, move |log| {
         let kind = kind.name();
         object.describe(log);
         log.write(format_args!("edge {test} {kind} {from} {to} {made} {tag}"));
@@ -49,11 +49,17 @@ pub fn blind(site: Site, reason: &str) {
     });
 }
 
-#[inline]
+#[inline(always)]
 pub fn once(key: Key, write: impl FnOnce(&mut Log)) {
     if key.get().is_none() {
-        Log::with(|log| key.insert(0, log).then(|| write(log)));
+        write_first(key, write);
     }
+}
+
+#[cold]
+#[inline(never)]
+fn write_first(key: Key, write: impl FnOnce(&mut Log)) {
+    Log::with(|log| key.insert(0, log).then(|| write(log)));
 }
 
 #[inline]

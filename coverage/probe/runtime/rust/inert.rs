@@ -30,6 +30,10 @@ pub fn hold<T>(_: u32, ordering: T) -> T {
 
 pub use self::{hold as done, hold as done_if_ok};
 
+pub fn loaded(_: u32) -> bool {
+    true
+}
+
 pub mod steer {
     pub fn place<T>(_: u32, _: usize, place: *mut T) -> *mut T {
         place
@@ -66,6 +70,13 @@ pub mod libraries {
 macro_rules! begin {
     ($($ignored:tt)*) => {
         ()
+    };
+}
+
+#[macro_export]
+macro_rules! glance {
+    ($number:expr, $how:expr, $place:expr, $ordering:expr) => {
+        $ordering
     };
 }
 

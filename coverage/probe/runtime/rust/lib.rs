@@ -2,6 +2,9 @@
 //!
 //! Nothing that writes to the log uses the global allocator or a thread-local destructor, since
 //! the program's own may hold probes.
+//!
+//! It is compiled optimised, but what is generic or `#[inline]` is compiled with its caller, mostly
+//! unoptimised. So such functions only pass a few words on to one that is `#[inline(never)]`.
 
 mod envelope;
 mod fact;
@@ -24,7 +27,7 @@ pub use envelope::{claim, offer, received, used, Envelope};
 pub use fact::{blind, edge, Kind};
 pub use flow::*;
 pub use hit::hit;
-pub use memory::{done, done_if_ok, hold};
+pub use memory::{done, done_if_ok, hold, loaded};
 pub use sections::{Mode, Sections};
 pub use site::{Origin, Site};
 pub use task::{enter, Group, Stamp, Task};

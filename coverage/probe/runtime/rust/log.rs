@@ -76,7 +76,8 @@ fn lock() -> bool {
 /// Sets the flag once it is clear. False if it has stayed set through all attempts.
 pub fn take(is_taken: &AtomicBool, attempts: u32) -> bool {
     for attempt in 0..attempts {
-        if !is_taken.swap(true, Ordering::Acquire) {
+        // A swap in vain would take the cache line from the holder.
+        if !is_taken.load(Ordering::Relaxed) && !is_taken.swap(true, Ordering::Acquire) {
             return true;
         }
         match attempt {

@@ -31,7 +31,7 @@ impl Sections {
     }
 
     /// The gate before an attempt. Drop the result before the lock.
-    #[inline]
+    #[inline(never)]
     pub fn approach(&self, site: Site) -> Step {
         steer::lock_step(site, self)
     }
@@ -78,7 +78,15 @@ impl Sections {
         crate::memory::note_lock(&self.id);
         let is_shared = mode == Mode::Shared;
         let bits = Stamp::new(site).to_bits() ^ u64::from(is_shared);
-        let before = self.last.swap(bits, Relaxed);
+        let before = match mode {
+            Mode::Shared => self.last.swap(bits, Relaxed),
+            // The lock keeps all others out, and a swap costs as much as the lock itself.
+            Mode::Exclusive => {
+                let before = self.last.load(Relaxed);
+                self.last.store(bits, Relaxed);
+                before
+            }
+        };
         let both_read = is_shared && before & 1 == 0;
         if let Some(before) = Stamp::from_bits(before).filter(|_| !both_read) {
             before.hand_over(Kind::Lock, site, self.lock);
@@ -90,7 +98,7 @@ impl Sections {
 fn entered(site: Site, was_taken: bool) {
     let test = test::current();
     let key = Key::of([fact::LOCK, pair(test, site.0), was_taken.into()]);
-    fact::once(key, |log| {
+    fact::once(key, move |log| {
         let how = if was_taken { "waited" } else { "free" };
         log.write(format_args!("lock {test} {site} {how}"));
     });

@@ -21,14 +21,12 @@ static SLOTS: AtomicPtr<&'static [Slot]> = AtomicPtr::new(std::ptr::null_mut());
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 impl Key {
-    #[inline]
+    /// Each word is mixed by itself, so that none waits for another and constants cost nothing.
+    #[inline(always)]
     pub fn of<const N: usize>(words: [u64; N]) -> Self {
-        let mix = |hash: u64, word: u64| {
-            let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-            (product >> 64) as u64 ^ product as u64
-        };
-        let hash = words.into_iter().fold(0x243f_6a88_85a3_08d3, mix);
-        Self(mix(hash, 0).max(1))
+        let factors = const { factors::<N>() };
+        let mixed = (0..N).map(|it| mix(words[it], factors[it]));
+        Self(mixed.fold(0, u64::wrapping_add).max(1))
     }
 
     pub fn bits(self) -> u64 {
@@ -73,6 +71,22 @@ impl Key {
             index = index.wrapping_add(1);
         }
     }
+}
+
+const fn mix(word: u64, factor: u64) -> u64 {
+    let product = (word ^ 0x243f_6a88_85a3_08d3) as u128 * factor as u128;
+    (product >> 64) as u64 ^ product as u64
+}
+
+/// Odd numbers that look random.
+const fn factors<const N: usize>() -> [u64; N] {
+    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    let (mut factors, mut index) = ([GOLDEN; N], 1);
+    while index < N {
+        factors[index] = mix(factors[index - 1], GOLDEN) | 1;
+        index += 1;
+    }
+    factors
 }
 
 #[inline]

@@ -21,7 +21,7 @@ impl Site {
 
     /// Logs that the caller begins an operation.
     #[track_caller]
-    #[inline]
+    #[inline(never)]
     pub fn caller() -> Self {
         Self::reached(Location::caller())
     }
@@ -29,7 +29,8 @@ impl Site {
     /// Logs that an operation begins there.
     pub fn reached(location: &'static Location<'static>) -> Self {
         let (test, site) = (test::current(), Self::of(location));
-        fact::once(Key::of([fact::REACH, test.into(), site.0.into()]), |log| {
+        let key = Key::of([fact::REACH, fact::pair(test, site.0)]);
+        fact::once(key, move |log| {
             Self::describe(location, log);
             log.write(format_args!("reach {test} {site}"));
         });

@@ -97,12 +97,17 @@ impl Step {
 }
 
 impl Drop for Step {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if let Some(index) = self.0 {
-            table().entries[usize::from(index)] = None;
+            unlist(index);
         }
     }
+}
+
+#[inline(never)]
+fn unlist(index: u16) {
+    table().entries[usize::from(index)] = None;
 }
 
 fn table() -> MutexGuard<'static, Table> {

@@ -35,9 +35,20 @@ static CONNECTION: OnceLock<Option<Connection>> = OnceLock::new();
 static IDLE: [Mutex<Option<(u32, File)>>; MOST_LINES] = [const { Mutex::new(None) }; MOST_LINES];
 static FIRST_UNTRIED: AtomicU32 = AtomicU32::new(0);
 
-#[inline]
+#[inline(always)]
 pub fn is_on() -> bool {
-    !IS_OFF.load(Relaxed) && CONNECTION.get_or_init(connect).is_some()
+    !is_known_off() && is_connected()
+}
+
+#[inline(always)]
+pub fn is_known_off() -> bool {
+    IS_OFF.load(Relaxed)
+}
+
+#[cold]
+#[inline(never)]
+fn is_connected() -> bool {
+    CONNECTION.get_or_init(connect).is_some()
 }
 
 /// In one write, which a pipe keeps whole.

@@ -6,7 +6,7 @@ mod line;
 
 pub(crate) use census::note_test;
 pub use census::Step;
-pub(crate) use line::{is_on, tell};
+pub(crate) use line::{is_known_off, is_on, tell};
 
 use crate::{task, test, Sections, Site, Task};
 use census::Awaited;
@@ -27,7 +27,7 @@ struct Pass {
 }
 
 /// The gate of an operation, which lasts as long as the result.
-#[inline]
+#[inline(never)]
 pub fn step(site: Site) -> Step {
     match is_on() {
         true => begin(site, 0, Awaited::Unknown),

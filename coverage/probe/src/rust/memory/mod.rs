@@ -81,13 +81,19 @@ fn place(draft: &mut Draft, access: &Access, form: &Form) {
     let flags = access.flags().map(|it| format!("{RUNTIME}::memory::{it}"));
     let how = flags.fold("0".to_owned(), |all, flag| format!("{all}|{flag}"));
     let (sort, done) = (access.sort(), access.ending());
+    let Subject { value, path } = &form.subject;
     let mut wrap = |span, before, after| draft.wrap(span, Layer::Operation, before, after);
+    if let Some(ordering) = form.ordering.filter(|_| form.is_repeatable) {
+        let end = format!(";if {RUNTIME}::loaded({number}){{break __tc_loaded}}}})");
+        wrap(form.whole, "(loop{let __tc_loaded=".into(), end);
+        let glance = format!("{RUNTIME}::glance!({number},{how},{path},");
+        return wrap(ordering, glance, ")".into());
+    }
     wrap(
         form.whole,
         format!("{RUNTIME}::{done}({number},"),
         ")".into(),
     );
-    let Subject { value, path } = &form.subject;
     let begin = format!("{RUNTIME}::begin!({number},{how},{sort},{path})");
     match value {
         Some(value) => {

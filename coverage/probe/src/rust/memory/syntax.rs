@@ -17,6 +17,8 @@ pub struct Form {
     pub subject: Subject,
     /// The last argument of an atomic operation.
     pub ordering: Option<Span>,
+    /// It is the load of an atomic, and to evaluate it again has no other effect.
+    pub is_repeatable: bool,
 }
 
 /// The data: in `lock().unwrap().items`, the path `.items` of a value. With no value, the path is
@@ -140,9 +142,14 @@ impl<'a> Tokens<'a> {
         let before_last = arguments.iter().rposition(|it| !is_in_path(it.0))?;
         let last = span_of(&arguments[before_last + 1..]);
         let is_alone = matches!(arguments[before_last].0, "," | "(");
+        let subject = subject(receiver)?;
+        let is_load = self.own[self.name].0 == "load"
+            && before_last == 0
+            && matches!(arguments, [.., ("Relaxed" | "Acquire" | "SeqCst", _)]);
         Some(Form {
             whole: span_of(&self.own)?,
-            subject: subject(receiver)?,
+            is_repeatable: is_atomic && is_load && subject.value.is_none(),
+            subject,
             ordering: match is_atomic {
                 true => Some(last.filter(|_| is_alone)?),
                 false => None,
@@ -158,6 +165,7 @@ impl<'a> Tokens<'a> {
             whole: span_of(&self.own)?,
             subject: field_subject(&self.own[..=self.name])?,
             ordering: None,
+            is_repeatable: false,
         })
     }
 
@@ -169,6 +177,7 @@ impl<'a> Tokens<'a> {
             whole: (subject.value).or(span_of(&self.own).filter(|_| can_be_copied))?,
             subject,
             ordering: None,
+            is_repeatable: false,
         })
     }
 
@@ -183,6 +192,7 @@ impl<'a> Tokens<'a> {
             whole: span_of(head)?,
             subject: subject(data)?,
             ordering: None,
+            is_repeatable: false,
         })
     }
 }

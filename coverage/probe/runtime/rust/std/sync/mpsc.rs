@@ -108,9 +108,17 @@ impl<T> Receiver<T> {
         TryIter(self, Site::caller())
     }
 
+    #[inline(always)]
     fn receive<E>(&self, site: Site, how: impl FnOnce() -> Result<Envelope<T>, E>) -> Result<T, E> {
         let _step = steer::step(site);
-        Ok(how()?.open(site, self.origin))
+        match how() {
+            // Taken apart in place, since unoptimised code would copy it to open it.
+            Ok(Envelope { postmark, message }) => {
+                postmark.deliver(site, self.origin);
+                Ok(message)
+            }
+            Err(error) => Err(error),
+        }
     }
 }
 

@@ -24,8 +24,14 @@ impl<T: ?Sized> Mutex<T> {
     pub fn lock(&self) -> LockResult<MutexGuard<'_, T>> {
         let section = (&self.sections, Site::caller(), Mode::Exclusive);
         let _step = self.sections.approach(section.1);
-        let result = locking::acquire(section, self.real.try_lock(), || self.real.lock());
-        self.guarded(result)
+        match self.real.try_lock() {
+            // The usual case has its own arm, since unoptimised code is slow to convert results.
+            Ok(real) => {
+                self.sections.opened(section.1, section.2);
+                Ok(MutexGuard { real, mutex: self })
+            }
+            attempt => self.guarded(locking::acquire(section, attempt, || self.real.lock())),
+        }
     }
 
     #[track_caller]
