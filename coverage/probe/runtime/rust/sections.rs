@@ -19,6 +19,8 @@ pub struct Sections {
 pub enum Mode {
     Exclusive,
     Shared,
+    /// It counts as exclusive, but readers can enter beside it.
+    Upgradable,
 }
 
 impl Sections {
@@ -79,7 +81,7 @@ impl Sections {
         let is_shared = mode == Mode::Shared;
         let bits = Stamp::new(site).to_bits() ^ u64::from(is_shared);
         let before = match mode {
-            Mode::Shared => self.last.swap(bits, Relaxed),
+            Mode::Shared | Mode::Upgradable => self.last.swap(bits, Relaxed),
             // The lock keeps all others out, and a swap costs as much as the lock itself.
             Mode::Exclusive => {
                 let before = self.last.load(Relaxed);

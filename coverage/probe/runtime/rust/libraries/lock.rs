@@ -35,9 +35,10 @@ impl Lock {
 
     /// By the name of a raw lock's method.
     pub fn mode(name: &str) -> Mode {
-        match name.contains("shared") {
-            true => Mode::Shared,
-            false => Mode::Exclusive,
+        match name {
+            _ if name.contains("shared") => Mode::Shared,
+            _ if name.contains("upgradable") => Mode::Upgradable,
+            _ => Mode::Exclusive,
         }
     }
 

@@ -26,7 +26,7 @@ thread_local! {
 }
 
 impl Access {
-    const fn finished() -> Self {
+    pub const fn finished() -> Self {
         Self {
             number: Cell::new(None),
             how: Cell::new(0),
@@ -52,9 +52,7 @@ impl Access {
     #[inline(always)]
     pub fn begin(number: u32, how: u8, datum: Datum) {
         let access = Self::place(number);
-        access.number.set(Some(number));
-        access.how.set(how);
-        access.datum.set(datum);
+        access.describe(number, how, datum);
         access.slot.set(None);
         if datum.sort() != Sort::Atomic && how & READS != 0 {
             access.look_briefly();
@@ -98,6 +96,37 @@ impl Access {
         }
     }
 
+    /// Begins a load, and looks at the datum's slot without its lock.
+    #[inline(always)]
+    pub fn glance(&self, number: u32, how: u8, datum: Datum) {
+        self.describe(number, how, datum);
+        self.remember(Slot::of(datum), datum);
+    }
+
+    /// Ends the access. False if it was not the one with this number.
+    #[inline(always)]
+    pub fn take(&self, number: u32) -> bool {
+        self.number.take() == Some(number)
+    }
+
+    /// Logs what the load has read. False if a write since the glance leaves that in doubt.
+    #[inline(always)]
+    pub fn finish_glance(&self, site: Site) -> bool {
+        let note = (self.slot.get()).and_then(|it| it.note_if_still(self.version.get()));
+        let Some(note) = note else { return false };
+        if note.explains(self.datum.get(), self.before.get()) {
+            note.read_at(site, self.how.get() & SOLE != 0);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn describe(&self, number: u32, how: u8, datum: Datum) {
+        self.number.set(Some(number));
+        self.how.set(how);
+        self.datum.set(datum);
+    }
+
     #[inline(never)]
     fn look_briefly(&self) {
         if let Some(slot) = self.look() {
@@ -110,9 +139,14 @@ impl Access {
     fn look(&self) -> Option<&'static Slot> {
         let datum = self.datum.get();
         let slot = Slot::of(datum).lock()?;
+        self.remember(slot, datum);
+        Some(slot)
+    }
+
+    #[inline(always)]
+    fn remember(&self, slot: &'static Slot, datum: Datum) {
         self.slot.set(Some(slot));
         self.version.set(slot.version());
         self.before.set(datum.fingerprint());
-        Some(slot)
     }
 }
