@@ -56,26 +56,47 @@ fn each_rust_load_that_races_with_stores_pairs_with_the_one_that_it_saw() {
 }
 
 #[test]
-fn a_java_read_that_has_grown_old_still_notices_a_new_write_and_a_hidden_one() {
+fn a_java_read_that_is_old_news_still_notices_other_objects_and_other_writes() {
     let main = r#"public class Main {
-        static Object value;
-        static Object read() { return value; }
+        Object value;
+        Object read() { return value; }
         static void inThread(Runnable job) throws Exception {
             Thread thread = new Thread(job);
             thread.start();
             thread.join();
         }
         public static void main(String[] arguments) throws Exception {
-            inThread(() -> { for (int i = 0; i < 1000; i++) value = new Object(); });
-            for (int i = 0; i < 100_000; i++) read();
-            inThread(() -> { value = "seen"; });
-            read();
-            inThread(() -> { value = "hidden"; });
-            Main.class.getDeclaredField("value").set(null, "by reflection");
-            read();
+            Main busy = new Main(), other = new Main();
+            inThread(() -> { for (int i = 0; i < 1000; i++) busy.value = new Object(); });
+            inThread(() -> { other.value = "of another object"; });
+            for (int i = 0; i < 100_000; i++) busy.read();
+            other.read();
+            inThread(() -> { busy.value = "from another place"; });
+            busy.read();
+            inThread(() -> { busy.value = "hidden"; });
+            Main.class.getDeclaredField("value").set(busy, "by reflection");
+            busy.read();
         }
     }"#;
     let tree = Tree::new(&[("Main.java", main)]);
     let document = cover(&tree, &OPTIONS, "java Main.java").exits(0).json();
-    assert_eq!(covered_pairs(&document), [(10, 3), (12, 3)].into());
+    assert_eq!(covered_pairs(&document), [(11, 3), (12, 3), (15, 3)].into());
+}
+
+#[test]
+fn the_jit_keeps_the_java_runtime_out_of_the_programs_methods() {
+    let main = r#"public class Main {
+        static int count;
+        public static void main(String[] arguments) throws Exception {
+            Thread counter = new Thread(() -> { for (int i = 0; i < 50_000; i++) count = i; });
+            counter.start();
+            counter.join();
+            System.out.println(count);
+        }
+    }"#;
+    let tree = Tree::new(&[("Main.java", main)]);
+    let script = "javac Main.java && java -Xbatch -XX:+UnlockDiagnosticVMOptions -XX:+PrintInlining \
+        -cp . Main | grep AccessHook::accept";
+    let outcome = cover(&tree, &OPTIONS, script).exits(0);
+    outcome.complains("don't inline by annotation");
 }

@@ -1,10 +1,11 @@
 package threadchart.runtime;
 
 import java.util.function.ObjLongConsumer;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * The two calls around each access to a field or an atomic. They are by far the most frequent, so
- * unlike a {@link Hook} they box nothing, and each is small enough to be inlined.
+ * unlike a {@link Hook} they box nothing.
  */
 enum AccessHook implements ObjLongConsumer<Object> {
     OPEN {
@@ -26,6 +27,7 @@ enum AccessHook implements ObjLongConsumer<Object> {
     abstract void run(int site, int detail, Object subject);
 
     @Override
+    @DontInline
     public void accept(Object subject, long packed) {
         try {
             run((int) (packed >> 32), (int) packed, subject);

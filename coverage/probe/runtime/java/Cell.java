@@ -43,15 +43,17 @@ final class Cell {
     /** The owner is null for a static field. */
     static Cell of(Carrier carrier, Object owner, int key) {
         Cell[] recent = carrier.recentCells;
-        Cell cell = recent[key & recent.length - 1];
+        // Keys are odd.
+        int place = key >>> 1 & recent.length - 1;
+        Cell cell = recent[place];
         if (cell == null || cell.key != key || !cell.isOf(owner)) {
             cell = owner == null ? ofStatic(key) : ofObject(owner, key);
-            recent[key & recent.length - 1] = cell;
+            recent[place] = cell;
         }
         return cell;
     }
 
-    private boolean isOf(Object object) {
+    boolean isOf(Object object) {
         return owner == null ? object == null : object != null && owner.get() == object;
     }
 
@@ -83,7 +85,20 @@ final class Cell {
      */
     boolean isOldNews(Carrier carrier, int site) {
         Mark last = writer;
-        return writes == OFTEN && last != null && carrier.test().hasRecent(Kind.MEMORY, last.site, site);
+        if (writes < OFTEN || last == null) {
+            return false;
+        }
+        Test test = carrier.test();
+        boolean isOld = test.hasRecent(Kind.MEMORY, last.site, site);
+        if (isOld) {
+            OldNews.note(test, this, last.site, site);
+        }
+        return isOld;
+    }
+
+    boolean wasLastWrittenAt(int site) {
+        Mark last = writer;
+        return last != null && last.site == site;
     }
 
     void take(Access access) {

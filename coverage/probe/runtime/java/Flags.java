@@ -7,6 +7,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
+import jdk.internal.vm.annotation.DontInline;
 
 /**
  * Which probes of one file the only running test has passed. The stub reads the flags itself, and
@@ -38,6 +39,7 @@ final class Flags implements IntConsumer {
     }
 
     @Override
+    @DontInline
     public void accept(int probe) {
         int lowerings = LOWERINGS.get();
         Test test = Tests.sole;

@@ -4,7 +4,7 @@ import java.util.function.Function;
 
 /** What the stub of each instrumented file finds by reflection. Only JDK types cross over. */
 public final class Hub implements Function<String, Object> {
-    /** Gives each {@link Hook} and {@link AccessHook} by its name. Null if there is nowhere to write a log. */
+    /** Gives each hook by its name. Null if there is nowhere to write a log. */
     public static final Hub HOOKS = LogFile.INSTANCE == null ? null : new Hub();
 
     /**
@@ -17,6 +17,9 @@ public final class Hub implements Function<String, Object> {
 
     @Override
     public Object apply(String name) {
+        if (name.equals("OLD_NEWS")) {
+            return OldNews.QUESTION;
+        }
         for (AccessHook hook : AccessHook.values()) {
             if (hook.name().equals(name)) {
                 return hook;

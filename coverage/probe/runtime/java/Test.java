@@ -15,7 +15,7 @@ final class Test {
     private volatile long[] passed = new long[0];
     private final ConcurrentHashMap<Fact, Fact> facts = new ConcurrentHashMap<>();
     /** Some of those, which can be found without making another. */
-    private final Fact[] recentEdges = new Fact[256];
+    private final Fact[] recentEdges = new Fact[1024];
 
     Test(int number) {
         this.number = number;

@@ -240,10 +240,14 @@ impl<'a> Watcher<'_, 'a> {
             }
         };
         let site = self.site(at);
+        let open = match mode == Mode::Read as u32 {
+            true => "reading",
+            false => "on",
+        };
         self.pass_result(
             access.step,
             "close",
-            format!("{}.on({site},{detail},{owner})", self.stub),
+            format!("{}.{open}({site},{detail},{owner})", self.stub),
         );
         Ok(site)
     }

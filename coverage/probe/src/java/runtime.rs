@@ -16,11 +16,10 @@ macro_rules! classes {
 }
 
 const CLASSES: &[(&str, &str)] = &classes! {
-    Access AccessHook Backlog Carrier Cell Census Contention Contents Creations Delivery
-    Envelope Envelopes
-    Enveloping EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind Launch Line Listing
-    Locks LogFile Mark Marks Monitor Notes Permits Pool Run Sections Spawn Stand Steering Task Test
-    Tests Trial TrialHook Waiter
+    Access AccessHook Backlog Carrier Cell Census Contention Contents Creations Delivery DontInline
+    Envelope Envelopes Enveloping EnvelopingExchanger Facades Fact Flags Handle Hold Hook Hub Kind
+    Launch Line Listing Locks LogFile Mark Marks Monitor Notes OldNews Permits Pool Run Sections
+    Spawn Stand Steering Task Test Tests Trial TrialHook Waiter
     WatchedBarrier WatchedCondition WatchedFuture WatchedLatch WatchedLock WatchedPhaser
     WatchedSemaphore WatchedStage WatchedStampedLock WeakTable
 };
