@@ -142,3 +142,20 @@ fn a_refusal_names_what_would_work() {
     let limited = tree.run(&["export", "a.scxml", "--format", "aut", "--max-states", "3"]);
     assert_eq!(limited.exits(3).complains("--max-states").stdout, "");
 }
+
+#[test]
+fn a_step_on_hundreds_of_variables_has_no_net() {
+    let each =
+        |element: &str| String::from_iter((0..400).map(|it| element.replace('N', &it.to_string())));
+    let chart = format!(
+        r#"<scxml xmlns="http://www.w3.org/2005/07/scxml" xmlns:tc="urn:threadchart:statechart:1" initial="a">
+        <datamodel>{}</datamodel>
+        <state id="a"><transition event="clear" target="b">{}</transition></state><state id="b"/></scxml>"#,
+        each(r#"<data id="vN" expr="1" tc:maximum="200"/>"#),
+        each(r#"<assign location="vN" expr="0"/>"#),
+    );
+    Tree::new(&[("a.scxml", &chart)])
+        .run(&["export", "a.scxml", "--format", "pnml"])
+        .exits(2)
+        .complains("8000000 values");
+}

@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 
 /// How many places, and how many combinations of values, there may be.
 const MOST_ELEMENTS: usize = 500_000;
+/// How many values they may have together. Each would be two arcs.
+const MOST_VALUES: usize = 8_000_000;
 
 struct Builder<'a> {
     chart: &'a Statechart,
@@ -24,6 +26,7 @@ struct Builder<'a> {
     /// The place of the tokens, or that of the value 0 which those of the others follow.
     variables: Vec<PlaceId>,
     combinations: usize,
+    values: usize,
 }
 
 /// What is assumed, so far, of the marking in which a transition fires.
@@ -63,6 +66,7 @@ impl Statechart {
             states: FxHashMap::default(),
             variables: Vec::new(),
             combinations: 0,
+            values: 0,
         };
         builder.add_places()?;
         let transitions = self.transitions.iter();
@@ -166,6 +170,12 @@ impl Builder<'_> {
         }];
         while let Some(mut case) = cases.pop() {
             self.combinations += 1;
+            let (waiting, assumed) = (cases.len(), case.before.len() + case.children.len());
+            if self.values > MOST_VALUES {
+                return Err(refusal(format!(
+                    "takes the net past {MOST_VALUES} values in all its combinations"
+                )));
+            }
             if self.combinations > MOST_ELEMENTS {
                 return Err(refusal(format!(
                     "takes the net past {MOST_ELEMENTS} combinations of values"
@@ -212,6 +222,7 @@ impl Builder<'_> {
                     return Err(refusal("has numbers that are too large".to_owned()));
                 }
             }
+            self.values += (cases.len() - waiting) * assumed;
         }
         Ok(())
     }
