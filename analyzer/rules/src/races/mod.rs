@@ -60,7 +60,7 @@ pub(crate) struct Search<'s> {
     pub cx: &'s Context<'s>,
     pub pcfg: &'s Pcfg,
     index: &'s Index,
-    climbs: Memo<(FrameId, Option<Var>), Rc<[Rc<ways::Climb<'s>>]>>,
+    climbs: Memo<(FrameId, Option<Var>), ways::Climbs<'s>>,
     makings: Memo<(FrameId, Var, u8), Option<InstructionId>>,
     following: Memo<(FunctionKey, InstructionId, Option<InstructionId>), Rc<FixedBitSet>>,
     /// From a read to a place; with whether the way that fails reads again.

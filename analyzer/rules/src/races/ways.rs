@@ -43,6 +43,8 @@ pub(crate) struct Climb<'p> {
     is_unpublished: bool,
 }
 
+pub(super) type Climbs<'p> = Rc<[Rc<Climb<'p>>]>;
+
 pub(crate) struct Way<'p> {
     pub access: Access,
     pub climb: Rc<Climb<'p>>,
@@ -146,12 +148,7 @@ impl<'s> Search<'s> {
     }
 
     /// Breadth first. A frame is passed once with locks, and once without.
-    fn find_climbs(
-        &self,
-        frame: FrameId,
-        path: Option<AccessPath>,
-        thrift: usize,
-    ) -> Rc<[Rc<Climb<'s>>]> {
+    fn find_climbs(&self, frame: FrameId, path: Option<AccessPath>, thrift: usize) -> Climbs<'s> {
         let (pcfg, mut found, mut seen) = (self.pcfg, Vec::new(), Vec::new());
         let mut pending = VecDeque::from([Climb {
             thread: ThreadId::new(0),
