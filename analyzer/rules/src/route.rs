@@ -4,7 +4,7 @@ use crate::nesting::is_reliable;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use threadchart_pcfg::{AccessPath, EventRef, FrameId, Hold, HoldIn, Moment, Pcfg, ThreadId};
+use threadchart_pcfg::{AccessPath, EventRef, FrameId, HoldIn, Moment, Pcfg, ThreadId};
 
 /// Frames searched above one frame.
 const MAX_FRAMES: usize = 300;
@@ -53,27 +53,30 @@ pub(crate) fn path_at_top(pcfg: &Pcfg, chain: &[EventRef], path: AccessPath) -> 
     })
 }
 
-/// Each lock that can be held on the way to an operation, with the operation's object in the terms of
-/// the frame that holds it. Paths tell what the objects of a frame that many calls share cannot.
-pub(crate) fn holds_beside_operand<'p>(
-    pcfg: &'p Pcfg,
+/// Whether a lock that can be held on the way to an operation `fits` it. That gets the path of the
+/// lock and of the operation's object, in the terms of each frame from the holder up. Paths tell what
+/// the objects of a frame that many calls share cannot.
+pub(crate) fn holds_by_path(
+    pcfg: &Pcfg,
     calls: &[EventRef],
     operation: EventRef,
-) -> impl Iterator<Item = (&'p Hold, AccessPath)> {
+    fits: impl Fn(HoldIn, &AccessPath, &AccessPath) -> bool,
+) -> bool {
     let own = pcfg.event(operation).operand;
-    let own = own.and_then(|it| pcfg.path_of(operation.frame, it));
-    let mut above = calls.iter().rev();
-    let levels = std::iter::successors(own.map(|it| (operation, it)), move |(below, path)| {
-        let call = *above.next()?;
-        Some((
-            call,
-            pcfg.path_in_caller(pcfg.moment(call), below.frame, path)?,
-        ))
-    });
-    levels.flat_map(|(at, path)| {
-        let holds = pcfg.possible_holds(at.frame, at.index as usize);
-        holds.map(move |it| (it.hold, path.clone()))
-    })
+    let mut operand = own.and_then(|it| pcfg.path_of(operation.frame, it));
+    let (mut at, mut above, mut held) = (operation, calls.iter().rev(), Vec::new());
+    while let Some(wanted) = operand {
+        let here = pcfg.possible_holds(at.frame, at.index as usize);
+        held.extend(here.filter_map(|it| Some((it, it.hold.path.clone()?))));
+        if held.iter().any(|(it, path)| fits(*it, path, &wanted)) {
+            return true;
+        }
+        let Some(&call) = above.next() else { break };
+        let lift = |path: &AccessPath| pcfg.path_in_caller(pcfg.moment(call), at.frame, path);
+        held.retain_mut(|(_, path)| lift(path).map(|it| *path = it).is_some());
+        (operand, at) = (lift(&wanted), call);
+    }
+    false
 }
 
 /// The plainest route from each entry near the frame: reliable calls first, then few locks, then

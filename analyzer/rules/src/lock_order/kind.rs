@@ -56,7 +56,7 @@ impl Kind {
 }
 
 /// Whether some two are made in one place, or are instances of one class of the source.
-pub(super) fn have_kin(pcfg: &Pcfg, ones: &[ObjectId], others: &[ObjectId]) -> bool {
+pub(crate) fn have_kin(pcfg: &Pcfg, ones: &[ObjectId], others: &[ObjectId]) -> bool {
     let is_class = |ty: TypeId| matches!(pcfg.declarations.types[ty].home, Home::Source(..));
     let are_kin = |[one, other]: [&Object; 2]| {
         one.created == other.created || one.ty == other.ty && one.ty.is_some_and(is_class)

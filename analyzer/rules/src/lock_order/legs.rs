@@ -7,7 +7,7 @@ use super::modes::Mode;
 use super::origin::{Origin, Trail, trace_lock};
 use super::turns::Turn;
 use super::{Edge, sorting};
-use crate::route::{Route, holds_along, holds_beside_operand};
+use crate::route::{Route, holds_along, holds_by_path};
 use std::sync::OnceLock;
 use threadchart_pcfg::{
     AccessPath, Action, EventKind, EventRef, Hold, Instances, LockMode, ObjectId, ObjectKind, Pcfg,
@@ -45,7 +45,7 @@ impl<'c> Leg<'c> {
         [&self.route.calls[..], &self.edge.nesting.chain].concat()
     }
 
-    /// Whether its route has taken the lock that it wants. Large code mixes contexts, so there a lock
+    /// Whether it has taken the lock that it wants on its way. Large code mixes contexts, so there a lock
     /// of its kind is enough.
     pub(super) fn has_it_already(&self, pcfg: &Pcfg) -> bool {
         let Edge {
@@ -53,11 +53,11 @@ impl<'c> Leg<'c> {
         } = self.edge;
         let calls = [&self.route.calls[..], nesting.calls()].concat();
         let is_like = |hold: &Hold| have_kin(pcfg, &hold.objects, wanted);
-        holds_beside_operand(pcfg, &calls, nesting.operation())
-            .any(|(hold, path)| hold.path == Some(path))
-            || pcfg.is_coarse
-                && !is_like(self.edge.held)
-                && holds_along(pcfg, &calls).any(|it| is_like(it.hold))
+        holds_by_path(pcfg, &calls, nesting.operation(), |_, held, wanted| {
+            held == wanted
+        }) || pcfg.is_coarse
+            && !is_like(self.edge.held)
+            && holds_along(pcfg, &calls).any(|it| is_like(it.hold))
     }
 
     pub(super) fn has_private_lock(&self, pcfg: &Pcfg) -> bool {

@@ -16,8 +16,9 @@ pub(crate) use legs::Leg;
 use crate::Context;
 use crate::feasible::is_feasible;
 use crate::nesting::Nesting;
-use crate::route::{holds_along, path_at_top};
-use kind::{Kind, have_kin};
+use crate::route::holds_along;
+use kind::Kind;
+pub(crate) use kind::have_kin;
 use threadchart_pcfg::{Action, Hold, LockMode, Moment, ObjectId, Pcfg};
 
 /// An operation on more objects than this says too little about any.
@@ -107,27 +108,12 @@ impl<'c> Edge<'c> {
             .unwrap_or(Kind::Unknown)
     }
 
-    /// Whether a lock that is held on the way is the one that it wants.
+    /// Whether its objects show that it holds the lock that it wants, whatever the route.
     fn is_reentry(&self, pcfg: &Pcfg) -> bool {
-        let (chain, wanted, is_ambiguous) = (
-            &self.nesting.chain,
-            self.nesting.operand_path(pcfg),
-            self.is_ambiguous(pcfg),
-        );
-        (0..chain.len()).any(|depth| {
-            holds_along(pcfg, &chain[depth..=depth]).any(|it| {
-                let path = it
-                    .hold
-                    .path
-                    .clone()
-                    .and_then(|it| path_at_top(pcfg, &chain[..=depth], it));
-                path.is_some() && path == wanted
-                    || if is_ambiguous {
-                        pcfg.is_same_lock(it.hold, self.wanted, None)
-                    } else {
-                        it.hold.may_be_one_of(self.wanted)
-                    }
-            })
+        let is_ambiguous = self.is_ambiguous(pcfg);
+        holds_along(pcfg, &self.nesting.chain).any(|it| match is_ambiguous {
+            true => pcfg.is_same_lock(it.hold, self.wanted, None),
+            false => it.hold.may_be_one_of(self.wanted),
         })
     }
 

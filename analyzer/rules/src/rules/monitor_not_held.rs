@@ -3,7 +3,8 @@
 use crate::Context;
 use crate::body::reached_from;
 use crate::feasible::is_feasible;
-use crate::route::{Route, holds_along, holds_beside_operand, routes_to};
+use crate::lock_order::have_kin;
+use crate::route::{Route, holds_along, holds_by_path, routes_to};
 use crate::rule::rule;
 use crate::wrappers::Wrappers;
 use rustc_hash::FxHashSet;
@@ -145,7 +146,6 @@ impl Need {
                 .iter()
                 .any(|&it| matches!(pcfg.objects[it].origin, Origin::Declared | Origin::StandIn))
         };
-        let is_like = (hold.modifiers ^ own.modifiers) & Modifiers::MONITOR == Modifiers::empty();
         // Where unseen code made either, only two fields of one object are surely different.
         let are_fields = hold.path.as_ref().zip(path).is_some_and(|(held, needed)| {
             held.root == needed.root && held.members != needed.members
@@ -154,34 +154,29 @@ impl Need {
             threadchart_pcfg::EventKind::Operation { objects, .. } => &objects[..],
             _ => &[],
         };
-        self.mode.is_none_or(|it| it == hold.mode())
-            && (is_like
-                && (hold.may_be_one_of(&self.locks)
-                    || !are_fields && (is_vague(&hold.objects) || is_vague(needed))))
+        self.suits(pcfg, hold)
+            && (hold.may_be_one_of(&self.locks)
+                || !are_fields && (is_vague(&hold.objects) || is_vague(needed)))
     }
 
     fn is_met_by_path(&self, pcfg: &Pcfg, route: &Route) -> bool {
-        let own = pcfg.event(self.at);
-        let is_condition = self.is_of_condition(pcfg);
-        let is_made_alike = |hold: &Hold| {
-            let site = |it: &ObjectId| pcfg.objects[*it].created;
-            hold.objects
-                .iter()
-                .any(|held| self.locks.iter().any(|it| site(it) == site(held)))
-        };
-        let meets = |hold: &Hold, needed: &AccessPath| {
-            let is_like = !(hold.modifiers ^ own.modifiers).contains(Modifiers::MONITOR);
-            is_like
-                && self.mode.is_none_or(|it| it == hold.mode())
-                && hold.path.as_ref().is_some_and(|held| match is_condition {
-                    true => are_siblings(held, needed) && is_made_alike(hold),
+        holds_by_path(pcfg, &route.calls, self.at, |it, held, needed| {
+            // What its own frame holds has been looked at.
+            it.frame != self.at.frame
+                && self.suits(pcfg, it.hold)
+                && match self.is_of_condition(pcfg) {
+                    true => {
+                        are_siblings(held, needed) && have_kin(pcfg, &it.hold.objects, &self.locks)
+                    }
                     false => held == needed,
-                })
-        };
-        // What its own frame holds has been looked at.
-        let own_holds = holds_along(pcfg, &[self.at]).count();
-        let mut above = holds_beside_operand(pcfg, &route.calls, self.at).skip(own_holds);
-        above.any(|(hold, path)| meets(hold, &path))
+                }
+        })
+    }
+
+    /// Whether it is the right sort of hold: a monitor or not, and the half that is released.
+    fn suits(&self, pcfg: &Pcfg, hold: &Hold) -> bool {
+        !(hold.modifiers ^ pcfg.event(self.at).modifiers).contains(Modifiers::MONITOR)
+            && self.mode.is_none_or(|it| it == hold.mode())
     }
 
     fn is_of_condition(&self, pcfg: &Pcfg) -> bool {
